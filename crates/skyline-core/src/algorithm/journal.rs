@@ -1,0 +1,133 @@
+//! Cuts time into steps, and nets what algorithms report into changes.
+
+use super::State;
+use crate::{Change, NEVER, Reason, RowId, Tick, Window};
+
+/// Something with events: one state, or all the groups together.
+pub(crate) trait Timeline {
+    fn next_due(&self) -> Tick;
+    fn run_due(&mut self, now: Tick, journal: &mut Journal);
+}
+
+impl<S: State + ?Sized> Timeline for S {
+    #[inline]
+    fn next_due(&self) -> Tick {
+        self.next_event()
+    }
+
+    #[inline]
+    fn run_due(&mut self, now: Tick, journal: &mut Journal) {
+        self.advance(now, journal);
+    }
+}
+
+/// Where a [`State`] reports the rows that enter and leave its skyline.
+#[derive(Debug)]
+pub struct Journal {
+    /// In a count window an expiry shares its step with the arrival that causes it.
+    counts_rows: bool,
+    /// The row being inserted. It tells arrivals from promotions, and evictions from expiries.
+    arriving: Option<RowId>,
+    reported: Vec<(RowId, Reason)>,
+    steps: u64,
+    pub(crate) members: usize,
+    pub(crate) changes: Vec<Change>,
+}
+
+impl Journal {
+    pub(crate) fn new(window: Window) -> Self {
+        Self {
+            counts_rows: !window.is_timed(),
+            arriving: None,
+            reported: Vec::new(),
+            steps: 0,
+            members: 0,
+            changes: Vec::new(),
+        }
+    }
+
+    /// Reports that a row is now on the skyline.
+    #[inline]
+    pub fn enter(&mut self, row: RowId) {
+        let own_step = self.arriving == Some(row);
+        self.reported.push((row, if own_step { Reason::Arrived } else { Reason::Promoted }));
+    }
+
+    /// Reports that a row is no longer on the skyline.
+    #[inline]
+    pub fn leave(&mut self, row: RowId) {
+        let beaten = self.arriving.is_some();
+        self.reported.push((row, if beaten { Reason::Dominated } else { Reason::Expired }));
+    }
+
+    /// Plays one arrival for [`State::insert_run`]: every event of `state` up to `now`, then
+    /// `insert`, each in its proper step.
+    #[inline]
+    pub fn arrive<S: State + ?Sized>(
+        &mut self,
+        state: &mut S,
+        now: Tick,
+        row: RowId,
+        insert: impl FnOnce(&mut S, &mut Self),
+    ) {
+        self.arrive_on(state, now, row, insert);
+    }
+
+    #[inline]
+    pub(crate) fn arrive_on<T: Timeline + ?Sized>(
+        &mut self,
+        timeline: &mut T,
+        now: Tick,
+        row: RowId,
+        insert: impl FnOnce(&mut T, &mut Self),
+    ) {
+        self.run_events(timeline, now, self.counts_rows);
+        self.arriving = Some(row);
+        insert(timeline, self);
+        self.arriving = None;
+        self.end_step(now);
+    }
+
+    /// Plays every event up to `now`, with no arrival.
+    pub(crate) fn pass_time(&mut self, timeline: &mut impl Timeline, now: Tick) {
+        self.run_events(timeline, now.min(NEVER - 1), false);
+    }
+
+    #[inline]
+    fn run_events<T: Timeline + ?Sized>(&mut self, timeline: &mut T, now: Tick, keep_open: bool) {
+        loop {
+            let due = timeline.next_due();
+            if due > now {
+                return;
+            }
+            timeline.run_due(due, self);
+            if due < now || !keep_open {
+                self.end_step(due);
+            }
+        }
+    }
+
+    #[inline]
+    fn end_step(&mut self, at: Tick) {
+        if !self.reported.is_empty() {
+            self.net(at);
+        }
+    }
+
+    fn net(&mut self, at: Tick) {
+        let (first, step) = (self.changes.len(), self.steps + 1);
+        self.reported.sort_by_key(|&(row, _)| row);
+        for sign in [-1, 1] {
+            for reports in self.reported.chunk_by(|a, b| a.0 == b.0) {
+                // Enters and leaves alternate, so an even number cancels and the last one stands.
+                let (row, reason) = reports[reports.len() - 1];
+                if reports.len() % 2 == 1 && reason.diff() == sign {
+                    self.changes.push(Change { step, at, row, reason });
+                    self.members = self.members.wrapping_add_signed(sign.into());
+                }
+            }
+        }
+        self.steps += u64::from(self.changes.len() > first);
+        self.reported.clear();
+    }
+}

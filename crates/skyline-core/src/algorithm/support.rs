@@ -1,0 +1,48 @@
+//! Which queries an algorithm takes.
+
+use crate::{Error, Relation, Window};
+
+/// The widest query that the engine takes, so that a refusal can name a way out.
+const ENGINE_WIDTH: usize = 64;
+
+/// The queries that an algorithm takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Support {
+    widest: usize,
+    per_row_expiry: bool,
+}
+
+impl Support {
+    /// Pareto skylines of up to `widest` numeric columns, whose rows expire in arrival order.
+    pub const fn pareto(widest: usize) -> Self {
+        Self { widest, per_row_expiry: false }
+    }
+
+    /// Also rows that expire in any order.
+    pub const fn with_per_row_expiry(self) -> Self {
+        Self { per_row_expiry: true, ..self }
+    }
+
+    /// Checks a query on behalf of the algorithm called `name`.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`], which names an algorithm that does take the query.
+    pub fn check(
+        self,
+        name: &'static str,
+        relation: &Relation,
+        window: Window,
+    ) -> Result<(), Error> {
+        let width = relation.width();
+        let what = if width > self.widest {
+            format!("{width} columns (its limit is {})", self.widest)
+        } else if !window.expires_in_order() && !self.per_row_expiry {
+            "per-row expiry (it needs rows to expire in arrival order)".into()
+        } else {
+            return Ok(());
+        };
+        let instead = if width <= ENGINE_WIDTH { "engine" } else { "naive" };
+        Err(Error::Unsupported { algorithm: name, what, instead })
+    }
+}

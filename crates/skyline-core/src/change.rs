@@ -1,0 +1,79 @@
+//! What a step did to the skyline.
+
+use std::fmt;
+
+use crate::{RowId, Tick};
+
+/// One row entering or leaving the skyline.
+///
+/// A *step* is one arrival (in a count window, with the expiry that it causes) or one moment at
+/// which rows expire. A step's changes are netted and sorted: leaves first, then enters, each by
+/// arrival number. So every algorithm reports the very same changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Change {
+    pub(crate) step: u64,
+    pub(crate) at: Tick,
+    pub(crate) row: RowId,
+    pub(crate) reason: Reason,
+}
+
+impl Change {
+    /// Which step this belongs to. Steps that change the skyline are numbered from 1.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// The clock at that step.
+    pub fn at(&self) -> Tick {
+        self.at
+    }
+
+    /// The row that entered or left.
+    pub fn row(&self) -> RowId {
+        self.row
+    }
+
+    /// Why it did.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// `1` if the row entered, `-1` if it left.
+    pub fn diff(&self) -> i8 {
+        self.reason.diff()
+    }
+}
+
+/// Why a row entered or left. It displays as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It entered in its own step.
+    Arrived,
+    /// It entered later, when the last row that beat it expired.
+    Promoted,
+    /// It left because it is no longer live.
+    Expired,
+    /// It left because an arrival beats it.
+    Dominated,
+}
+
+impl Reason {
+    pub(crate) fn diff(self) -> i8 {
+        match self {
+            Self::Arrived | Self::Promoted => 1,
+            Self::Expired | Self::Dominated => -1,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Arrived => "arrived",
+            Self::Promoted => "promoted",
+            Self::Expired => "expired",
+            Self::Dominated => "dominated",
+        })
+    }
+}

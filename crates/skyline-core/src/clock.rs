@@ -1,0 +1,118 @@
+//! Turns every kind of window into one thing: an arrival tick and an expiry tick for each row.
+
+use std::ops::Range;
+
+use crate::{Batch, Error, NEVER, RowId, Tick, Window};
+
+/// Leaves room for 2^62 arrivals, so a count window that starts can never overflow.
+const LONGEST_COUNT: u64 = 1 << 62;
+
+/// It is `Copy` so that a batch can be tried on a spare clock before anything changes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    pub(crate) window: Window,
+    pub(crate) now: Tick,
+    pub(crate) arrivals: RowId,
+}
+
+impl Clock {
+    pub(crate) fn new(window: Window) -> Result<Self, Error> {
+        match window {
+            Window::Count(0) | Window::Time(0) => Err(Error::ZeroWindow),
+            Window::Count(length) if length > LONGEST_COUNT => {
+                Err(Error::TickOverflow { time: 1, length })
+            }
+            _ => {
+                Ok(Self { window, now: if window.is_timed() { Tick::MIN } else { 0 }, arrivals: 0 })
+            }
+        }
+    }
+
+    /// Moves on to the next row's arrival and returns its expiry. An error changes nothing.
+    #[inline]
+    pub(crate) fn admit(&mut self, time: Option<Tick>, until: Option<Tick>) -> Result<Tick, Error> {
+        let time = match time {
+            Some(time) => self.check_time(time)?,
+            None if self.window.is_timed() => return Err(Error::MissingTime),
+            None => self.now + 1,
+        };
+        let expiry = match (self.window, until) {
+            (Window::PerRow, _) => until.unwrap_or(NEVER),
+            (_, Some(_)) => return Err(Error::UnexpectedExpiry),
+            (Window::Unbounded, _) => NEVER,
+            (Window::Count(length) | Window::Time(length), _) => {
+                let expiry = time.saturating_add_unsigned(length);
+                if expiry == NEVER {
+                    return Err(Error::TickOverflow { time, length });
+                }
+                expiry
+            }
+        };
+        if expiry <= time {
+            return Err(Error::ExpiryNotAfterArrival { time, expiry });
+        }
+        self.now = time;
+        self.arrivals += 1;
+        Ok(expiry)
+    }
+
+    pub(crate) fn advance(&mut self, time: Tick) -> Result<(), Error> {
+        self.now = self.check_time(time)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn check_time(&self, time: Tick) -> Result<Tick, Error> {
+        if !self.window.is_timed() {
+            Err(Error::UnexpectedTime)
+        } else if time < self.now {
+            Err(Error::TimeBackwards { time, now: self.now })
+        } else {
+            Ok(time)
+        }
+    }
+
+    /// Whether every row of the batch would be admitted.
+    pub(crate) fn check_batch(mut self, batch: &Batch<'_>, rows: usize) -> Result<(), Error> {
+        // Rows that the clock merely counts all fare like the first.
+        let telling = if self.window.is_timed() { rows } else { rows.min(1) };
+        for index in 0..telling {
+            let time = batch.times.map(|times| times[index]);
+            let until = batch.expiries.map(|expiries| expiries[index]);
+            self.admit(time, until).map_err(|error| error.in_batch(index))?;
+        }
+        Ok(())
+    }
+
+    /// Admits some rows of a batch that has been checked.
+    pub(crate) fn admit_checked(
+        &mut self,
+        batch: &Batch<'_>,
+        rows: Range<usize>,
+        out: &mut Stamps,
+    ) {
+        let Stamps { times, expiries } = out;
+        times.clear();
+        expiries.clear();
+        match batch.times {
+            Some(given) => times.extend_from_slice(&given[rows.clone()]),
+            None => times.extend(self.now + 1..self.now + 1 + rows.len() as Tick),
+        }
+        match (self.window, batch.expiries) {
+            (Window::Count(length) | Window::Time(length), _) => {
+                expiries.extend(times.iter().map(|time| time.wrapping_add_unsigned(length)));
+            }
+            (_, Some(given)) => expiries.extend_from_slice(&given[rows]),
+            (_, None) => expiries.resize(times.len(), NEVER),
+        }
+        self.now = times.last().copied().unwrap_or(self.now);
+        self.arrivals += times.len() as u64;
+    }
+}
+
+/// The arrival and expiry ticks of a run of rows.
+#[derive(Debug, Default)]
+pub(crate) struct Stamps {
+    pub(crate) times: Vec<Tick>,
+    pub(crate) expiries: Vec<Tick>,
+}

@@ -1,0 +1,77 @@
+//! Everything that can be wrong with a query or a row.
+
+use crate::Tick;
+
+/// A query or a row was refused. The skyline is exactly as it was before the call.
+///
+/// Columns, and rows within a batch, are counted from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each field is explained by the message that prints it")]
+pub enum Error {
+    /// The query has no columns.
+    #[error("a skyline needs at least one column")]
+    NoColumns,
+
+    /// The window has length zero.
+    #[error("a window of length 0 holds no rows; give a length of 1 or more")]
+    ZeroWindow,
+
+    /// The algorithm cannot run this query.
+    #[error("{algorithm} cannot take {what}; use {instead}")]
+    #[non_exhaustive]
+    Unsupported { algorithm: &'static str, what: String, instead: &'static str },
+
+    /// A row has the wrong number of values.
+    #[error("the row has {found} values, but the query has {expected} columns")]
+    #[non_exhaustive]
+    Width { expected: usize, found: usize },
+
+    /// A row holds NaN.
+    #[error("column {column} is NaN; leave the row out, or give an infinity for the worst value")]
+    #[non_exhaustive]
+    NotANumber { column: usize },
+
+    /// A time is before the clock.
+    #[error("time {time} is before the clock, which is at {now}; give rows in time order")]
+    #[non_exhaustive]
+    TimeBackwards { time: Tick, now: Tick },
+
+    /// A row would expire before it is live.
+    #[error("expiry {expiry} is not after the row's time {time}; give a later one, or none")]
+    #[non_exhaustive]
+    ExpiryNotAfterArrival { time: Tick, expiry: Tick },
+
+    /// A row's expiry is past the end of the clock.
+    #[error("{time} plus the window's {length} overflows the clock; use a shorter window")]
+    #[non_exhaustive]
+    TickOverflow { time: Tick, length: u64 },
+
+    /// The window needs a time, and the row has none.
+    #[error("this window measures time, so each row needs one; set it with `at`")]
+    MissingTime,
+
+    /// A time was given to a window that counts rows.
+    #[error("this window counts rows and has no time; use Window::Time or Window::PerRow")]
+    UnexpectedTime,
+
+    /// An expiry was given to a window that sets its own.
+    #[error("this window sets each row's expiry itself; use Window::PerRow")]
+    UnexpectedExpiry,
+
+    /// The parts of a batch differ in length.
+    #[error("the batch has {rows} rows but {found} {what}; give one for each row")]
+    #[non_exhaustive]
+    BatchLength { rows: usize, found: usize, what: &'static str },
+
+    /// One row of a batch was refused, so none was taken.
+    #[error("row {index} of the batch: {cause}")]
+    #[non_exhaustive]
+    InBatch { index: usize, cause: Box<Error> },
+}
+
+impl Error {
+    pub(crate) fn in_batch(self, index: usize) -> Self {
+        Self::InBatch { index, cause: Box::new(self) }
+    }
+}

@@ -1,0 +1,42 @@
+//! What every streaming skyline algorithm shares: who beats whom, windows, changes and groups.
+//!
+//! A row *dominates* another when it is at least as good in every column and better in one. The
+//! *skyline* is the live rows that no other live row dominates. [`Skyline`] keeps it exact as
+//! rows come and go, and [`SkylineOf`] also keeps a value of yours beside each row.
+//!
+//! Every algorithm crate re-exports this one, so you rarely depend on it yourself. To write an
+//! algorithm, see [`algorithm`].
+//!
+//! ```
+//! use skyline_core::{Column::{Max, Min}, Naive, Reason, Skyline, Window};
+//!
+//! let mut hotels = Skyline::new(Naive, [Min, Max], Window::Count(2))?; // price, stars
+//! hotels.push(&[80.0, 4.0])?;
+//! assert!(hotels.push(&[90.0, 3.0])?.is_empty());
+//!
+//! let changes = hotels.push(&[95.0, 2.0])?;
+//! let seen: Vec<_> = changes.iter().map(|change| (change.row(), change.reason())).collect();
+//! assert_eq!(seen, [(1, Reason::Expired), (2, Reason::Promoted)]);
+//! # Ok::<(), skyline_core::Error>(())
+//! ```
+
+pub mod algorithm;
+mod change;
+mod clock;
+mod error;
+mod groups;
+mod naive;
+mod relation;
+mod row;
+mod skyline;
+mod skyline_of;
+mod window;
+
+pub use change::{Change, Reason};
+pub use error::Error;
+pub use naive::Naive;
+pub use relation::{Column, Relation};
+pub use row::{Batch, Row, RowId};
+pub use skyline::Skyline;
+pub use skyline_of::SkylineOf;
+pub use window::{NEVER, Tick, Window};

@@ -1,0 +1,129 @@
+//! Who beats whom.
+
+use std::sync::Arc;
+
+use crate::Error;
+use crate::algorithm::dominates;
+
+/// What is better in one column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Column {
+    /// Smaller is better.
+    Min,
+    /// Larger is better.
+    Max,
+}
+
+/// Who beats whom. An array or vector of [`Column`]s converts to it, and it is cheap to clone.
+///
+/// Values compare exactly. `-0.0` equals `0.0`, infinities are ordinary values, and equal rows
+/// do not beat each other.
+///
+/// Algorithms see each row as a *key*: its values turned so that smaller is better everywhere.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relation {
+    columns: Arc<[Column]>,
+    values_are_keys: bool,
+}
+
+impl Relation {
+    /// Pareto dominance over these columns.
+    pub fn pareto(columns: impl IntoIterator<Item = Column>) -> Self {
+        let columns: Arc<[Column]> = columns.into_iter().collect();
+        let values_are_keys = columns.iter().all(|column| *column == Column::Min);
+        Self { columns, values_are_keys }
+    }
+
+    /// Pareto dominance over `width` columns, in all of which smaller is better.
+    pub fn minimize(width: usize) -> Self {
+        Self::pareto(vec![Column::Min; width])
+    }
+
+    /// The number of values in a row.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// Whether a live row with key `a` keeps another row with key `b` off the skyline.
+    #[inline]
+    pub fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
+        dominates(a, b)
+    }
+
+    /// Checks rows that are laid end to end, and returns their keys. `buffer` is used unless the
+    /// values are keys already. It takes one pass, or two with a copy.
+    ///
+    /// # Errors
+    /// [`Error::NoColumns`], or [`Error::InBatch`] for the first row that is short or holds a
+    /// value that its column cannot take.
+    pub fn keys<'a>(&self, rows: &'a [f64], buffer: &'a mut Vec<f64>) -> Result<&'a [f64], Error> {
+        self.check()?;
+        self.check_rows(rows)?;
+        Ok(self.keys_of_checked(rows, buffer))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.width() == 0 { Err(Error::NoColumns) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn check_row(&self, values: &[f64]) -> Result<(), Error> {
+        if values.len() != self.width() {
+            return Err(Error::Width { expected: self.width(), found: values.len() });
+        }
+        match values.iter().position(|value| value.is_nan()) {
+            Some(column) => Err(Error::NotANumber { column }),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_rows(&self, rows: &[f64]) -> Result<(), Error> {
+        if rows.len().is_multiple_of(self.width()) && !any_nan(rows) {
+            return Ok(());
+        }
+        let mut rows = rows.chunks(self.width()).enumerate();
+        rows.try_for_each(|(index, row)| self.check_row(row).map_err(|error| error.in_batch(index)))
+    }
+
+    #[inline]
+    pub(crate) fn keys_of_checked<'a>(
+        &self,
+        rows: &'a [f64],
+        buffer: &'a mut Vec<f64>,
+    ) -> &'a [f64] {
+        if self.values_are_keys {
+            return rows;
+        }
+        buffer.clear();
+        buffer.extend_from_slice(rows);
+        for (index, column) in self.columns.iter().enumerate() {
+            let values = buffer.iter_mut().skip(index).step_by(self.width());
+            match column {
+                Column::Min => {}
+                Column::Max => values.for_each(|value| *value = -*value),
+            }
+        }
+        buffer
+    }
+}
+
+/// Has no early exit and tests two halves at once, so that it vectorises to the speed of memory.
+fn any_nan(values: &[f64]) -> bool {
+    let (front, back) = values.split_at(values.len() / 2);
+    let last = back.last().is_some_and(|value| value.is_nan());
+    front.iter().zip(back).fold(last, |found, (a, b)| found | a.is_nan() | b.is_nan())
+}
+
+impl<const N: usize> From<[Column; N]> for Relation {
+    fn from(columns: [Column; N]) -> Self {
+        Self::pareto(columns)
+    }
+}
+
+impl From<Vec<Column>> for Relation {
+    fn from(columns: Vec<Column>) -> Self {
+        Self::pareto(columns)
+    }
+}

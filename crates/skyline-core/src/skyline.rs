@@ -1,0 +1,210 @@
+//! The one front type that wraps any algorithm.
+
+use std::collections::BTreeMap;
+
+use crate::algorithm::{Algorithm, Entry, Journal, Run, State, Task};
+use crate::clock::{Clock, Stamps};
+use crate::groups::Groups;
+use crate::{Batch, Change, Error, Relation, Row, RowId, Tick, Window};
+
+/// A batch reaches the algorithm in runs of this many rows, so that their ticks stay in cache.
+const RUN: usize = 1024;
+
+/// The exact skyline of a stream, whose rows are known by their arrival numbers.
+///
+/// Each call that moves the stream on returns its [`Change`]s, from a buffer that the next call
+/// reuses. What a step costs depends on the algorithm. To get your own values back in place of
+/// numbers, use [`SkylineOf`](crate::SkylineOf).
+///
+/// ```
+/// use skyline_core::{Column::Min, Naive, Row, Skyline, Window};
+///
+/// let mut fares = Skyline::new(Naive, [Min], Window::Time(60))?;
+/// fares.push(Row::new(&[120.0]).at(0).group("Oslo"))?;
+/// fares.push(Row::new(&[300.0]).at(10).group("Rome"))?;
+/// fares.push(Row::new(&[150.0]).at(20).group("Oslo"))?;
+/// assert_eq!(fares.members(), [1, 2]);
+///
+/// fares.advance(60)?;
+/// assert_eq!(fares.members_of("Oslo"), [3]);
+/// # Ok::<(), skyline_core::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Skyline {
+    relation: Relation,
+    clock: Clock,
+    groups: Groups,
+    journal: Journal,
+    keys: Vec<f64>,
+    stamps: Stamps,
+}
+
+impl Skyline {
+    /// An empty skyline.
+    ///
+    /// # Errors
+    /// There are no columns, the window has length zero or counts more than 2^62 rows, or the
+    /// algorithm cannot take this query.
+    pub fn new(
+        algorithm: impl Algorithm,
+        relation: impl Into<Relation>,
+        window: Window,
+    ) -> Result<Self, Error> {
+        let relation = relation.into();
+        relation.check()?;
+        let clock = Clock::new(window)?;
+        algorithm.support().check(algorithm.name(), &relation, window)?;
+        let task = Task { relation: relation.clone(), window, grouped: false };
+        Ok(Self {
+            relation,
+            clock,
+            groups: Groups::new(Box::new(algorithm), task),
+            journal: Journal::new(window),
+            keys: Vec::new(),
+            stamps: Stamps::default(),
+        })
+    }
+
+    /// Adds one row, after moving the clock to its time. Its id is then [`Self::arrivals`].
+    ///
+    /// # Errors
+    /// The row has the wrong width or a value that its column cannot take, or its time or expiry
+    /// does not fit the window or the clock. Nothing has changed then, not even the clock.
+    #[inline]
+    pub fn push<'a>(&mut self, row: impl Into<Row<'a>>) -> Result<&[Change], Error> {
+        let row = row.into();
+        self.relation.check_row(row.values)?;
+        let expiry = self.clock.admit(row.time, row.expiry)?;
+        let key = self.relation.keys_of_checked(row.values, &mut self.keys);
+        let (now, entry) = (self.clock.now, Entry::new(self.clock.arrivals, expiry, key));
+        self.journal.changes.clear();
+        self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
+            groups.insert(row.group, now, entry, journal);
+        });
+        Ok(&self.journal.changes)
+    }
+
+    /// Adds many rows, with the same changes as pushing them one by one. Without groups it can
+    /// be several times as fast.
+    ///
+    /// # Errors
+    /// [`Error::InBatch`] if [`push`](Self::push) would refuse any row, or
+    /// [`Error::BatchLength`]. No row has been taken then.
+    pub fn push_batch<'a>(&mut self, batch: impl Into<Batch<'a>>) -> Result<&[Change], Error> {
+        self.take_batch(&batch.into())?;
+        Ok(&self.journal.changes)
+    }
+
+    fn take_batch(&mut self, batch: &Batch<'_>) -> Result<(), Error> {
+        let width = self.relation.width();
+        let rows = batch.values.len() / width;
+        self.relation.check_rows(batch.values)?;
+        batch.check_lengths(rows)?;
+        self.clock.check_batch(batch, rows)?;
+
+        self.journal.changes.clear();
+        for (number, values) in batch.values.chunks(RUN * width).enumerate() {
+            let (start, first) = (number * RUN, self.clock.arrivals + 1);
+            self.clock.admit_checked(batch, start..rows.min(start + RUN), &mut self.stamps);
+            let keys = self.relation.keys_of_checked(values, &mut self.keys);
+            let Stamps { times, expiries } = &self.stamps;
+            let run = Run { first, width, keys, times, expiries };
+
+            if batch.groups.is_none() && !self.groups.has_named() {
+                self.groups.plain.insert_run(run, &mut self.journal);
+                self.journal.pass_time(&mut self.groups, self.clock.now);
+                continue;
+            }
+            for (index, &now) in times.iter().enumerate() {
+                let group = batch.groups.as_ref().map_or(&[][..], |keys| keys[start + index]);
+                let entry = run.entry(index);
+                self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
+                    groups.insert(group, now, entry, journal);
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the clock to `time` with no arrival, so that rows expire on an idle stream.
+    ///
+    /// # Errors
+    /// `time` is before the clock, or the window counts rows.
+    pub fn advance(&mut self, time: Tick) -> Result<&[Change], Error> {
+        self.clock.advance(time)?;
+        self.journal.changes.clear();
+        self.journal.pass_time(&mut self.groups, time);
+        Ok(&self.journal.changes)
+    }
+
+    /// The rows on the skyline, of all groups, in arrival order. It costs a sort of them.
+    pub fn members(&self) -> Vec<RowId> {
+        sorted_members(self.groups.states())
+    }
+
+    /// The rows on one group's skyline, in arrival order. It costs a sort of them.
+    pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<RowId> {
+        sorted_members(self.groups.state(group.as_ref()))
+    }
+
+    /// How many rows are on the skyline, in constant time.
+    pub fn len(&self) -> usize {
+        self.journal.members
+    }
+
+    /// Whether the skyline is empty.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows that the algorithm still holds, in arrival order. No other row will appear in a
+    /// later change, so whatever you keep for the others can go. It costs a sort of them.
+    pub fn retained(&self) -> Vec<RowId> {
+        let mut ids = Vec::with_capacity(self.retained_len());
+        self.groups.states().for_each(|state| state.retained(&mut |row| ids.push(row.id)));
+        ids.sort_unstable();
+        ids
+    }
+
+    /// How many rows the algorithm still holds, in constant time.
+    #[inline]
+    pub fn retained_len(&self) -> usize {
+        self.groups.retained_len()
+    }
+
+    /// How many rows have been accepted, which is also the id of the latest.
+    pub fn arrivals(&self) -> u64 {
+        self.clock.arrivals
+    }
+
+    /// The clock. It starts at 0 if it counts rows, and at `Tick::MIN` if it measures time.
+    pub fn now(&self) -> Tick {
+        self.clock.now
+    }
+
+    /// The window that it was made with.
+    pub fn window(&self) -> Window {
+        self.clock.window
+    }
+
+    /// The algorithm's totals of work done, summed over the groups. They are for diagnosis: their
+    /// names and meanings may change.
+    pub fn counters(&self) -> BTreeMap<&'static str, u64> {
+        self.groups.counters()
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.relation.width()
+    }
+
+    pub(crate) fn last_changes(&self) -> &[Change] {
+        &self.journal.changes
+    }
+}
+
+fn sorted_members<'a>(states: impl IntoIterator<Item = &'a dyn State>) -> Vec<RowId> {
+    let mut ids = Vec::new();
+    states.into_iter().for_each(|state| state.members(&mut |id| ids.push(id)));
+    ids.sort_unstable();
+    ids
+}

@@ -1,0 +1,141 @@
+//! A skyline that keeps the caller's own value beside each row.
+
+use crate::algorithm::Algorithm;
+use crate::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
+
+/// So many spare values are never worth a sweep.
+const SLACK: usize = 64;
+
+/// A [`Skyline`] that keeps a value of yours beside each row, and hands it back with each change.
+///
+/// Values whose rows can never return are dropped in sweeps. Each call starts with at most twice
+/// as many values as the algorithm retains rows, plus 64.
+///
+/// ```
+/// use skyline_core::{Column::{Max, Min}, Naive, SkylineOf, Window};
+///
+/// let mut laptops = SkylineOf::new(Naive, [Min, Max], Window::Unbounded)?;
+/// for (name, price, hours) in [("Ant", 900.0, 8.0), ("Bee", 700.0, 9.0), ("Cat", 999.0, 20.0)] {
+///     for (change, name) in laptops.push(&[price, hours], name)? {
+///         println!("{name}: {}", change.reason());
+///     }
+/// }
+/// assert!(laptops.members().eq(&["Bee", "Cat"]));
+/// # Ok::<(), skyline_core::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct SkylineOf<T> {
+    skyline: Skyline,
+    /// In arrival order.
+    values: Vec<(RowId, T)>,
+}
+
+impl<T> SkylineOf<T> {
+    /// An empty skyline.
+    ///
+    /// # Errors
+    /// As [`Skyline::new`].
+    pub fn new(
+        algorithm: impl Algorithm,
+        relation: impl Into<Relation>,
+        window: Window,
+    ) -> Result<Self, Error> {
+        Ok(Self { skyline: Skyline::new(algorithm, relation, window)?, values: Vec::new() })
+    }
+
+    /// Adds one row and its value. Each change costs a binary search for its value.
+    ///
+    /// # Errors
+    /// As [`Skyline::push`]. The value is dropped.
+    #[inline]
+    pub fn push<'a>(
+        &mut self,
+        row: impl Into<Row<'a>>,
+        value: T,
+    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+        self.sweep_if_due();
+        self.skyline.push(row)?;
+        self.values.push((self.skyline.arrivals(), value));
+        Ok(self.changes())
+    }
+
+    /// Adds many rows, and one value for each.
+    ///
+    /// # Errors
+    /// As [`Skyline::push_batch`], or there are too few or too many values. They are dropped.
+    pub fn push_batch<'a>(
+        &mut self,
+        batch: impl Into<Batch<'a>>,
+        values: impl IntoIterator<Item = T>,
+    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+        self.sweep_if_due();
+        let (batch, before) = (batch.into(), self.values.len());
+        let rows = batch.values.len().div_ceil(self.skyline.width());
+        self.values.extend((self.skyline.arrivals() + 1..).zip(values));
+        let found = self.values.len() - before;
+        let outcome = if found == rows {
+            self.skyline.push_batch(batch).map(drop)
+        } else {
+            Err(Error::BatchLength { rows, found, what: "values" })
+        };
+        outcome.inspect_err(|_| self.values.truncate(before))?;
+        Ok(self.changes())
+    }
+
+    /// Moves the clock to `time` with no arrival.
+    ///
+    /// # Errors
+    /// As [`Skyline::advance`].
+    pub fn advance(
+        &mut self,
+        time: Tick,
+    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+        self.sweep_if_due();
+        self.skyline.advance(time)?;
+        Ok(self.changes())
+    }
+
+    /// The values of the rows on the skyline, of all groups, in arrival order.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.skyline.members().into_iter().map(|id| self.value(id))
+    }
+
+    /// The values of the rows on one group's skyline, in arrival order.
+    pub fn members_of(&self, group: impl AsRef<[u8]>) -> impl ExactSizeIterator<Item = &T> {
+        self.skyline.members_of(group).into_iter().map(|id| self.value(id))
+    }
+
+    /// The value of a row, by binary search. It is there for every row that is retained.
+    pub fn get(&self, row: RowId) -> Option<&T> {
+        let index = self.values.binary_search_by_key(&row, |&(id, _)| id).ok()?;
+        Some(&self.values[index].1)
+    }
+
+    /// The skyline underneath, for its size, clock and counters.
+    pub fn skyline(&self) -> &Skyline {
+        &self.skyline
+    }
+
+    fn value(&self, row: RowId) -> &T {
+        self.get(row).expect("an algorithm reports only rows that it retains")
+    }
+
+    fn changes(&self) -> impl ExactSizeIterator<Item = (Change, &T)> {
+        self.skyline.last_changes().iter().map(|change| (*change, self.value(change.row)))
+    }
+
+    /// Runs before a call rather than after it, since its changes lend out values that just left.
+    #[inline]
+    fn sweep_if_due(&mut self) {
+        if self.values.len() > 2 * self.skyline.retained_len() + SLACK {
+            self.sweep();
+        }
+    }
+
+    fn sweep(&mut self) {
+        let before = self.values.len();
+        let mut retained = self.skyline.retained().into_iter().peekable();
+        self.values.retain(|(id, _)| retained.next_if_eq(id).is_some());
+        self.values.shrink_to(2 * before);
+    }
+}

@@ -1,0 +1,108 @@
+//! The conformance suite: any algorithm against brute force, after every step.
+
+mod case;
+mod oracle;
+mod replay;
+
+use std::ops::RangeInclusive;
+
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
+use skyline_core::algorithm::Algorithm;
+
+use case::{Case, Scope};
+
+/// Holds an algorithm to brute force, on seeded random cases.
+///
+/// The cases mix every window and [`Distribution`](crate::Distribution) with heavy ties,
+/// infinities, signed zeros, groups, batches, equal times and idle stretches. The changes of each
+/// step must be exactly those that the definitions give. So must the members after each call, and
+/// a row that is once forgotten must never return.
+///
+/// ```
+/// use skyline_core::Naive;
+/// use skyline_testkit::Suite;
+///
+/// Suite::new().columns(1..=3).per_row_expiry().cases(20).check(Naive)?;
+/// # Ok::<(), skyline_testkit::Failure>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Suite {
+    scope: Scope,
+    cases: u32,
+    seed: u64,
+}
+
+/// A case, shrunk, on which an algorithm was wrong, panicked or refused the query.
+#[derive(Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(String);
+
+/// Plain text, since this is what a failed test prints.
+impl std::fmt::Debug for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Default for Suite {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Suite {
+    /// 500 cases of up to 150 rows and 1 to 4 numeric columns, with rows that expire in order.
+    pub fn new() -> Self {
+        let scope = Scope { columns: 1..=4, rows: 150, per_row_expiry: false };
+        Self { scope, cases: 500, seed: 1 }
+    }
+
+    /// Sets the numbers of columns to try.
+    pub fn columns(mut self, columns: RangeInclusive<usize>) -> Self {
+        self.scope.columns = columns;
+        self
+    }
+
+    /// Sets the most rows in a case. The oracle's time is quadratic in it.
+    pub fn rows(mut self, rows: usize) -> Self {
+        self.scope.rows = rows;
+        self
+    }
+
+    /// Also tries rows that bring their own expiry.
+    pub fn per_row_expiry(mut self) -> Self {
+        self.scope.per_row_expiry = true;
+        self
+    }
+
+    /// Sets the number of cases.
+    pub fn cases(self, cases: u32) -> Self {
+        Self { cases, ..self }
+    }
+
+    /// Sets the seed, which is 1 by default.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Runs the cases.
+    ///
+    /// # Errors
+    /// The algorithm failed one.
+    pub fn check(&self, algorithm: impl Algorithm + Clone) -> Result<(), Failure> {
+        let config = Config {
+            cases: self.cases,
+            rng_seed: RngSeed::Fixed(self.seed),
+            failure_persistence: None,
+            max_shrink_iters: 200,
+            ..Config::default()
+        };
+        let outcome = TestRunner::new(config).run(&self.scope.recipes(), |recipe| {
+            let case = Case::from(&recipe);
+            replay::replay(algorithm.clone(), &case)
+                .map_err(|fault| TestCaseError::fail(format!("{fault}\n{}", case.summary())))
+        });
+        outcome.map_err(|error| Failure(format!("{}: {error}", algorithm.name())))
+    }
+}

@@ -1,0 +1,188 @@
+//! Random cases. Proptest picks and shrinks a small recipe, and the recipe fixes the rest.
+
+use std::ops::RangeInclusive;
+
+use proptest::prelude::{Strategy, any};
+use proptest::sample::select;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use skyline_core::{Column, NEVER, Tick, Window};
+
+use crate::{Distribution, Stream};
+
+/// Values that break sums, narrowing to `f32`, scaling, or sorting by bits.
+const EXTREMES: [f64; 9] =
+    [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, f64::MIN, 5e-324, 1e16, -1e16];
+
+/// The queries that a suite tries.
+#[derive(Clone, Debug)]
+pub(super) struct Scope {
+    pub(super) columns: RangeInclusive<usize>,
+    pub(super) rows: usize,
+    pub(super) per_row_expiry: bool,
+}
+
+impl Scope {
+    pub(super) fn recipes(&self) -> impl Strategy<Value = Recipe> {
+        let mut windows = vec![Kind::Count, Kind::Count, Kind::Time, Kind::Time, Kind::Unbounded];
+        if self.per_row_expiry {
+            windows.extend([Kind::PerRow; 2]);
+        }
+        let sizes = (1..=self.rows.max(1), self.columns.clone(), select(vec![1, 1, 1, 3]));
+        let values = (select(Distribution::ALL), select(vec![0, 0, 2, 3, 8, 40]), any::<bool>());
+        (sizes, values, select(windows), any::<u64>().no_shrink()).prop_map(
+            |((rows, width, groups), (distribution, levels, extremes), window, seed)| Recipe {
+                rows,
+                width,
+                groups,
+                distribution,
+                levels,
+                extremes,
+                window,
+                seed,
+            },
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Count,
+    Time,
+    PerRow,
+    Unbounded,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    rows: usize,
+    width: usize,
+    groups: usize,
+    distribution: Distribution,
+    /// Values are rounded to this many steps a unit, which makes ties. Zero leaves them.
+    levels: u32,
+    extremes: bool,
+    window: Kind,
+    seed: u64,
+}
+
+/// One row. `time` and `until` count only in the windows that take them.
+#[derive(Clone, Debug)]
+pub(super) struct Arrival {
+    pub(super) values: Vec<f64>,
+    pub(super) time: Tick,
+    pub(super) until: Tick,
+    pub(super) group: &'static str,
+}
+
+#[derive(Debug)]
+pub(super) enum Call {
+    Push(Arrival),
+    Batch(Vec<Arrival>),
+    Advance(Tick),
+}
+
+#[derive(Debug)]
+pub(super) struct Case {
+    pub(super) columns: Vec<Column>,
+    pub(super) window: Window,
+    pub(super) calls: Vec<Call>,
+}
+
+impl Case {
+    pub(super) fn summary(&self) -> String {
+        let mut text = format!("{self:?}");
+        text.truncate(text.floor_char_boundary(4000));
+        text
+    }
+}
+
+impl From<&Recipe> for Case {
+    fn from(recipe: &Recipe) -> Self {
+        let random = &mut Pcg64Mcg::seed_from_u64(recipe.seed);
+        let share_of_max = if random.random_bool(0.7) { 0.0 } else { 0.5 };
+        let column = |_| if random.random_bool(share_of_max) { Column::Max } else { Column::Min };
+        let columns = (0..recipe.width).map(column).collect();
+
+        let longest = if random.random_bool(0.25) { 6 } else { recipe.rows as u64 / 2 + 2 };
+        let length = random.random_range(1..=longest);
+        let window = match recipe.window {
+            Kind::Count => Window::Count(length),
+            Kind::Time => Window::Time(length),
+            Kind::PerRow => Window::PerRow,
+            Kind::Unbounded => Window::Unbounded,
+        };
+        let arrivals = recipe.arrivals(length as Tick, random);
+        Self { columns, window, calls: into_calls(arrivals, window, length as Tick, random) }
+    }
+}
+
+impl Recipe {
+    fn arrivals(&self, length: Tick, random: &mut Pcg64Mcg) -> Vec<Arrival> {
+        let values = self.values(random);
+        let share_for_ever = *[0.0, 0.0, 0.05].choose(random).expect("not empty");
+        let mut time = random.random_range(-100..100);
+        let arrival = |row: &[f64]| {
+            time += match random.random_range(0..100 + 2 * length) {
+                0 => random.random_range(0..=2 * length),
+                _ => *[0, 0, 1, 1, 3].choose(random).expect("not empty"),
+            };
+            let for_ever = random.random_bool(share_for_ever);
+            let until = if for_ever { NEVER } else { time + random.random_range(1..=2 * length) };
+            let group = ["", "a", "b"][random.random_range(0..self.groups)];
+            Arrival { values: row.to_vec(), time, until, group }
+        };
+        values.chunks(self.width).map(arrival).collect()
+    }
+
+    fn values(&self, random: &mut Pcg64Mcg) -> Vec<f64> {
+        // Drift is too slow to show in a short case, so take every hundredth row.
+        let drifts = matches!(self.distribution, Distribution::Improving | Distribution::Worsening);
+        let stride = if drifts { 100 } else { 1 };
+        let mut stream = Stream::new(self.distribution, self.width, self.seed);
+        let mut values = Vec::new();
+        for _ in 0..self.rows {
+            values.extend_from_slice(&stream.rows(stride)[..self.width]);
+        }
+        // Wide rows seldom beat each other, unless they repeat a few columns.
+        let free = if self.width > 6 { random.random_range(2..=self.width) } else { self.width };
+        for row in values.chunks_mut(self.width) {
+            for column in 0..self.width {
+                if column >= free && random.random_bool(0.98) {
+                    row[column] = row[column % free];
+                } else if self.extremes && random.random_bool(0.03) {
+                    row[column] = *EXTREMES.choose(random).expect("not empty");
+                } else if self.levels > 0 {
+                    row[column] = (row[column] * f64::from(self.levels)).floor();
+                }
+            }
+        }
+        values
+    }
+}
+
+fn into_calls(
+    arrivals: Vec<Arrival>,
+    window: Window,
+    length: Tick,
+    random: &mut Pcg64Mcg,
+) -> Vec<Call> {
+    let largest_batch = *[1, 1, 8, 100, arrivals.len()].choose(random).expect("not empty");
+    let mut now = arrivals[0].time;
+    let mut arrivals = arrivals.into_iter().peekable();
+    let mut calls = Vec::new();
+    while let Some(next) = arrivals.peek() {
+        if window.is_timed() && random.random_bool(0.1) {
+            calls.push(Call::Advance(random.random_range(now..=next.time)));
+        }
+        let size = if random.random_bool(0.3) { 1 } else { random.random_range(1..=largest_batch) };
+        let mut rows: Vec<Arrival> = arrivals.by_ref().take(size).collect();
+        now = rows[rows.len() - 1].time;
+        calls.push(if size == 1 { Call::Push(rows.remove(0)) } else { Call::Batch(rows) });
+    }
+    if window.is_timed() {
+        calls.extend([Call::Advance(now + length / 2), Call::Advance(NEVER)]);
+    }
+    calls
+}

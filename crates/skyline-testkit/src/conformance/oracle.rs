@@ -1,0 +1,109 @@
+//! The definitions, by brute force on raw values. It shares no logic with the front type, so the
+//! suite tests that too.
+
+use std::collections::BTreeSet;
+
+use skyline_core::{Column, NEVER, Reason, RowId, Tick, Window};
+
+use super::case::{Arrival, Case};
+
+/// A change: step, tick, row and reason.
+pub(super) type Expected = (u64, Tick, RowId, Reason);
+
+struct Live<'a> {
+    id: RowId,
+    expiry: Tick,
+    row: &'a Arrival,
+    beaten_by: usize,
+}
+
+pub(super) struct Oracle<'a> {
+    case: &'a Case,
+    live: Vec<Live<'a>>,
+    arrivals: RowId,
+    steps: u64,
+    pub(super) skyline: BTreeSet<RowId>,
+    pub(super) changes: Vec<Expected>,
+}
+
+fn beats(columns: &[Column], a: &Arrival, b: &Arrival) -> bool {
+    let no_worse = |(column, (a, b)): (&Column, (&f64, &f64))| match column {
+        Column::Min => a <= b,
+        Column::Max => a >= b,
+        other => unreachable!("no case has a column like {other:?}"),
+    };
+    columns.iter().zip(a.values.iter().zip(&b.values)).all(no_worse)
+        && a.values != b.values
+        && a.group == b.group
+}
+
+impl<'a> Oracle<'a> {
+    pub(super) fn new(case: &'a Case) -> Self {
+        Self {
+            case,
+            live: vec![],
+            arrivals: 0,
+            steps: 0,
+            skyline: BTreeSet::new(),
+            changes: vec![],
+        }
+    }
+
+    pub(super) fn arrive(&mut self, row: &'a Arrival) {
+        self.arrivals += 1;
+        let id = self.arrivals;
+        let (now, expiry) = match self.case.window {
+            Window::Count(length) => (id as Tick, (id + length) as Tick),
+            Window::Time(length) => (row.time, row.time + length as Tick),
+            Window::PerRow => (row.time, row.until),
+            _ => (id as Tick, NEVER),
+        };
+        if self.case.window.is_timed() {
+            self.advance(now);
+        } else {
+            self.expire(now);
+        }
+        let mut beaten_by = 0;
+        for other in &mut self.live {
+            beaten_by += usize::from(beats(&self.case.columns, other.row, row));
+            other.beaten_by += usize::from(beats(&self.case.columns, row, other.row));
+        }
+        self.live.push(Live { id, expiry, row, beaten_by });
+        self.end_step(now, Some(id));
+    }
+
+    pub(super) fn advance(&mut self, now: Tick) {
+        while let Some(next) = self.live.iter().map(|row| row.expiry).min()
+            && next <= now
+            && next != NEVER
+        {
+            self.expire(next);
+            self.end_step(next, None);
+        }
+    }
+
+    fn expire(&mut self, now: Tick) {
+        let expired: Vec<_> = self.live.extract_if(.., |row| row.expiry <= now).collect();
+        for old in expired {
+            for other in &mut self.live {
+                other.beaten_by -= usize::from(beats(&self.case.columns, old.row, other.row));
+            }
+        }
+    }
+
+    fn end_step(&mut self, at: Tick, arrival: Option<RowId>) {
+        let unbeaten = self.live.iter().filter(|row| row.beaten_by == 0);
+        let skyline: BTreeSet<RowId> = unbeaten.map(|row| row.id).collect();
+        self.steps += u64::from(skyline != self.skyline);
+        for &id in self.skyline.difference(&skyline) {
+            let live = self.live.iter().any(|row| row.id == id);
+            let reason = if live { Reason::Dominated } else { Reason::Expired };
+            self.changes.push((self.steps, at, id, reason));
+        }
+        for &id in skyline.difference(&self.skyline) {
+            let reason = if arrival == Some(id) { Reason::Arrived } else { Reason::Promoted };
+            self.changes.push((self.steps, at, id, reason));
+        }
+        self.skyline = skyline;
+    }
+}

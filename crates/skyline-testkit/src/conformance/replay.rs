@@ -1,0 +1,87 @@
+//! Plays one case on an algorithm and on the oracle, and compares them.
+
+use skyline_core::algorithm::Algorithm;
+use skyline_core::{Batch, Change, Error, Row, RowId, Skyline, Tick, Window};
+
+use super::case::{Arrival, Call, Case};
+use super::oracle::{Expected, Oracle};
+
+pub(super) fn replay(algorithm: impl Algorithm, case: &Case) -> Result<(), String> {
+    let mut skyline = Skyline::new(algorithm, case.columns.clone(), case.window)
+        .map_err(|error| format!("the query was refused: {error}"))?;
+    let mut oracle = Oracle::new(case);
+    for (number, call) in case.calls.iter().enumerate() {
+        compare(call, &mut skyline, &mut oracle)
+            .map_err(|fault| format!("call {number}: {fault}"))?;
+    }
+    Ok(())
+}
+
+fn compare<'a>(
+    call: &'a Call,
+    skyline: &mut Skyline,
+    oracle: &mut Oracle<'a>,
+) -> Result<(), String> {
+    oracle.changes.clear();
+    match call {
+        Call::Push(row) => oracle.arrive(row),
+        Call::Batch(rows) => rows.iter().for_each(|row| oracle.arrive(row)),
+        Call::Advance(time) => oracle.advance(*time),
+    }
+
+    let (arrivals_before, retained_before) = (skyline.arrivals(), skyline.retained());
+    let was_known = |id: RowId| id > arrivals_before || retained_before.binary_search(&id).is_ok();
+    let changes = play(call, skyline).map_err(|error| format!("refused: {error}"))?;
+    let changes: Vec<Expected> =
+        changes.iter().map(|it| (it.step(), it.at(), it.row(), it.reason())).collect();
+    if changes != oracle.changes {
+        let same = changes.iter().zip(&oracle.changes).take_while(|(a, b)| a == b).count();
+        let (found, expected) = (changes.get(same), oracle.changes.get(same));
+        return Err(format!("change {same} is {found:?}, but should be {expected:?}"));
+    }
+
+    let members = skyline.members();
+    if !members.iter().eq(&oracle.skyline) || skyline.len() != members.len() {
+        return Err(format!("the members are {members:?}, but should be {:?}", oracle.skyline));
+    }
+    let retained = skyline.retained();
+    if retained.len() != skyline.retained_len() || !retained.is_sorted_by(|a, b| a < b) {
+        return Err(format!("it counts {} retained rows: {retained:?}", skyline.retained_len()));
+    }
+    if let Some(id) = members.iter().find(|id| retained.binary_search(id).is_err()) {
+        return Err(format!("member {id} is not listed as retained"));
+    }
+    match changes.iter().map(|change| change.2).chain(retained).find(|&id| !was_known(id)) {
+        Some(id) => Err(format!("row {id} was not listed as retained, and has returned")),
+        None => Ok(()),
+    }
+}
+
+fn play<'a>(call: &Call, skyline: &'a mut Skyline) -> Result<&'a [Change], Error> {
+    let window = skyline.window();
+    match call {
+        Call::Advance(time) => skyline.advance(*time),
+        Call::Push(Arrival { values, time, until, group }) => {
+            let row = Row::new(values).group(group);
+            skyline.push(match window {
+                Window::PerRow => row.at(*time).until(*until),
+                Window::Time(_) => row.at(*time),
+                _ => row,
+            })
+        }
+        Call::Batch(rows) => {
+            let values: Vec<f64> = rows.iter().flat_map(|row| row.values.clone()).collect();
+            let times: Vec<Tick> = rows.iter().map(|row| row.time).collect();
+            let expiries: Vec<Tick> = rows.iter().map(|row| row.until).collect();
+            let groups: Vec<&str> = rows.iter().map(|row| row.group).collect();
+            let grouped = groups.iter().any(|key| !key.is_empty());
+            let batch =
+                if grouped { Batch::new(&values).group(&groups) } else { Batch::new(&values) };
+            skyline.push_batch(match window {
+                Window::PerRow => batch.at(&times).until(&expiries),
+                Window::Time(_) => batch.at(&times),
+                _ => batch,
+            })
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Seeded synthetic streams.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_pcg::Pcg64Mcg;
+
+/// How far an improving or worsening stream moves with each row.
+const DRIFT: f64 = 1e-4;
+const TIE_LEVELS: f64 = 12.0;
+const CLUSTERS: usize = 10;
+const CLUSTER_VARIANCE: f64 = 0.05;
+/// Rows are redrawn until they fit the unit cube. That takes exponentially many tries, so wider
+/// rows are drawn in blocks of this many columns.
+const WIDEST_DRAW: usize = 16;
+
+/// A recipe for rows, in which smaller is better. It parses from and displays as its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Distribution {
+    /// `indep`: each value is uniform in [0, 1).
+    Independent,
+    /// `corr`: rows lie near the diagonal, so the skyline is small.
+    Correlated,
+    /// `anti`: rows lie near a plane across the diagonal, so the skyline is large.
+    AntiCorrelated,
+    /// `clustered`: ten Gaussian clusters of variance 0.05, with centres in the unit cube.
+    Clustered,
+    /// `ties`: each value is a whole number from 0 to 11.
+    Ties,
+    /// `duplicates`: every row is the same.
+    Duplicates,
+    /// `constant`: independent, but the first column never changes.
+    ConstantColumn,
+    /// `offset`: independent, scaled by 1e6 and moved by 1e15, where `f32` cannot tell rows apart.
+    Offset,
+    /// `improving`: independent, with every column falling by 1e-4 a row.
+    Improving,
+    /// `worsening`: independent, with every column rising by 1e-4 a row.
+    Worsening,
+    /// `chain`: each row is worse than the one before in every column.
+    Chain,
+    /// `front`: the first two columns sum to zero, so every row is on the skyline.
+    Front,
+}
+
+impl Distribution {
+    /// Every distribution.
+    pub const ALL: &[Self] = &[
+        Self::Independent,
+        Self::Correlated,
+        Self::AntiCorrelated,
+        Self::Clustered,
+        Self::Ties,
+        Self::Duplicates,
+        Self::ConstantColumn,
+        Self::Offset,
+        Self::Improving,
+        Self::Worsening,
+        Self::Chain,
+        Self::Front,
+    ];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Independent => "indep",
+            Self::Correlated => "corr",
+            Self::AntiCorrelated => "anti",
+            Self::Clustered => "clustered",
+            Self::Ties => "ties",
+            Self::Duplicates => "duplicates",
+            Self::ConstantColumn => "constant",
+            Self::Offset => "offset",
+            Self::Improving => "improving",
+            Self::Worsening => "worsening",
+            Self::Chain => "chain",
+            Self::Front => "front",
+        }
+    }
+}
+
+impl fmt::Display for Distribution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A name that no [`Distribution`] has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no distribution is called {0:?}; choose from {names}", names = names())]
+pub struct UnknownDistribution(String);
+
+fn names() -> String {
+    Distribution::ALL.iter().map(|known| known.name()).collect::<Vec<_>>().join(", ")
+}
+
+impl FromStr for Distribution {
+    type Err = UnknownDistribution;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let known = Self::ALL.iter().find(|known| known.name() == name);
+        known.copied().ok_or_else(|| UnknownDistribution(name.into()))
+    }
+}
+
+/// An endless stream of rows, fixed by its distribution, width and seed.
+///
+/// ```
+/// use skyline_testkit::{Distribution, Stream};
+///
+/// let rows = Stream::new(Distribution::AntiCorrelated, 3, 1).rows(100);
+/// assert_eq!(rows.len(), 300);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Stream {
+    distribution: Distribution,
+    width: usize,
+    random: Pcg64Mcg,
+    made: u64,
+    centres: Vec<f64>,
+}
+
+impl Stream {
+    /// A stream of rows with `width` columns.
+    pub fn new(distribution: Distribution, width: usize, seed: u64) -> Self {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let clusters = if distribution == Distribution::Clustered { CLUSTERS } else { 0 };
+        let centres = (0..clusters * width).map(|_| random.random()).collect();
+        Self { distribution, width, random, made: 0, centres }
+    }
+
+    /// The next `count` rows, laid end to end.
+    pub fn rows(&mut self, count: usize) -> Vec<f64> {
+        let mut values = vec![0.0; count * self.width];
+        for row in values.chunks_mut(self.width.max(1)) {
+            self.draw(row);
+            self.made += 1;
+        }
+        values
+    }
+
+    fn draw(&mut self, row: &mut [f64]) {
+        let age = self.made as f64;
+        match self.distribution {
+            Distribution::Independent => self.uniform(row, |value| value),
+            Distribution::Correlated => self.around_diagonal(row, (0.0, 1.0, row.len()), 12),
+            Distribution::AntiCorrelated => self.around_diagonal(row, (0.25, 0.75, 12), 1),
+            Distribution::Clustered => {
+                let centre = &self.centres[self.made as usize % CLUSTERS * self.width..];
+                for (value, centre) in row.iter_mut().zip(centre) {
+                    let noise: f64 = self.random.sample(StandardNormal);
+                    *value = centre + noise * CLUSTER_VARIANCE.sqrt();
+                }
+            }
+            Distribution::Ties => self.uniform(row, |value| (value * TIE_LEVELS).floor()),
+            Distribution::Duplicates => row.fill(0.5),
+            Distribution::ConstantColumn => {
+                self.uniform(row, |value| value);
+                row[0] = 0.5;
+            }
+            Distribution::Offset => self.uniform(row, |value| 1e15 + value * 1e6),
+            Distribution::Improving => self.uniform(row, |value| value - age * DRIFT),
+            Distribution::Worsening => self.uniform(row, |value| value + age * DRIFT),
+            Distribution::Chain => row.fill(age),
+            Distribution::Front => {
+                self.uniform(row, |value| value);
+                match row {
+                    [first, second, ..] => *second = -*first,
+                    _ => row.fill(0.5),
+                }
+            }
+        }
+    }
+
+    fn uniform(&mut self, row: &mut [f64], shape: impl Fn(f64) -> f64) {
+        row.fill_with(|| shape(self.random.random()));
+    }
+
+    /// The mean of `draws` uniform values, which peaks more sharply the more there are.
+    fn peaked(&mut self, (low, high, draws): (f64, f64, usize)) -> f64 {
+        let total: f64 = (0..draws).map(|_| self.random.random::<f64>()).sum();
+        low + (high - low) * total / draws as f64
+    }
+
+    /// The classic recipe of Börzsönyi, Kossmann and Stocker: pick a point on the diagonal, then
+    /// pass random amounts from each column to its neighbour, which keeps the sum.
+    fn around_diagonal(&mut self, row: &mut [f64], level: (f64, f64, usize), shift_draws: usize) {
+        let mut on_diagonal = None;
+        for block in row.chunks_mut(WIDEST_DRAW) {
+            loop {
+                let centre = on_diagonal.unwrap_or_else(|| self.peaked(level));
+                let room = centre.min(1.0 - centre);
+                block.fill(centre);
+                for column in 0..block.len() {
+                    let shift = self.peaked((-room, room, shift_draws));
+                    block[column] += shift;
+                    block[(column + 1) % block.len()] -= shift;
+                }
+                if block.iter().all(|value| (0.0..=1.0).contains(value)) {
+                    on_diagonal = Some(centre);
+                    break;
+                }
+            }
+        }
+    }
+}
