@@ -38,5 +38,5 @@ pub use naive::Naive;
 pub use relation::{Column, Relation};
 pub use row::{Batch, Row, RowId};
 pub use skyline::Skyline;
-pub use skyline_of::SkylineOf;
+pub use skyline_of::{Changes, SkylineOf};
 pub use window::{NEVER, Tick, Window};

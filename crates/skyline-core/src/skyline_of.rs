@@ -20,7 +20,7 @@ const SLACK: usize = 64;
 ///         println!("{name}: {}", change.reason());
 ///     }
 /// }
-/// assert!(laptops.members().eq(&["Bee", "Cat"]));
+/// assert_eq!(laptops.members(), [&"Bee", &"Cat"]);
 /// # Ok::<(), skyline_core::Error>(())
 /// ```
 #[derive(Debug)]
@@ -48,11 +48,7 @@ impl<T> SkylineOf<T> {
     /// # Errors
     /// As [`Skyline::push`]. The value is dropped.
     #[inline]
-    pub fn push<'a>(
-        &mut self,
-        row: impl Into<Row<'a>>,
-        value: T,
-    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+    pub fn push<'a>(&mut self, row: impl Into<Row<'a>>, value: T) -> Result<Changes<'_, T>, Error> {
         self.sweep_if_due();
         self.skyline.push(row)?;
         self.values.push((self.skyline.arrivals(), value));
@@ -67,7 +63,7 @@ impl<T> SkylineOf<T> {
         &mut self,
         batch: impl Into<Batch<'a>>,
         values: impl IntoIterator<Item = T>,
-    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+    ) -> Result<Changes<'_, T>, Error> {
         self.sweep_if_due();
         let (batch, before) = (batch.into(), self.values.len());
         let rows = batch.values.len().div_ceil(self.skyline.width());
@@ -86,23 +82,20 @@ impl<T> SkylineOf<T> {
     ///
     /// # Errors
     /// As [`Skyline::advance`].
-    pub fn advance(
-        &mut self,
-        time: Tick,
-    ) -> Result<impl ExactSizeIterator<Item = (Change, &T)>, Error> {
+    pub fn advance(&mut self, time: Tick) -> Result<Changes<'_, T>, Error> {
         self.sweep_if_due();
         self.skyline.advance(time)?;
         Ok(self.changes())
     }
 
     /// The values of the rows on the skyline, of all groups, in arrival order.
-    pub fn members(&self) -> impl ExactSizeIterator<Item = &T> {
-        self.skyline.members().into_iter().map(|id| self.value(id))
+    pub fn members(&self) -> Vec<&T> {
+        self.skyline.members().into_iter().map(|id| self.value(id)).collect()
     }
 
     /// The values of the rows on one group's skyline, in arrival order.
-    pub fn members_of(&self, group: impl AsRef<[u8]>) -> impl ExactSizeIterator<Item = &T> {
-        self.skyline.members_of(group).into_iter().map(|id| self.value(id))
+    pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<&T> {
+        self.skyline.members_of(group).into_iter().map(|id| self.value(id)).collect()
     }
 
     /// The value of a row, by binary search. It is there for every row that is retained.
@@ -120,8 +113,8 @@ impl<T> SkylineOf<T> {
         self.get(row).expect("an algorithm reports only rows that it retains")
     }
 
-    fn changes(&self) -> impl ExactSizeIterator<Item = (Change, &T)> {
-        self.skyline.last_changes().iter().map(|change| (*change, self.value(change.row)))
+    fn changes(&self) -> Changes<'_, T> {
+        Changes { changes: self.skyline.last_changes().iter(), owner: self }
     }
 
     /// Runs before a call rather than after it, since its changes lend out values that just left.
@@ -139,3 +132,25 @@ impl<T> SkylineOf<T> {
         self.values.shrink_to(2 * before);
     }
 }
+
+/// The changes of one call to a [`SkylineOf`], each with the value of its row.
+#[derive(Debug)]
+pub struct Changes<'a, T> {
+    changes: std::slice::Iter<'a, Change>,
+    owner: &'a SkylineOf<T>,
+}
+
+impl<'a, T> Iterator for Changes<'a, T> {
+    type Item = (Change, &'a T);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.changes.next().map(|change| (*change, self.owner.value(change.row)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.changes.size_hint()
+    }
+}
+
+impl<T> ExactSizeIterator for Changes<'_, T> {}

@@ -127,7 +127,7 @@ fn values_come_back_with_changes_and_are_dropped_once_their_rows_are() {
         }
         assert!(Rc::strong_count(&token) <= 2 * 10 + 64 + 2);
     }
-    assert!(skyline.members().map(|(value, _)| *value).eq([991]));
+    assert!(skyline.members().iter().map(|(value, _)| *value).eq([991]));
 }
 
 #[test]
@@ -136,5 +136,5 @@ fn values_of_a_refused_batch_are_not_kept() {
     assert!(skyline.push_batch(&[1.0, 2.0], ["short"]).is_err());
     assert!(skyline.push_batch(&[1.0, f64::NAN], ["a", "b"]).is_err());
     assert_eq!(skyline.push_batch(&[2.0, 1.0], ["c", "d"]).unwrap().len(), 3);
-    assert!(skyline.members().eq(&["d"]));
+    assert_eq!(skyline.members(), [&"d"]);
 }

@@ -12,7 +12,7 @@
 //!         println!("{flight} {}", change.reason());
 //!     }
 //! }
-//! assert!(best.members().eq(&["B6 23"]));
+//! assert_eq!(best.members(), [&"B6 23"]);
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
@@ -41,7 +41,7 @@ use tuning::{Tuning, WIDEST};
 /// Only the skyline is indexed. Most arrivals are turned away by a few strong rows, in some
 /// nanoseconds each; the others cost a few searches of the index. Beside the rows that can still
 /// enter the skyline, it holds a few times as many that it has not yet looked at again, and a
-/// buffer of up to 32,768 arrivals.
+/// buffer of up to 16,384 arrivals.
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     tuning: Tuning,
@@ -74,3 +74,7 @@ impl Algorithm for Engine {
         Box::new(live::Live::new(task, tuning))
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -22,7 +22,7 @@ pub(crate) struct Tuning {
 impl Tuning {
     pub(crate) fn detect() -> Self {
         let fanout = crate::index::LANES as u32;
-        Self { level: Level::new(), fanout, few: 8, warm_up: 256, epoch: 32_768, slack: 16_384 }
+        Self { level: Level::new(), fanout, few: 8, warm_up: 256, epoch: 16_384, slack: 16_384 }
     }
 
     pub(crate) fn for_group(self) -> Self {

@@ -1,0 +1,81 @@
+//! The flags that say what to compute, as they are typed.
+
+use clap::{Args, ValueEnum};
+
+use crate::input::split_list;
+use crate::input::time::{self, Unit};
+
+/// Which rows beat which.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Query")]
+pub struct QueryFlags {
+    /// Columns in which less is better: numbers or ISO 8601 dates
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    pub(crate) min: Vec<List>,
+
+    /// Columns in which more is better
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    pub(crate) max: Vec<List>,
+
+    /// Keep a skyline for each value of these columns; the window stays that of the whole input
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    pub(crate) by: Vec<List>,
+
+    /// What to do with a blank, NA or NaN in a query or time column
+    #[arg(long, value_name = "RULE", default_value = "error")]
+    pub(crate) missing: Missing,
+}
+
+/// The comma-separated items of one flag.
+pub(crate) type List = Vec<String>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Missing {
+    /// Stop, and say where it is
+    Error,
+    /// Leave the row out, and count it on standard error
+    Skip,
+    /// Take it as the worst value there is (not for times)
+    Worst,
+}
+
+/// Which rows are live.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Window")]
+pub struct WindowFlags {
+    /// Only the last so many rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length, allow_hyphen_values = true)]
+    pub(crate) window: Option<Length>,
+
+    /// The column with each row's time: ISO 8601 (UTC unless it says otherwise) or a number
+    #[arg(long, value_name = "COLUMN")]
+    pub(crate) time: Option<String>,
+
+    /// What a time that is a number counts [default: s, for numbers up to 1e11]
+    #[arg(long, value_name = "UNIT", requires = "time")]
+    pub(crate) time_unit: Option<Unit>,
+
+    /// The column with each row's own expiry; a blank one never expires
+    #[arg(long, value_name = "COLUMN", requires = "time", conflicts_with = "window")]
+    pub(crate) until: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Length {
+    Rows(u64),
+    Nanoseconds(u64),
+}
+
+fn parse_length(text: &str) -> Result<Length, String> {
+    let length = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        Length::Rows(text.parse().map_err(|_| "that is too many rows; leave --window out")?)
+    } else {
+        Length::Nanoseconds(time::parse_duration(text)?)
+    };
+    match length {
+        Length::Rows(0) | Length::Nanoseconds(0) => {
+            Err("a window of length 0 holds no rows; give a longer one, or none".into())
+        }
+        _ => Ok(length),
+    }
+}

@@ -1,0 +1,50 @@
+//! What one field of a number column holds.
+
+use super::time;
+
+/// From here on, `f64` skips some integers.
+const FIRST_GAP: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Missing,
+    Number(f64),
+    /// An integer that may not fit an `f64`.
+    BigInteger(i128),
+    /// Nanoseconds since 1970.
+    Date(i128),
+}
+
+pub(super) fn is_missing(text: &[u8]) -> bool {
+    text.is_empty() || text.eq_ignore_ascii_case(b"NA") || text.eq_ignore_ascii_case(b"NaN")
+}
+
+impl Cell {
+    #[inline]
+    pub(super) fn parse(text: &[u8]) -> Result<Self, &'static str> {
+        match fast_float2::parse::<f64, _>(text) {
+            Ok(number) if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
+            _ => Self::parse_unusual(text.trim_ascii()),
+        }
+    }
+
+    fn parse_unusual(text: &[u8]) -> Result<Self, &'static str> {
+        let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+        match fast_float2::parse::<f64, _>(text) {
+            _ if is_missing(text) => Ok(Self::Missing),
+            Ok(number) if number.is_nan() => Ok(Self::Missing),
+            Ok(number) if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
+            Ok(_) if digits.iter().all(u8::is_ascii_digit) => String::from_utf8_lossy(text)
+                .parse()
+                .map(Self::BigInteger)
+                .map_err(|_| "has too many digits to compare exactly; scale the column down"),
+            Ok(number) if number.is_infinite() && digits.iter().any(u8::is_ascii_digit) => {
+                Err("is too large for a 64-bit float; scale the column down, or write inf")
+            }
+            Ok(number) => Ok(Self::Number(number)),
+            Err(_) => time::parse_date(text).map(Self::Date).ok_or(
+                "is not a number or an ISO 8601 date; correct it, or blank it and use --missing",
+            ),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Times and durations, in whole nanoseconds.
+
+use std::io::{self, Write};
+
+use clap::ValueEnum;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use jiff::{Timestamp, civil};
+use skyline_core::Tick;
+
+const SECOND: i128 = 1_000_000_000;
+
+/// As seconds this is past the year 5000, so a larger number surely counts something smaller.
+const LARGEST_DEFAULT_SECONDS: i128 = 100_000_000_000;
+
+const DURATION_UNITS: [(&str, i128); 8] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("ms", 1_000_000),
+    ("s", SECOND),
+    ("m", 60 * SECOND),
+    ("h", 3_600 * SECOND),
+    ("d", 86_400 * SECOND),
+    ("w", 604_800 * SECOND),
+];
+
+/// What a time that is a number counts. The discriminant is its decimal places in nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Unit {
+    S = 9,
+    Ms = 6,
+    Us = 3,
+    Ns = 0,
+}
+
+/// How a file writes its times, and so how they are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    Date,
+    Number(Unit),
+}
+
+impl Style {
+    pub(crate) fn write(self, out: &mut impl Write, time: Tick) -> io::Result<()> {
+        let Self::Number(unit) = self else {
+            return write!(
+                out,
+                "{}",
+                Timestamp::from_nanosecond(time.into()).map_err(io::Error::other)?
+            );
+        };
+        let (places, sign) = (unit as usize, if time < 0 { "-" } else { "" });
+        let (size, one) = (time.unsigned_abs(), 10u64.pow(unit as u32));
+        write!(out, "{sign}{}", size / one)?;
+        match size % one {
+            0 => Ok(()),
+            part => write!(out, ".{}", format!("{part:0places$}").trim_end_matches('0')),
+        }
+    }
+}
+
+/// Reads a date or a number. The result may lie outside the clock's range.
+pub(super) fn parse_time(text: &[u8], unit: Option<Unit>) -> Result<(i128, Style), &'static str> {
+    let known = unit.unwrap_or(Unit::S);
+    match parse_decimal(text, known as i32) {
+        Some(time) if unit.is_none() && time.abs() > LARGEST_DEFAULT_SECONDS * SECOND => {
+            Err("is too large to be seconds; say what it counts with --time-unit")
+        }
+        Some(time) => Ok((time, Style::Number(known))),
+        None => parse_date(text)
+            .map(|time| (time, Style::Date))
+            .ok_or("is not a number or an ISO 8601 date; write it like 2024-03-01T09:30:00Z"),
+    }
+}
+
+/// An ISO 8601 date or date-time. Without an offset it is taken as UTC.
+pub(super) fn parse_date(text: &[u8]) -> Option<i128> {
+    let pieces = Pieces::parse(text).ok()?;
+    let offset = match pieces.to_numeric_offset() {
+        Some(offset) => offset,
+        None if pieces.time_zone_annotation().is_some() => return None,
+        None => Offset::UTC,
+    };
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or(civil::Time::midnight()));
+    let since_1970 = local.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0));
+    Some(since_1970.as_nanos() - i128::from(offset.seconds()) * SECOND)
+}
+
+/// A length of time such as `7d`, `1.5h` or `1h30m`.
+pub(crate) fn parse_duration(text: &str) -> Result<u64, String> {
+    let malformed = || "give a whole number of rows (1000), or a number and one of ns, us, ms, s, m, h, d, w (7d)";
+    let (mut rest, mut total) = (text.trim(), 0i128);
+    loop {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic).ok_or_else(malformed)?);
+        let (unit, after) =
+            after.split_at(after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len()));
+        let (_, size) =
+            DURATION_UNITS.iter().find(|(name, _)| *name == unit).ok_or_else(malformed)?;
+        // Fifteen places keep a fraction of a week exact to the nanosecond.
+        let amount = parse_decimal(number.trim().as_bytes(), 15).filter(|amount| *amount >= 0);
+        total += amount.ok_or_else(malformed)?.saturating_mul(*size) / 10i128.pow(15);
+        rest = after;
+        if total > Tick::MAX.into() {
+            return Err(
+                "that is longer than the clock's 292 years; give a shorter one, or none".into()
+            );
+        } else if rest.is_empty() {
+            return Ok(total as u64);
+        }
+    }
+}
+
+/// A decimal number times ten to the `places`, exactly. Further digits are cut off, and a result
+/// that is too large saturates.
+fn parse_decimal(text: &[u8], places: i32) -> Option<i128> {
+    let (sign, text) = match text {
+        [b'-', rest @ ..] => (-1, rest),
+        [b'+', rest @ ..] => (1, rest),
+        _ => (1, text),
+    };
+    let (digits, exponent) = match text.iter().position(|byte| byte.eq_ignore_ascii_case(&b'e')) {
+        Some(at) => (&text[..at], str::from_utf8(&text[at + 1..]).ok()?.parse::<i16>().ok()?),
+        None => (text, 0),
+    };
+    let point = digits.iter().position(|&byte| byte == b'.').unwrap_or(digits.len());
+    let (whole, fraction) = (&digits[..point], digits.get(point + 1..).unwrap_or_default());
+    if whole.len() + fraction.len() == 0 || !whole.iter().chain(fraction).all(u8::is_ascii_digit) {
+        return None;
+    }
+    let kept = whole.len().saturating_add_signed((places + i32::from(exponent)) as isize);
+    let padded = whole.iter().chain(fraction).map(|digit| digit - b'0').chain(std::iter::repeat(0));
+    let size = padded
+        .take(kept)
+        .fold(0u128, |size, digit| size.saturating_mul(10).saturating_add(digit.into()));
+    Some(sign * i128::try_from(size).unwrap_or(i128::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn durations_are_exact() {
+        let minute = 60_000_000_000;
+        for (text, length) in
+            [("90m", 90 * minute), ("1.5h", 90 * minute), ("1h 30m", 90 * minute), ("3ns", 3)]
+        {
+            assert_eq!(parse_duration(text), Ok(length));
+        }
+        for text in ["", "7", "d", "-1d", "7days", "1h30", "1.2.3s", "300000w", "1e400s"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn one_moment_has_many_spellings() {
+        for text in [
+            "1970-01-02",
+            "1970-01-02 05:30+05:30",
+            "1970-01-02T00:00:00.000Z",
+            "86400.0",
+            "8.64e4",
+        ] {
+            assert_eq!(parse_time(text.as_bytes(), None).unwrap().0, 86_400 * SECOND, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::input::seeded())]
+
+        #[test]
+        fn printed_times_read_back(time: i64, unit in proptest::sample::select(Unit::value_variants())) {
+            for style in [Style::Date, Style::Number(unit)] {
+                let mut text = Vec::new();
+                style.write(&mut text, time).unwrap();
+                prop_assert_eq!(parse_time(&text, Some(unit)), Ok((time.into(), style)));
+            }
+        }
+
+        #[test]
+        fn decimals_agree_with_floats(text in "[-+]?[0-9]{0,5}[.x]?[0-9]{0,5}([eE]-?[0-9]?)?") {
+            let (exact, float) = (parse_decimal(text.as_bytes(), 9), text.parse::<f64>().ok());
+            prop_assert_eq!(exact.is_some(), float.is_some());
+            if let (Some(exact), Some(float)) = (exact, float) {
+                prop_assert!((exact as f64 - float * 1e9).abs() <= 1.0 + float.abs() * 1e-6);
+            }
+        }
+    }
+}

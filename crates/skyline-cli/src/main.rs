@@ -1,0 +1,5 @@
+//! The `skyline` program.
+
+fn main() -> std::process::ExitCode {
+    skyline_cli::main()
+}

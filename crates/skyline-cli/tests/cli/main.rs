@@ -1,0 +1,56 @@
+//! The program, run as a user runs it.
+
+mod answers;
+mod refusals;
+mod streaming;
+
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+
+#[derive(Debug)]
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+fn spawn(arguments: &str) -> Child {
+    Command::new(env!("CARGO_BIN_EXE_skyline"))
+        .args(arguments.split_whitespace())
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+fn run(arguments: &str, input: impl AsRef<[u8]>) -> Outcome {
+    let mut child = spawn(arguments);
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    // The program may rightly stop reading early.
+    std::thread::spawn(move || stdin.write_all(&input));
+    let output = child.wait_with_output().unwrap();
+    Outcome {
+        status: output.status.code().unwrap(),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+/// The lines after the header, of a run that must succeed.
+#[track_caller]
+fn rows(arguments: &str, input: impl AsRef<[u8]>) -> Vec<String> {
+    let outcome = run(arguments, input);
+    assert_eq!(outcome.status, 0, "{outcome:?}");
+    outcome.stdout.lines().skip(1).map(String::from).collect()
+}
+
+#[track_caller]
+fn assert_refused(arguments: &str, input: impl AsRef<[u8]>, status: i32, message: &str) {
+    let outcome = run(arguments, input);
+    assert!(
+        outcome.status == status && outcome.stderr.contains(message),
+        "{arguments}: {outcome:?}"
+    );
+}
