@@ -12,7 +12,29 @@
 pub use skyline_core::*;
 
 use algorithm::{Algorithm, State, Support, Task};
+use lookout::LookOut;
 use skyline_engine::Engine;
+use tao_papadias::{Eager, Lazy};
+
+/// Evaluates an expression with the least R-tree dimension `D` that holds the width. Each costs
+/// build time and code, so wide rows are padded a little.
+macro_rules! with_dimension {
+    ($width:expr, |$D:ident| $make:expr) => {
+        with_dimension!($width, $D, $make; 2 3 4 5 6 8 12; 16)
+    };
+    ($width:expr, $D:ident, $make:expr; $($dimension:literal)*; $widest:literal) => {
+        match $width {
+            $(width if width <= $dimension => {
+                const $D: usize = $dimension;
+                $make
+            })*
+            _ => {
+                const $D: usize = $widest;
+                $make
+            }
+        }
+    };
+}
 
 /// One algorithm, with its default settings, for every width that it takes.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +44,13 @@ pub struct Listing {
 }
 
 /// Every algorithm, in the order in which [`fastest_for`] prefers them.
-pub const ALL: &[Listing] =
-    &[Listing { make: |_| Box::new(Engine::new()) }, Listing { make: |_| Box::new(Naive) }];
+pub const ALL: &[Listing] = &[
+    Listing { make: |_| Box::new(Engine::new()) },
+    Listing { make: |width| with_dimension!(width, |D| Box::new(Eager::<D>)) },
+    Listing { make: |width| with_dimension!(width, |D| Box::new(Lazy::<D>)) },
+    Listing { make: |width| with_dimension!(width, |D| Box::new(LookOut::<D>)) },
+    Listing { make: |_| Box::new(Naive) },
+];
 
 /// The algorithm with this [name](Algorithm::name).
 pub fn find(name: &str) -> Option<Listing> {
@@ -35,6 +62,15 @@ pub fn fastest_for(relation: &Relation, window: Window) -> Listing {
     let takes =
         |listing: &&Listing| listing.support().check(listing.name(), relation, window).is_ok();
     *ALL.iter().find(takes).expect("brute force takes every query")
+}
+
+/// [`skyline_rtree::bbs`], for a width of up to 16 that is known only at run time.
+///
+/// # Errors
+/// There are no columns or more than 16, or a row is short or holds NaN.
+pub fn bbs(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
+    let relation = relation.into();
+    with_dimension!(relation.width(), |D| skyline_rtree::bbs::<D>(relation, rows))
 }
 
 impl Algorithm for Listing {

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
 use skyline_core::algorithm::Algorithm;
+use skyline_core::{Relation, RowId, Skyline, Window};
 
 use case::{Case, Scope};
 
@@ -105,4 +106,22 @@ impl Suite {
         });
         outcome.map_err(|error| Failure(format!("{}: {error}", algorithm.name())))
     }
+}
+
+/// The skyline of the last `window` of these rows, pushed one by one, with smaller as better. It
+/// is for regression tests.
+///
+/// # Panics
+/// The algorithm refuses the query or a row.
+pub fn members_after<V: Into<f64> + Copy, const D: usize>(
+    algorithm: impl Algorithm,
+    window: u64,
+    rows: &[[V; D]],
+) -> Vec<RowId> {
+    let mut skyline = Skyline::new(algorithm, Relation::minimize(D), Window::Count(window))
+        .expect("a valid query");
+    for row in rows {
+        skyline.push(&row.map(V::into)).expect("a valid row");
+    }
+    skyline.members()
 }

@@ -8,5 +8,5 @@ mod conformance;
 mod stream;
 
 #[cfg(feature = "conformance")]
-pub use conformance::{Failure, Suite};
+pub use conformance::{Failure, Suite, members_after};
 pub use stream::{Distribution, Stream, UnknownDistribution};

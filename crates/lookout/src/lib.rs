@@ -1,0 +1,157 @@
+//! [`LookOut`], from "Efficient continuous skyline computation" by Morse, Patel and Grosky (2007),
+//! as Tzanakas, Tiakas and Manolopoulos describe it in "Skyline algorithms on streams of
+//! multidimensional data" (2016).
+//!
+//! It takes every window, including rows that each bring their own expiry.
+//!
+//! ```
+//! use lookout::{Column::Min, LookOut, Row, SkylineOf, Window};
+//!
+//! let mut best = SkylineOf::new(LookOut::<2>, [Min, Min], Window::PerRow)?;
+//! best.push(Row::new(&[90.0, 3.0]).at(0).until(100), "standard fare")?;
+//! best.push(Row::new(&[49.0, 3.0]).at(10).until(20), "flash sale")?;
+//! best.advance(20)?;
+//! assert_eq!(best.members(), [&"standard fare"]);
+//! # Ok::<(), lookout::Error>(())
+//! ```
+//!
+//! # Departures from the paper
+//!
+//! Streams are listed oldest first, and N is the window. Each case is a test.
+//!
+//! | As printed | Fails on | Here |
+//! |---|---|---|
+//! | MINI rejects a node whose upper corner the expired row dominates | N=2: 0, 1 | it rejects a node whose upper corner is *not* dominated |
+//! | MINI descends into dominated nodes | N=3: (0,0), (0,1), (1,0) | also into those that are only partly dominated |
+//! | An arrival's victims are not mentioned | N=2: 1, 0 | they leave the skyline, and stay in the tree |
+//! | Nodes are taken by their distance from the origin | (1e16,1), (1e16,0) | by their sum, then column by column |
+//!
+//! The original prefers a quadtree. This is on an R*-tree, as in the 2016 comparison.
+
+mod search;
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
+#[doc(no_inline)]
+pub use skyline_core::*;
+use skyline_rtree::{DominanceRegion, Point, Tree};
+
+use search::{is_skyline, mini};
+
+/// The LookOut algorithm, for up to `D` columns. `D` is at least 2.
+///
+/// It holds every live row. An arrival costs an insert and one search of them. A member's expiry
+/// costs a skyline search of all that it dominated, and one more search for each row found.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LookOut<const D: usize>;
+
+impl<const D: usize> Algorithm for LookOut<D> {
+    fn name(&self) -> &'static str {
+        "lookout"
+    }
+
+    fn support(&self) -> Support {
+        Support::pareto(D).with_per_row_expiry()
+    }
+
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        Box::new(LookOutState::<D> {
+            width: task.relation.width(),
+            live: Tree::default(),
+            expiries: BinaryHeap::new(),
+            skyline: Tree::default(),
+        })
+    }
+}
+
+#[derive(Debug)]
+struct LookOutState<const D: usize> {
+    width: usize,
+    live: Tree<D>,
+    expiries: BinaryHeap<Soonest<D>>,
+    skyline: Tree<D>,
+}
+
+impl<const D: usize> LookOutState<D> {
+    fn enter(&mut self, point: Point<D>, journal: &mut Journal) {
+        self.skyline.insert(point);
+        journal.enter(point.id);
+    }
+}
+
+impl<const D: usize> State for LookOutState<D> {
+    fn insert(&mut self, _now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let point = Point::new(row);
+        if is_skyline(&self.live, &point.key) {
+            for beaten in self.skyline.take_in(&DominanceRegion(&point.key)) {
+                journal.leave(beaten.id);
+            }
+            self.enter(point, journal);
+        }
+        self.live.insert(point);
+        self.expiries.push(Soonest(point));
+    }
+
+    fn next_event(&self) -> Tick {
+        self.expiries.peek().map_or(NEVER, |soonest| soonest.0.expiry)
+    }
+
+    fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        // All go before any is mended, or a row that expires now could hold another back.
+        let mut lost = Vec::new();
+        while self.next_event() <= now
+            && let Some(Soonest(point)) = self.expiries.pop()
+        {
+            self.live.remove(&point);
+            if self.skyline.remove(&point) {
+                journal.leave(point.id);
+                lost.push(point);
+            }
+        }
+        for member in lost {
+            for candidate in mini(&self.live, &member.key) {
+                if is_skyline(&self.live, &candidate.key) && !self.skyline.contains(&candidate) {
+                    self.enter(candidate, journal);
+                }
+            }
+        }
+    }
+
+    fn members(&self, visit: &mut dyn FnMut(RowId)) {
+        self.skyline.for_each(|point| visit(point.id));
+    }
+
+    fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
+        self.live.for_each(|point| visit(point.entry(self.width)));
+    }
+
+    fn retained_len(&self) -> usize {
+        self.live.len()
+    }
+}
+
+/// Orders the expiry heap: the row that expires first is the greatest.
+#[derive(Debug)]
+struct Soonest<const D: usize>(Point<D>);
+
+impl<const D: usize> Ord for Soonest<D> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.0.expiry, other.0.id).cmp(&(self.0.expiry, self.0.id))
+    }
+}
+
+impl<const D: usize> PartialOrd for Soonest<D> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<const D: usize> PartialEq for Soonest<D> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<const D: usize> Eq for Soonest<D> {}

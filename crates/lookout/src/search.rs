@@ -1,0 +1,45 @@
+//! LookOut's two best-first traversals.
+
+use skyline_core::algorithm::dominates;
+use skyline_rtree::{AntiDominanceRegion, BestFirst, DominanceRegion, Point, Tree, Visit};
+
+/// The paper's isSkyline: whether no row of the tree dominates `key`.
+///
+/// A node is passed over unless its lower corner dominates the key. If its upper corner does, so
+/// does every row in it, and the search ends.
+pub(crate) fn is_skyline<const D: usize>(tree: &Tree<D>, key: &[f64; D]) -> bool {
+    let mut traversal = BestFirst::new(tree, AntiDominanceRegion(key));
+    let mut beaten = false;
+    while !beaten && let Some(visit) = traversal.next() {
+        match visit {
+            Visit::Row(_) => beaten = true,
+            Visit::Branch(branch) => traversal.expand(branch, |_, upper| {
+                beaten |= dominates(upper, key);
+                !beaten
+            }),
+        }
+    }
+    !beaten
+}
+
+/// The paper's MINI: the skyline of the rows that `expired` dominated. Rows elsewhere may still
+/// dominate some of them.
+pub(crate) fn mini<const D: usize>(tree: &Tree<D>, expired: &[f64; D]) -> Vec<Point<D>> {
+    let mut found: Vec<Point<D>> = Vec::new();
+    let mut traversal = BestFirst::new(tree, DominanceRegion(expired));
+    while let Some(visit) = traversal.next() {
+        // Only the part of a box that lies in the region matters, so its corner moves up to that.
+        let unbeaten = |lower: &[f64; D]| {
+            let lower: [f64; D] = std::array::from_fn(|column| lower[column].max(expired[column]));
+            !found.iter().any(|candidate| dominates(&candidate.key, &lower))
+        };
+        match visit {
+            Visit::Branch(branch) if unbeaten(&branch.low()) => {
+                traversal.expand(branch, |_, _| true)
+            }
+            Visit::Row(point) if unbeaten(&point.key) => found.push(*point),
+            _ => {}
+        }
+    }
+    found
+}

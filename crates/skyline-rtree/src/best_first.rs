@@ -1,0 +1,120 @@
+//! Traversal from the best corner outward.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use rstar::{ParentNode, RTreeNode, RTreeObject};
+
+use crate::envelope::{Labelled, Leaf};
+use crate::{Point, Region, Tree};
+
+/// Values are clamped to this before they are summed, so that opposite infinities make no NaN.
+const LARGEST_TERM: f64 = 1e300;
+
+/// A traversal of one region that yields every row after all those that dominate it.
+///
+/// A branch is opened only if you [`expand`](Self::expand) it, which is how algorithms prune.
+#[derive(Debug)]
+pub struct BestFirst<'a, const D: usize, R> {
+    region: R,
+    heap: BinaryHeap<Queued<'a, D>>,
+}
+
+/// What a [`BestFirst`] traversal comes to next.
+#[derive(Debug)]
+pub enum Visit<'a, const D: usize> {
+    /// A row in the region.
+    Row(&'a Point<D>),
+    /// A subtree that may hold such rows.
+    Branch(Branch<'a, D>),
+}
+
+/// A subtree. It is never empty.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch<'a, const D: usize>(&'a ParentNode<Leaf<D>>);
+
+impl<const D: usize> Branch<'_, D> {
+    /// The best corner of its box.
+    #[inline]
+    pub fn low(&self) -> [f64; D] {
+        self.0.envelope().low
+    }
+}
+
+impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
+    /// Starts at the root.
+    pub fn new(tree: &'a Tree<D>, region: R) -> Self {
+        let mut traversal = Self { region, heap: BinaryHeap::with_capacity(64) };
+        traversal.expand(Branch(tree.tree.root()), |_, _| true);
+        traversal
+    }
+
+    /// Queues those children of a branch that are in the region, and whose lowest and highest
+    /// corners `keep` accepts. For a row, both are its key.
+    #[inline]
+    pub fn expand(
+        &mut self,
+        branch: Branch<'a, D>,
+        mut keep: impl FnMut(&[f64; D], &[f64; D]) -> bool,
+    ) {
+        for node in branch.0.children() {
+            let Labelled { low, high, .. } = node.envelope();
+            let inside = if node.is_leaf() {
+                self.region.contains(&low)
+            } else {
+                self.region.may_meet(&low, &high)
+            };
+            if inside && keep(&low, &high) {
+                let sum = low.iter().map(|value| value.clamp(-LARGEST_TERM, LARGEST_TERM)).sum();
+                self.heap.push(Queued { sum, node });
+            }
+        }
+    }
+}
+
+impl<'a, const D: usize, R> Iterator for BestFirst<'a, D, R> {
+    type Item = Visit<'a, D>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Visit<'a, D>> {
+        Some(match self.heap.pop()?.node {
+            RTreeNode::Leaf(Leaf(point)) => Visit::Row(point),
+            RTreeNode::Parent(node) => Visit::Branch(Branch(node)),
+        })
+    }
+}
+
+#[derive(Debug)]
+struct Queued<'a, const D: usize> {
+    sum: f64,
+    node: &'a RTreeNode<Leaf<D>>,
+}
+
+/// The best is the greatest, as the heap wants.
+impl<const D: usize> Ord for Queued<'_, D> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let order = match other.sum.partial_cmp(&self.sum) {
+            Some(Ordering::Equal) => {
+                other.node.envelope().low.partial_cmp(&self.node.envelope().low)
+            }
+            order => order,
+        };
+        order.expect("keys hold no NaN")
+    }
+}
+
+impl<const D: usize> PartialOrd for Queued<'_, D> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<const D: usize> PartialEq for Queued<'_, D> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<const D: usize> Eq for Queued<'_, D> {}

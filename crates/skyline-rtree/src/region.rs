@@ -1,0 +1,49 @@
+//! The parts of space that queries ask about.
+
+use skyline_core::algorithm::dominates;
+
+/// A set of keys.
+pub trait Region<const D: usize> {
+    /// Whether the closed box from `low` to `high` may hold a key of the region. A needless
+    /// `true` costs only time.
+    fn may_meet(&self, low: &[f64; D], high: &[f64; D]) -> bool;
+
+    /// Whether this key is in the region. The default suits one whose box test is exact on points.
+    #[inline]
+    fn contains(&self, key: &[f64; D]) -> bool {
+        self.may_meet(key, key)
+    }
+}
+
+/// The keys that this one dominates: its DR.
+#[derive(Clone, Copy, Debug)]
+pub struct DominanceRegion<'a, const D: usize>(pub &'a [f64; D]);
+
+impl<const D: usize> Region<D> for DominanceRegion<'_, D> {
+    #[inline]
+    fn may_meet(&self, _low: &[f64; D], high: &[f64; D]) -> bool {
+        dominates(self.0, high)
+    }
+}
+
+/// The keys that dominate this one: its ADR.
+#[derive(Clone, Copy, Debug)]
+pub struct AntiDominanceRegion<'a, const D: usize>(pub &'a [f64; D]);
+
+impl<const D: usize> Region<D> for AntiDominanceRegion<'_, D> {
+    #[inline]
+    fn may_meet(&self, low: &[f64; D], _high: &[f64; D]) -> bool {
+        dominates(low, self.0)
+    }
+}
+
+/// All keys.
+#[derive(Clone, Copy, Debug)]
+pub struct Everywhere;
+
+impl<const D: usize> Region<D> for Everywhere {
+    #[inline]
+    fn may_meet(&self, _low: &[f64; D], _high: &[f64; D]) -> bool {
+        true
+    }
+}

@@ -1,0 +1,185 @@
+//! The tree and its region queries.
+
+use std::ops::ControlFlow;
+
+use rstar::{Envelope, ParentNode, RTree, RTreeNode, RTreeObject, RTreeParams, SelectionFunction};
+use skyline_core::algorithm::Entry;
+use skyline_core::{RowId, Tick};
+
+use crate::envelope::{Labelled, Leaf, Params};
+use crate::{Everywhere, Region};
+
+/// A row in a [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point<const D: usize> {
+    /// Its key, padded with zeros.
+    pub key: [f64; D],
+    /// Its arrival number.
+    pub id: RowId,
+    /// Its expiry. Each node knows the latest below it.
+    pub expiry: Tick,
+    /// A tick for the algorithm's own use. It starts as `Tick::MIN`.
+    pub note: Tick,
+}
+
+impl<const D: usize> Point<D> {
+    /// The point for a row. Columns past `D` are left out.
+    #[inline]
+    pub fn new(row: Entry<'_>) -> Self {
+        let key = std::array::from_fn(|column| row.key.get(column).copied().unwrap_or(0.0));
+        Self { key, id: row.id, expiry: row.expiry, note: Tick::MIN }
+    }
+
+    /// The row again, given its width.
+    pub fn entry(&self, width: usize) -> Entry<'_> {
+        Entry::new(self.id, self.expiry, &self.key[..width.min(D)])
+    }
+}
+
+/// An R*-tree of rows. Inserts and removals take logarithmic time on ordinary data; a query
+/// visits the nodes whose boxes its region may meet.
+#[derive(Debug)]
+pub struct Tree<const D: usize> {
+    pub(crate) tree: RTree<Leaf<D>, Params>,
+}
+
+impl<const D: usize> Default for Tree<D> {
+    fn default() -> Self {
+        const { assert!(D >= 2, "an R-tree needs at least 2 dimensions; rows may be narrower") };
+        Self { tree: RTree::new_with_params() }
+    }
+}
+
+/// Packs the tree in one go, which is faster than inserting and gives tighter boxes.
+impl<const D: usize> FromIterator<Point<D>> for Tree<D> {
+    fn from_iter<I: IntoIterator<Item = Point<D>>>(points: I) -> Self {
+        Self { tree: RTree::bulk_load_with_params(points.into_iter().map(Leaf).collect()) }
+    }
+}
+
+impl<const D: usize> Tree<D> {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.tree.size()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Adds a row.
+    pub fn insert(&mut self, point: Point<D>) {
+        self.tree.insert(Leaf(point));
+    }
+
+    /// Removes the row with this id, key and expiry, and returns whether it was there.
+    pub fn remove(&mut self, point: &Point<D>) -> bool {
+        self.tree.remove_with_selection_function(Same(point)).is_some()
+    }
+
+    /// Whether the row with this id, key and expiry is there.
+    pub fn contains(&self, point: &Point<D>) -> bool {
+        self.tree.locate_with_selection_function(Same(point)).next().is_some()
+    }
+
+    /// Visits every row.
+    pub fn for_each(&self, visit: impl FnMut(&Point<D>)) {
+        self.for_each_in(&Everywhere, visit);
+    }
+
+    /// Visits the rows in a region.
+    pub fn for_each_in(&self, region: &impl Region<D>, mut visit: impl FnMut(&Point<D>)) {
+        let _ = walk(self.tree.root(), region, &mut |point| {
+            visit(point);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Whether a region holds any row. It stops at the first.
+    pub fn any_in(&self, region: &impl Region<D>) -> bool {
+        walk(self.tree.root(), region, &mut |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// Removes the rows in a region, and returns them.
+    pub fn take_in(&mut self, region: &impl Region<D>) -> Vec<Point<D>> {
+        // Draining would move every node that it passes, even when it finds nothing.
+        let mut found = Vec::new();
+        self.for_each_in(region, |point| found.push(*point));
+        for point in &found {
+            self.remove(point);
+        }
+        found
+    }
+
+    /// The row of a region that expires last. In an anti-dominance region, that is the youngest
+    /// dominator. Nodes are opened latest first, and only while they could hold a later row.
+    pub fn latest_in(&self, region: &impl Region<D>) -> Option<&Point<D>> {
+        let mut best = None;
+        find_latest(self.tree.root(), region, &mut best);
+        best
+    }
+}
+
+fn walk<const D: usize>(
+    node: &ParentNode<Leaf<D>>,
+    region: &impl Region<D>,
+    visit: &mut impl FnMut(&Point<D>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    for child in node.children() {
+        match child {
+            RTreeNode::Leaf(Leaf(point)) if region.contains(&point.key) => visit(point)?,
+            RTreeNode::Leaf(_) => {}
+            RTreeNode::Parent(node) => {
+                let Labelled { low, high, .. } = node.envelope();
+                if region.may_meet(&low, &high) {
+                    walk(node, region, visit)?;
+                }
+            }
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+fn find_latest<'a, const D: usize>(
+    node: &'a ParentNode<Leaf<D>>,
+    region: &impl Region<D>,
+    best: &mut Option<&'a Point<D>>,
+) {
+    let floor = |best: &Option<&Point<D>>| best.map_or(Tick::MIN, |point| point.expiry);
+    let (mut open, mut count) = ([(0, node); Params::MAX_SIZE], 0);
+    for child in node.children() {
+        let Labelled { low, high, latest, .. } = child.envelope();
+        match child {
+            _ if latest <= floor(best) => {}
+            RTreeNode::Leaf(Leaf(point)) if region.contains(&point.key) => *best = Some(point),
+            RTreeNode::Parent(node) if region.may_meet(&low, &high) => {
+                open[count] = (latest, node);
+                count += 1;
+            }
+            _ => {}
+        }
+    }
+    open[..count].sort_unstable_by_key(|&(latest, _)| latest);
+    for &(latest, node) in open[..count].iter().rev() {
+        if latest > floor(best) {
+            find_latest(node, region, best);
+        }
+    }
+}
+
+struct Same<'a, const D: usize>(&'a Point<D>);
+
+impl<const D: usize> SelectionFunction<Leaf<D>> for Same<'_, D> {
+    #[inline]
+    fn should_unpack_parent(&self, envelope: &Labelled<D>) -> bool {
+        let Point { key, id, expiry, .. } = self.0;
+        (envelope.oldest <= *id) & (envelope.latest >= *expiry) & envelope.contains_point(key)
+    }
+
+    #[inline]
+    fn should_unpack_leaf(&self, leaf: &Leaf<D>) -> bool {
+        leaf.0.id == self.0.id
+    }
+}

@@ -1,0 +1,142 @@
+//! Lazy: put beaten rows aside, and look at them only when a member expires.
+
+mod exclusive;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
+use skyline_core::{NEVER, RowId, Tick};
+use skyline_rtree::{AntiDominanceRegion, DominanceRegion, Point, Tree};
+
+use exclusive::Staircase;
+
+/// The Lazy algorithm, for up to `D` columns.
+///
+/// It holds nearly the whole window, and expired rows until a member next expires. An arrival
+/// costs a query of the skyline and an insert. A member's expiry costs a constrained skyline
+/// search of the rest, which is cheap in 2-D and dear above.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lazy<const D: usize>;
+
+impl<const D: usize> Algorithm for Lazy<D> {
+    fn name(&self) -> &'static str {
+        "lazy"
+    }
+
+    fn support(&self) -> Support {
+        Support::pareto(D)
+    }
+
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        let width = task.relation.width();
+        Box::new(LazyState::<D> {
+            width,
+            sky: Tree::default(),
+            sky_by_age: BTreeMap::new(),
+            staircase: (width <= 2).then(Staircase::default),
+            rest: Tree::default(),
+            rest_by_age: VecDeque::new(),
+            mends: 0,
+        })
+    }
+}
+
+#[derive(Debug)]
+struct LazyState<const D: usize> {
+    width: usize,
+    /// DBsky.
+    sky: Tree<D>,
+    sky_by_age: BTreeMap<RowId, Point<D>>,
+    /// Only in 2-D does the exclusive dominance region have a shape that can be queried.
+    staircase: Option<Staircase>,
+    /// DBrest.
+    rest: Tree<D>,
+    /// Rows that have since been promoted stay listed until they expire.
+    rest_by_age: VecDeque<Point<D>>,
+    mends: u64,
+}
+
+impl<const D: usize> LazyState<D> {
+    /// Records a row that has been put in DBsky.
+    fn entered(&mut self, point: Point<D>, journal: &mut Journal) {
+        self.sky_by_age.insert(point.id, point);
+        self.staircase.iter_mut().for_each(|staircase| staircase.add(&point.key));
+        journal.enter(point.id);
+    }
+
+    /// Records a row that has been taken out of DBsky.
+    fn left(&mut self, point: &Point<D>, journal: &mut Journal) {
+        self.sky_by_age.remove(&point.id);
+        self.staircase.iter_mut().for_each(|staircase| staircase.remove(&point.key));
+        journal.leave(point.id);
+    }
+
+    /// Promotes the rows that only `expired` kept off the skyline.
+    fn mend(&mut self, expired: &Point<D>, journal: &mut Journal) {
+        self.mends += 1;
+        let mut promoted = Vec::new();
+        let found = |point: &Point<D>| promoted.push(*point);
+        match self.staircase.as_ref().map(|staircase| staircase.exclusive_region(&expired.key)) {
+            Some(Some(region)) => self.rest.extend_skyline(region, &mut self.sky, found),
+            Some(None) => {}
+            None => self.rest.extend_skyline(DominanceRegion(&expired.key), &mut self.sky, found),
+        }
+        for point in promoted {
+            self.rest.remove(&point);
+            self.entered(point, journal);
+        }
+    }
+}
+
+impl<const D: usize> State for LazyState<D> {
+    /// The pre-processing module, L-PM.
+    fn insert(&mut self, _now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let point = Point::new(row);
+        if !self.sky.any_in(&AntiDominanceRegion(&point.key)) {
+            for beaten in self.sky.take_in(&DominanceRegion(&point.key)) {
+                self.left(&beaten, journal);
+            }
+            self.sky.insert(point);
+            self.entered(point, journal);
+        } else if point.expiry != NEVER {
+            self.rest.insert(point);
+            self.rest_by_age.push_back(point);
+        }
+    }
+
+    fn next_event(&self) -> Tick {
+        self.sky_by_age.first_key_value().map_or(NEVER, |(_, oldest)| oldest.expiry)
+    }
+
+    /// The maintenance module, L-MM.
+    fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        while let Some(obsolete) = self.rest_by_age.pop_front_if(|oldest| oldest.expiry <= now) {
+            self.rest.remove(&obsolete);
+        }
+        while let Some(&expired) =
+            self.sky_by_age.values().next().filter(|oldest| oldest.expiry <= now)
+        {
+            self.sky.remove(&expired);
+            self.left(&expired, journal);
+            self.mend(&expired, journal);
+        }
+    }
+
+    fn members(&self, visit: &mut dyn FnMut(RowId)) {
+        self.sky_by_age.keys().copied().for_each(visit);
+    }
+
+    fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
+        for tree in [&self.sky, &self.rest] {
+            tree.for_each(|point| visit(point.entry(self.width)));
+        }
+    }
+
+    fn retained_len(&self) -> usize {
+        self.sky.len() + self.rest.len()
+    }
+
+    fn counters(&self, report: &mut dyn FnMut(&'static str, u64)) {
+        report("mends", self.mends);
+    }
+}

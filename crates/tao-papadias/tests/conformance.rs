@@ -1,0 +1,80 @@
+//! Both algorithms against brute force, and on the cases where the paper's text goes wrong.
+
+use skyline_testkit::{Distribution, Stream, Suite, members_after};
+use tao_papadias::algorithm::{Algorithm, dominates};
+use tao_papadias::{Batch, Eager, Lazy, Relation, Skyline, Window};
+
+fn conforms<const D: usize>(algorithm: impl Algorithm + Clone) {
+    let suite = Suite::new().columns(1..=D);
+    suite.check(algorithm.clone()).unwrap();
+    suite.rows(1500).cases(20).check(algorithm).unwrap();
+}
+
+#[test]
+fn lazy_conforms() {
+    conforms::<2>(Lazy::<2>);
+    conforms::<5>(Lazy::<5>);
+}
+
+#[test]
+fn eager_conforms() {
+    conforms::<2>(Eager::<2>);
+    conforms::<5>(Eager::<5>);
+}
+
+#[test]
+fn eager_waits_for_dominators_that_are_not_yet_members() {
+    assert_eq!(members_after(Eager::<2>, 3, &[[0], [1], [2], [9]]), [2]);
+}
+
+#[test]
+fn equal_rows_are_outside_each_others_regions() {
+    assert_eq!(members_after(Eager::<2>, 2, &[[0], [0]]), [1, 2]);
+    assert_eq!(members_after(Lazy::<2>, 2, &[[0], [0]]), [1, 2]);
+}
+
+#[test]
+fn a_purged_or_expired_row_does_not_return() {
+    assert_eq!(members_after(Eager::<2>, 3, &[[0], [1], [0], [9]]), [3]);
+    assert_eq!(members_after(Lazy::<2>, 3, &[[0], [1], [0], [9], [9], [9]]), [4, 5, 6]);
+}
+
+#[test]
+fn eager_drops_a_row_that_would_enter_at_its_own_expiry() {
+    let mut skyline = Skyline::new(Eager::<2>, Relation::minimize(1), Window::Time(5)).unwrap();
+    skyline.push_batch(Batch::new(&[0.0, 1.0]).at(&[0, 0])).unwrap();
+    assert_eq!(skyline.retained(), [1]);
+}
+
+#[test]
+fn lazy_checks_the_remaining_skyline_above_two_columns() {
+    assert_eq!(members_after(Lazy::<3>, 3, &[[0; 3], [0; 3], [1; 3], [9; 3]]), [2]);
+    assert_eq!(members_after(Lazy::<3>, 3, &[[0, 0, 1], [0, 1, 1], [1, 1, 0], [9; 3]]), [2, 3]);
+}
+
+#[test]
+fn the_exclusive_region_is_closed_below_open_above_and_empty_with_a_copy() {
+    assert_eq!(members_after(Lazy::<2>, 2, &[[0, 0], [0, 1], [9, 9]]), [2]);
+    assert_eq!(members_after(Lazy::<2>, 3, &[[0, 1], [1, 0], [1, 1], [9, 9]]), [2]);
+    assert_eq!(members_after(Lazy::<2>, 3, &[[0, 0], [0, 0], [0, 1], [9, 9]]), [2]);
+}
+
+#[test]
+fn eager_retains_only_rows_that_no_younger_row_dominates() {
+    let values = Stream::new(Distribution::Ties, 3, 1).rows(900);
+    let mut skyline = Skyline::new(Eager::<3>, Relation::minimize(3), Window::Count(500)).unwrap();
+    skyline.push_batch(&values).unwrap();
+    let rows: Vec<_> = values.chunks(3).collect();
+    let needed =
+        (400..900).filter(|&old| !rows[old..].iter().any(|young| dominates(young, rows[old])));
+    assert!(needed.map(|index| index as u64 + 1).eq(skyline.retained()));
+}
+
+#[test]
+fn what_they_cannot_take_is_refused_with_a_way_out() {
+    let error =
+        Skyline::new(Lazy::<2>, Relation::minimize(2), Window::PerRow).unwrap_err().to_string();
+    assert!(error.starts_with("lazy cannot take per-row expiry") && error.ends_with("use engine"));
+    let error = Skyline::new(Eager::<2>, Relation::minimize(3), Window::Count(9)).unwrap_err();
+    assert_eq!(error.to_string(), "eager cannot take 3 columns (its limit is 2); use engine");
+}
