@@ -13,7 +13,7 @@ use skyline_catalog::Listing;
 use skyline_core::SkylineOf;
 use skyline_core::algorithm::Algorithm;
 
-use crate::{Failure, Input, Query, QueryFlags, WindowFlags};
+use crate::{Failure, Input, Length, Query, QueryFlags, TimeFlags};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,14 +55,18 @@ struct Job {
     #[command(flatten)]
     query: QueryFlags,
 
+    /// Only the last so many rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Window")]
+    window: Option<Length>,
+
     #[command(flatten)]
-    window: WindowFlags,
+    time: TimeFlags,
 }
 
 impl Job {
     /// Bad flags are refused before any input is waited for.
     fn start<T>(&self) -> Result<(SkylineOf<T>, Input), Failure> {
-        let query = Query::new(&self.query, &self.window)?;
+        let query = Query::new(&self.query, self.window, &self.time)?;
         Ok((query.start(self.algo)?, Input::open(self.file.as_deref(), &query)?))
     }
 }

@@ -1,5 +1,7 @@
 //! The flags that say what to compute, as they are typed.
 
+use std::str::FromStr;
+
 use clap::{Args, ValueEnum};
 
 use crate::input::split_list;
@@ -26,6 +28,18 @@ pub struct QueryFlags {
     pub(crate) missing: Missing,
 }
 
+impl QueryFlags {
+    /// Whether they name no column to compare rows by.
+    pub fn is_empty(&self) -> bool {
+        self.min.is_empty() && self.max.is_empty()
+    }
+
+    /// Whether they put rows in groups.
+    pub fn has_groups(&self) -> bool {
+        !self.by.is_empty()
+    }
+}
+
 /// The comma-separated items of one flag.
 pub(crate) type List = Vec<String>;
 
@@ -39,14 +53,10 @@ pub(crate) enum Missing {
     Worst,
 }
 
-/// Which rows are live.
+/// Where rows keep their times. It goes beside a `--window` flag.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Window")]
-pub struct WindowFlags {
-    /// Only the last so many rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
-    #[arg(long, value_name = "LENGTH", value_parser = parse_length, allow_hyphen_values = true)]
-    pub(crate) window: Option<Length>,
-
+pub struct TimeFlags {
     /// The column with each row's time: ISO 8601 (UTC unless it says otherwise) or a number
     #[arg(long, value_name = "COLUMN")]
     pub(crate) time: Option<String>,
@@ -60,22 +70,36 @@ pub struct WindowFlags {
     pub(crate) until: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Length {
+impl TimeFlags {
+    /// Whether they name a time column.
+    pub fn has_time(&self) -> bool {
+        self.time.is_some()
+    }
+}
+
+/// The value of `--window`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// A bare number.
     Rows(u64),
+    /// A duration.
     Nanoseconds(u64),
 }
 
-fn parse_length(text: &str) -> Result<Length, String> {
-    let length = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
-        Length::Rows(text.parse().map_err(|_| "that is too many rows; leave --window out")?)
-    } else {
-        Length::Nanoseconds(time::parse_duration(text)?)
-    };
-    match length {
-        Length::Rows(0) | Length::Nanoseconds(0) => {
-            Err("a window of length 0 holds no rows; give a longer one, or none".into())
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let length = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
+            Length::Rows(text.parse().map_err(|_| "that is too many rows; leave --window out")?)
+        } else {
+            Length::Nanoseconds(time::parse_duration(text)?)
+        };
+        match length {
+            Length::Rows(0) | Length::Nanoseconds(0) => {
+                Err("a window of length 0 holds no rows; give a longer one, or none".into())
+            }
+            _ => Ok(length),
         }
-        _ => Ok(length),
     }
 }

@@ -17,7 +17,7 @@ use clap::Parser;
 #[doc(hidden)]
 pub use {
     failure::Failure,
-    flags::{QueryFlags, WindowFlags},
+    flags::{Length, QueryFlags, TimeFlags},
     input::{Input, InputRow},
     query::Query,
 };

@@ -4,7 +4,7 @@ use skyline_catalog::Listing;
 use skyline_core::{Column, Relation, SkylineOf, Window};
 
 use crate::failure::{Failure, quoted};
-use crate::flags::{Length, Missing, QueryFlags, WindowFlags};
+use crate::flags::{Length, Missing, QueryFlags, TimeFlags};
 use crate::input::time::Unit;
 
 /// A whole query. Its columns are still names, since no header has been read.
@@ -34,18 +34,27 @@ impl Query {
     ///
     /// # Errors
     /// They name no column, or contradict each other.
-    pub fn new(query: &QueryFlags, window: &WindowFlags) -> Result<Self, Failure> {
+    pub fn new(
+        query: &QueryFlags,
+        length: Option<Length>,
+        time: &TimeFlags,
+    ) -> Result<Self, Failure> {
         let criteria = criteria(query)?;
         Ok(Self {
             relation: Relation::pareto(criteria.iter().map(|criterion| criterion.column.clone())),
-            window: self::window(window)?,
+            window: window(length, time)?,
             criteria,
             by: query.by.concat(),
             missing: query.missing,
-            time: window.time.clone(),
-            until: window.until.clone(),
-            unit: window.time_unit,
+            time: time.time.clone(),
+            until: time.until.clone(),
+            unit: time.time_unit,
         })
+    }
+
+    /// The names of the relation's columns.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.criteria.iter().map(|criterion| &*criterion.name)
     }
 
     pub(crate) fn start<T>(&self, algorithm: Option<Listing>) -> Result<SkylineOf<T>, Failure> {
@@ -78,8 +87,8 @@ fn criteria(flags: &QueryFlags) -> Result<Vec<Criterion>, Failure> {
     Ok(criteria)
 }
 
-fn window(flags: &WindowFlags) -> Result<Window, Failure> {
-    match flags.window {
+fn window(length: Option<Length>, flags: &TimeFlags) -> Result<Window, Failure> {
+    match length {
         Some(Length::Rows(rows)) => Ok(Window::Count(rows)),
         Some(Length::Nanoseconds(length)) if flags.time.is_some() => Ok(Window::Time(length)),
         Some(Length::Nanoseconds(_)) => Err(Failure::Usage(

@@ -1,0 +1,147 @@
+//! A workload's rows, ready to be pushed with no parsing in the way.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use skyline_cli::{Input, Query};
+use skyline_core::{Batch, NEVER, Row, Tick, Window};
+use skyline_testkit::Stream;
+
+use crate::workload::{Kind, Source, Workload};
+use crate::{heap, npy, usage};
+
+const BATCH: usize = 4096;
+
+/// A synthetic stream with more values than this is made on the fly, between timed batches.
+const MOST_VALUES_HELD: usize = 50_000_000;
+
+/// The lists other than `values` are empty where the query has no use for them.
+#[derive(Debug, Default)]
+pub(crate) struct Data {
+    pub(crate) rows: usize,
+    width: usize,
+    pub(crate) values: Vec<f64>,
+    times: Vec<Tick>,
+    expiries: Vec<Tick>,
+    groups: Vec<Vec<u8>>,
+    on_the_fly: Option<(Stream, Selection)>,
+}
+
+impl Data {
+    pub(crate) fn load(workload: &Workload) -> Result<Self> {
+        let most = workload.rows.map_or(usize::MAX, |rows| rows as usize);
+        let mut data = Self { width: workload.relation.width(), ..Self::default() };
+        match &workload.source {
+            &Source::Synthetic(distribution, width) => {
+                let mut stream = Stream::new(distribution, width, workload.seed);
+                let selection = Selection::new(workload.query.as_ref(), width)?;
+                if most.saturating_mul(width) > MOST_VALUES_HELD {
+                    ensure!(
+                        workload.kind != Kind::Static,
+                        "a static run holds up to {MOST_VALUES_HELD} values; give fewer --rows"
+                    );
+                    return Ok(Self { rows: most, on_the_fly: Some((stream, selection)), ..data });
+                }
+                data.values = selection.apply(stream.rows(most));
+            }
+            Source::Npy(path, width) => {
+                data.values =
+                    Selection::new(workload.query.as_ref(), *width)?.apply(npy::read(path)?);
+                data.values.truncate(most.saturating_mul(data.width));
+            }
+            Source::Csv(path) => {
+                let query = workload.query.as_ref().expect("a CSV workload has a query");
+                data.read(Input::open(Some(path), query)?, workload.window, most)?;
+            }
+        }
+        data.rows = data.values.len() / data.width;
+        ensure!(data.rows > 0, "{} has no rows to time", workload.source.name());
+        Ok(data)
+    }
+
+    fn read(&mut self, mut input: Input, window: Window, most: usize) -> Result<()> {
+        for _ in 0..most {
+            let Some(row) = input.next_row(&mut || Ok(()))? else { break };
+            self.values.extend(row.values);
+            self.times.extend(row.time.filter(|_| window.is_timed()));
+            self.expiries.extend((window == Window::PerRow).then(|| row.until.unwrap_or(NEVER)));
+            self.groups.extend((!row.group.is_empty()).then(|| row.group.to_vec()));
+        }
+        Ok(())
+    }
+
+    /// Hands out all the rows, a batch at a time.
+    pub(crate) fn feed(&self, mut take: impl FnMut(Part<'_>) -> Result<()>) -> Result<()> {
+        let mut on_the_fly = self.on_the_fly.clone();
+        for start in (0..self.rows).step_by(BATCH) {
+            let rows = start..self.rows.min(start + BATCH);
+            let Some((stream, selection)) = &mut on_the_fly else {
+                let values = &self.values[rows.start * self.width..rows.end * self.width];
+                take(Part { data: self, values, rows })?;
+                continue;
+            };
+            let values = heap::uncounted(|| selection.apply(stream.rows(rows.len())));
+            take(Part { data: self, values: &values, rows })?;
+            heap::uncounted(|| drop(values));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct Part<'a> {
+    data: &'a Data,
+    values: &'a [f64],
+    rows: Range<usize>,
+}
+
+impl<'a> Part<'a> {
+    pub(crate) fn batch(&self) -> Batch<'a> {
+        let Data { times, expiries, groups, .. } = self.data;
+        let mut batch = Batch::new(self.values);
+        if let Some(times) = times.get(self.rows.clone()) {
+            batch = batch.at(times);
+        }
+        if let Some(expiries) = expiries.get(self.rows.clone()) {
+            batch = batch.until(expiries);
+        }
+        if let Some(groups) = groups.get(self.rows.clone()) {
+            batch = batch.group(groups);
+        }
+        batch
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'a>> {
+        let Data { times, expiries, groups, width, .. } = self.data;
+        self.values.chunks(*width).zip(self.rows.clone()).map(|(values, index)| {
+            let row = Row::new(values);
+            let row = times.get(index).map_or(row, |&time| row.at(time));
+            let row = expiries.get(index).map_or(row, |&expiry| row.until(expiry));
+            groups.get(index).map_or(row, |key| row.group(key))
+        })
+    }
+}
+
+/// The columns, among a1 to aN, that a query names.
+#[derive(Clone, Debug)]
+struct Selection {
+    width: usize,
+    chosen: Option<Vec<usize>>,
+}
+
+impl Selection {
+    fn new(query: Option<&Query>, width: usize) -> Result<Self> {
+        let position = |name: &str| {
+            let found = (0..width).find(|column| format!("a{}", column + 1) == name);
+            found.ok_or_else(|| {
+                usage(format!("no column is called {name:?}; they are a1 to a{width}"))
+            })
+        };
+        let chosen = query.map(|query| query.columns().map(position).collect()).transpose()?;
+        Ok(Self { width, chosen })
+    }
+
+    fn apply(&self, values: Vec<f64>) -> Vec<f64> {
+        let Some(chosen) = &self.chosen else { return values };
+        values.chunks(self.width).flat_map(|row| chosen.iter().map(|&column| row[column])).collect()
+    }
+}

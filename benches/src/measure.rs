@@ -1,0 +1,164 @@
+//! One job, in its own process. It reports each finished run as a line on standard output.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use hdrhistogram::Histogram;
+use skyline_core::Change;
+
+use crate::contender::Contender;
+use crate::data::Data;
+use crate::heap;
+use crate::outcome::Figures;
+use crate::workload::{Job, Kind, Pass, Workload};
+
+const MOST_RUNS: usize = 5;
+
+/// No further run starts once this much time has gone into them.
+const ENOUGH: Duration = Duration::from_millis(1500);
+
+pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
+    let (contender, data) = (Contender::named(algo, workload.kind)?, Data::load(workload)?);
+    let mut figures = Figures::default();
+    figures.set("rows", data.rows as f64);
+    figures.send()?;
+    for pass in &workload.passes {
+        match (workload.kind, pass) {
+            (Kind::Stream, Pass::Speed) => {
+                best_of(&mut figures, || stream(contender, workload, &data))?
+            }
+            (Kind::Stream, Pass::Steps) => steps(contender, workload, &data, &mut figures)?,
+            (Kind::Static, Pass::Speed) => {
+                best_of(&mut figures, || whole(contender, workload, &data))?
+            }
+            (Kind::Static, Pass::Steps) => {
+                let (run, bytes) = heap::peak_of(|| whole(contender, workload, &data));
+                figures.record(&run?)?;
+                figures.set("heap_bytes", bytes as f64);
+            }
+        }
+        figures.send()?;
+    }
+    Ok(())
+}
+
+/// One pass over all the rows.
+struct Run {
+    time: Duration,
+    skyline: usize,
+    checksum: Checksum,
+}
+
+impl Figures {
+    fn record(&mut self, run: &Run) -> Result<()> {
+        ensure!(
+            *self.checksum.get_or_insert(run.checksum.0) == run.checksum.0,
+            "two runs of one algorithm gave different answers"
+        );
+        self.set("skyline", run.skyline as f64);
+        Ok(())
+    }
+}
+
+fn best_of(figures: &mut Figures, mut run: impl FnMut() -> Result<Run>) -> Result<()> {
+    let (began, mut best) = (Instant::now(), Duration::MAX);
+    for _ in 0..MOST_RUNS {
+        let run = run()?;
+        best = best.min(run.time);
+        figures.record(&run)?;
+        figures.set("ns_per_row", best.as_nanos() as f64 / figures.metrics["rows"]);
+        figures.send()?;
+        if began.elapsed() > ENOUGH {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn stream(contender: Contender, workload: &Workload, data: &Data) -> Result<Run> {
+    let began = Instant::now();
+    let mut skyline = contender.start(workload)?;
+    let (mut time, mut checksum) = (began.elapsed(), Checksum::default());
+    data.feed(|part| {
+        let began = Instant::now();
+        if workload.single {
+            for row in part.rows() {
+                checksum.add_changes(skyline.push(row)?);
+            }
+        } else {
+            checksum.add_changes(skyline.push_batch(part.batch())?);
+        }
+        time += began.elapsed();
+        Ok(())
+    })?;
+    Ok(Run { time, skyline: skyline.len(), checksum })
+}
+
+fn whole(contender: Contender, workload: &Workload, data: &Data) -> Result<Run> {
+    let began = Instant::now();
+    let positions = contender.solve(workload, &data.values)?;
+    let (time, mut checksum) = (began.elapsed(), Checksum::default());
+    positions.iter().for_each(|&position| checksum.add(position as u64 + 1));
+    Ok(Run { time, skyline: positions.len(), checksum })
+}
+
+/// Pushes rows one by one and times each, which is too intrusive to share a pass with speed.
+fn steps(
+    contender: Contender,
+    workload: &Workload,
+    data: &Data,
+    figures: &mut Figures,
+) -> Result<()> {
+    let mut latency = Histogram::<u64>::new_with_max(1 << 50, 3)?;
+    let (mut checksum, mut retained) = (Checksum::default(), 0);
+    let filled = workload.window_rows().filter(|&rows| rows < data.rows as u64).unwrap_or(0);
+    let mut when_filled = BTreeMap::new();
+    let (skyline, bytes) = heap::peak_of(|| -> Result<_> {
+        let mut skyline = contender.start(workload)?;
+        data.feed(|part| {
+            for row in part.rows() {
+                let began = Instant::now();
+                checksum.add_changes(skyline.push(row)?);
+                latency.saturating_record(began.elapsed().as_nanos() as u64);
+                retained = retained.max(skyline.retained_len());
+                if skyline.arrivals() == filled {
+                    when_filled = heap::uncounted(|| skyline.counters());
+                }
+            }
+            Ok(())
+        })?;
+        Ok(skyline)
+    });
+    let skyline = skyline?;
+    figures.record(&Run { time: Duration::ZERO, skyline: skyline.len(), checksum })?;
+    figures.set("p999_ns", latency.value_at_quantile(0.999) as f64);
+    figures.set("worst_ns", latency.max() as f64);
+    figures.set("retained", retained as f64);
+    figures.set("heap_bytes", bytes as f64);
+    // Counters describe the steady state, so they start when the window is full.
+    figures.set("counted_rows", (skyline.arrivals() - filled) as f64);
+    for (name, total) in skyline.counters() {
+        figures.set(name, (total - when_filled.get(name).unwrap_or(&0)) as f64);
+    }
+    Ok(())
+}
+
+/// Depends on every item and on their order.
+#[derive(Clone, Copy, Debug, Default)]
+struct Checksum(u64);
+
+impl Checksum {
+    #[inline]
+    fn add(&mut self, item: u64) {
+        self.0 = (self.0.rotate_left(23) ^ item).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    #[inline]
+    fn add_changes(&mut self, changes: &[Change]) {
+        for change in changes {
+            self.add(change.step() ^ (change.at() as u64).rotate_left(32));
+            self.add(change.row().wrapping_mul(change.diff() as u64));
+        }
+    }
+}

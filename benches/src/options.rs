@@ -1,0 +1,108 @@
+//! The runner's flags.
+
+use std::path::PathBuf;
+
+use clap::{Parser, value_parser};
+use skyline_cli::{QueryFlags, TimeFlags};
+use skyline_testkit::Distribution;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo xtask bench
+  cargo xtask bench --suite lazy-eager-lookout --dims 2
+  cargo xtask bench --algo engine,eager --dist anti --dims 4 --window 100000 --rows 300000
+  cargo xtask bench --input rows.npy --static --json
+  cargo xtask bench --input data/flights.csv --min dep_delay,air_time --missing skip --window 1000
+
+With --suite, the workload flags replace the suite's own values. The columns of synthetic data and
+of .npy files are called a1, a2 and so on; without a query, less is better in all of them.";
+
+/// Compares skyline algorithms side by side, and writes a table, results.json and report.html.
+#[derive(Clone, Debug, Parser)]
+#[command(bin_name = "cargo xtask bench", after_help = EXAMPLES)]
+pub(crate) struct Options {
+    /// Run a named suite in place of the short comparison
+    #[arg(long, value_name = "NAME")]
+    pub(crate) suite: Option<String>,
+
+    /// Name the suites
+    #[arg(long)]
+    pub(crate) list: bool,
+
+    /// Print one JSON object a line in place of the table
+    #[arg(long)]
+    pub(crate) json: bool,
+
+    /// Stop a run that takes longer, and show it as timed out [default: the suite's, or 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) limit: Option<f64>,
+
+    /// The folder for results.json and report.html [default: target/bench]
+    #[arg(long, value_name = "FOLDER")]
+    pub(crate) out: Option<PathBuf>,
+
+    /// The algorithms [default: all that fit]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
+    pub(crate) algo: Vec<String>,
+
+    /// Your own rows: a 2-D float64 .npy file, or a CSV file with a query
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dist", "dims", "suite"], help_heading = "Workload")]
+    pub(crate) input: Option<PathBuf>,
+
+    /// Synthetic distributions, as in `skyline gen` [default: indep]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
+    pub(crate) dist: Vec<Distribution>,
+
+    /// Numbers of synthetic columns [default: 4]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..), help_heading = "Workload")]
+    pub(crate) dims: Vec<u16>,
+
+    /// The number of rows [default: three windows or 30000 if that is more, or the whole file]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Workload")]
+    pub(crate) rows: Option<u64>,
+
+    /// The seed of synthetic data
+    #[arg(long, value_name = "S", default_value_t = 1, help_heading = "Workload")]
+    pub(crate) seed: u64,
+
+    /// Find one answer for all the rows, with no changes and no window
+    #[arg(long = "static", conflicts_with_all = ["window", "single", "time", "by"], help_heading = "Workload")]
+    pub(crate) whole: bool,
+
+    /// Push rows one by one, not in batches
+    #[arg(long, help_heading = "Workload")]
+    pub(crate) single: bool,
+
+    #[command(flatten)]
+    pub(crate) query: QueryFlags,
+
+    /// Numbers of rows, or durations of --time [default: 10000, or none for a file]
+    #[arg(long, value_name = "LENGTHS", value_delimiter = ',', help_heading = "Window")]
+    pub(crate) window: Vec<String>,
+
+    #[command(flatten)]
+    pub(crate) time: TimeFlags,
+
+    /// Run only this job, in this process.
+    #[arg(long, hide = true)]
+    pub(crate) job: Option<usize>,
+}
+
+impl Options {
+    /// Whether the flags describe a workload of their own.
+    pub(crate) fn has_workload(&self) -> bool {
+        let synthetic = !(self.dist.is_empty() && self.dims.is_empty() && self.window.is_empty());
+        synthetic
+            || self.input.is_some()
+            || self.rows.is_some()
+            || self.whole
+            || !self.query.is_empty()
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|limit| *limit > 0.0 && *limit < 1e9)
+        .ok_or("give a positive number of seconds")
+}

@@ -1,0 +1,76 @@
+//! Runs each job in a process of its own, and stops it at the time limit.
+
+use std::env;
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::outcome::{Figures, Outcome};
+use crate::usage;
+use crate::workload::Job;
+
+pub(crate) fn run_all(jobs: &[Job], limit: f64) -> Result<Vec<Outcome>> {
+    let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}")?;
+    let progress = ProgressBar::new(jobs.len() as u64).with_style(style);
+    let mut outcomes = Vec::new();
+    for (number, job) in jobs.iter().enumerate() {
+        let title = format!("{} on {}", job.algo, job.workload);
+        if progress.is_hidden() {
+            eprintln!("[{}/{}] {title}", number + 1, jobs.len());
+        }
+        progress.set_message(title);
+        let outcome = run(number, job, Duration::from_secs_f64(limit));
+        outcomes.push(outcome.inspect_err(|_| progress.finish_and_clear())?);
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    Ok(outcomes)
+}
+
+fn run(number: usize, job: &Job, limit: Duration) -> Result<Outcome> {
+    let mut child = Command::new(env::current_exe()?)
+        .arg(format!("--job={number}"))
+        .args(env::args_os().skip(1))
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .context("cannot start a run")?;
+    let (stdout, mut stderr) = child.stdout.take().zip(child.stderr.take()).context("no pipes")?;
+    let (send, lines) = mpsc::channel();
+    thread::spawn(move || {
+        BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| send.send(line))
+    });
+    let complaint = thread::spawn(move || {
+        let mut text = String::new();
+        stderr.read_to_string(&mut text).map_or(String::new(), |_| text)
+    });
+
+    // The first line says that the rows are loaded, which does not count against the limit.
+    let mut last = lines.recv().ok();
+    let timed_out = loop {
+        match lines.recv_timeout(limit) {
+            Ok(line) => last = Some(line),
+            Err(error) => break error == RecvTimeoutError::Timeout,
+        }
+    };
+    if timed_out {
+        child.kill()?;
+    }
+    let status = child.wait()?;
+    if !timed_out && !status.success() {
+        let complaint = complaint.join().unwrap_or_default();
+        return Err(match (complaint.trim_end().strip_prefix("error: "), status.code()) {
+            (Some(message), Some(2)) => usage(message),
+            (Some(message), _) => anyhow!("{message}"),
+            (None, _) => anyhow!("{} failed on {} ({status}): {complaint}", job.algo, job.workload),
+        });
+    }
+    let figures = last.map_or(Ok(Figures::default()), |line| serde_json::from_str(&line))?;
+    Ok(Outcome { job: job.clone(), figures, timed_out })
+}

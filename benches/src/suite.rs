@@ -1,0 +1,182 @@
+//! Suites are data: grids of workloads and algorithms, in `suites.toml`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use serde::Deserialize;
+use skyline_cli::Length;
+
+use crate::columns::Column;
+use crate::contender::Contender;
+use crate::options::Options;
+use crate::usage;
+use crate::workload::{Job, Kind, Pass, Source, Workload};
+
+const CUSTOM_LIMIT: f64 = 60.0;
+const FEWEST_ROWS: u64 = 30_000;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Suite {
+    pub(crate) name: String,
+    pub(crate) about: String,
+    /// Seconds for one run of one algorithm on one workload.
+    pub(crate) limit: f64,
+    #[serde(default = "Column::standard")]
+    pub(crate) columns: Vec<Column>,
+    grid: Vec<Grid>,
+}
+
+/// Every combination of its lists is one workload.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Grid {
+    kind: Kind,
+    algos: Vec<String>,
+    dists: Vec<String>,
+    dims: Vec<u16>,
+    /// A file, from the workspace's root, in place of `dists` and `dims`.
+    input: Option<String>,
+    /// Query flags, in place of those on the command line.
+    query: Option<String>,
+    windows: Vec<u64>,
+    /// The stream has at least `rows` rows, and at least `fills` windows' worth.
+    rows: Option<u64>,
+    fills: Option<u64>,
+    passes: Vec<Pass>,
+}
+
+impl Suite {
+    pub(crate) fn all() -> Vec<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            suite: Vec<Suite>,
+        }
+        toml::from_str::<File>(include_str!("../suites.toml")).expect("suites.toml is valid").suite
+    }
+
+    pub(crate) fn chosen(options: &Options) -> Result<Self> {
+        let mut suite = if options.suite.is_none() && options.has_workload() {
+            Self::custom(options)
+        } else {
+            let name = options.suite.as_deref().unwrap_or("default");
+            let found = Self::all().into_iter().find(|suite| suite.name == name);
+            found.ok_or_else(|| usage(format!("no suite is called {name:?}; --list names them")))?
+        };
+        suite.limit = options.limit.unwrap_or(suite.limit);
+        Ok(suite)
+    }
+
+    fn custom(options: &Options) -> Self {
+        let grid = Grid {
+            kind: if options.whole { Kind::Static } else { Kind::Stream },
+            dists: vec!["indep".into()],
+            dims: vec![4],
+            windows: if options.whole || options.input.is_some() { vec![] } else { vec![10_000] },
+            ..Grid::default()
+        };
+        let (name, about) = ("custom".into(), "The workload given by the flags".into());
+        Self { name, about, limit: CUSTOM_LIMIT, columns: Column::standard(), grid: vec![grid] }
+    }
+
+    pub(crate) fn jobs(&self, options: &Options) -> Result<Vec<Job>> {
+        if options.whole && self.grid.iter().any(|grid| grid.kind != Kind::Static) {
+            return Err(usage("this suite is not static; leave out --static or --suite"));
+        }
+        let mut jobs: Vec<Job> = Vec::new();
+        for grid in &self.grid {
+            let names = if options.algo.is_empty() { &grid.algos } else { &options.algo };
+            for workload in grid.workloads(options)? {
+                for algo in Contender::names_for(&workload, names)? {
+                    // Flags can make two grids coincide.
+                    if !jobs.iter().any(|job| job.algo == algo && job.workload == workload) {
+                        jobs.push(Job { workload: workload.clone(), algo });
+                    }
+                }
+            }
+        }
+        Ok(jobs)
+    }
+}
+
+impl Grid {
+    fn workloads(&self, options: &Options) -> Result<Vec<Workload>> {
+        let flags = match &self.query {
+            Some(query) => {
+                Options::try_parse_from(["bench"].into_iter().chain(query.split_whitespace()))?
+            }
+            None => options.clone(),
+        };
+        let passes = if self.passes.is_empty() {
+            vec![Pass::Speed, Pass::Steps]
+        } else {
+            self.passes.clone()
+        };
+        let mut workloads = Vec::new();
+        for source in self.sources(options)? {
+            for window in self.windows(options) {
+                let length = window.as_deref().map(str::parse).transpose();
+                let length = length.map_err(|problem| usage(format!("bad --window: {problem}")))?;
+                let rows =
+                    options.rows.or_else(|| source.is_synthetic().then(|| self.rows(length)));
+                let mut workload =
+                    Workload::new(self.kind, source.clone(), (window, length), &flags)?;
+                (workload.rows, workload.seed, workload.single) =
+                    (rows, options.seed, options.single);
+                workload.passes.clone_from(&passes);
+                workloads.push(workload);
+            }
+        }
+        Ok(workloads)
+    }
+
+    fn sources(&self, options: &Options) -> Result<Vec<Source>> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        if let Some(path) =
+            options.input.clone().or(self.input.as_ref().map(|path| root.join(path)))
+        {
+            // Flags that ask for synthetic data narrow a suite to its synthetic part.
+            let wanted = options.dist.is_empty() && options.dims.is_empty();
+            return Ok(if wanted { vec![Source::file(path)?] } else { vec![] });
+        }
+        let own = self.dists.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        let dists = if options.dist.is_empty() { &own } else { &options.dist };
+        let dims = if options.dims.is_empty() { &self.dims } else { &options.dims };
+        Ok(dists
+            .iter()
+            .flat_map(|&dist| dims.iter().map(move |&dims| Source::Synthetic(dist, dims.into())))
+            .collect())
+    }
+
+    fn windows(&self, options: &Options) -> Vec<Option<String>> {
+        match (&options.window[..], &self.windows[..]) {
+            _ if self.kind == Kind::Static => vec![None],
+            ([], []) => vec![None],
+            ([], own) => own.iter().map(|rows| Some(rows.to_string())).collect(),
+            (given, _) => given.iter().cloned().map(Some).collect(),
+        }
+    }
+
+    fn rows(&self, length: Option<Length>) -> u64 {
+        let window = if let Some(Length::Rows(rows)) = length { rows } else { 0 };
+        let fills = self.fills.unwrap_or(if self.rows.is_some() { 0 } else { 3 });
+        self.rows.unwrap_or(FEWEST_ROWS).max(window.saturating_mul(fills))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_suite_expands_to_jobs_that_its_algorithms_take() {
+        for suite in Suite::all() {
+            assert!(
+                !suite.jobs(&Options::parse_from(["bench"])).unwrap().is_empty(),
+                "{}",
+                suite.name
+            );
+        }
+    }
+}

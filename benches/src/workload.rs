@@ -1,0 +1,177 @@
+//! What one job runs on.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use skyline_cli::{Length, Query};
+use skyline_core::{Relation, Window};
+use skyline_testkit::Distribution;
+
+use crate::options::Options;
+use crate::{npy, usage};
+
+/// One algorithm on one workload.
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub(crate) workload: Workload,
+    pub(crate) algo: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    /// Every change of the skyline.
+    #[default]
+    Stream,
+    /// One answer for all the rows.
+    Static,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Pass {
+    /// Time for the whole stream, with nothing else measured.
+    Speed,
+    /// Latency, rows retained, heap and counters, step by step.
+    Steps,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// With its number of columns.
+    Synthetic(Distribution, usize),
+    Npy(PathBuf, usize),
+    Csv(PathBuf),
+}
+
+impl Source {
+    pub(crate) fn file(path: PathBuf) -> Result<Self> {
+        let about = path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
+        if !about.is_file() {
+            return Err(usage(format!(
+                "{} is read once for each algorithm, so it must be a file",
+                path.display()
+            )));
+        }
+        Ok(match path.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("npy") => {
+                Self::Npy(path.clone(), npy::width(&path)?)
+            }
+            _ => Self::Csv(path),
+        })
+    }
+
+    pub(crate) fn is_synthetic(&self) -> bool {
+        !matches!(self, Self::Npy(..) | Self::Csv(_))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Synthetic(distribution, _) => distribution.to_string(),
+            Self::Npy(path, _) | Self::Csv(path) => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                name.replace(char::is_control, "\u{fffd}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Workload {
+    pub(crate) kind: Kind,
+    pub(crate) source: Source,
+    /// As it was typed.
+    pub(crate) length: Option<String>,
+    pub(crate) window: Window,
+    pub(crate) relation: Relation,
+    /// Present if flags chose the columns.
+    pub(crate) query: Option<Query>,
+    /// A file is taken whole without it.
+    pub(crate) rows: Option<u64>,
+    pub(crate) seed: u64,
+    pub(crate) single: bool,
+    pub(crate) passes: Vec<Pass>,
+}
+
+impl Workload {
+    pub(crate) fn new(
+        kind: Kind,
+        source: Source,
+        (typed, length): (Option<String>, Option<Length>),
+        flags: &Options,
+    ) -> Result<Self> {
+        let (query, relation, window) = match &source {
+            Source::Synthetic(_, width) | Source::Npy(_, width) => {
+                if flags.query.has_groups()
+                    || flags.time.has_time()
+                    || matches!(length, Some(Length::Nanoseconds(_)))
+                {
+                    return Err(usage("groups and times need a CSV file; give one with --input"));
+                }
+                let query = (!flags.query.is_empty())
+                    .then(|| Query::new(&flags.query, length, &flags.time))
+                    .transpose()?;
+                let relation = query
+                    .as_ref()
+                    .map_or(Relation::minimize(*width), |query| query.relation.clone());
+                let window = if let Some(Length::Rows(rows)) = length {
+                    Window::Count(rows)
+                } else {
+                    Window::Unbounded
+                };
+                (query, relation, window)
+            }
+            Source::Csv(_) => {
+                let query = Query::new(&flags.query, length, &flags.time)?;
+                (Some(query.clone()), query.relation, query.window)
+            }
+        };
+        Ok(Self {
+            kind,
+            source,
+            length: typed,
+            window,
+            relation,
+            query,
+            rows: None,
+            seed: 0,
+            single: false,
+            passes: vec![],
+        })
+    }
+
+    /// What it shares with workloads that differ only in size.
+    pub(crate) fn family(&self) -> String {
+        self.source.name()
+    }
+
+    pub(crate) fn window_rows(&self) -> Option<u64> {
+        if let Window::Count(rows) = self.window { Some(rows) } else { None }
+    }
+}
+
+impl PartialEq for Workload {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.source, self.window, &self.relation)
+            == (other.kind, &other.source, other.window, &other.relation)
+            && (self.rows, self.single, &self.passes) == (other.rows, other.single, &other.passes)
+    }
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, d={}", self.source.name(), self.relation.width())?;
+        match (&self.length, self.kind, self.window) {
+            (Some(length), ..) => write!(f, ", window {length}")?,
+            (_, Kind::Static, _) => write!(f, ", static")?,
+            (_, _, Window::PerRow) => write!(f, ", per-row expiry")?,
+            _ => write!(f, ", no window")?,
+        }
+        if let Some(rows) = self.rows {
+            write!(f, ", {rows} rows")?;
+        }
+        if self.single { write!(f, ", single pushes") } else { Ok(()) }
+    }
+}

@@ -1,0 +1,125 @@
+//! The runner, run as a user runs it. No test looks at how long anything took.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+fn bench(folder: &TempDir, arguments: &str) -> Output {
+    let mut runner = Command::new(env!("CARGO_BIN_EXE_skyline-bench"));
+    runner
+        .args(["--out", "."])
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .output()
+        .unwrap()
+}
+
+fn results(folder: &TempDir, arguments: &str) -> Vec<Value> {
+    let output = bench(folder, &format!("{arguments} --json"));
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().lines().map(|line| line.parse().unwrap()).collect()
+}
+
+fn npy(folder: &TempDir, name: &str, (kind, fortran, shape): (&str, &str, &str), values: &[f64]) {
+    let header = format!("{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape}}}\n");
+    let mut bytes =
+        [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()]
+            .concat();
+    bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+    fs::write(folder.path().join(name), bytes).unwrap();
+}
+
+#[test]
+fn every_algorithm_that_fits_runs_and_they_agree() {
+    let folder = tempdir().unwrap();
+    let all = results(&folder, "--dist ties --dims 2,3 --window 20,50 --rows 300");
+    assert_eq!(all.len(), 4 * 5);
+    assert_eq!(all[0]["checksum"], all[4]["checksum"]);
+    assert_ne!(all[0]["checksum"], all[5]["checksum"]);
+    assert_eq!((&all[4]["algo"], &all[4]["retained"]), (&"naive".into(), &20.into()));
+    assert!(
+        all.iter()
+            .all(|result| result["ns_per_row"].is_number()
+                && result["heap_bytes"].as_u64() > Some(0))
+    );
+
+    let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
+    assert_eq!(page.matches("<svg").count(), 8);
+    let saved: Value =
+        fs::read_to_string(folder.path().join("results.json")).unwrap().parse().unwrap();
+    assert_eq!(saved["results"], Value::from(all));
+}
+
+#[test]
+fn a_run_past_its_limit_has_no_number() {
+    let folder = tempdir().unwrap();
+    let endless = "--algo naive --window 1000000 --rows 1000000000 --limit 0.05";
+    let result = &results(&folder, endless)[0];
+    assert!(result["timed_out"] == true && result["ns_per_row"].is_null(), "{result}");
+    assert!(String::from_utf8(bench(&folder, endless).stdout).unwrap().contains("timed out"));
+}
+
+#[test]
+fn a_csv_file_takes_the_programs_query_and_its_name_stays_text() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("<b>&.csv"), "t,u,g,a\n1,9,x,1\n2,3,x,0\n4,,y,5\n5,,y,\n")
+        .unwrap();
+    let query = "--input <b>&.csv --min a --by g --missing skip --time t";
+    let all = results(&folder, &format!("{query} --until u"));
+    assert!(all.iter().map(|result| &result["algo"]).eq(["engine", "lookout", "naive"]));
+    assert_eq!(all[0]["skyline"], 2);
+
+    results(&folder, &format!("{query} --window 1,2,3s --algo engine"));
+    let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
+    assert!(page.contains("<figcaption>&lt;b&gt;&amp;.csv") && !page.contains("<b>&."));
+}
+
+#[test]
+fn npy_files_read_the_same_in_either_order() {
+    let folder = tempdir().unwrap();
+    npy(&folder, "c.npy", ("<f8", "False", "(3, 2)"), &[1.0, 5.0, 2.0, 6.0, 3.0, 4.0]);
+    npy(&folder, "f.npy", ("<f8", "True", "(3, 2)"), &[1.0, 2.0, 3.0, 5.0, 6.0, 4.0]);
+    let [c, f] = ["c", "f"].map(|name| {
+        results(&folder, &format!("--input {name}.npy --static --algo engine,bbs,eager"))
+    });
+    assert_eq!((&c[0]["skyline"], &c[0]["checksum"]), (&2.into(), &f[0]["checksum"]));
+    assert_eq!(
+        results(&folder, "--input c.npy --static --algo bbs --max a1 --min a2")[0]["skyline"],
+        1
+    );
+}
+
+#[test]
+fn bad_input_is_refused_with_the_way_out() {
+    let folder = tempdir().unwrap();
+    npy(&folder, "nan.npy", ("<f8", "False", "(2, 2)"), &[1.0, 2.0, f64::NAN, 4.0]);
+    npy(&folder, "short.npy", ("<f8", "False", "(1000000000000, 2)"), &[1.0]);
+    npy(&folder, "ints.npy", ("<i8", "False", "(1, 1)"), &[1.0]);
+    npy(&folder, "flat.npy", ("<f8", "False", "(1,)"), &[1.0]);
+    fs::write(folder.path().join("text.csv"), "a\nx\n").unwrap();
+    for (arguments, status, message) in [
+        ("--input nan.npy", 1, "NaN at [1, 0]"),
+        ("--input short.npy", 1, "shorter than its header says"),
+        ("--input ints.npy", 1, "astype"),
+        ("--input flat.npy", 1, "save a 2-D array"),
+        ("--input absent.npy", 1, "cannot open absent.npy"),
+        ("--input text.csv --min a", 1, "line 2, column \"a\""),
+        ("--input text.csv --min b", 2, "the nearest is \"a\""),
+        ("--input text.csv", 2, "--min or --max"),
+        ("--algo eager --dims 17", 2, "use engine"),
+        ("--algo bbs", 2, "add --static"),
+        ("--algo quick", 2, "choose from engine"),
+        ("--window 0", 2, "length 0"),
+        ("--window 7d", 2, "need a CSV file"),
+        ("--suite none", 2, "--list"),
+    ] {
+        let output = bench(&folder, arguments);
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && complaint.contains(message),
+            "{arguments}: {output:?}"
+        );
+    }
+}
