@@ -91,7 +91,12 @@ impl FromStr for Length {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let length = if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
-            Length::Rows(text.parse().map_err(|_| "that is too many rows; leave --window out")?)
+            Length::Rows(
+                text.parse()
+                    .ok()
+                    .filter(|&rows| rows <= 1 << 62)
+                    .ok_or("that is too many rows; leave --window out")?,
+            )
         } else {
             Length::Nanoseconds(time::parse_duration(text)?)
         };

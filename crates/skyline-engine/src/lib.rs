@@ -41,7 +41,10 @@ use tuning::{Tuning, WIDEST};
 /// Only the skyline is indexed. Most arrivals are turned away by a few strong rows, in some
 /// nanoseconds each; the others cost a few searches of the index. Beside the rows that can still
 /// enter the skyline, it holds a few times as many that it has not yet looked at again, and a
-/// buffer of up to 16,384 arrivals.
+/// buffer of up to 16,384 arrivals (128 in a group).
+///
+/// Its worst case needs per-row expiry: many long-lived rows behind a succession of short-lived
+/// leaders. Each leader's expiry then costs a search for every one of those rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     tuning: Tuning,

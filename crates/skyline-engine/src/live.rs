@@ -25,7 +25,7 @@ impl Live {
             tuning,
             warming_up: (!tiny).then_some(tuning.warm_up),
             epoch: None,
-            roster: Roster::new(task, tuning),
+            roster: Roster::new(task.relation.clone(), task.window.expires_in_order(), tuning),
         }
     }
 

@@ -4,14 +4,14 @@
 //! sleeps until that expires. Then it asks the skyline again.
 
 mod rings;
-mod sift;
+mod tidy;
 mod trail;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use skyline_core::algorithm::{Entry, Journal, Task};
-use skyline_core::{NEVER, RowId, Tick};
+use skyline_core::algorithm::{Entry, Journal};
+use skyline_core::{NEVER, Relation, RowId, Tick};
 
 use crate::index::Index;
 use crate::table::{Slot, Table, Verdict};
@@ -20,7 +20,7 @@ use rings::Rings;
 use trail::Trail;
 
 /// A first sleep is too short if it covers less than this part of the row's remaining life. The
-/// part doubles with each sleep, so no row wakes often before the trail finds it a better witness.
+/// part doubles with each sleep, so a restless row soon asks the trail for a better witness.
 const SHORT_SLEEP: u64 = 64;
 
 /// Up to so many rows promoted in one step are scanned, which is cheaper than asking the index.
@@ -70,11 +70,11 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
-    pub(crate) fn new(task: &Task, tuning: Tuning) -> Self {
+    pub(crate) fn new(relation: Relation, expires_in_order: bool, tuning: Tuning) -> Self {
         Self {
             tuning,
-            expires_in_order: task.window.expires_in_order(),
-            table: Table::new(task.relation.clone()),
+            expires_in_order,
+            table: Table::new(relation),
             records: Vec::new(),
             index: Index::new(tuning),
             rings: Rings::default(),
@@ -99,16 +99,22 @@ impl Roster {
     }
 
     pub(crate) fn members(&self) -> impl Iterator<Item = RowId> {
-        let members =
-            self.records.iter().filter(|row| matches!(row.role, Role::Member | Role::Twin));
-        members.map(|row| row.id)
+        self.rows_in(&[Role::Member, Role::Twin]).map(|row| row.id)
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Entry<'_>> {
-        let held = (0..)
-            .zip(&self.records)
-            .filter(|(_, row)| !matches!(row.role, Role::Vacant | Role::Shell));
-        held.map(|(slot, row)| Entry::new(row.id, row.expiry, self.table.key(slot)))
+        self.rows_in(&[Role::Member, Role::Twin, Role::Sleeper])
+    }
+
+    fn rows_in(&self, roles: &[Role]) -> impl Iterator<Item = Entry<'_>> {
+        self.slots_in(roles).map(|slot| {
+            let Record { id, expiry, .. } = self.records[slot as usize];
+            Entry::new(id, expiry, self.table.key(slot))
+        })
+    }
+
+    fn slots_in(&self, roles: &[Role]) -> impl Iterator<Item = Slot> {
+        (0..).zip(&self.records).filter(|(_, row)| roles.contains(&row.role)).map(|(slot, _)| slot)
     }
 
     /// Takes a new row. If it is beaten, returns its witness's key and expiry.
@@ -136,6 +142,7 @@ impl Roster {
                 while let Some(loser) = self.scratch.pop() {
                     self.demote(loser, slot, journal);
                 }
+                self.compact_if_sparse(now);
             }
         }
         None
@@ -172,6 +179,7 @@ impl Roster {
         self.promote(now, &mut woken, journal);
         woken.clear();
         self.scratch = woken;
+        self.compact_if_sparse(now);
     }
 
     /// Promotes rows that no member beats, unless one of them beats the other.
@@ -278,7 +286,12 @@ impl Roster {
 
     /// Puts a row on the skyline, as the twin of `original` if it has one.
     fn enter(&mut self, slot: Slot, original: Option<Slot>, journal: &mut Journal) {
-        let Record { id, expiry, .. } = self.records[slot as usize];
+        journal.enter(self.records[slot as usize].id);
+        self.seat(slot, original);
+    }
+
+    fn seat(&mut self, slot: Slot, original: Option<Slot>) {
+        let expiry = self.records[slot as usize].expiry;
         self.records[slot as usize].role = match original {
             Some(original) => {
                 self.rings.add_twin(original, slot);
@@ -293,7 +306,6 @@ impl Roster {
         self.sleepers -= 1;
         self.members += 1;
         self.set_alarm(expiry, slot);
-        journal.enter(id);
     }
 
     /// Takes a member or twin off the skyline. If it was the last copy, its sleepers wake.
@@ -358,9 +370,7 @@ impl Roster {
     pub(crate) fn audit(&self) {
         let mut indexed = self.index.audit(&self.table);
         indexed.sort_unstable();
-        let entries = (0..)
-            .zip(&self.records)
-            .filter(|(_, row)| matches!(row.role, Role::Member | Role::Shell));
-        assert!(entries.map(|(slot, _)| slot).eq(indexed));
+        assert!(self.records.len() <= 8 * 3 * self.len() + 64, "slots follow rows");
+        assert!(self.slots_in(&[Role::Member, Role::Shell]).eq(indexed));
     }
 }

@@ -26,7 +26,7 @@ impl Tuning {
     }
 
     pub(crate) fn for_group(self) -> Self {
-        Self { epoch: self.epoch.min(512), slack: self.slack.min(256), ..self }
+        Self { epoch: self.epoch.min(128), slack: self.slack.min(64), ..self }
     }
 }
 

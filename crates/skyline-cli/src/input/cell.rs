@@ -43,7 +43,7 @@ impl Cell {
             }
             Ok(number) => Ok(Self::Number(number)),
             Err(_) => time::parse_date(text).map(Self::Date).ok_or(
-                "is not a number or an ISO 8601 date; correct it, or blank it and use --missing",
+                "is not a number or a valid ISO 8601 date; correct it, or blank it and use --missing",
             ),
         }
     }

@@ -93,7 +93,7 @@ impl Decoder {
         if record.len() != expected {
             return Err(Failure::Data(format!(
                 "line {line}: expected {expected} fields as in the header, found {}; \
-                 add what is lacking, or quote any field that holds a comma",
+                 give each row that many, and quote any field that holds a comma",
                 record.len()
             )));
         }

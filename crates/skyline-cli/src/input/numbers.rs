@@ -29,9 +29,9 @@ impl Numbers {
                 self.convert(cell, worst)
             }
             (Self::Plain, Cell::BigInteger(integer)) => distance(integer, 0),
-            (Self::Integers(first), Cell::BigInteger(value))
-            | (Self::Dates(first), Cell::Date(value)) => distance(value, first),
-            (Self::Integers(first), Cell::Number(number)) if number as i128 as f64 == number => {
+            (Self::Integers(first), Cell::BigInteger(value)) => distance(value, first),
+            (Self::Dates(first), Cell::Date(value)) => distance(spread(value), spread(first)).map_err(|_| TOO_FINE),
+(Self::Integers(first), Cell::Number(number)) if number as i128 as f64 == number => {
                 distance(number as i128, first)
             }
             (Self::Integers(_), Cell::Number(_)) => Err(INEXACT),
@@ -41,7 +41,16 @@ impl Numbers {
     }
 }
 
+const TOO_FINE: &str = "is too far from the column's first date to compare exactly; round the \
+    column to whole microseconds, or to seconds if it spans centuries";
+
 const INEXACT: &str = "cannot be compared exactly with the column's first value in 64 bits; round the column to fewer digits";
+
+/// Gives each microsecond 1,024 steps. That keeps the order, and lets `f64` hold whole
+/// microseconds for 285 years, where plain nanoseconds would last two.
+fn spread(nanoseconds: i128) -> i128 {
+    nanoseconds.div_euclid(1000) * 1024 + nanoseconds.rem_euclid(1000)
+}
 
 fn distance(value: i128, origin: i128) -> Result<f64, &'static str> {
     let exact = |distance: &i128| *distance as f64 as i128 == *distance && *distance != i128::MAX;

@@ -67,9 +67,9 @@ pub(super) fn parse_time(text: &[u8], unit: Option<Unit>) -> Result<(i128, Style
             Err("is too large to be seconds; say what it counts with --time-unit")
         }
         Some(time) => Ok((time, Style::Number(known))),
-        None => parse_date(text)
-            .map(|time| (time, Style::Date))
-            .ok_or("is not a number or an ISO 8601 date; write it like 2024-03-01T09:30:00Z"),
+        None => parse_date(text).map(|time| (time, Style::Date)).ok_or(
+            "is not a number or a valid ISO 8601 date; write a real date like 2024-03-01T09:30:00Z",
+        ),
     }
 }
 

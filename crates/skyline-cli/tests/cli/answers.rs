@@ -58,6 +58,9 @@ fn big_integers_and_dates_compare_exactly() {
     );
     let dates = "d\n2030-05-01T10:00+02:00\n2030-05-01T08:00:00.000000001Z\n2030-05-01\n";
     assert_eq!(rows("front --max d", dates), ["2030-05-01T08:00:00.000000001Z"]);
+    let decades =
+        "d\n1960-01-01T00:00:00.123\n2030-01-01T00:00:00.000002\n2030-01-01T00:00:00.000001\n";
+    assert_eq!(rows("front --max d", decades), ["2030-01-01T00:00:00.000002"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn bad_usage_exits_with_2() {
         ("front --min price --window -5", "give a whole number of rows"),
         ("front --min price --window 7d", "needs --time"),
         ("front --min price --window 99999w --time t", "292 years"),
-        ("front --min price --window 18446744073709551615", "use a shorter window"),
+        ("front --min price --window 18446744073709551615", "too many rows"),
         ("front --min price --until t", "--time"),
         ("front --min price --algo quick", "engine"),
         ("watch --min price --distinct", "--distinct"),
@@ -52,7 +52,7 @@ fn bad_times_exit_with_1() {
         ("", "1700000000000,,1", "--time-unit"),
         ("", "2300-01-01,,1", "outside the clock's range"),
         ("--window 99w", "2262-01-01,,1", "use a shorter --window"),
-        ("", "2024-02-30,,1", "is not a number or an ISO 8601 date"),
+        ("", "2024-02-30,,1", "is not a number or a valid ISO 8601 date"),
         ("", "2024-02-01,,1\n5,,1", "the times before it are dates"),
         ("--until u", "5,5,1", "column \"u\": \"5\" is not after the row's time"),
     ] {
