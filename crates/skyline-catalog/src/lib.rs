@@ -14,6 +14,7 @@ pub use skyline_core::*;
 use algorithm::{Algorithm, State, Support, Task};
 use lookout::LookOut;
 use skyline_engine::Engine;
+use stars::Stars;
 use tao_papadias::{Eager, Lazy};
 
 /// Evaluates an expression with the least R-tree dimension `D` that holds the width. Each costs
@@ -49,6 +50,7 @@ pub const ALL: &[Listing] = &[
     Listing { make: |width| with_dimension!(width, |D| Box::new(Eager::<D>)) },
     Listing { make: |width| with_dimension!(width, |D| Box::new(Lazy::<D>)) },
     Listing { make: |width| with_dimension!(width, |D| Box::new(LookOut::<D>)) },
+    Listing { make: |_| Box::new(Stars::new()) },
     Listing { make: |_| Box::new(Naive) },
 ];
 

@@ -19,6 +19,14 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     pub(crate) max: Vec<List>,
 
+    /// Categories, best first, as in cut=Ideal,Good; chains for one column add up to a partial order
+    #[arg(long, value_name = "COLUMN=VALUES", value_parser = chain)]
+    pub(crate) prefer: Vec<(String, List)>,
+
+    /// The same, from a CSV file of better,worse pairs
+    #[arg(long, value_name = "COLUMN=FILE", value_parser = assignment)]
+    pub(crate) prefer_file: Vec<(String, String)>,
+
     /// Keep a skyline for each value of these columns; the window stays that of the whole input
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     pub(crate) by: Vec<List>,
@@ -31,13 +39,30 @@ pub struct QueryFlags {
 impl QueryFlags {
     /// Whether they name no column to compare rows by.
     pub fn is_empty(&self) -> bool {
-        self.min.is_empty() && self.max.is_empty()
+        self.min.is_empty()
+            && self.max.is_empty()
+            && self.prefer.is_empty()
+            && self.prefer_file.is_empty()
     }
 
-    /// Whether they put rows in groups.
-    pub fn has_groups(&self) -> bool {
-        !self.by.is_empty()
+    /// Whether they name groups or categories.
+    pub fn needs_text(&self) -> bool {
+        !(self.by.is_empty() && self.prefer.is_empty() && self.prefer_file.is_empty())
     }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (column, value) = text.split_once('=').ok_or("start with the column's name and =")?;
+    Ok((column.trim().to_owned(), value.to_owned()))
+}
+
+fn chain(text: &str) -> Result<(String, List), String> {
+    let (column, values) = assignment(text)?;
+    let values = split_list(&values)?;
+    if values.iter().any(String::is_empty) {
+        return Err("a value is blank; blanks are missing values, so use --missing worst".into());
+    }
+    Ok((column, values))
 }
 
 /// The comma-separated items of one flag.

@@ -5,15 +5,16 @@ mod csv;
 mod decoder;
 mod header;
 mod numbers;
+mod pairs;
 pub(crate) mod time;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use skyline_core::{Row, Tick, Window};
 
 pub(crate) use self::csv::split_list;
+pub(crate) use self::pairs::read_pairs;
 use crate::failure::Failure;
 use crate::query::Query;
 use decoder::Decoder;
@@ -51,16 +52,12 @@ impl Input {
     /// # Errors
     /// It cannot be read, is empty, or lacks a column of the query.
     pub fn open(path: Option<&Path>, query: &Query) -> Result<Self, Failure> {
-        let (source, name): (Box<dyn Read>, _) = match path.filter(|path| *path != "-") {
-            None => (Box::new(io::stdin()), "standard input".to_owned()),
-            Some(path) => {
-                let name = path.display().to_string();
-                let cannot = |error| Failure::Data(format!("cannot open {name}: {error}"));
-                (Box::new(File::open(path).map_err(cannot)?), name)
-            }
+        let mut reader = match path.filter(|path| *path != "-") {
+            Some(path) => csv::Reader::open(path)?,
+            None => csv::Reader::new(Box::new(io::stdin()), "standard input".into()),
         };
-        let mut reader = csv::Reader::new(source, name.clone());
         if !reader.advance(&mut || Ok(()))? {
+            let name = reader.name;
             return Err(Failure::Data(format!("{name} is empty; it needs at least a header")));
         }
         let decoder = Decoder::new(query, header::Header::new(&reader.record()))?;

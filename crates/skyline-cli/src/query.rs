@@ -1,10 +1,13 @@
 //! The flags, checked against each other.
 
+use std::collections::BTreeMap;
+
 use skyline_catalog::Listing;
-use skyline_core::{Column, Relation, SkylineOf, Window};
+use skyline_core::{Column, PartialOrder, Relation, SkylineOf, Window};
 
 use crate::failure::{Failure, quoted};
-use crate::flags::{Length, Missing, QueryFlags, TimeFlags};
+use crate::flags::{Length, List, Missing, QueryFlags, TimeFlags};
+use crate::input::read_pairs;
 use crate::input::time::Unit;
 
 /// A whole query. Its columns are still names, since no header has been read.
@@ -66,25 +69,45 @@ impl Query {
 
 fn criteria(flags: &QueryFlags) -> Result<Vec<Criterion>, Failure> {
     let mut criteria: Vec<Criterion> = Vec::new();
-    for (lists, column) in [(&flags.min, Column::Min), (&flags.max, Column::Max)] {
-        for name in lists.concat() {
-            match criteria.iter().find(|earlier| earlier.name == name) {
-                None => criteria.push(Criterion { name, column: column.clone() }),
-                Some(earlier) if earlier.column == column => {}
-                Some(_) => {
-                    let name = quoted(name);
-                    return Err(Failure::Usage(format!(
-                        "the flags disagree on what is better in column {name}; name it only once"
-                    )));
-                }
+    let named = |lists: &[List], column: Column| {
+        lists.concat().into_iter().map(move |name| (name, column.clone()))
+    };
+    for (name, column) in
+        named(&flags.min, Column::Min).chain(named(&flags.max, Column::Max)).chain(orders(flags)?)
+    {
+        match criteria.iter().find(|earlier| earlier.name == name) {
+            None => criteria.push(Criterion { name, column }),
+            Some(earlier) if earlier.column == column => {}
+            Some(_) => {
+                let name = quoted(name);
+                return Err(Failure::Usage(format!(
+                    "the flags disagree on what is better in column {name}; name it only once"
+                )));
             }
         }
     }
     if criteria.is_empty() {
-        let message = "no column to compare rows by; name at least one with --min or --max";
+        let message =
+            "no column to compare rows by; name at least one with --min, --max or --prefer";
         return Err(Failure::Usage(message.into()));
     }
     Ok(criteria)
+}
+
+/// One order for each column that has preferences, from all its chains and files.
+fn orders(flags: &QueryFlags) -> Result<Vec<(String, Column)>, Failure> {
+    let mut chains: BTreeMap<&String, Vec<List>> = BTreeMap::new();
+    for (name, chain) in &flags.prefer {
+        chains.entry(name).or_default().push(chain.clone());
+    }
+    for (name, path) in &flags.prefer_file {
+        chains.entry(name).or_default().extend(read_pairs(path.as_ref())?);
+    }
+    let order = |(name, chains): (&String, _)| match PartialOrder::from_chains(chains) {
+        Ok(order) => Ok((name.clone(), Column::Order(order))),
+        Err(error) => Err(Failure::Usage(format!("column {}: {error}", quoted(name)))),
+    };
+    chains.into_iter().map(order).collect()
 }
 
 fn window(length: Option<Length>, flags: &TimeFlags) -> Result<Window, Failure> {

@@ -32,6 +32,29 @@ pub enum Error {
     #[non_exhaustive]
     NotANumber { column: usize },
 
+    /// A row holds something other than a rank in a column of categories.
+    #[error("column {column} holds {value}, which is no rank of its order; use PartialOrder::rank")]
+    #[non_exhaustive]
+    NotARank { column: usize, value: f64 },
+
+    /// A partial order has no value of this name.
+    #[error("{value:?} is not a declared value; the nearest is {nearest:?}")]
+    #[non_exhaustive]
+    UnknownValue { value: String, nearest: String },
+
+    /// Preferences go round in a circle. The first value is listed again at the end.
+    #[error("the preferences form a cycle: {}; drop one of them", arrows(values))]
+    #[non_exhaustive]
+    Cycle { values: Vec<String> },
+
+    /// A partial order has no values.
+    #[error("an order needs at least one value")]
+    NoValues,
+
+    /// A partial order has too many values.
+    #[error("an order can have at most 20,000 values; merge some, or give them scores")]
+    TooManyValues,
+
     /// A time is before the clock.
     #[error("time {time} is before the clock, which is at {now}; give rows in time order")]
     #[non_exhaustive]
@@ -68,6 +91,10 @@ pub enum Error {
     #[error("row {index} of the batch: {cause}")]
     #[non_exhaustive]
     InBatch { index: usize, cause: Box<Error> },
+}
+
+fn arrows(values: &[String]) -> String {
+    values.iter().map(|value| format!("{value:?}")).collect::<Vec<_>>().join(" > ")
 }
 
 impl Error {

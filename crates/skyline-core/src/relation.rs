@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::Error;
 use crate::algorithm::dominates;
+use crate::{Error, PartialOrder};
 
 /// What is better in one column.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub enum Column {
     Min,
     /// Larger is better.
     Max,
+    /// Categories. A row holds the [rank](PartialOrder::rank) of its value.
+    Order(PartialOrder),
 }
 
 /// Who beats whom. An array or vector of [`Column`]s converts to it, and it is cheap to clone.
@@ -25,14 +27,28 @@ pub enum Column {
 pub struct Relation {
     columns: Arc<[Column]>,
     values_are_keys: bool,
+    /// Whether NaN is the only value that is refused.
+    takes_any_number: bool,
+    /// The columns in which a lower key is needed to be better, but is not enough.
+    partial: Arc<[(usize, PartialOrder)]>,
 }
 
 impl Relation {
     /// Pareto dominance over these columns.
     pub fn pareto(columns: impl IntoIterator<Item = Column>) -> Self {
         let columns: Arc<[Column]> = columns.into_iter().collect();
-        let values_are_keys = columns.iter().all(|column| *column == Column::Min);
-        Self { columns, values_are_keys }
+        let partial = columns.iter().enumerate().filter_map(|(index, column)| match column {
+            Column::Order(order) if !order.is_chain() => Some((index, order.clone())),
+            _ => None,
+        });
+        Self {
+            values_are_keys: columns
+                .iter()
+                .all(|column| matches!(column, Column::Min | Column::Order(_))),
+            takes_any_number: !columns.iter().any(|column| matches!(column, Column::Order(_))),
+            partial: partial.collect(),
+            columns,
+        }
     }
 
     /// Pareto dominance over `width` columns, in all of which smaller is better.
@@ -46,10 +62,29 @@ impl Relation {
         self.columns.len()
     }
 
-    /// Whether a live row with key `a` keeps another row with key `b` off the skyline.
+    /// What is better in each column.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Whether some column holds categories that are not a chain. Then a key that is lower
+    /// everywhere may still not exclude another.
     #[inline]
+    pub fn has_partial_order(&self) -> bool {
+        !self.partial.is_empty()
+    }
+
+    /// Whether a live row with key `a` keeps another row with key `b` off the skyline.
+    #[inline(always)]
     pub fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
-        dominates(a, b)
+        dominates(a, b) && (self.partial.is_empty() || self.orders_agree(a, b))
+    }
+
+    fn orders_agree(&self, a: &[f64], b: &[f64]) -> bool {
+        self.partial.iter().all(|(column, order)| match (a.get(*column), b.get(*column)) {
+            (Some(&a), Some(&b)) => order.at_least(a as usize, b as usize),
+            _ => false,
+        })
     }
 
     /// Checks rows that are laid end to end, and returns their keys. `buffer` is used unless the
@@ -75,12 +110,22 @@ impl Relation {
         }
         match values.iter().position(|value| value.is_nan()) {
             Some(column) => Err(Error::NotANumber { column }),
-            None => Ok(()),
+            None if self.takes_any_number => Ok(()),
+            None => self.check_ranks(values),
         }
     }
 
+    fn check_ranks(&self, values: &[f64]) -> Result<(), Error> {
+        for (column, (kind, &value)) in self.columns.iter().zip(values).enumerate() {
+            if matches!(kind, Column::Order(order) if !order.holds(value)) {
+                return Err(Error::NotARank { column, value });
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn check_rows(&self, rows: &[f64]) -> Result<(), Error> {
-        if rows.len().is_multiple_of(self.width()) && !any_nan(rows) {
+        if self.takes_any_number && rows.len().is_multiple_of(self.width()) && !any_nan(rows) {
             return Ok(());
         }
         let mut rows = rows.chunks(self.width()).enumerate();
@@ -101,7 +146,7 @@ impl Relation {
         for (index, column) in self.columns.iter().enumerate() {
             let values = buffer.iter_mut().skip(index).step_by(self.width());
             match column {
-                Column::Min => {}
+                Column::Min | Column::Order(_) => {}
                 Column::Max => values.for_each(|value| *value = -*value),
             }
         }

@@ -73,8 +73,9 @@ impl Guards {
     /// for each row that may have got past.
     pub(crate) fn screen(&mut self, keys: &[f64]) -> u64 {
         let width = self.origin.len();
-        if keys.len() < CHUNK * width {
-            return (1 << (keys.len() / width)) - 1;
+        // The screen confirms nothing, and a lower rank alone does not make a category better.
+        if keys.len() < CHUNK * width || self.relation.has_partial_order() {
+            return u64::MAX.unbounded_shr((CHUNK - keys.len() / width) as u32);
         }
         self.chunks = self.chunks.wrapping_add(1);
         if self.chunks.is_multiple_of(RANKING_PERIOD) {
@@ -171,7 +172,14 @@ impl Guards {
     #[inline(always)]
     fn offer_with<S: Simd, const W: usize>(&mut self, simd: S, key: &[f64], expiry: Tick) {
         let key = &key[..known::<W>(key.len())];
-        let outdone = self.compare::<S, true>(simd, key);
+        let mut outdone = self.compare::<S, true>(simd, key);
+        if self.relation.has_partial_order() {
+            for old in bits(outdone) {
+                let beaten =
+                    self.relation.excludes(key, &self.keys[old * key.len()..][..key.len()]);
+                outdone &= !(u32::from(!beaten) << old);
+            }
+        }
         let inherited = bits(outdone).fold(0, |sum: u32, old| sum.saturating_add(self.stops[old]));
         self.on_duty &= !outdone;
         if self.on_duty == 0 {

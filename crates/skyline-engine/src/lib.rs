@@ -1,7 +1,8 @@
 //! The fastest of this workspace's skyline algorithms, and the one to use unless you are
 //! comparing them.
 //!
-//! It takes every window and 1 to 64 columns, and picks its SIMD instructions at run time.
+//! It takes every window and 1 to 64 columns, in any mix of numbers and partially ordered
+//! categories, and picks its SIMD instructions at run time.
 //!
 //! ```
 //! use skyline_engine::{Column::Min, Engine, SkylineOf, Window};
@@ -69,7 +70,7 @@ impl Algorithm for Engine {
     }
 
     fn support(&self) -> Support {
-        Support::pareto(WIDEST).with_per_row_expiry()
+        Support::pareto(WIDEST).with_per_row_expiry().with_partial_orders()
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {

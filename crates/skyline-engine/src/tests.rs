@@ -92,6 +92,7 @@ fn conforms_on_every_level_with_shrunk_sizes() {
     for (seed, level) in (0..).zip(levels()) {
         let engine = Engine { tuning: shrunk(level) };
         suite().seed(seed).check(engine).unwrap();
+        suite().seed(seed).categories().rows(600).cases(200).check(engine).unwrap();
         suite().seed(seed).rows(1500).cases(60).check(engine).unwrap();
         suite().seed(seed).columns(10..=64).rows(400).cases(30).check(engine).unwrap();
     }
@@ -101,6 +102,7 @@ fn conforms_on_every_level_with_shrunk_sizes() {
 fn conforms_on_every_level_with_real_sizes() {
     for (seed, level) in (0..).zip(levels()) {
         let engine = Engine { tuning: Tuning { level, ..Tuning::detect() } };
+        suite().seed(seed).categories().rows(3000).cases(8).check(engine).unwrap();
         suite().seed(seed).rows(4000).cases(15).check(engine).unwrap();
     }
 }

@@ -1,6 +1,7 @@
 //! The conformance suite: any algorithm against brute force, after every step.
 
 mod case;
+mod columns;
 mod oracle;
 mod replay;
 
@@ -53,9 +54,10 @@ impl Default for Suite {
 }
 
 impl Suite {
-    /// 500 cases of up to 150 rows and 1 to 4 numeric columns, with rows that expire in order.
+    /// 500 cases of up to 150 rows and 1 to 4 columns of numbers or chains, with rows that expire
+    /// in order.
     pub fn new() -> Self {
-        let scope = Scope { columns: 1..=4, rows: 150, per_row_expiry: false };
+        let scope = Scope { columns: 1..=4, rows: 150, per_row_expiry: false, categories: false };
         Self { scope, cases: 500, seed: 1 }
     }
 
@@ -74,6 +76,12 @@ impl Suite {
     /// Also tries rows that bring their own expiry.
     pub fn per_row_expiry(mut self) -> Self {
         self.scope.per_row_expiry = true;
+        self
+    }
+
+    /// Gives every case at least one column of categories, in a random partial order.
+    pub fn categories(mut self) -> Self {
+        self.scope.categories = true;
         self
     }
 

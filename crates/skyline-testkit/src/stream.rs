@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
@@ -121,6 +122,8 @@ pub struct Stream {
     random: Pcg64Mcg,
     made: u64,
     centres: Vec<f64>,
+    /// The number of values in each column, if they are categories.
+    domains: Vec<usize>,
 }
 
 impl Stream {
@@ -129,7 +132,15 @@ impl Stream {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let clusters = if distribution == Distribution::Clustered { CLUSTERS } else { 0 };
         let centres = (0..clusters * width).map(|_| random.random()).collect();
-        Self { distribution, width, random, made: 0, centres }
+        Self { distribution, width, random, made: 0, centres, domains: Vec::new() }
+    }
+
+    /// A stream of ranks, for columns of categories that have so many values each.
+    ///
+    /// The unit interval is scaled to each column's ranks, and values outside it are clamped. As
+    /// in the STARS experiments, an anti-correlated row is so in two random columns only.
+    pub fn of_ranks(distribution: Distribution, domains: &[usize], seed: u64) -> Self {
+        Self { domains: domains.to_vec(), ..Self::new(distribution, domains.len(), seed) }
     }
 
     /// The next `count` rows, laid end to end.
@@ -138,6 +149,9 @@ impl Stream {
         for row in values.chunks_mut(self.width.max(1)) {
             self.draw(row);
             self.made += 1;
+            for (value, &domain) in row.iter_mut().zip(&self.domains) {
+                *value = ((*value * domain as f64) as usize).min(domain.saturating_sub(1)) as f64;
+            }
         }
         values
     }
@@ -147,6 +161,15 @@ impl Stream {
         match self.distribution {
             Distribution::Independent => self.uniform(row, |value| value),
             Distribution::Correlated => self.around_diagonal(row, (0.0, 1.0, row.len()), 12),
+            Distribution::AntiCorrelated if self.domains.len() > 2 => {
+                let mut pair = [0.0; 2];
+                self.around_diagonal(&mut pair, (0.25, 0.75, 12), 1);
+                self.uniform(row, |value| value);
+                for (column, value) in sample(&mut self.random, row.len(), 2).into_iter().zip(pair)
+                {
+                    row[column] = value;
+                }
+            }
             Distribution::AntiCorrelated => self.around_diagonal(row, (0.25, 0.75, 12), 1),
             Distribution::Clustered => {
                 let centre = &self.centres[self.made as usize % CLUSTERS * self.width..];

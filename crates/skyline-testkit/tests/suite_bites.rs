@@ -26,7 +26,7 @@ impl Algorithm for Mistake {
     }
 
     fn support(&self) -> Support {
-        Support::pareto(64).with_per_row_expiry()
+        Support::pareto(64).with_per_row_expiry().with_partial_orders()
     }
 
     fn start(&self, _: &Task) -> Box<dyn State> {
@@ -124,6 +124,7 @@ impl State for Recompute {
 #[test]
 fn right_algorithms_pass() {
     Suite::new().columns(1..=9).per_row_expiry().check(Naive).unwrap();
+    Suite::new().categories().per_row_expiry().check(Naive).unwrap();
     Suite::new().rows(60).per_row_expiry().check(Mistake::None).unwrap();
     Suite::new().rows(60).check(Mistake::AssumesExpiryInOrder).unwrap();
 }
@@ -153,4 +154,10 @@ fn every_mistake_fails() {
 fn refusing_a_query_is_a_failure_and_no_way_to_pass() {
     let failure = Suite::new().columns(65..=65).check(Mistake::None).unwrap_err();
     assert!(failure.to_string().contains("the query was refused"), "{failure}");
+}
+
+#[test]
+fn taking_a_lower_rank_for_a_better_category_fails() {
+    let failure = Suite::new().categories().check(Mistake::None).unwrap_err();
+    assert!(failure.to_string().contains("but should be"), "{failure}");
 }

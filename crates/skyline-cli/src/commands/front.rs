@@ -12,6 +12,8 @@ const EXAMPLES: &str = "\
 Examples:
   The hotels that no other beats on both price and stars:
     skyline front hotels.csv --min price --max stars
+  Window and aisle seats both beat middle ones, but not each other:
+    skyline front seats.csv --min price --prefer seat=window,middle --prefer seat=aisle,middle
   The best flights of each route, among those of the file's last week:
     skyline front flights.csv --min delay,air_time --by route --window 7d --time ts";
 

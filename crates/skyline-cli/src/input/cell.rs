@@ -1,6 +1,9 @@
-//! What one field of a number column holds.
+//! What one field of a query column holds.
+
+use skyline_core::{Error, PartialOrder};
 
 use super::time;
+use crate::failure::quoted;
 
 /// From here on, `f64` skips some integers.
 const FIRST_GAP: f64 = (1u64 << 53) as f64;
@@ -28,6 +31,22 @@ impl Cell {
         }
     }
 
+    /// A category's rank. `NA` is an ordinary category if the order declares it.
+    pub(super) fn category(text: &[u8], order: &PartialOrder) -> Result<Self, String> {
+        let text = String::from_utf8_lossy(text);
+        let text = text.trim();
+        if is_missing(text.as_bytes()) && !order.declares(text) {
+            return Ok(Self::Missing);
+        }
+        order.rank(text).map(Self::Number).map_err(|error| match error {
+            Error::UnknownValue { nearest, .. } => format!(
+                "is not among the column's preferences (the nearest is {}); correct it, or add it with --prefer",
+                quoted(nearest)
+            ),
+            other => other.to_string(),
+        })
+    }
+
     fn parse_unusual(text: &[u8]) -> Result<Self, &'static str> {
         let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
         match fast_float2::parse::<f64, _>(text) {
@@ -43,7 +62,7 @@ impl Cell {
             }
             Ok(number) => Ok(Self::Number(number)),
             Err(_) => time::parse_date(text).map(Self::Date).ok_or(
-                "is not a number or a valid ISO 8601 date; correct it, or blank it and use --missing",
+                "is not a number or a valid ISO 8601 date; correct it, or use --prefer if the column holds categories",
             ),
         }
     }

@@ -1,7 +1,9 @@
 //! Splits bytes into records, without ever reading further ahead than it must.
 
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 use csv_core::ReadRecordResult;
 
@@ -16,7 +18,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) struct Reader {
     source: Box<dyn Read>,
-    name: String,
+    pub(super) name: String,
     parser: csv_core::Reader,
     /// Holds the whole of the current record, so that it can be handed on as it was typed.
     buffer: Vec<u8>,
@@ -57,6 +59,13 @@ impl<'a> Record<'a> {
 }
 
 impl Reader {
+    pub(super) fn open(path: &Path) -> Result<Self, Failure> {
+        let name = path.display().to_string();
+        let file = File::open(path)
+            .map_err(|error| Failure::Data(format!("cannot open {name}: {error}")))?;
+        Ok(Self::new(Box::new(file), name))
+    }
+
     pub(super) fn new(source: Box<dyn Read>, name: String) -> Self {
         Self {
             source,

@@ -1,6 +1,6 @@
 //! Turns records into rows for one query, and words what is wrong in the file's own terms.
 
-use skyline_core::{Column, NEVER, Tick, Window};
+use skyline_core::{Column, NEVER, PartialOrder, Tick, Window};
 
 use super::cell::{Cell, is_missing};
 use super::csv::Record;
@@ -26,6 +26,7 @@ pub(super) struct Decoded {
 struct ValueColumn {
     position: usize,
     worst: f64,
+    order: Option<PartialOrder>,
     numbers: Numbers,
     cell: Cell,
 }
@@ -60,9 +61,15 @@ impl Decoder {
             let position = header.position(&criterion.name)?;
             let worst =
                 if criterion.column == Column::Max { f64::NEG_INFINITY } else { f64::INFINITY };
+            let order = if let Column::Order(order) = &criterion.column {
+                Some(order.clone())
+            } else {
+                None
+            };
             columns.push(ValueColumn {
                 position,
                 worst,
+                order,
                 numbers: Numbers::Unseen,
                 cell: Cell::Missing,
             });
@@ -108,8 +115,12 @@ impl Decoder {
     fn decode_fields(&mut self, record: &Record<'_>) -> Result<bool, Fault> {
         let mut first_missing = None;
         for column in &mut self.columns {
-            column.cell =
-                Cell::parse(record.field(column.position)).map_err(at(column.position))?;
+            let text = record.field(column.position);
+            column.cell = match &column.order {
+                None => Cell::parse(text).map_err(at(column.position))?,
+                Some(order) => Cell::category(text, order)
+                    .map_err(|problem| Fault(column.position, problem))?,
+            };
             if matches!(column.cell, Cell::Missing) {
                 first_missing = first_missing.or(Some(column.position));
             }

@@ -30,8 +30,10 @@ impl Numbers {
             }
             (Self::Plain, Cell::BigInteger(integer)) => distance(integer, 0),
             (Self::Integers(first), Cell::BigInteger(value)) => distance(value, first),
-            (Self::Dates(first), Cell::Date(value)) => distance(spread(value), spread(first)).map_err(|_| TOO_FINE),
-(Self::Integers(first), Cell::Number(number)) if number as i128 as f64 == number => {
+            (Self::Dates(first), Cell::Date(value)) => {
+                distance(spread(value), spread(first)).map_err(|_| TOO_FINE)
+            }
+            (Self::Integers(first), Cell::Number(number)) if number as i128 as f64 == number => {
                 distance(number as i128, first)
             }
             (Self::Integers(_), Cell::Number(_)) => Err(INEXACT),

@@ -1,6 +1,7 @@
 //! The program, run as a user runs it.
 
 mod answers;
+mod categories;
 mod refusals;
 mod streaming;
 

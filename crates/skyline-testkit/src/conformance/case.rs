@@ -7,8 +7,9 @@ use proptest::sample::select;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use skyline_core::{Column, NEVER, Tick, Window};
+use skyline_core::{NEVER, Tick, Window};
 
+use super::columns::Rule;
 use crate::{Distribution, Stream};
 
 /// Values that break sums, narrowing to `f32`, scaling, or sorting by bits.
@@ -21,6 +22,7 @@ pub(super) struct Scope {
     pub(super) columns: RangeInclusive<usize>,
     pub(super) rows: usize,
     pub(super) per_row_expiry: bool,
+    pub(super) categories: bool,
 }
 
 impl Scope {
@@ -29,16 +31,18 @@ impl Scope {
         if self.per_row_expiry {
             windows.extend([Kind::PerRow; 2]);
         }
+        let categories = self.categories;
         let sizes = (1..=self.rows.max(1), self.columns.clone(), select(vec![1, 1, 1, 3]));
         let values = (select(Distribution::ALL), select(vec![0, 0, 2, 3, 8, 40]), any::<bool>());
         (sizes, values, select(windows), any::<u64>().no_shrink()).prop_map(
-            |((rows, width, groups), (distribution, levels, extremes), window, seed)| Recipe {
+            move |((rows, width, groups), (distribution, levels, extremes), window, seed)| Recipe {
                 rows,
                 width,
                 groups,
                 distribution,
                 levels,
                 extremes,
+                categories,
                 window,
                 seed,
             },
@@ -63,6 +67,7 @@ pub(super) struct Recipe {
     /// Values are rounded to this many steps a unit, which makes ties. Zero leaves them.
     levels: u32,
     extremes: bool,
+    categories: bool,
     window: Kind,
     seed: u64,
 }
@@ -85,7 +90,7 @@ pub(super) enum Call {
 
 #[derive(Debug)]
 pub(super) struct Case {
-    pub(super) columns: Vec<Column>,
+    pub(super) columns: Vec<Rule>,
     pub(super) window: Window,
     pub(super) calls: Vec<Call>,
 }
@@ -101,9 +106,7 @@ impl Case {
 impl From<&Recipe> for Case {
     fn from(recipe: &Recipe) -> Self {
         let random = &mut Pcg64Mcg::seed_from_u64(recipe.seed);
-        let share_of_max = if random.random_bool(0.7) { 0.0 } else { 0.5 };
-        let column = |_| if random.random_bool(share_of_max) { Column::Max } else { Column::Min };
-        let columns = (0..recipe.width).map(column).collect();
+        let columns = Rule::draw(recipe.width, recipe.categories, random);
 
         let longest = if random.random_bool(0.25) { 6 } else { recipe.rows as u64 / 2 + 2 };
         let length = random.random_range(1..=longest);
@@ -113,13 +116,13 @@ impl From<&Recipe> for Case {
             Kind::PerRow => Window::PerRow,
             Kind::Unbounded => Window::Unbounded,
         };
-        let arrivals = recipe.arrivals(length as Tick, random);
+        let arrivals = recipe.arrivals(&columns, length as Tick, random);
         Self { columns, window, calls: into_calls(arrivals, window, length as Tick, random) }
     }
 }
 
 impl Recipe {
-    fn arrivals(&self, length: Tick, random: &mut Pcg64Mcg) -> Vec<Arrival> {
+    fn arrivals(&self, columns: &[Rule], length: Tick, random: &mut Pcg64Mcg) -> Vec<Arrival> {
         let values = self.values(random);
         let share_for_ever = *[0.0, 0.0, 0.05].choose(random).expect("not empty");
         let mut time = random.random_range(-100..100);
@@ -131,7 +134,8 @@ impl Recipe {
             let for_ever = random.random_bool(share_for_ever);
             let until = if for_ever { NEVER } else { time + random.random_range(1..=2 * length) };
             let group = ["", "a", "b"][random.random_range(0..self.groups)];
-            Arrival { values: row.to_vec(), time, until, group }
+            let values = columns.iter().zip(row).map(|(rule, &value)| rule.admit(value)).collect();
+            Arrival { values, time, until, group }
         };
         values.chunks(self.width).map(arrival).collect()
     }

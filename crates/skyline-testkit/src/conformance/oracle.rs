@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use skyline_core::{Column, NEVER, Reason, RowId, Tick, Window};
+use skyline_core::{NEVER, Reason, RowId, Tick, Window};
 
 use super::case::{Arrival, Case};
+use super::columns::Rule;
 
 /// A change: step, tick, row and reason.
 pub(super) type Expected = (u64, Tick, RowId, Reason);
@@ -26,13 +27,8 @@ pub(super) struct Oracle<'a> {
     pub(super) changes: Vec<Expected>,
 }
 
-fn beats(columns: &[Column], a: &Arrival, b: &Arrival) -> bool {
-    let no_worse = |(column, (a, b)): (&Column, (&f64, &f64))| match column {
-        Column::Min => a <= b,
-        Column::Max => a >= b,
-        other => unreachable!("no case has a column like {other:?}"),
-    };
-    columns.iter().zip(a.values.iter().zip(&b.values)).all(no_worse)
+fn beats(columns: &[Rule], a: &Arrival, b: &Arrival) -> bool {
+    columns.iter().zip(a.values.iter().zip(&b.values)).all(|(rule, (&a, &b))| rule.at_least(a, b))
         && a.values != b.values
         && a.group == b.group
 }

@@ -1,14 +1,19 @@
 //! Plays one case on an algorithm and on the oracle, and compares them.
 
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Batch, Change, Error, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
 
 use super::case::{Arrival, Call, Case};
+use super::columns::Rule;
 use super::oracle::{Expected, Oracle};
 
 pub(super) fn replay(algorithm: impl Algorithm, case: &Case) -> Result<(), String> {
-    let mut skyline = Skyline::new(algorithm, case.columns.clone(), case.window)
-        .map_err(|error| format!("the query was refused: {error}"))?;
+    let mut skyline = Skyline::new(
+        algorithm,
+        Relation::pareto(case.columns.iter().map(Rule::column)),
+        case.window,
+    )
+    .map_err(|error| format!("the query was refused: {error}"))?;
     let mut oracle = Oracle::new(case);
     for (number, call) in case.calls.iter().enumerate() {
         compare(call, &mut skyline, &mut oracle)

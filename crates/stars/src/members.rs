@@ -1,0 +1,138 @@
+//! The skyline: its tuples in classes of identical lines, and one line of each in the arrangement.
+
+use std::collections::HashMap;
+
+use crate::Mapping;
+use crate::arrangement::{Arrangement, Line};
+use crate::tuples::{Slot, Tuples};
+
+#[derive(Debug)]
+pub(crate) struct Members {
+    mapping: Mapping,
+    edge_budget: usize,
+    arrangement: Arrangement,
+    /// A class's number is its line's label in the arrangement.
+    numbers: HashMap<Line, u32>,
+    classes: Vec<(Line, Vec<Slot>)>,
+    vacant_classes: Vec<u32>,
+    /// Members whose lines were over budget.
+    unindexed: Vec<Slot>,
+    /// Every member, for skyline retrieval, which has no index.
+    all: Vec<Slot>,
+    /// For each slot, its position in `all`.
+    positions: Vec<Option<usize>>,
+    pub(crate) over_budget: u64,
+}
+
+pub(crate) struct Answer {
+    pub(crate) dominated: bool,
+    /// The members that were not pruned.
+    pub(crate) tests: u64,
+}
+
+impl Members {
+    pub(crate) fn new(mapping: Mapping, edge_budget: usize) -> Self {
+        Self {
+            mapping,
+            edge_budget,
+            arrangement: Arrangement::new(),
+            numbers: HashMap::new(),
+            classes: Vec::new(),
+            vacant_classes: Vec::new(),
+            unindexed: Vec::new(),
+            all: Vec::new(),
+            positions: Vec::new(),
+            over_budget: 0,
+        }
+    }
+
+    pub(crate) fn remap(&mut self, tuples: &Tuples, mapping: Mapping) {
+        let old = std::mem::replace(self, Self::new(mapping, self.edge_budget));
+        old.all.iter().for_each(|&slot| self.insert(tuples, slot));
+        self.over_budget = old.over_budget;
+    }
+
+    pub(crate) fn all(&self) -> &[Slot] {
+        &self.all
+    }
+
+    pub(crate) fn contains(&self, slot: Slot) -> bool {
+        self.positions.get(slot).is_some_and(Option::is_some)
+    }
+
+    pub(crate) fn insert(&mut self, tuples: &Tuples, slot: Slot) {
+        self.positions.resize(self.positions.len().max(slot + 1), None);
+        self.positions[slot] = Some(self.all.len());
+        self.all.push(slot);
+
+        let line = self.mapping.line(&tuples.attributes, tuples.key(slot));
+        if let Some(&number) = self.numbers.get(&line) {
+            self.classes[number as usize].1.push(slot);
+        } else if self.arrangement.most_edges_after_insert() <= self.edge_budget {
+            let number = self.vacant_classes.pop().unwrap_or_else(|| {
+                self.classes.push((line, Vec::new()));
+                self.classes.len() as u32 - 1
+            });
+            self.classes[number as usize] = (line, vec![slot]);
+            self.numbers.insert(line, number);
+            self.arrangement.insert(line, number);
+        } else {
+            self.unindexed.push(slot);
+            self.over_budget += 1;
+        }
+    }
+
+    pub(crate) fn remove(&mut self, tuples: &Tuples, slot: Slot) {
+        let position = self.positions[slot].take().expect("only members are removed");
+        self.all.swap_remove(position);
+        if let Some(&moved) = self.all.get(position) {
+            self.positions[moved] = Some(position);
+        }
+
+        let line = self.mapping.line(&tuples.attributes, tuples.key(slot));
+        match self.numbers.get(&line) {
+            Some(&number) if remove_from(&mut self.classes[number as usize].1, slot) => {
+                if self.classes[number as usize].1.is_empty() {
+                    self.numbers.remove(&line);
+                    self.vacant_classes.push(number);
+                    self.arrangement.remove(line);
+                }
+            }
+            _ => drop(remove_from(&mut self.unindexed, slot)),
+        }
+    }
+
+    /// Whether a member dominates `key`.
+    pub(crate) fn query(&self, tuples: &Tuples, key: &[f64]) -> Answer {
+        let mut tests = 0;
+        let mut any_dominates = |slots: &[Slot]| {
+            slots
+                .iter()
+                .inspect(|_| tests += 1)
+                .any(|&slot| tuples.relation.excludes(tuples.key(slot), key))
+        };
+        let line = self.mapping.line(&tuples.attributes, key);
+        let met_by =
+            |line| self.arrangement.lines_met(line).map(|number| &self.classes[number as usize]);
+        // The first query misses the lines of equal gradient. One that is a little steeper meets
+        // those on or above this one.
+        let auxiliary = Line { a: line.a + 1, ..line };
+        let dominated = met_by(line).any(|(_, class)| any_dominates(class))
+            || met_by(auxiliary).any(|(other, class)| other.a == line.a && any_dominates(class))
+            || any_dominates(&self.unindexed);
+        Answer { dominated, tests }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn audit(&self) {
+        assert!(self.arrangement.audit() <= self.edge_budget.max(4));
+        let classed: usize =
+            self.numbers.values().map(|&number| self.classes[number as usize].1.len()).sum();
+        assert_eq!(classed + self.unindexed.len(), self.all.len());
+    }
+}
+
+/// Keeps the order, so that the oldest, which leave first, are found first.
+fn remove_from(slots: &mut Vec<Slot>, slot: Slot) -> bool {
+    slots.iter().position(|&other| other == slot).map(|position| slots.remove(position)).is_some()
+}

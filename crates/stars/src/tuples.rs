@@ -1,0 +1,79 @@
+//! The rows of the skybuffer, and the categories among their columns.
+
+use skyline_core::algorithm::Entry;
+use skyline_core::{Column, PartialOrder, Relation, RowId, Tick};
+
+/// A tuple's place in [`Tuples`]. Places are reused.
+pub(crate) type Slot = usize;
+
+/// A column of categories.
+#[derive(Clone, Debug)]
+pub(crate) struct Attribute {
+    column: usize,
+    pub(crate) order: PartialOrder,
+}
+
+impl Attribute {
+    /// The number of ranks. The last is that of the value which is worse than all.
+    pub(crate) fn ranks(&self) -> usize {
+        self.order.values().len() + 1
+    }
+
+    /// The paper's r(v).
+    #[inline]
+    pub(crate) fn rank(&self, key: &[f64]) -> usize {
+        (key[self.column] as usize).min(self.ranks() - 1)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Tuples {
+    pub(crate) relation: Relation,
+    pub(crate) attributes: Vec<Attribute>,
+    keys: Vec<f64>,
+    stamps: Vec<(RowId, Tick)>,
+    vacant: Vec<Slot>,
+}
+
+impl Tuples {
+    pub(crate) fn new(relation: &Relation) -> Self {
+        let attribute = |(column, kind): (usize, &Column)| match kind {
+            Column::Order(order) => Some(Attribute { column, order: order.clone() }),
+            _ => None,
+        };
+        let attributes = relation.columns().iter().enumerate().filter_map(attribute).collect();
+        Self {
+            relation: relation.clone(),
+            attributes,
+            keys: vec![],
+            stamps: vec![],
+            vacant: vec![],
+        }
+    }
+
+    pub(crate) fn add(&mut self, row: Entry<'_>) -> Slot {
+        let Some(slot) = self.vacant.pop() else {
+            self.keys.extend(row.key);
+            self.stamps.push((row.id, row.expiry));
+            return self.stamps.len() - 1;
+        };
+        self.keys[slot * row.key.len()..][..row.key.len()].copy_from_slice(row.key);
+        self.stamps[slot] = (row.id, row.expiry);
+        slot
+    }
+
+    /// The tuple can still be read until the next is added.
+    pub(crate) fn free(&mut self, slot: Slot) {
+        self.vacant.push(slot);
+    }
+
+    #[inline]
+    pub(crate) fn key(&self, slot: Slot) -> &[f64] {
+        &self.keys[slot * self.relation.width()..][..self.relation.width()]
+    }
+
+    pub(crate) fn entry(&self, slot: Slot) -> Entry<'_> {
+        let (id, expiry) = self.stamps[slot];
+        Entry::new(id, expiry, self.key(slot))
+    }
+}
