@@ -1,9 +1,13 @@
 //! The algorithms that can run a workload.
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use anyhow::Result;
 use skyline_catalog::Listing;
 use skyline_core::algorithm::Algorithm;
 use skyline_core::{Error, Relation, Skyline};
+use stars::{Mapping, Stars};
 
 use crate::usage;
 use crate::workload::{Kind, Workload};
@@ -19,11 +23,16 @@ const SOLVERS: &[(&str, Solver)] = &[
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
     Streaming(Listing),
+    /// STARS with settings other than the default.
+    Stars(Stars),
     Static(Solver),
 }
 
 impl Contender {
     pub(crate) fn named(name: &str, kind: Kind) -> Result<Self> {
+        if let Some(stars) = stars_variant(name) {
+            return Ok(Self::Stars(stars));
+        }
         let solver = SOLVERS.iter().find(|(known, _)| *known == name);
         match (solver, skyline_catalog::find(name)) {
             (Some(&(_, solver)), _) if kind == Kind::Static => Ok(Self::Static(solver)),
@@ -44,7 +53,11 @@ impl Contender {
         let check =
             |name: &String| Self::named(name, workload.kind)?.check(workload).map_err(usage);
         if !asked.is_empty() {
-            return asked.iter().try_for_each(check).map(|()| asked.to_vec());
+            let names: Vec<String> = asked
+                .iter()
+                .flat_map(|name| spelled_out(name, workload.relation.width()))
+                .collect();
+            return names.iter().try_for_each(check).map(|()| names);
         }
         let names = all(workload.kind);
         let fitting: Vec<String> =
@@ -57,16 +70,29 @@ impl Contender {
 
     fn check(self, workload: &Workload) -> Result<(), Error> {
         match self {
-            Self::Streaming(_) => self.start(workload).map(drop),
+            Self::Streaming(_) | Self::Stars(_) => self.start(workload).map(drop),
             Self::Static(solve) => solve(workload.relation.clone(), &[]).map(drop),
         }
     }
 
     pub(crate) fn start(self, workload: &Workload) -> Result<Skyline, Error> {
-        let Self::Streaming(listing) = self else {
-            unreachable!("only static workloads get solvers")
-        };
-        Skyline::new(listing, workload.relation.clone(), workload.window)
+        let (relation, window) = (workload.relation.clone(), workload.window);
+        match self {
+            Self::Streaming(listing) => Skyline::new(listing, relation, window),
+            Self::Stars(stars) => Skyline::new(stars, relation, window),
+            Self::Static(_) => unreachable!("only static workloads get solvers"),
+        }
+    }
+
+    /// The same, timing its own operations where it can.
+    pub(crate) fn instrumented(self) -> Self {
+        static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
+        match self {
+            Self::Stars(stars) => {
+                Self::Stars(stars.stopwatch(|| BEGAN.elapsed().as_nanos() as u64))
+            }
+            other => other,
+        }
     }
 
     /// The positions of the rows on the skyline of them all.
@@ -87,4 +113,23 @@ fn all(kind: Kind) -> Vec<String> {
             skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()
         }
     }
+}
+
+/// `stars-auto`, `stars-minmax`, `stars-scan` (no arrangement), or a pair such as `stars-0-2`.
+fn stars_variant(name: &str) -> Option<Stars> {
+    Some(match name.strip_prefix("stars-")? {
+        "auto" => Stars::new(),
+        "minmax" => Stars::new().mapping(Mapping::MinMax),
+        "scan" => Stars::new().mapping(Mapping::MinMax).edge_budget(0),
+        pair => {
+            let (a, b) = pair.split_once('-')?;
+            Stars::new().mapping(Mapping::Pair(a.parse().ok()?, b.parse().ok()?))
+        }
+    })
+}
+
+/// `stars-pairs` stands for every pair of columns.
+fn spelled_out(name: &str, width: usize) -> Vec<String> {
+    let pairs = (0..width).flat_map(|a| (a + 1..width).map(move |b| format!("stars-{a}-{b}")));
+    if name == "stars-pairs" { pairs.collect() } else { vec![name.to_owned()] }
 }

@@ -33,16 +33,17 @@ impl Data {
         let mut data = Self { width: workload.relation.width(), ..Self::default() };
         match &workload.source {
             &Source::Synthetic(distribution, width) => {
-                let mut stream = Stream::new(distribution, width, workload.seed);
                 let selection = Selection::new(workload.query.as_ref(), width)?;
-                if most.saturating_mul(width) > MOST_VALUES_HELD {
-                    ensure!(
-                        workload.kind != Kind::Static,
-                        "a static run holds up to {MOST_VALUES_HELD} values; give fewer --rows"
-                    );
-                    return Ok(Self { rows: most, on_the_fly: Some((stream, selection)), ..data });
-                }
-                data.values = selection.apply(stream.rows(most));
+                return data.generate(
+                    Stream::new(distribution, width, workload.seed),
+                    selection,
+                    workload,
+                );
+            }
+            Source::Categories(distribution, _, orders) => {
+                let domains: Vec<usize> = orders.iter().map(|order| order.values().len()).collect();
+                let stream = Stream::of_ranks(*distribution, &domains, workload.seed);
+                return data.generate(stream, Selection::new(None, domains.len())?, workload);
             }
             Source::Npy(path, width) => {
                 data.values =
@@ -57,6 +58,23 @@ impl Data {
         data.rows = data.values.len() / data.width;
         ensure!(data.rows > 0, "{} has no rows to time", workload.source.name());
         Ok(data)
+    }
+
+    fn generate(
+        self,
+        mut stream: Stream,
+        selection: Selection,
+        workload: &Workload,
+    ) -> Result<Self> {
+        let rows = workload.rows.expect("a synthetic workload has a length") as usize;
+        if rows.saturating_mul(selection.width) <= MOST_VALUES_HELD {
+            return Ok(Self { rows, values: selection.apply(stream.rows(rows)), ..self });
+        }
+        ensure!(
+            workload.kind != Kind::Static,
+            "a static run holds up to {MOST_VALUES_HELD} values; give fewer --rows"
+        );
+        Ok(Self { rows, on_the_fly: Some((stream, selection)), ..self })
     }
 
     fn read(&mut self, mut input: Input, window: Window, most: usize) -> Result<()> {

@@ -28,7 +28,9 @@ pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
             (Kind::Stream, Pass::Speed) => {
                 best_of(&mut figures, || stream(contender, workload, &data))?
             }
-            (Kind::Stream, Pass::Steps) => steps(contender, workload, &data, &mut figures)?,
+            (Kind::Stream, Pass::Steps) => {
+                steps(contender.instrumented(), workload, &data, &mut figures)?
+            }
             (Kind::Static, Pass::Speed) => {
                 best_of(&mut figures, || whole(contender, workload, &data))?
             }

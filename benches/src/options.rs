@@ -53,6 +53,16 @@ pub(crate) struct Options {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
     pub(crate) dist: Vec<Distribution>,
 
+    /// Only these of a suite's sets of categories, such as IV
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        requires = "suite",
+        help_heading = "Workload"
+    )]
+    pub(crate) set: Vec<String>,
+
     /// Numbers of synthetic columns [default: 4]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u16).range(1..), help_heading = "Workload")]
     pub(crate) dims: Vec<u16>,

@@ -6,6 +6,8 @@ use anyhow::Result;
 use clap::Parser;
 use serde::Deserialize;
 use skyline_cli::Length;
+use skyline_core::PartialOrder;
+use skyline_testkit::Dag;
 
 use crate::columns::Column;
 use crate::contender::Contender;
@@ -36,15 +38,53 @@ struct Grid {
     algos: Vec<String>,
     dists: Vec<String>,
     dims: Vec<u16>,
+    /// Sets of domains, which make the synthetic columns categories.
+    sets: Vec<Set>,
     /// A file, from the workspace's root, in place of `dists` and `dims`.
     input: Option<String>,
     /// Query flags, in place of those on the command line.
     query: Option<String>,
     windows: Vec<u64>,
-    /// The stream has at least `rows` rows, and at least `fills` windows' worth.
+    /// The stream has at least `rows` rows, and at least `fills` windows' worth plus `extra`.
     rows: Option<u64>,
     fills: Option<u64>,
+    extra: u64,
     passes: Vec<Pass>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Set {
+    name: String,
+    /// Values, height, connectivity and shape.
+    domains: Vec<(usize, usize, f64, Shape)>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Shape {
+    Tree,
+    Wall,
+}
+
+impl Set {
+    fn orders(&self, width: usize, seed: u64) -> Result<Vec<PartialOrder>> {
+        let too_wide = || {
+            usage(format!(
+                "set {} has only {} columns; give smaller --dims",
+                self.name,
+                self.domains.len()
+            ))
+        };
+        let order = |(&(values, height, connectivity, shape), column): (_, u64)| {
+            let dag = match shape {
+                Shape::Tree => Dag::tree(values, height, connectivity),
+                Shape::Wall => Dag::wall(values, height, connectivity),
+            };
+            Ok(dag.order(seed.wrapping_add(column << 32))?)
+        };
+        self.domains.get(..width).ok_or_else(too_wide)?.iter().zip(1..).map(order).collect()
+    }
 }
 
 impl Suite {
@@ -96,7 +136,11 @@ impl Suite {
                 }
             }
         }
-        Ok(jobs)
+        if jobs.is_empty() {
+            Err(usage("these flags leave nothing of the suite to run"))
+        } else {
+            Ok(jobs)
+        }
     }
 }
 
@@ -143,10 +187,24 @@ impl Grid {
         let own = self.dists.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
         let dists = if options.dist.is_empty() { &own } else { &options.dist };
         let dims = if options.dims.is_empty() { &self.dims } else { &options.dims };
-        Ok(dists
-            .iter()
-            .flat_map(|&dist| dims.iter().map(move |&dims| Source::Synthetic(dist, dims.into())))
-            .collect())
+        let mut sources = Vec::new();
+        for (dist, width) in
+            dists.iter().flat_map(|&dist| dims.iter().map(move |&width| (dist, width.into())))
+        {
+            sources.extend(self.sets.is_empty().then_some(Source::Synthetic(dist, width)));
+            for set in self
+                .sets
+                .iter()
+                .filter(|set| options.set.is_empty() || options.set.contains(&set.name))
+            {
+                sources.push(Source::Categories(
+                    dist,
+                    set.name.clone(),
+                    set.orders(width, options.seed)?,
+                ));
+            }
+        }
+        Ok(sources)
     }
 
     fn windows(&self, options: &Options) -> Vec<Option<String>> {
@@ -161,7 +219,9 @@ impl Grid {
     fn rows(&self, length: Option<Length>) -> u64 {
         let window = if let Some(Length::Rows(rows)) = length { rows } else { 0 };
         let fills = self.fills.unwrap_or(if self.rows.is_some() { 0 } else { 3 });
-        self.rows.unwrap_or(FEWEST_ROWS).max(window.saturating_mul(fills))
+        self.rows
+            .unwrap_or(FEWEST_ROWS)
+            .max(window.saturating_mul(fills).saturating_add(self.extra))
     }
 }
 

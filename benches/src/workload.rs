@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use skyline_cli::{Length, Query};
-use skyline_core::{Relation, Window};
+use skyline_core::{Column, PartialOrder, Relation, Window};
 use skyline_testkit::Distribution;
 
 use crate::options::Options;
@@ -42,6 +42,8 @@ pub(crate) enum Pass {
 pub(crate) enum Source {
     /// With its number of columns.
     Synthetic(Distribution, usize),
+    /// With the name of its set of domains, and the first so many of them.
+    Categories(Distribution, String, Vec<PartialOrder>),
     Npy(PathBuf, usize),
     Csv(PathBuf),
 }
@@ -70,6 +72,7 @@ impl Source {
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Synthetic(distribution, _) => distribution.to_string(),
+            Self::Categories(distribution, set, _) => format!("{distribution}, set {set}"),
             Self::Npy(path, _) | Self::Csv(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 name.replace(char::is_control, "\u{fffd}")
@@ -102,31 +105,35 @@ impl Workload {
         (typed, length): (Option<String>, Option<Length>),
         flags: &Options,
     ) -> Result<Self> {
-        let (query, relation, window) = match &source {
-            Source::Synthetic(_, width) | Source::Npy(_, width) => {
-                if flags.query.has_groups()
-                    || flags.time.has_time()
-                    || matches!(length, Some(Length::Nanoseconds(_)))
-                {
-                    return Err(usage("groups and times need a CSV file; give one with --input"));
-                }
-                let query = (!flags.query.is_empty())
-                    .then(|| Query::new(&flags.query, length, &flags.time))
-                    .transpose()?;
-                let relation = query
-                    .as_ref()
-                    .map_or(Relation::minimize(*width), |query| query.relation.clone());
-                let window = if let Some(Length::Rows(rows)) = length {
-                    Window::Count(rows)
-                } else {
-                    Window::Unbounded
-                };
-                (query, relation, window)
+        let is_csv = matches!(source, Source::Csv(_));
+        if !is_csv
+            && (flags.query.needs_text()
+                || flags.time.has_time()
+                || matches!(length, Some(Length::Nanoseconds(_))))
+        {
+            return Err(usage(
+                "groups, categories and times need a CSV file; give one with --input",
+            ));
+        }
+        let query = (is_csv || !flags.query.is_empty())
+            .then(|| Query::new(&flags.query, length, &flags.time))
+            .transpose()?;
+        let relation = match (&source, &query) {
+            (Source::Categories(.., orders), None) => {
+                Relation::pareto(orders.iter().cloned().map(Column::Order))
             }
-            Source::Csv(_) => {
-                let query = Query::new(&flags.query, length, &flags.time)?;
-                (Some(query.clone()), query.relation, query.window)
+            (Source::Synthetic(_, width) | Source::Npy(_, width), None) => {
+                Relation::minimize(*width)
             }
+            (Source::Categories(..), _) | (_, None) => {
+                return Err(usage("this suite has its own query"));
+            }
+            (_, Some(query)) => query.relation.clone(),
+        };
+        let window = match (&query, length) {
+            (Some(query), _) => query.window,
+            (None, Some(Length::Rows(rows))) => Window::Count(rows),
+            (None, _) => Window::Unbounded,
         };
         Ok(Self {
             kind,

@@ -107,7 +107,7 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--input absent.npy", 1, "cannot open absent.npy"),
         ("--input text.csv --min a", 1, "line 2, column \"a\""),
         ("--input text.csv --min b", 2, "the nearest is \"a\""),
-        ("--input text.csv", 2, "--min or --max"),
+        ("--input text.csv", 2, "name at least one with --min"),
         ("--algo eager --dims 17", 2, "use engine"),
         ("--algo bbs", 2, "add --static"),
         ("--algo quick", 2, "choose from engine"),
