@@ -9,8 +9,8 @@ use skyline_core::algorithm::Algorithm;
 use skyline_core::{Error, Relation, Skyline};
 use stars::{Mapping, Stars};
 
-use crate::usage;
 use crate::workload::{Kind, Workload};
+use crate::{recent, usage};
 
 type Solver = fn(Relation, &[f64]) -> Result<Vec<usize>, Error>;
 
@@ -52,6 +52,13 @@ impl Contender {
     pub(crate) fn names_for(workload: &Workload, asked: &[String]) -> Result<Vec<String>> {
         let check =
             |name: &String| Self::named(name, workload.kind)?.check(workload).map_err(usage);
+        if matches!(workload.kind, Kind::LastN | Kind::Between) {
+            // These have algorithms of their own, which --algo can only narrow down.
+            return Ok(all(workload.kind)
+                .into_iter()
+                .filter(|name| asked.is_empty() || asked.contains(name))
+                .collect());
+        }
         if !asked.is_empty() {
             let names: Vec<String> = asked
                 .iter()
@@ -108,6 +115,7 @@ impl Contender {
 
 fn all(kind: Kind) -> Vec<String> {
     match kind {
+        Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
         Kind::Static => SOLVERS.iter().map(|(name, _)| name.to_string()).collect(),
         Kind::Stream => {
             skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()

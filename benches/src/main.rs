@@ -14,6 +14,7 @@ mod options;
 mod outcome;
 mod plot;
 mod process;
+mod recent;
 mod report;
 mod suite;
 mod table;

@@ -9,9 +9,9 @@ use skyline_core::Change;
 
 use crate::contender::Contender;
 use crate::data::Data;
-use crate::heap;
 use crate::outcome::Figures;
 use crate::workload::{Job, Kind, Pass, Workload};
+use crate::{heap, recent};
 
 const MOST_RUNS: usize = 5;
 
@@ -19,10 +19,14 @@ const MOST_RUNS: usize = 5;
 const ENOUGH: Duration = Duration::from_millis(1500);
 
 pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
-    let (contender, data) = (Contender::named(algo, workload.kind)?, Data::load(workload)?);
+    let data = Data::load(workload)?;
     let mut figures = Figures::default();
     figures.set("rows", data.rows as f64);
     figures.send()?;
+    if matches!(workload.kind, Kind::LastN | Kind::Between) {
+        return recent::run(algo, workload, &data, &mut figures).and_then(|()| figures.send());
+    }
+    let contender = Contender::named(algo, workload.kind)?;
     for pass in &workload.passes {
         match (workload.kind, pass) {
             (Kind::Stream, Pass::Speed) => {
@@ -31,10 +35,8 @@ pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
             (Kind::Stream, Pass::Steps) => {
                 steps(contender.instrumented(), workload, &data, &mut figures)?
             }
-            (Kind::Static, Pass::Speed) => {
-                best_of(&mut figures, || whole(contender, workload, &data))?
-            }
-            (Kind::Static, Pass::Steps) => {
+            (_, Pass::Speed) => best_of(&mut figures, || whole(contender, workload, &data))?,
+            (_, Pass::Steps) => {
                 let (run, bytes) = heap::peak_of(|| whole(contender, workload, &data));
                 figures.record(&run?)?;
                 figures.set("heap_bytes", bytes as f64);
@@ -148,11 +150,11 @@ fn steps(
 
 /// Depends on every item and on their order.
 #[derive(Clone, Copy, Debug, Default)]
-struct Checksum(u64);
+pub(crate) struct Checksum(pub(crate) u64);
 
 impl Checksum {
     #[inline]
-    fn add(&mut self, item: u64) {
+    pub(crate) fn add(&mut self, item: u64) {
         self.0 = (self.0.rotate_left(23) ^ item).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Parser;
 use serde::Deserialize;
 use skyline_cli::Length;
-use skyline_core::PartialOrder;
+use skyline_core::{PartialOrder, Relation};
 use skyline_testkit::Dag;
 
 use crate::columns::Column;
@@ -44,6 +44,8 @@ struct Grid {
     input: Option<String>,
     /// Query flags, in place of those on the command line.
     query: Option<String>,
+    /// Makes it the reverse skyline of the point with this value in every column.
+    reverse: Option<f64>,
     windows: Vec<u64>,
     /// The stream has at least `rows` rows, and at least `fills` windows' worth plus `extra`.
     rows: Option<u64>,
@@ -169,6 +171,9 @@ impl Grid {
                 (workload.rows, workload.seed, workload.single) =
                     (rows, options.seed, options.single);
                 workload.passes.clone_from(&passes);
+                if let (Some(value), None) = (self.reverse, &workload.query) {
+                    workload.relation = Relation::reverse(vec![value; workload.relation.width()]);
+                }
                 workloads.push(workload);
             }
         }

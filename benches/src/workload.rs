@@ -27,6 +27,10 @@ pub(crate) enum Kind {
     Stream,
     /// One answer for all the rows.
     Static,
+    /// n-of-N queries, once all the rows are in.
+    LastN,
+    /// (n1, n2)-of-N queries, likewise.
+    Between,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -151,7 +155,13 @@ impl Workload {
 
     /// What it shares with workloads that differ only in size.
     pub(crate) fn family(&self) -> String {
-        self.source.name()
+        let kind = match self.kind {
+            Kind::LastN => ", n-of-N",
+            Kind::Between => ", (n1,n2)-of-N",
+            _ if self.relation.reverse_point().is_some() => ", reverse",
+            _ => "",
+        };
+        self.source.name() + kind
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -169,7 +179,7 @@ impl PartialEq for Workload {
 
 impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, d={}", self.source.name(), self.relation.width())?;
+        write!(f, "{}, d={}", self.family(), self.relation.width())?;
         match (&self.length, self.kind, self.window) {
             (Some(length), ..) => write!(f, ", window {length}")?,
             (_, Kind::Static, _) => write!(f, ", static")?,

@@ -13,6 +13,7 @@ pub use skyline_core::*;
 
 use algorithm::{Algorithm, State, Support, Task};
 use lookout::LookOut;
+use sdrs::{Dcrs, History, Sdrs};
 use skyline_engine::Engine;
 use stars::Stars;
 use tao_papadias::{Eager, Lazy};
@@ -51,6 +52,8 @@ pub const ALL: &[Listing] = &[
     Listing { make: |width| with_dimension!(width, |D| Box::new(Lazy::<D>)) },
     Listing { make: |width| with_dimension!(width, |D| Box::new(LookOut::<D>)) },
     Listing { make: |_| Box::new(Stars::new()) },
+    Listing { make: |width| sdrs(width, History::None) },
+    Listing { make: |_| Box::new(Dcrs) },
     Listing { make: |_| Box::new(Naive) },
 ];
 
@@ -73,6 +76,12 @@ pub fn fastest_for(relation: &Relation, window: Window) -> Listing {
 pub fn bbs(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
     let relation = relation.into();
     with_dimension!(relation.width(), |D| skyline_rtree::bbs::<D>(relation, rows))
+}
+
+/// [`Sdrs`], for a width of up to 16 that is known only at run time. The listing called `sdrs`
+/// keeps no history.
+pub fn sdrs(width: usize, history: History) -> Box<dyn Algorithm> {
+    with_dimension!(width, |D| Box::new(Sdrs::<D>::new().history(history)))
 }
 
 impl Algorithm for Listing {

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 
-use crate::input::split_list;
+use crate::failure::quoted;
 use crate::input::time::{self, Unit};
+use crate::input::{Cell, split_list};
 
 /// Which rows beat which.
 #[derive(Args, Clone, Debug)]
@@ -27,6 +28,14 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMN=FILE", value_parser = assignment)]
     pub(crate) prefer_file: Vec<(String, String)>,
 
+    /// Columns in which nearer to a value is better, as in price=9000
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = targets)]
+    pub(crate) near: Vec<Targets>,
+
+    /// Find the rows for which this point is among the nearest, as in price=9000,km=60000
+    #[arg(long, value_name = "POINT", value_parser = targets, conflicts_with_all = ["min", "max", "prefer", "prefer_file", "near"])]
+    pub(crate) reverse: Vec<Targets>,
+
     /// Keep a skyline for each value of these columns; the window stays that of the whole input
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     pub(crate) by: Vec<List>,
@@ -39,10 +48,13 @@ pub struct QueryFlags {
 impl QueryFlags {
     /// Whether they name no column to compare rows by.
     pub fn is_empty(&self) -> bool {
-        self.min.is_empty()
-            && self.max.is_empty()
-            && self.prefer.is_empty()
-            && self.prefer_file.is_empty()
+        self.min.len()
+            + self.max.len()
+            + self.prefer.len()
+            + self.prefer_file.len()
+            + self.near.len()
+            + self.reverse.len()
+            == 0
     }
 
     /// Whether they name groups or categories.
@@ -54,6 +66,21 @@ impl QueryFlags {
 fn assignment(text: &str) -> Result<(String, String), String> {
     let (column, value) = text.split_once('=').ok_or("start with the column's name and =")?;
     Ok((column.trim().to_owned(), value.to_owned()))
+}
+
+/// Columns, each with the value that distances are measured from.
+pub(crate) type Targets = Vec<(String, Cell)>;
+
+fn targets(text: &str) -> Result<Targets, String> {
+    let target = |item: &String| {
+        let (column, value) = assignment(item)?;
+        match Cell::parse(value.as_bytes()) {
+            Ok(Cell::Number(number)) if number.is_finite() => Ok((column, Cell::Number(number))),
+            Ok(cell @ (Cell::BigInteger(_) | Cell::Date(_))) => Ok((column, cell)),
+            _ => Err(format!("{} must be a finite number or an ISO 8601 date", quoted(value))),
+        }
+    };
+    split_list(text)?.iter().map(target).collect()
 }
 
 fn chain(text: &str) -> Result<(String, List), String> {
@@ -74,7 +101,7 @@ pub(crate) enum Missing {
     Error,
     /// Leave the row out, and count it on standard error
     Skip,
-    /// Take it as the worst value there is (not for times)
+    /// Take it as the worst value there is (not for times, or with --reverse)
     Worst,
 }
 

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use skyline_core::{Row, Tick, Window};
 
+pub(crate) use self::cell::Cell;
 pub(crate) use self::csv::split_list;
 pub(crate) use self::pairs::read_pairs;
 use crate::failure::Failure;

@@ -7,8 +7,8 @@ use skyline_core::{Column, PartialOrder, Relation, SkylineOf, Window};
 
 use crate::failure::{Failure, quoted};
 use crate::flags::{Length, List, Missing, QueryFlags, TimeFlags};
-use crate::input::read_pairs;
 use crate::input::time::Unit;
+use crate::input::{Cell, read_pairs};
 
 /// A whole query. Its columns are still names, since no header has been read.
 #[derive(Clone, Debug)]
@@ -26,10 +26,12 @@ pub struct Query {
     pub(crate) unit: Option<Unit>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Criterion {
     pub(crate) name: String,
     pub(crate) column: Column,
+    /// What `--near` or `--reverse` measures from.
+    pub(crate) target: Option<Cell>,
 }
 
 impl Query {
@@ -44,7 +46,7 @@ impl Query {
     ) -> Result<Self, Failure> {
         let criteria = criteria(query)?;
         Ok(Self {
-            relation: Relation::pareto(criteria.iter().map(|criterion| criterion.column.clone())),
+            relation: relation(&criteria, query)?,
             window: window(length, time)?,
             criteria,
             by: query.by.concat(),
@@ -72,14 +74,22 @@ fn criteria(flags: &QueryFlags) -> Result<Vec<Criterion>, Failure> {
     let named = |lists: &[List], column: Column| {
         lists.concat().into_iter().map(move |name| (name, column.clone()))
     };
-    for (name, column) in
-        named(&flags.min, Column::Min).chain(named(&flags.max, Column::Max)).chain(orders(flags)?)
+    let plain =
+        named(&flags.min, Column::Min).chain(named(&flags.max, Column::Max)).chain(orders(flags)?);
+    let measured =
+        flags.near.iter().chain(&flags.reverse).flatten().map(|(name, target)| Criterion {
+            name: name.clone(),
+            column: Column::Near(origin(*target)),
+            target: Some(*target),
+        });
+    for criterion in
+        plain.map(|(name, column)| Criterion { name, column, target: None }).chain(measured)
     {
-        match criteria.iter().find(|earlier| earlier.name == name) {
-            None => criteria.push(Criterion { name, column }),
-            Some(earlier) if earlier.column == column => {}
+        match criteria.iter().find(|earlier| earlier.name == criterion.name) {
+            None => criteria.push(criterion),
+            Some(earlier) if *earlier == criterion => {}
             Some(_) => {
-                let name = quoted(name);
+                let name = quoted(criterion.name);
                 return Err(Failure::Usage(format!(
                     "the flags disagree on what is better in column {name}; name it only once"
                 )));
@@ -87,11 +97,25 @@ fn criteria(flags: &QueryFlags) -> Result<Vec<Criterion>, Failure> {
         }
     }
     if criteria.is_empty() {
-        let message =
-            "no column to compare rows by; name at least one with --min, --max or --prefer";
+        let message = "no column to compare rows by; name at least one with --min, --max, --prefer, --near or --reverse";
         return Err(Failure::Usage(message.into()));
     }
     Ok(criteria)
+}
+
+/// Dates and big integers are read as their distance from the target, which is then zero.
+fn origin(target: Cell) -> f64 {
+    if let Cell::Number(number) = target { number } else { 0.0 }
+}
+
+fn relation(criteria: &[Criterion], flags: &QueryFlags) -> Result<Relation, Failure> {
+    if flags.reverse.is_empty() {
+        Ok(Relation::pareto(criteria.iter().map(|criterion| criterion.column.clone())))
+    } else if flags.missing == Missing::Worst {
+        Err(Failure::Usage("no value is worst in a reverse skyline; use --missing skip".into()))
+    } else {
+        Ok(Relation::reverse(criteria.iter().filter_map(|criterion| criterion.target.map(origin))))
+    }
 }
 
 /// One order for each column that has preferences, from all its chains and files.

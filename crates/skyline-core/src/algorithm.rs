@@ -5,6 +5,7 @@
 //! [`Naive`](crate::Naive) is the shortest example.
 
 mod journal;
+pub(crate) mod reverse;
 mod support;
 
 use std::any::Any;
@@ -12,6 +13,7 @@ use std::fmt::Debug;
 
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
+pub use reverse::nearness;
 pub use support::Support;
 
 use crate::{Relation, RowId, Tick, Window};

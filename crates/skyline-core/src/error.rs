@@ -32,6 +32,18 @@ pub enum Error {
     #[non_exhaustive]
     NotANumber { column: usize },
 
+    /// A row of a reverse skyline holds an infinity.
+    #[error(
+        "column {column} is infinite, and a reverse skyline needs distances; leave the row out"
+    )]
+    #[non_exhaustive]
+    Infinite { column: usize },
+
+    /// The value that distances are measured from is NaN or infinite.
+    #[error("the query's value for column {column} is not finite; give a finite number")]
+    #[non_exhaustive]
+    QueryNotFinite { column: usize },
+
     /// A row holds something other than a rank in a column of categories.
     #[error("column {column} holds {value}, which is no rank of its order; use PartialOrder::rank")]
     #[non_exhaustive]

@@ -15,7 +15,7 @@ impl Algorithm for Naive {
     }
 
     fn support(&self) -> Support {
-        Support::pareto(usize::MAX).with_per_row_expiry().with_partial_orders()
+        Support::everything()
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::algorithm::dominates;
+use crate::algorithm::reverse::{fully_dominates, semi_dominates};
 use crate::{Error, PartialOrder};
 
 /// What is better in one column.
@@ -13,6 +14,8 @@ pub enum Column {
     Min,
     /// Larger is better.
     Max,
+    /// Nearer to this finite value is better. The distance is rounded to `f64`.
+    Near(f64),
     /// Categories. A row holds the [rank](PartialOrder::rank) of its value.
     Order(PartialOrder),
 }
@@ -23,6 +26,7 @@ pub enum Column {
 /// do not beat each other.
 ///
 /// Algorithms see each row as a *key*: its values turned so that smaller is better everywhere.
+/// In a reverse skyline, the key is the values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Relation {
     columns: Arc<[Column]>,
@@ -31,6 +35,7 @@ pub struct Relation {
     takes_any_number: bool,
     /// The columns in which a lower key is needed to be better, but is not enough.
     partial: Arc<[(usize, PartialOrder)]>,
+    reverse: Option<Arc<[f64]>>,
 }
 
 impl Relation {
@@ -47,6 +52,7 @@ impl Relation {
                 .all(|column| matches!(column, Column::Min | Column::Order(_))),
             takes_any_number: !columns.iter().any(|column| matches!(column, Column::Order(_))),
             partial: partial.collect(),
+            reverse: None,
             columns,
         }
     }
@@ -56,13 +62,30 @@ impl Relation {
         Self::pareto(vec![Column::Min; width])
     }
 
+    /// The reverse skyline of a query point: the rows to which no other row is as near as the
+    /// point is in every column, and nearer in one. Distances compare exactly.
+    ///
+    /// It answers "for whom is this offer among the best?". Here two equal rows exclude each
+    /// other, unless they equal the point. All values must be finite.
+    pub fn reverse(point: impl IntoIterator<Item = f64>) -> Self {
+        let point: Arc<[f64]> = point.into_iter().collect();
+        let near = Self::pareto(point.iter().copied().map(Column::Near));
+        Self { reverse: Some(point), values_are_keys: true, takes_any_number: false, ..near }
+    }
+
+    /// The query point, if this is a reverse skyline.
+    #[inline]
+    pub fn reverse_point(&self) -> Option<&[f64]> {
+        self.reverse.as_deref()
+    }
+
     /// The number of values in a row.
     #[inline]
     pub fn width(&self) -> usize {
         self.columns.len()
     }
 
-    /// What is better in each column.
+    /// What is better in each column. Those of a reverse skyline are all [`Column::Near`].
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -77,7 +100,20 @@ impl Relation {
     /// Whether a live row with key `a` keeps another row with key `b` off the skyline.
     #[inline(always)]
     pub fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
-        dominates(a, b) && (self.partial.is_empty() || self.orders_agree(a, b))
+        match &self.reverse {
+            None => dominates(a, b) && (self.partial.is_empty() || self.orders_agree(a, b)),
+            Some(point) => semi_dominates(a, b, point),
+        }
+    }
+
+    /// Whether `a` excludes `b` and everything that `b` excludes. A row may be forgotten only when
+    /// one that expires no earlier covers it. Except in a reverse skyline, to exclude is to cover.
+    #[inline]
+    pub fn covers(&self, a: &[f64], b: &[f64]) -> bool {
+        match &self.reverse {
+            None => self.excludes(a, b),
+            Some(point) => fully_dominates(a, b, point),
+        }
     }
 
     fn orders_agree(&self, a: &[f64], b: &[f64]) -> bool {
@@ -91,7 +127,8 @@ impl Relation {
     /// values are keys already. It takes one pass, or two with a copy.
     ///
     /// # Errors
-    /// [`Error::NoColumns`], or [`Error::InBatch`] for the first row that is short or holds a
+    /// The relation has no columns or a query value that is not finite; or
+    /// [`Error::InBatch`] for the first row that is short or holds a
     /// value that its column cannot take.
     pub fn keys<'a>(&self, rows: &'a [f64], buffer: &'a mut Vec<f64>) -> Result<&'a [f64], Error> {
         self.check()?;
@@ -100,7 +137,12 @@ impl Relation {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.width() == 0 { Err(Error::NoColumns) } else { Ok(()) }
+        let is_off = |column: &Column| matches!(column, Column::Near(value) if !value.is_finite());
+        match self.columns.iter().position(is_off) {
+            Some(column) => Err(Error::QueryNotFinite { column }),
+            None if self.width() == 0 => Err(Error::NoColumns),
+            None => Ok(()),
+        }
     }
 
     #[inline]
@@ -111,14 +153,16 @@ impl Relation {
         match values.iter().position(|value| value.is_nan()) {
             Some(column) => Err(Error::NotANumber { column }),
             None if self.takes_any_number => Ok(()),
-            None => self.check_ranks(values),
+            None => self.check_special(values),
         }
     }
 
-    fn check_ranks(&self, values: &[f64]) -> Result<(), Error> {
+    fn check_special(&self, values: &[f64]) -> Result<(), Error> {
         for (column, (kind, &value)) in self.columns.iter().zip(values).enumerate() {
             if matches!(kind, Column::Order(order) if !order.holds(value)) {
                 return Err(Error::NotARank { column, value });
+            } else if value.is_infinite() && self.reverse.is_some() {
+                return Err(Error::Infinite { column });
             }
         }
         Ok(())
@@ -147,6 +191,7 @@ impl Relation {
             let values = buffer.iter_mut().skip(index).step_by(self.width());
             match column {
                 Column::Min | Column::Order(_) => {}
+                Column::Near(target) => values.for_each(|value| *value = (*value - target).abs()),
                 Column::Max => values.for_each(|value| *value = -*value),
             }
         }

@@ -193,6 +193,12 @@ impl Skyline {
         self.groups.counters()
     }
 
+    /// The state of each group, in any order. An algorithm's crate can downcast them to offer
+    /// queries of its own.
+    pub fn states(&self) -> impl Iterator<Item = &dyn State> {
+        self.groups.states()
+    }
+
     pub(crate) fn width(&self) -> usize {
         self.relation.width()
     }

@@ -4,6 +4,7 @@ mod case;
 mod columns;
 mod oracle;
 mod replay;
+mod reverse;
 
 use std::ops::RangeInclusive;
 
@@ -12,6 +13,7 @@ use skyline_core::algorithm::Algorithm;
 use skyline_core::{Relation, RowId, Skyline, Window};
 
 use case::{Case, Scope};
+use replay::SubWindowQuery;
 
 /// Holds an algorithm to brute force, on seeded random cases.
 ///
@@ -31,6 +33,7 @@ use case::{Case, Scope};
 #[must_use]
 pub struct Suite {
     scope: Scope,
+    sub_windows: Option<SubWindowQuery>,
     cases: u32,
     seed: u64,
 }
@@ -57,8 +60,14 @@ impl Suite {
     /// 500 cases of up to 150 rows and 1 to 4 columns of numbers or chains, with rows that expire
     /// in order.
     pub fn new() -> Self {
-        let scope = Scope { columns: 1..=4, rows: 150, per_row_expiry: false, categories: false };
-        Self { scope, cases: 500, seed: 1 }
+        let scope = Scope {
+            columns: 1..=4,
+            rows: 150,
+            per_row_expiry: false,
+            categories: false,
+            reverse: false,
+        };
+        Self { scope, sub_windows: None, cases: 500, seed: 1 }
     }
 
     /// Sets the numbers of columns to try.
@@ -85,6 +94,19 @@ impl Suite {
         self
     }
 
+    /// Makes every case a reverse skyline, which is checked in integer arithmetic.
+    pub fn reverse(mut self) -> Self {
+        self.scope.reverse = true;
+        self
+    }
+
+    /// Also checks a query of your own after each call. Given `n1` and `n2`, it must return the
+    /// skyline of the rows that arrived within the last `n1` ticks but not the last `n2`, or `None`
+    /// to pass. Half of the time `n2` is 0.
+    pub fn sub_windows(self, query: fn(&Skyline, u64, u64) -> Option<Vec<RowId>>) -> Self {
+        Self { sub_windows: Some(query), ..self }
+    }
+
     /// Sets the number of cases.
     pub fn cases(self, cases: u32) -> Self {
         Self { cases, ..self }
@@ -109,7 +131,7 @@ impl Suite {
         };
         let outcome = TestRunner::new(config).run(&self.scope.recipes(), |recipe| {
             let case = Case::from(&recipe);
-            replay::replay(algorithm.clone(), &case)
+            replay::replay(algorithm.clone(), &case, self.sub_windows)
                 .map_err(|fault| TestCaseError::fail(format!("{fault}\n{}", case.summary())))
         });
         outcome.map_err(|error| Failure(format!("{}: {error}", algorithm.name())))

@@ -18,6 +18,7 @@ enum Mistake {
     AssumesExpiryInOrder,
     ExpiresOneTickLate,
     ListsOnlyMembersAsRetained,
+    RoundsDistances,
 }
 
 impl Algorithm for Mistake {
@@ -26,11 +27,20 @@ impl Algorithm for Mistake {
     }
 
     fn support(&self) -> Support {
-        Support::pareto(64).with_per_row_expiry().with_partial_orders()
+        if *self == Self::None {
+            Support::pareto(64).with_per_row_expiry().with_partial_orders()
+        } else {
+            Support::everything()
+        }
     }
 
-    fn start(&self, _: &Task) -> Box<dyn State> {
-        Box::new(Recompute { mistake: *self, rows: vec![], members: vec![] })
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        Box::new(Recompute {
+            mistake: *self,
+            point: task.relation.reverse_point().map(Vec::from),
+            rows: vec![],
+            members: vec![],
+        })
     }
 }
 
@@ -59,6 +69,7 @@ impl Mistake {
 #[derive(Debug)]
 struct Recompute {
     mistake: Mistake,
+    point: Option<Vec<f64>>,
     rows: Vec<(RowId, Tick, Vec<f64>)>,
     members: Vec<RowId>,
 }
@@ -66,7 +77,12 @@ struct Recompute {
 impl Recompute {
     fn refresh(&mut self, journal: &mut Journal) {
         let beaten = |id: RowId, key: &[f64]| {
-            self.rows.iter().any(|other| other.0 != id && self.mistake.beats(&other.2, key))
+            let gaps =
+                |from: &[f64]| from.iter().zip(key).map(|(a, b)| (a - b).abs()).collect::<Vec<_>>();
+            self.rows.iter().filter(|other| other.0 != id).any(|other| match &self.point {
+                Some(point) => dominates(&gaps(&other.2), &gaps(point)),
+                None => self.mistake.beats(&other.2, key),
+            })
         };
         let members: Vec<_> =
             self.rows.iter().filter(|row| !beaten(row.0, &row.2)).map(|row| row.0).collect();
@@ -160,4 +176,16 @@ fn refusing_a_query_is_a_failure_and_no_way_to_pass() {
 fn taking_a_lower_rank_for_a_better_category_fails() {
     let failure = Suite::new().categories().check(Mistake::None).unwrap_err();
     assert!(failure.to_string().contains("but should be"), "{failure}");
+}
+
+#[test]
+fn reverse_skylines_need_exact_distances_and_right_sub_windows() {
+    let suite = Suite::new().reverse().per_row_expiry();
+    suite.check(Naive).unwrap();
+    assert!(
+        suite.check(Mistake::RoundsDistances).unwrap_err().to_string().contains("but should be")
+    );
+    let failure =
+        suite.sub_windows(|skyline, _, _| Some(skyline.members())).check(Naive).unwrap_err();
+    assert!(failure.to_string().contains("the query ("), "{failure}");
 }

@@ -14,6 +14,8 @@ Examples:
     skyline front hotels.csv --min price --max stars
   Window and aisle seats both beat middle ones, but not each other:
     skyline front seats.csv --min price --prefer seat=window,middle --prefer seat=aisle,middle
+  The buyers for whom a car at 9000 with 60000 km is among the nearest to their wishes:
+    skyline front wishes.csv --reverse price=9000,km=60000
   The best flights of each route, among those of the file's last week:
     skyline front flights.csv --min delay,air_time --by route --window 7d --time ts";
 

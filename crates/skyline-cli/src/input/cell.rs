@@ -9,7 +9,7 @@ use crate::failure::quoted;
 const FIRST_GAP: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cell {
+pub(crate) enum Cell {
     Missing,
     Number(f64),
     /// An integer that may not fit an `f64`.
@@ -24,7 +24,7 @@ pub(super) fn is_missing(text: &[u8]) -> bool {
 
 impl Cell {
     #[inline]
-    pub(super) fn parse(text: &[u8]) -> Result<Self, &'static str> {
+    pub(crate) fn parse(text: &[u8]) -> Result<Self, &'static str> {
         match fast_float2::parse::<f64, _>(text) {
             Ok(number) if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
             _ => Self::parse_unusual(text.trim_ascii()),

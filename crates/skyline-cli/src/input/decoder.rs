@@ -70,7 +70,7 @@ impl Decoder {
                 position,
                 worst,
                 order,
-                numbers: Numbers::Unseen,
+                numbers: Numbers::new(criterion.target, query.relation.reverse_point().is_some()),
                 cell: Cell::Missing,
             });
         }

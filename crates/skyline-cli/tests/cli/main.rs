@@ -3,6 +3,7 @@
 mod answers;
 mod categories;
 mod refusals;
+mod reverse;
 mod streaming;
 
 use std::io::Write;

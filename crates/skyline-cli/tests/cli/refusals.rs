@@ -5,7 +5,7 @@ use crate::{assert_refused, run};
 #[test]
 fn bad_usage_exits_with_2() {
     for (arguments, message) in [
-        ("front", "name at least one with --min, --max or --prefer"),
+        ("front", "name at least one with --min, --max, --prefer"),
         ("front --min prize", "no column is called \"prize\"; the nearest is \"price\""),
         ("front --min price --max price", "disagree on what is better in column \"price\""),
         ("front --min price --window 0", "length 0"),

@@ -2,14 +2,17 @@
 
 use crate::{Column, Error, Relation, Window};
 
-/// The widest query that the engine takes, so that a refusal can name a way out.
+/// The widest queries that the engine and SDRS take, so that a refusal can name a way out.
 const ENGINE_WIDTH: usize = 64;
+const SDRS_WIDTH: usize = 16;
 
 /// The queries that an algorithm takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Support {
     widest: usize,
+    pareto: bool,
+    reverse: bool,
     per_row_expiry: bool,
     partial_orders: bool,
     fewest_categories: usize,
@@ -19,7 +22,27 @@ impl Support {
     /// Pareto skylines of up to `widest` columns of numbers or chains, whose rows expire in
     /// arrival order.
     pub const fn pareto(widest: usize) -> Self {
-        Self { widest, per_row_expiry: false, partial_orders: false, fewest_categories: 0 }
+        Self {
+            widest,
+            pareto: true,
+            reverse: false,
+            per_row_expiry: false,
+            partial_orders: false,
+            fewest_categories: 0,
+        }
+    }
+
+    /// Reverse skylines of up to `widest` columns, whose rows expire in arrival order.
+    pub const fn reverse(widest: usize) -> Self {
+        Self { pareto: false, reverse: true, ..Self::pareto(widest) }
+    }
+
+    /// Every query.
+    pub const fn everything() -> Self {
+        Self {
+            reverse: true,
+            ..Self::pareto(usize::MAX).with_per_row_expiry().with_partial_orders()
+        }
     }
 
     /// Also rows that expire in any order.
@@ -50,7 +73,12 @@ impl Support {
         let width = relation.width();
         let categories =
             relation.columns().iter().filter(|column| matches!(column, Column::Order(_))).count();
-        let what = if width > self.widest {
+        let is_reverse = relation.reverse_point().is_some();
+        let what = if is_reverse && !self.reverse {
+            "a reverse skyline".into()
+        } else if !is_reverse && !self.pareto {
+            "anything but a reverse skyline".into()
+        } else if width > self.widest {
             format!("{width} columns (its limit is {})", self.widest)
         } else if !window.expires_in_order() && !self.per_row_expiry {
             "per-row expiry (it needs rows to expire in arrival order)".into()
@@ -64,7 +92,11 @@ impl Support {
         } else {
             return Ok(());
         };
-        let instead = if width <= ENGINE_WIDTH { "engine" } else { "naive" };
+        let instead = match is_reverse {
+            false if width <= ENGINE_WIDTH => "engine",
+            true if width <= SDRS_WIDTH && window.expires_in_order() => "sdrs",
+            _ => "naive",
+        };
         Err(Error::Unsupported { algorithm: name, what, instead })
     }
 }

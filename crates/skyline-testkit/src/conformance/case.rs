@@ -7,9 +7,10 @@ use proptest::sample::select;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use skyline_core::{NEVER, Tick, Window};
+use skyline_core::{NEVER, Relation, Tick, Window};
 
 use super::columns::Rule;
+use super::reverse::QueryPoint;
 use crate::{Distribution, Stream};
 
 /// Values that break sums, narrowing to `f32`, scaling, or sorting by bits.
@@ -23,6 +24,7 @@ pub(super) struct Scope {
     pub(super) rows: usize,
     pub(super) per_row_expiry: bool,
     pub(super) categories: bool,
+    pub(super) reverse: bool,
 }
 
 impl Scope {
@@ -31,7 +33,7 @@ impl Scope {
         if self.per_row_expiry {
             windows.extend([Kind::PerRow; 2]);
         }
-        let categories = self.categories;
+        let Self { categories, reverse, .. } = *self;
         let sizes = (1..=self.rows.max(1), self.columns.clone(), select(vec![1, 1, 1, 3]));
         let values = (select(Distribution::ALL), select(vec![0, 0, 2, 3, 8, 40]), any::<bool>());
         (sizes, values, select(windows), any::<u64>().no_shrink()).prop_map(
@@ -43,6 +45,7 @@ impl Scope {
                 levels,
                 extremes,
                 categories,
+                reverse,
                 window,
                 seed,
             },
@@ -68,6 +71,7 @@ pub(super) struct Recipe {
     levels: u32,
     extremes: bool,
     categories: bool,
+    reverse: bool,
     window: Kind,
     seed: u64,
 }
@@ -90,12 +94,26 @@ pub(super) enum Call {
 
 #[derive(Debug)]
 pub(super) struct Case {
-    pub(super) columns: Vec<Rule>,
+    pub(super) judge: Judge,
     pub(super) window: Window,
     pub(super) calls: Vec<Call>,
 }
 
+/// Who beats whom.
+#[derive(Debug)]
+pub(super) enum Judge {
+    Pareto(Vec<Rule>),
+    Reverse(QueryPoint),
+}
+
 impl Case {
+    pub(super) fn relation(&self) -> Relation {
+        match &self.judge {
+            Judge::Pareto(rules) => Relation::pareto(rules.iter().map(Rule::column)),
+            Judge::Reverse(point) => Relation::reverse(point.values.clone()),
+        }
+    }
+
     pub(super) fn summary(&self) -> String {
         let mut text = format!("{self:?}");
         text.truncate(text.floor_char_boundary(4000));
@@ -106,7 +124,16 @@ impl Case {
 impl From<&Recipe> for Case {
     fn from(recipe: &Recipe) -> Self {
         let random = &mut Pcg64Mcg::seed_from_u64(recipe.seed);
-        let columns = Rule::draw(recipe.width, recipe.categories, random);
+        let values = recipe.values(random);
+        let judge = if recipe.reverse {
+            Judge::Reverse(QueryPoint::draw(
+                &values[values.len() - recipe.width..],
+                recipe.extremes,
+                random,
+            ))
+        } else {
+            Judge::Pareto(Rule::draw(recipe.width, recipe.categories, random))
+        };
 
         let longest = if random.random_bool(0.25) { 6 } else { recipe.rows as u64 / 2 + 2 };
         let length = random.random_range(1..=longest);
@@ -116,14 +143,19 @@ impl From<&Recipe> for Case {
             Kind::PerRow => Window::PerRow,
             Kind::Unbounded => Window::Unbounded,
         };
-        let arrivals = recipe.arrivals(&columns, length as Tick, random);
-        Self { columns, window, calls: into_calls(arrivals, window, length as Tick, random) }
+        let arrivals = recipe.arrivals(&values, &judge, length as Tick, random);
+        Self { judge, window, calls: into_calls(arrivals, window, length as Tick, random) }
     }
 }
 
 impl Recipe {
-    fn arrivals(&self, columns: &[Rule], length: Tick, random: &mut Pcg64Mcg) -> Vec<Arrival> {
-        let values = self.values(random);
+    fn arrivals(
+        &self,
+        values: &[f64],
+        judge: &Judge,
+        length: Tick,
+        random: &mut Pcg64Mcg,
+    ) -> Vec<Arrival> {
         let share_for_ever = *[0.0, 0.0, 0.05].choose(random).expect("not empty");
         let mut time = random.random_range(-100..100);
         let arrival = |row: &[f64]| {
@@ -134,7 +166,14 @@ impl Recipe {
             let for_ever = random.random_bool(share_for_ever);
             let until = if for_ever { NEVER } else { time + random.random_range(1..=2 * length) };
             let group = ["", "a", "b"][random.random_range(0..self.groups)];
-            let values = columns.iter().zip(row).map(|(rule, &value)| rule.admit(value)).collect();
+            let values = match judge {
+                Judge::Pareto(rules) => {
+                    rules.iter().zip(row).map(|(rule, &value)| rule.admit(value)).collect()
+                }
+                Judge::Reverse(point) => {
+                    row.iter().map(|&value| point.admit(value, random)).collect()
+                }
+            };
             Arrival { values, time, until, group }
         };
         values.chunks(self.width).map(arrival).collect()
@@ -155,7 +194,7 @@ impl Recipe {
             for column in 0..self.width {
                 if column >= free && random.random_bool(0.98) {
                     row[column] = row[column % free];
-                } else if self.extremes && random.random_bool(0.03) {
+                } else if self.extremes && !self.reverse && random.random_bool(0.03) {
                     row[column] = *EXTREMES.choose(random).expect("not empty");
                 } else if self.levels > 0 {
                     row[column] = (row[column] * f64::from(self.levels)).floor();

@@ -9,6 +9,7 @@ use skyline_core::{Column, PartialOrder};
 pub(super) enum Rule {
     Min,
     Max,
+    Near(f64),
     /// For each rank, the ranks that it is at least as good as, one bit each.
     Order(PartialOrder, Vec<u64>),
 }
@@ -25,6 +26,7 @@ impl Rule {
             }
             0 if varied => Self::order(true, random),
             1..=3 if varied => Self::Max,
+            4 if varied => Self::Near(random.random_range(-1..4).into()),
             _ => Self::Min,
         };
         (0..width).map(rule).collect()
@@ -58,6 +60,7 @@ impl Rule {
         match self {
             Self::Min => Column::Min,
             Self::Max => Column::Max,
+            Self::Near(target) => Column::Near(*target),
             Self::Order(order, _) => Column::Order(order.clone()),
         }
     }
@@ -77,6 +80,7 @@ impl Rule {
         match self {
             Self::Min => a <= b,
             Self::Max => a >= b,
+            Self::Near(target) => (a - target).abs() <= (b - target).abs(),
             Self::Order(_, reach) => {
                 b == f64::INFINITY
                     || (a != f64::INFINITY && reach[a as usize] >> b as usize & 1 == 1)

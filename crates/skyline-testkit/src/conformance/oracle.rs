@@ -2,10 +2,11 @@
 //! suite tests that too.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use skyline_core::{NEVER, Reason, RowId, Tick, Window};
 
-use super::case::{Arrival, Case};
+use super::case::{Arrival, Case, Judge};
 use super::columns::Rule;
 
 /// A change: step, tick, row and reason.
@@ -13,6 +14,7 @@ pub(super) type Expected = (u64, Tick, RowId, Reason);
 
 struct Live<'a> {
     id: RowId,
+    arrived: Tick,
     expiry: Tick,
     row: &'a Arrival,
     beaten_by: usize,
@@ -27,10 +29,15 @@ pub(super) struct Oracle<'a> {
     pub(super) changes: Vec<Expected>,
 }
 
-fn beats(columns: &[Rule], a: &Arrival, b: &Arrival) -> bool {
-    columns.iter().zip(a.values.iter().zip(&b.values)).all(|(rule, (&a, &b))| rule.at_least(a, b))
-        && a.values != b.values
-        && a.group == b.group
+fn beats(judge: &Judge, a: &Arrival, b: &Arrival) -> bool {
+    let no_worse = |rules: &[Rule], a: &Arrival, b: &Arrival| {
+        rules.iter().zip(a.values.iter().zip(&b.values)).all(|(rule, (&a, &b))| rule.at_least(a, b))
+    };
+    a.group == b.group
+        && match judge {
+            Judge::Pareto(rules) => no_worse(rules, a, b) && !no_worse(rules, b, a),
+            Judge::Reverse(point) => point.excludes(&a.values, &b.values),
+        }
 }
 
 impl<'a> Oracle<'a> {
@@ -61,10 +68,10 @@ impl<'a> Oracle<'a> {
         }
         let mut beaten_by = 0;
         for other in &mut self.live {
-            beaten_by += usize::from(beats(&self.case.columns, other.row, row));
-            other.beaten_by += usize::from(beats(&self.case.columns, row, other.row));
+            beaten_by += usize::from(beats(&self.case.judge, other.row, row));
+            other.beaten_by += usize::from(beats(&self.case.judge, row, other.row));
         }
-        self.live.push(Live { id, expiry, row, beaten_by });
+        self.live.push(Live { id, arrived: now, expiry, row, beaten_by });
         self.end_step(now, Some(id));
     }
 
@@ -78,11 +85,20 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// The skyline of just the live rows that are of these ages.
+    pub(super) fn of_ages(&self, now: Tick, ages: Range<u64>) -> Vec<RowId> {
+        let rows = || self.live.iter().filter(|row| ages.contains(&now.abs_diff(row.arrived)));
+        let unbeaten = |own: &&Live<'_>| {
+            !rows().any(|other| other.id != own.id && beats(&self.case.judge, other.row, own.row))
+        };
+        rows().filter(unbeaten).map(|row| row.id).collect()
+    }
+
     fn expire(&mut self, now: Tick) {
         let expired: Vec<_> = self.live.extract_if(.., |row| row.expiry <= now).collect();
         for old in expired {
             for other in &mut self.live {
-                other.beaten_by -= usize::from(beats(&self.case.columns, old.row, other.row));
+                other.beaten_by -= usize::from(beats(&self.case.judge, old.row, other.row));
             }
         }
     }

@@ -1,25 +1,53 @@
 //! Plays one case on an algorithm and on the oracle, and compares them.
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Batch, Change, Error, Row, RowId, Skyline, Tick, Window};
 
 use super::case::{Arrival, Call, Case};
-use super::columns::Rule;
 use super::oracle::{Expected, Oracle};
 
-pub(super) fn replay(algorithm: impl Algorithm, case: &Case) -> Result<(), String> {
-    let mut skyline = Skyline::new(
-        algorithm,
-        Relation::pareto(case.columns.iter().map(Rule::column)),
-        case.window,
-    )
-    .map_err(|error| format!("the query was refused: {error}"))?;
+pub(super) type SubWindowQuery = fn(&Skyline, u64, u64) -> Option<Vec<RowId>>;
+
+pub(super) fn replay(
+    algorithm: impl Algorithm,
+    case: &Case,
+    query: Option<SubWindowQuery>,
+) -> Result<(), String> {
+    let mut skyline = Skyline::new(algorithm, case.relation(), case.window)
+        .map_err(|error| format!("the query was refused: {error}"))?;
     let mut oracle = Oracle::new(case);
+    let random = &mut Pcg64Mcg::seed_from_u64(case.calls.len() as u64);
     for (number, call) in case.calls.iter().enumerate() {
         compare(call, &mut skyline, &mut oracle)
+            .and_then(|()| {
+                query.map_or(Ok(()), |query| compare_sub_window(query, &skyline, &oracle, random))
+            })
             .map_err(|fault| format!("call {number}: {fault}"))?;
     }
     Ok(())
+}
+
+fn compare_sub_window(
+    query: SubWindowQuery,
+    skyline: &Skyline,
+    oracle: &Oracle<'_>,
+    random: &mut Pcg64Mcg,
+) -> Result<(), String> {
+    let n1 = random.random_range(
+        1..=match skyline.window() {
+            Window::Count(length) | Window::Time(length) => length,
+            _ => skyline.arrivals() + 2,
+        },
+    );
+    let n2 = if random.random() { 0 } else { random.random_range(0..n1) };
+    match (query(skyline, n1, n2), oracle.of_ages(skyline.now(), n2..n1)) {
+        (Some(found), expected) if found != expected => {
+            Err(format!("the query ({n1}, {n2}) gives {found:?}, but should be {expected:?}"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn compare<'a>(

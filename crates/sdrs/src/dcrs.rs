@@ -1,0 +1,146 @@
+//! A baseline in the manner of DCRS.
+
+mod tree;
+
+use std::collections::VecDeque;
+
+use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
+use skyline_core::{NEVER, Relation, RowId, Tick};
+
+use crate::signs::{BySigns, Signs, WIDEST};
+use tree::{Live, Node};
+
+/// A DCRS-style baseline, built from the SDRS paper's summary of Zhu, Li and Chen's algorithm.
+///
+/// It keeps the whole window, in a divide-and-conquer tree for each orthant. Inner nodes hold the
+/// first and second skylines of the rows below them. Whenever those of a root change, it runs a
+/// window query for each point of its first skyline.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dcrs;
+
+impl Algorithm for Dcrs {
+    fn name(&self) -> &'static str {
+        "dcrs"
+    }
+
+    fn support(&self) -> Support {
+        Support::reverse(WIDEST)
+    }
+
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        Box::new(DcrsState {
+            relation: task.relation.clone(),
+            live: Live::new(&task.relation),
+            stamps: VecDeque::new(),
+            orthants: BySigns::new(task.relation.width()),
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+struct Orthant {
+    root: Node,
+    results: Vec<u64>,
+}
+
+#[derive(Debug)]
+struct DcrsState {
+    relation: Relation,
+    live: Live,
+    /// The id and expiry of each live row, oldest first.
+    stamps: VecDeque<(RowId, Tick)>,
+    orthants: BySigns<Orthant>,
+}
+
+impl DcrsState {
+    fn signs(&self, row: u64) -> Signs {
+        Signs::of(self.live.key(row), self.relation.reverse_point().unwrap_or_default())
+    }
+
+    fn id(&self, row: u64) -> RowId {
+        self.stamps[(row - self.live.oldest) as usize].0
+    }
+
+    /// Works out the results anew wherever the rows at `changed` can matter.
+    ///
+    /// A result must be on its orthant's first skyline. And if any row excludes it, then so does
+    /// one of a first or second skyline, so the window query looks no further.
+    fn refresh(&mut self, changed: usize, journal: &mut Journal) {
+        for position in self.orthants.downstream(changed).collect::<Vec<_>>() {
+            let orthants = self.orthants.items();
+            let rivals: Vec<u64> = self
+                .orthants
+                .upstream(position)
+                .flat_map(|other| orthants[other].root.top_two())
+                .collect();
+            let excluded = |own: u64| {
+                let key = self.live.key(own);
+                rivals
+                    .iter()
+                    .any(|&rival| rival != own && self.relation.excludes(self.live.key(rival), key))
+            };
+            let results: Vec<u64> =
+                orthants[position].root.first_skyline().filter(|&row| !excluded(row)).collect();
+            // The journal nets those that stay.
+            orthants[position].results.iter().for_each(|&row| journal.leave(self.id(row)));
+            results.iter().for_each(|&row| journal.enter(self.id(row)));
+            self.orthants.items_mut()[position].results = results;
+        }
+    }
+}
+
+impl State for DcrsState {
+    fn insert(&mut self, _now: Tick, entry: Entry<'_>, journal: &mut Journal) {
+        let row = self.live.push(entry.key);
+        self.stamps.push_back((entry.id, entry.expiry));
+        if self.signs(row).is_query_point() {
+            return journal.enter(entry.id);
+        }
+        let position = self.orthants.position(self.signs(row));
+        if self.orthants.items_mut()[position].root.insert(&self.live, row) {
+            self.refresh(position, journal);
+        }
+    }
+
+    fn next_event(&self) -> Tick {
+        self.stamps.front().map_or(NEVER, |&(_, expiry)| expiry)
+    }
+
+    fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        while self.next_event() <= now {
+            let row = self.live.oldest;
+            if self.signs(row).is_query_point() {
+                journal.leave(self.id(row));
+            } else {
+                let position = self.orthants.position(self.signs(row));
+                if self.orthants.items_mut()[position].root.remove(&self.live, row) {
+                    self.refresh(position, journal);
+                }
+                if self.orthants.items()[position].root.is_empty() {
+                    self.orthants.remove(position);
+                }
+            }
+            self.live.pop();
+            self.stamps.pop_front();
+        }
+    }
+
+    fn members(&self, visit: &mut dyn FnMut(RowId)) {
+        let at_query_point = (self.live.oldest..)
+            .take(self.stamps.len())
+            .filter(|&row| self.signs(row).is_query_point());
+        let results =
+            self.orthants.items().iter().flat_map(|orthant| orthant.results.iter().copied());
+        results.chain(at_query_point).for_each(|row| visit(self.id(row)));
+    }
+
+    fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
+        for (row, &(id, expiry)) in (self.live.oldest..).zip(&self.stamps) {
+            visit(Entry::new(id, expiry, self.live.key(row)));
+        }
+    }
+
+    fn retained_len(&self) -> usize {
+        self.stamps.len()
+    }
+}

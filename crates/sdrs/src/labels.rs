@@ -1,0 +1,160 @@
+//! The 2-D label index, and the n-of-N and (n1, n2)-of-N queries on it.
+
+use std::any::Any;
+
+use skyline_core::algorithm::Entry;
+use skyline_core::{RowId, Skyline, Tick, Window};
+use skyline_rtree::{Point, Region, Tree};
+
+use crate::state::SdrsState;
+
+/// Why a query about part of the window was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each field is explained by the message that prints it")]
+pub enum QueryError {
+    /// `n` or `n1` is zero, or longer than the window.
+    #[error("cannot look at the last {n}; give a length from 1 to {most}")]
+    #[non_exhaustive]
+    OutOfRange { n: u64, most: u64 },
+
+    /// `n2` is not less than `n1`.
+    #[error("the last {n1} without the last {n2} is nothing; give an n2 below n1")]
+    #[non_exhaustive]
+    EmptyRange { n1: u64, n2: u64 },
+
+    /// The skyline does not run SDRS with enough [`History`](crate::History).
+    #[error("this query needs a skyline made with Sdrs and History::{needed}")]
+    #[non_exhaustive]
+    NoHistory { needed: &'static str },
+}
+
+/// The n-of-N query: the reverse skyline of just the last `n` rows, in arrival order.
+///
+/// In a time window `n` is a length of time. Either way, the answer is what a window of length
+/// `n` would hold now. It costs a range query of the label index in each group.
+///
+/// # Errors
+/// `n` is zero or longer than the window, or the skyline keeps no labels.
+pub fn last_n(skyline: &Skyline, n: u64) -> Result<Vec<RowId>, QueryError> {
+    let span = Span::new(skyline, n, 0)?;
+    collect(skyline, "LastN", |state, found| {
+        state.hopeful.as_ref()?.search(span, |id| found.push(id));
+        Some(())
+    })
+}
+
+/// The (n1, n2)-of-N query: the reverse skyline of the rows that are among the last `n1` but not
+/// the last `n2`, in arrival order. In a time window both are lengths of time.
+///
+/// It costs a range query of the label index in each group, and a lookup for each row found.
+///
+/// # Errors
+/// `n1` is longer than the window or not above `n2`, or the skyline was not made with
+/// [`History::Full`](crate::History::Full).
+pub fn between(skyline: &Skyline, n1: u64, n2: u64) -> Result<Vec<RowId>, QueryError> {
+    let span = Span::new(skyline, n1, n2)?;
+    collect(skyline, "Full", |state, found| {
+        let unharmed = |&id: &RowId| i128::from(state.excluded_at(id)) > span.last;
+        state.everyone.as_ref()?.search(span, |id| found.extend(Some(id).filter(unharmed)));
+        Some(())
+    })
+}
+
+fn collect(
+    skyline: &Skyline,
+    needed: &'static str,
+    search: impl Fn(&SdrsState, &mut Vec<RowId>) -> Option<()>,
+) -> Result<Vec<RowId>, QueryError> {
+    let mut found = Vec::new();
+    for state in skyline.states() {
+        let state = (state as &dyn Any).downcast_ref();
+        state
+            .and_then(|state| search(state, &mut found))
+            .ok_or(QueryError::NoHistory { needed })?;
+    }
+    found.sort_unstable();
+    Ok(found)
+}
+
+/// When a row arrived, and when its predecessor did.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Labels {
+    pub(crate) id: RowId,
+    pub(crate) own: Tick,
+    pub(crate) predecessor: Option<Tick>,
+}
+
+impl Labels {
+    /// The tree places it by rounded labels, and the exact ones ride along. The first is the
+    /// earliest tick at which a span can start without holding the predecessor.
+    fn point(self) -> Point<2> {
+        let clear = self.predecessor.map_or(Tick::MIN, |tick| tick + 1);
+        let mut point = Point::new(Entry::new(self.id, self.own, &[clear as f64, self.own as f64]));
+        point.note = clear;
+        point
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LabelIndex(Tree<2>);
+
+impl LabelIndex {
+    pub(crate) fn insert(&mut self, labels: Labels) {
+        self.0.insert(labels.point());
+    }
+
+    pub(crate) fn remove(&mut self, labels: Labels) {
+        self.0.remove(&labels.point());
+    }
+
+    /// The rows that arrived in the span, and whose predecessors did not.
+    fn search(&self, span: Span, mut found: impl FnMut(RowId)) {
+        let rounded = Rounded { first: span.first as f64, last: span.last as f64 };
+        self.0.for_each_in(&rounded, |point| {
+            if point.note <= span.first
+                && point.expiry >= span.first
+                && i128::from(point.expiry) <= span.last
+            {
+                found(point.id);
+            }
+        });
+    }
+}
+
+/// The first and last ticks of part of the window. The last may lie before the clock's start.
+#[derive(Clone, Copy)]
+struct Span {
+    first: Tick,
+    last: i128,
+}
+
+impl Span {
+    fn new(skyline: &Skyline, n1: u64, n2: u64) -> Result<Self, QueryError> {
+        let most = match skyline.window() {
+            Window::Count(length) | Window::Time(length) => length,
+            _ => u64::MAX,
+        };
+        if !(1..=most).contains(&n1) {
+            return Err(QueryError::OutOfRange { n: n1, most });
+        } else if n2 >= n1 {
+            return Err(QueryError::EmptyRange { n1, n2 });
+        }
+        let now = skyline.now();
+        Ok(Self {
+            first: now.saturating_sub_unsigned(n1 - 1),
+            last: i128::from(now) - i128::from(n2),
+        })
+    }
+}
+
+struct Rounded {
+    first: f64,
+    last: f64,
+}
+
+impl Region<2> for Rounded {
+    fn may_meet(&self, low: &[f64; 2], high: &[f64; 2]) -> bool {
+        low[0] <= self.first && high[1] >= self.first && low[1] <= self.last
+    }
+}

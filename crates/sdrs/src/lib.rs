@@ -1,0 +1,103 @@
+//! Continuous reverse skylines: "for whom is my offer among the best?"
+//!
+//! A row is on the reverse skyline of a query point when no other live row is as near to it as
+//! the point is in every column, and nearer in one. [`Sdrs`] is the semi-dominance based reverse
+//! skyline algorithm, with its n-of-N queries [`last_n`] and [`between`]. [`Dcrs`] is a baseline.
+//!
+//! Both take count windows, time windows and no window, and up to 16 columns.
+//!
+//! ```
+//! use sdrs::{Relation, Sdrs, SkylineOf, Window};
+//!
+//! let my_car = Relation::reverse([9_000.0, 60_000.0]); // price, km
+//! let mut buyers = SkylineOf::new(Sdrs::<2>::new(), my_car, Window::Count(1000))?;
+//! buyers.push(&[9_200.0, 62_000.0], "Ada")?;
+//! buyers.push(&[12_000.0, 90_000.0], "Bo")?;
+//! assert_eq!(buyers.members(), [&"Ada"]);
+//! assert_eq!(sdrs::last_n(buyers.skyline(), 1)?, [2]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Departures from the paper
+//!
+//! The query point is the origin, streams are listed oldest first, and N is the window. Each case
+//! is a test.
+//!
+//! | As printed | Fails on | Here |
+//! |---|---|---|
+//! | Only full dominance discards a point | N copies of a point are all kept | a younger copy does too |
+//! | A point is a candidate if its predecessor is still stored | N=2: 3, 2 | the predecessor is found first, and stays even if the arrival fully dominates it |
+//! | Candidates are promoted when a stored point expires | N=2: 3, 2, 0 | by their predecessor's label |
+//! | A node is pruned unless its lower corner semi-dominates | N=3: (0,1), (1,0), (1,1) | unless its corner nearest to the query meets the closed condition |
+//! | A node whose upper corner semi-dominates gives its label | N=3: 1, 0, 1, 0 | only points give labels |
+//! | Each tree's search overwrites the label | N=3: 2, 3, 2, 0 | the greatest is taken |
+//! | Algorithm 3 removes a point from those to demote | N=2: 2, 3 | it adds it |
+//! | n-of-N queries all the points | N=n=2: 2, 3 | only those with no younger semi-dominator |
+//! | Differences are multiplied | 1e-200 twice | comparisons are exact |
+//!
+//! The paper copies a point on an axis into every orthant that it touches, up to 2^d of them.
+//! Here each pattern of signs (−, 0, +) has a tree, made on demand, so a point is stored once.
+
+mod dcrs;
+mod labels;
+mod orthants;
+mod signs;
+mod state;
+
+pub use dcrs::Dcrs;
+pub use labels::{QueryError, between, last_n};
+#[doc(no_inline)]
+pub use skyline_core::*;
+
+use algorithm::{Algorithm, State, Support, Task};
+
+/// The SDRS algorithm, for up to `D` columns. `D` is from 2 to 16.
+///
+/// It holds only the rows that no younger row fully dominates, and their predecessors. An arrival
+/// costs two searches and an insert in one R-tree. If any rows lie on the query's axes, it also
+/// scans the sign patterns in use, and searches each tree that could matter.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Sdrs<const D: usize> {
+    history: History,
+}
+
+/// Which queries about part of the window an [`Sdrs`] is ready for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum History {
+    /// None, which saves the upkeep of the label index.
+    None,
+    /// [`last_n`].
+    #[default]
+    LastN,
+    /// [`last_n`] and [`between`]. It keeps a record of every live row.
+    Full,
+}
+
+impl<const D: usize> Sdrs<D> {
+    /// Ready for [`last_n`], but not for [`between`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the queries that it is ready for.
+    pub fn history(self, history: History) -> Self {
+        Self { history }
+    }
+}
+
+impl<const D: usize> Algorithm for Sdrs<D> {
+    fn name(&self) -> &'static str {
+        "sdrs"
+    }
+
+    fn support(&self) -> Support {
+        Support::reverse(D.min(signs::WIDEST))
+    }
+
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        let orthants = Box::new(orthants::Trees::<D>::new(&task.relation));
+        Box::new(state::SdrsState::new(orthants, self.history))
+    }
+}

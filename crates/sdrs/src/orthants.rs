@@ -1,0 +1,128 @@
+//! The retained points, in one R-tree for each orthant or part of an axis.
+
+use std::fmt::Debug;
+
+use skyline_core::algorithm::{Entry, nearness};
+use skyline_core::{Relation, RowId, Tick};
+use skyline_rtree::{Point, Region, Tree};
+
+use crate::signs::{BySigns, Signs};
+
+/// Hides the trees' dimension from the rest of the algorithm.
+pub(crate) trait Orthants: Debug + Send + Sync {
+    /// Stores a row, and returns its predecessor: the youngest older row that semi-dominates it.
+    /// The rows that it semi-dominates go to `victims`, each with whether it has been removed.
+    fn insert(&mut self, id: RowId, key: &[f64], victims: &mut Vec<(RowId, bool)>)
+    -> Option<RowId>;
+
+    fn remove(&mut self, id: RowId, key: &[f64]);
+}
+
+#[derive(Debug)]
+pub(crate) struct Trees<const D: usize> {
+    relation: Relation,
+    query: [f64; D],
+    trees: BySigns<Tree<D>>,
+    covered: Vec<(usize, Point<D>)>,
+}
+
+/// Nodes carry the latest expiry below them. With the label in its place, that is the greatest
+/// label, which also tells apart rows that expire together.
+fn labelled<const D: usize>(id: RowId, key: &[f64]) -> Point<D> {
+    Point::new(Entry::new(id, id as Tick, key))
+}
+
+impl<const D: usize> Trees<D> {
+    pub(crate) fn new(relation: &Relation) -> Self {
+        let query = labelled::<D>(0, relation.reverse_point().unwrap_or_default()).key;
+        Self {
+            relation: Relation::reverse(query),
+            query,
+            trees: BySigns::new(relation.width()),
+            covered: vec![],
+        }
+    }
+
+    fn drop_if_empty(&mut self, position: usize) {
+        if self.trees.items()[position].is_empty() {
+            self.trees.remove(position);
+        }
+    }
+}
+
+impl<const D: usize> Orthants for Trees<D> {
+    fn insert(
+        &mut self,
+        id: RowId,
+        key: &[f64],
+        victims: &mut Vec<(RowId, bool)>,
+    ) -> Option<RowId> {
+        let (point, signs) = (labelled::<D>(id, key), Signs::of(key, &self.query));
+        if signs.is_query_point() {
+            return None;
+        }
+        let own = self.trees.position(signs);
+        let (relation, query, trees) = (&self.relation, &self.query, self.trees.items());
+
+        let region = SemiDominance::<D, true> { relation, query, key: &point.key };
+        let youngest =
+            self.trees.upstream(own).filter_map(|position| trees[position].latest_in(&region));
+        let predecessor = youngest.map(|point| point.id).max();
+
+        let region = SemiDominance::<D, false> { relation, query, key: &point.key };
+        for position in self.trees.downstream(own) {
+            trees[position].for_each_in(&region, |victim| {
+                // The predecessor stays, or the retained rows would not explain why this one waits.
+                let goes =
+                    relation.covers(&point.key, &victim.key) && Some(victim.id) != predecessor;
+                self.covered.extend(goes.then_some((position, *victim)));
+                victims.push((victim.id, goes));
+            });
+        }
+        for (position, victim) in &self.covered {
+            self.trees.items_mut()[*position].remove(victim);
+        }
+        self.trees.items_mut()[own].insert(point);
+        // From the back, since dropping a tree moves only those behind it.
+        self.covered.dedup_by_key(|(position, _)| *position);
+        while let Some((position, _)) = self.covered.pop() {
+            self.drop_if_empty(position);
+        }
+        predecessor
+    }
+
+    fn remove(&mut self, id: RowId, key: &[f64]) {
+        let position = self.trees.position(Signs::of(key, &self.query));
+        self.trees.items_mut()[position].remove(&labelled(id, key));
+        self.drop_if_empty(position);
+    }
+}
+
+/// The points that semi-dominate `key` if `OF_KEY`, and else those that it semi-dominates.
+struct SemiDominance<'a, const D: usize, const OF_KEY: bool> {
+    relation: &'a Relation,
+    query: &'a [f64; D],
+    key: &'a [f64; D],
+}
+
+impl<const D: usize, const OF_KEY: bool> Region<D> for SemiDominance<'_, D, OF_KEY> {
+    /// The likeliest semi-dominator is the corner nearest to the query, and the likeliest victim
+    /// the farthest. Only the closed condition carries over from a corner to its box.
+    #[inline]
+    fn may_meet(&self, low: &[f64; D], high: &[f64; D]) -> bool {
+        (0..D).all(|column| {
+            let (own, q) = (self.key[column], self.query[column]);
+            let corner = if (own > q) == OF_KEY { low[column] } else { high[column] };
+            if OF_KEY { nearness(corner, own, q) } else { nearness(own, corner, q) }.is_le()
+        })
+    }
+
+    #[inline]
+    fn contains(&self, other: &[f64; D]) -> bool {
+        if OF_KEY {
+            self.relation.excludes(other, self.key)
+        } else {
+            self.relation.excludes(self.key, other)
+        }
+    }
+}
