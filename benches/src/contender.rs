@@ -6,19 +6,12 @@ use std::time::Instant;
 use anyhow::Result;
 use skyline_catalog::Listing;
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Error, Relation, Skyline};
+use skyline_core::{Error, Skyline};
 use stars::{Mapping, Stars};
 
+use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{recent, usage};
-
-type Solver = fn(Relation, &[f64]) -> Result<Vec<usize>, Error>;
-
-/// Algorithms that answer for all rows at once. Streaming ones can too, with no window.
-const SOLVERS: &[(&str, Solver)] = &[
-    ("engine", |relation, rows| skyline_engine::skyline(relation, rows)),
-    ("bbs", |relation, rows| skyline_catalog::bbs(relation, rows)),
-];
+use crate::{program, recent, usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
@@ -33,7 +26,7 @@ impl Contender {
         if let Some(stars) = stars_variant(name) {
             return Ok(Self::Stars(stars));
         }
-        let solver = SOLVERS.iter().find(|(known, _)| *known == name);
+        let solver = solvers::ALL.iter().find(|(known, _)| *known == name);
         match (solver, skyline_catalog::find(name)) {
             (Some(&(_, solver)), _) if kind == Kind::Static => Ok(Self::Static(solver)),
             (_, Some(listing)) => Ok(Self::Streaming(listing)),
@@ -52,12 +45,20 @@ impl Contender {
     pub(crate) fn names_for(workload: &Workload, asked: &[String]) -> Result<Vec<String>> {
         let check =
             |name: &String| Self::named(name, workload.kind)?.check(workload).map_err(usage);
-        if matches!(workload.kind, Kind::LastN | Kind::Between) {
+        if !matches!(workload.kind, Kind::Stream | Kind::Static) {
             // These have algorithms of their own, which --algo can only narrow down.
             return Ok(all(workload.kind)
                 .into_iter()
                 .filter(|name| asked.is_empty() || asked.contains(name))
                 .collect());
+        }
+        if workload.threads > 1 {
+            let fits = workload.kind == Kind::Static && asked.iter().all(|name| name == "engine");
+            return if fits {
+                Ok(vec!["engine".into()])
+            } else {
+                Err(usage("only the static engine takes --threads; add --static --algo engine"))
+            };
         }
         if !asked.is_empty() {
             let names: Vec<String> = asked
@@ -75,10 +76,10 @@ impl Contender {
         Ok(fitting)
     }
 
-    fn check(self, workload: &Workload) -> Result<(), Error> {
+    fn check(self, workload: &Workload) -> Result<()> {
         match self {
-            Self::Streaming(_) | Self::Stars(_) => self.start(workload).map(drop),
-            Self::Static(solve) => solve(workload.relation.clone(), &[]).map(drop),
+            Self::Static(_) => self.solve(workload, &[]).map(drop),
+            _ => Ok(self.start(workload).map(drop)?),
         }
     }
 
@@ -102,21 +103,22 @@ impl Contender {
         }
     }
 
-    /// The positions of the rows on the skyline of them all.
-    pub(crate) fn solve(self, workload: &Workload, rows: &[f64]) -> Result<Vec<usize>, Error> {
-        if let Self::Static(solve) = self {
-            return solve(workload.relation.clone(), rows);
+    pub(crate) fn solve(self, workload: &Workload, rows: &[f64]) -> Result<Answer> {
+        match self {
+            Self::Static(_) if workload.threads > 1 => {
+                solvers::with_threads(workload.threads, &workload.relation, rows)
+            }
+            Self::Static(solve) => solve(&workload.relation, rows),
+            _ => solvers::by_streaming(self.start(workload)?, rows),
         }
-        let mut skyline = self.start(workload)?;
-        skyline.push_batch(rows)?;
-        Ok(skyline.members().into_iter().map(|id| id as usize - 1).collect())
     }
 }
 
 fn all(kind: Kind) -> Vec<String> {
     match kind {
         Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
-        Kind::Static => SOLVERS.iter().map(|(name, _)| name.to_string()).collect(),
+        Kind::Program => program::ALGOS.map(String::from).into(),
+        Kind::Static => solvers::ALL.iter().map(|(name, _)| name.to_string()).collect(),
         Kind::Stream => {
             skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()
         }

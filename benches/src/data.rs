@@ -10,7 +10,7 @@ use skyline_testkit::Stream;
 use crate::workload::{Kind, Source, Workload};
 use crate::{heap, npy, usage};
 
-const BATCH: usize = 4096;
+const BATCH: usize = 8192;
 
 /// A synthetic stream with more values than this is made on the fly, between timed batches.
 const MOST_VALUES_HELD: usize = 50_000_000;
@@ -108,7 +108,7 @@ impl Data {
 
 pub(crate) struct Part<'a> {
     data: &'a Data,
-    values: &'a [f64],
+    pub(crate) values: &'a [f64],
     rows: Range<usize>,
 }
 

@@ -14,8 +14,10 @@ mod options;
 mod outcome;
 mod plot;
 mod process;
+mod program;
 mod recent;
 mod report;
+mod solvers;
 mod suite;
 mod table;
 mod workload;
@@ -31,6 +33,9 @@ use options::Options;
 use suite::Suite;
 
 fn main() -> ExitCode {
+    if std::env::var_os(program::AS_PROGRAM).is_some() {
+        return skyline_cli::main();
+    }
     let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
     if error
         .downcast_ref::<io::Error>()

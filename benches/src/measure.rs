@@ -1,6 +1,7 @@
 //! One job, in its own process. It reports each finished run as a line on standard output.
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -11,7 +12,7 @@ use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
 use crate::workload::{Job, Kind, Pass, Workload};
-use crate::{heap, recent};
+use crate::{heap, program, recent};
 
 const MOST_RUNS: usize = 5;
 
@@ -23,28 +24,48 @@ pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
     let mut figures = Figures::default();
     figures.set("rows", data.rows as f64);
     figures.send()?;
-    if matches!(workload.kind, Kind::LastN | Kind::Between) {
-        return recent::run(algo, workload, &data, &mut figures).and_then(|()| figures.send());
+    match workload.kind {
+        Kind::LastN | Kind::Between => recent::run(algo, workload, &data, &mut figures)?,
+        Kind::Program => program::run(workload, &data, &mut figures)?,
+        Kind::Stream | Kind::Static => passes(algo, workload, &data, &mut figures)?,
+    }
+    figures.send()
+}
+
+fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -> Result<()> {
+    if !data.values.is_empty() {
+        figures.set("read_ns_per_row", one_read(&data.values).as_nanos() as f64 / data.rows as f64);
     }
     let contender = Contender::named(algo, workload.kind)?;
     for pass in &workload.passes {
         match (workload.kind, pass) {
-            (Kind::Stream, Pass::Speed) => {
-                best_of(&mut figures, || stream(contender, workload, &data))?
-            }
+            (Kind::Stream, Pass::Speed) => best_of(figures, || stream(contender, workload, data))?,
             (Kind::Stream, Pass::Steps) => {
-                steps(contender.instrumented(), workload, &data, &mut figures)?
+                steps(contender.instrumented(), workload, data, figures)?
             }
-            (_, Pass::Speed) => best_of(&mut figures, || whole(contender, workload, &data))?,
+            (_, Pass::Speed) => best_of(figures, || whole(contender, workload, data))?,
             (_, Pass::Steps) => {
-                let (run, bytes) = heap::peak_of(|| whole(contender, workload, &data));
+                let (run, bytes) = heap::peak_of(|| whole(contender, workload, data));
                 figures.record(&run?)?;
-                figures.set("heap_bytes", bytes as f64);
+                // That of moocore is in another process.
+                if algo != "moocore" {
+                    figures.set("heap_bytes", bytes as f64);
+                }
             }
         }
         figures.send()?;
     }
     Ok(())
+}
+
+/// The least that any algorithm could take.
+fn one_read(values: &[f64]) -> Duration {
+    let read = |_| {
+        let began = Instant::now();
+        black_box(black_box(values).iter().fold(0, |all, value| all ^ value.to_bits()));
+        began.elapsed()
+    };
+    (0..MOST_RUNS).map(read).min().unwrap_or_default()
 }
 
 /// One pass over all the rows.
@@ -100,9 +121,8 @@ fn stream(contender: Contender, workload: &Workload, data: &Data) -> Result<Run>
 }
 
 fn whole(contender: Contender, workload: &Workload, data: &Data) -> Result<Run> {
-    let began = Instant::now();
-    let positions = contender.solve(workload, &data.values)?;
-    let (time, mut checksum) = (began.elapsed(), Checksum::default());
+    let ((positions, time), mut checksum) =
+        (contender.solve(workload, &data.values)?, Checksum::default());
     positions.iter().for_each(|&position| checksum.add(position as u64 + 1));
     Ok(Run { time, skyline: positions.len(), checksum })
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -60,7 +60,7 @@ fn run(number: usize, job: &Job, limit: Duration) -> Result<Outcome> {
         }
     };
     if timed_out {
-        child.kill()?;
+        stop(&mut child)?;
     }
     let status = child.wait()?;
     if !timed_out && !status.success() {
@@ -73,4 +73,11 @@ fn run(number: usize, job: &Job, limit: Duration) -> Result<Outcome> {
     }
     let figures = last.map_or(Ok(Figures::default()), |line| serde_json::from_str(&line))?;
     Ok(Outcome { job: job.clone(), figures, timed_out })
+}
+
+/// Stops a run, and where it can, any program that the run has started. That would otherwise go on
+/// competing with the next.
+fn stop(child: &mut Child) -> Result<()> {
+    let _ = Command::new("pkill").args(["-KILL", "-P", &child.id().to_string()]).output();
+    Ok(child.kill()?)
 }

@@ -12,8 +12,8 @@ use skyline_testkit::Dag;
 use crate::columns::Column;
 use crate::contender::Contender;
 use crate::options::Options;
-use crate::usage;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
+use crate::{solvers, usage};
 
 const CUSTOM_LIMIT: f64 = 60.0;
 const FEWEST_ROWS: u64 = 30_000;
@@ -52,6 +52,8 @@ struct Grid {
     fills: Option<u64>,
     extra: u64,
     passes: Vec<Pass>,
+    single: bool,
+    threads: Option<u16>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -128,7 +130,14 @@ impl Suite {
         }
         let mut jobs: Vec<Job> = Vec::new();
         for grid in &self.grid {
-            let names = if options.algo.is_empty() { &grid.algos } else { &options.algo };
+            // A suite goes on without a rival that is not installed.
+            let available =
+                grid.algos.iter().filter(|name| *name != "moocore" || solvers::has_moocore());
+            let names = &if options.algo.is_empty() {
+                available.cloned().collect()
+            } else {
+                options.algo.clone()
+            };
             for workload in grid.workloads(options)? {
                 for algo in Contender::names_for(&workload, names)? {
                     // Flags can make two grids coincide.
@@ -169,7 +178,8 @@ impl Grid {
                 let mut workload =
                     Workload::new(self.kind, source.clone(), (window, length), &flags)?;
                 (workload.rows, workload.seed, workload.single) =
-                    (rows, options.seed, options.single);
+                    (rows, options.seed, options.single || self.single);
+                workload.threads = options.threads.or(self.threads).map_or(1, usize::from);
                 workload.passes.clone_from(&passes);
                 if let (Some(value), None) = (self.reverse, &workload.query) {
                     workload.relation = Relation::reverse(vec![value; workload.relation.width()]);

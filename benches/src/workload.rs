@@ -31,6 +31,8 @@ pub(crate) enum Kind {
     LastN,
     /// (n1, n2)-of-N queries, likewise.
     Between,
+    /// `skyline watch` on a CSV file.
+    Program,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -99,6 +101,7 @@ pub(crate) struct Workload {
     pub(crate) rows: Option<u64>,
     pub(crate) seed: u64,
     pub(crate) single: bool,
+    pub(crate) threads: usize,
     pub(crate) passes: Vec<Pass>,
 }
 
@@ -149,6 +152,7 @@ impl Workload {
             rows: None,
             seed: 0,
             single: false,
+            threads: 1,
             passes: vec![],
         })
     }
@@ -161,7 +165,10 @@ impl Workload {
             _ if self.relation.reverse_point().is_some() => ", reverse",
             _ => "",
         };
-        self.source.name() + kind
+        let single = if self.single { ", single pushes" } else { "" };
+        let threads =
+            if self.threads > 1 { format!(", {} threads", self.threads) } else { String::new() };
+        format!("{}{kind}{single}{threads}", self.source.name())
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -173,7 +180,8 @@ impl PartialEq for Workload {
     fn eq(&self, other: &Self) -> bool {
         (self.kind, &self.source, self.window, &self.relation)
             == (other.kind, &other.source, other.window, &other.relation)
-            && (self.rows, self.single, &self.passes) == (other.rows, other.single, &other.passes)
+            && (self.rows, self.single, self.threads, &self.passes)
+                == (other.rows, other.single, other.threads, &other.passes)
     }
 }
 
@@ -189,6 +197,6 @@ impl fmt::Display for Workload {
         if let Some(rows) = self.rows {
             write!(f, ", {rows} rows")?;
         }
-        if self.single { write!(f, ", single pushes") } else { Ok(()) }
+        Ok(())
     }
 }

@@ -28,7 +28,7 @@
 //! | Only full dominance discards a point | N copies of a point are all kept | a younger copy does too |
 //! | A point is a candidate if its predecessor is still stored | N=2: 3, 2 | the predecessor is found first, and stays even if the arrival fully dominates it |
 //! | Candidates are promoted when a stored point expires | N=2: 3, 2, 0 | by their predecessor's label |
-//! | A node is pruned unless its lower corner semi-dominates | N=3: (0,1), (1,0), (1,1) | unless its corner nearest to the query meets the closed condition |
+//! | A node is pruned unless its lower corner semi-dominates | N=3: (0,1), (1,0), (1,1) | unless its box meets the closed region |
 //! | A node whose upper corner semi-dominates gives its label | N=3: 1, 0, 1, 0 | only points give labels |
 //! | Each tree's search overwrites the label | N=3: 2, 3, 2, 0 | the greatest is taken |
 //! | Algorithm 3 removes a point from those to demote | N=2: 2, 3 | it adds it |

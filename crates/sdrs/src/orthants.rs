@@ -1,8 +1,9 @@
 //! The retained points, in one R-tree for each orthant or part of an axis.
 
+use std::array::from_fn;
 use std::fmt::Debug;
 
-use skyline_core::algorithm::{Entry, nearness};
+use skyline_core::algorithm::Entry;
 use skyline_core::{Relation, RowId, Tick};
 use skyline_rtree::{Point, Region, Tree};
 
@@ -64,12 +65,16 @@ impl<const D: usize> Orthants for Trees<D> {
         let own = self.trees.position(signs);
         let (relation, query, trees) = (&self.relation, &self.query, self.trees.items());
 
-        let region = SemiDominance::<D, true> { relation, query, key: &point.key };
+        let ranges = from_fn(|column| dominator_range(point.key[column], query[column]));
+        let region =
+            Within { ranges, test: |other: &[f64; D]| relation.excludes(other, &point.key) };
         let youngest =
             self.trees.upstream(own).filter_map(|position| trees[position].latest_in(&region));
         let predecessor = youngest.map(|point| point.id).max();
 
-        let region = SemiDominance::<D, false> { relation, query, key: &point.key };
+        let ranges = from_fn(|column| victim_range(point.key[column], query[column]));
+        let region =
+            Within { ranges, test: |other: &[f64; D]| relation.excludes(&point.key, other) };
         for position in self.trees.downstream(own) {
             trees[position].for_each_in(&region, |victim| {
                 // The predecessor stays, or the retained rows would not explain why this one waits.
@@ -98,31 +103,39 @@ impl<const D: usize> Orthants for Trees<D> {
     }
 }
 
-/// The points that semi-dominate `key` if `OF_KEY`, and else those that it semi-dominates.
-struct SemiDominance<'a, const D: usize, const OF_KEY: bool> {
-    relation: &'a Relation,
-    query: &'a [f64; D],
-    key: &'a [f64; D],
+/// The points that pass an exact test, inside a box that is rounded outward.
+///
+/// Semi-dominance does not carry over from a node's corner to its rows where those touch the
+/// query's axes. The closed box does, and it is also far cheaper to test.
+struct Within<const D: usize, F> {
+    ranges: [(f64, f64); D],
+    test: F,
 }
 
-impl<const D: usize, const OF_KEY: bool> Region<D> for SemiDominance<'_, D, OF_KEY> {
-    /// The likeliest semi-dominator is the corner nearest to the query, and the likeliest victim
-    /// the farthest. Only the closed condition carries over from a corner to its box.
+impl<const D: usize, F: Fn(&[f64; D]) -> bool> Region<D> for Within<D, F> {
     #[inline]
     fn may_meet(&self, low: &[f64; D], high: &[f64; D]) -> bool {
-        (0..D).all(|column| {
-            let (own, q) = (self.key[column], self.query[column]);
-            let corner = if (own > q) == OF_KEY { low[column] } else { high[column] };
-            if OF_KEY { nearness(corner, own, q) } else { nearness(own, corner, q) }.is_le()
-        })
+        let ends = self.ranges.iter().zip(low.iter().zip(high));
+        ends.fold(true, |all, ((from, to), (low, high))| all & (low <= to) & (high >= from))
     }
 
     #[inline]
-    fn contains(&self, other: &[f64; D]) -> bool {
-        if OF_KEY {
-            self.relation.excludes(other, self.key)
-        } else {
-            self.relation.excludes(self.key, other)
-        }
+    fn contains(&self, key: &[f64; D]) -> bool {
+        self.may_meet(key, key) && (self.test)(key)
     }
+}
+
+/// What can semi-dominate a value lies between the query and its mirror image in the value.
+fn dominator_range(value: f64, q: f64) -> (f64, f64) {
+    let gap = (value - q).abs().next_up();
+    if value > q { (q, (value + gap).next_up()) } else { ((value - gap).next_down(), q) }
+}
+
+/// What a value can semi-dominate lies at least halfway from the query to it.
+fn victim_range(value: f64, q: f64) -> (f64, f64) {
+    let halfway = value.midpoint(q);
+    (
+        if value > q { halfway.next_down() } else { f64::MIN },
+        if value < q { halfway.next_up() } else { f64::MAX },
+    )
 }

@@ -6,6 +6,7 @@
 
 mod journal;
 pub(crate) mod reverse;
+mod run;
 mod support;
 
 use std::any::Any;
@@ -13,7 +14,7 @@ use std::fmt::Debug;
 
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
-pub use reverse::nearness;
+pub use run::Run;
 pub use support::Support;
 
 use crate::{Relation, RowId, Tick, Window};
@@ -68,8 +69,8 @@ pub trait State: Any + Debug + Send + Sync {
     /// Takes consecutive rows. Override it to pass over rows that change nothing; each of the
     /// others goes through [`Journal::arrive`]. Events after the last of those may be left due.
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
-        for index in 0..run.times.len() {
-            let (now, row) = (run.times[index], run.entry(index));
+        for index in 0..run.len() {
+            let (now, row) = (run.time(index), run.entry(index));
             journal.arrive(self, now, row.id, |state, journal| state.insert(now, row, journal));
         }
     }
@@ -112,31 +113,6 @@ impl<'a> Entry<'a> {
     #[inline]
     pub fn new(id: RowId, expiry: Tick, key: &'a [f64]) -> Self {
         Self { id, expiry, key }
-    }
-}
-
-/// Valid rows with consecutive ids.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Run<'a> {
-    /// The id of the first.
-    pub first: RowId,
-    /// The length of a key.
-    pub width: usize,
-    /// Their keys, end to end.
-    pub keys: &'a [f64],
-    /// When each arrives.
-    pub times: &'a [Tick],
-    /// When each expires.
-    pub expiries: &'a [Tick],
-}
-
-impl<'a> Run<'a> {
-    /// The row at this position. It panics past the end, as a slice does.
-    #[inline]
-    pub fn entry(&self, index: usize) -> Entry<'a> {
-        let key = &self.keys[index * self.width..][..self.width];
-        Entry::new(self.first + index as u64, self.expiries[index], key)
     }
 }
 

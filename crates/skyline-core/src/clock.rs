@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::algorithm::Run;
 use crate::{Batch, Error, NEVER, RowId, Tick, Window};
 
 /// Leaves room for 2^62 arrivals, so a count window that starts can never overflow.
@@ -84,35 +85,28 @@ impl Clock {
         Ok(())
     }
 
-    /// Admits some rows of a batch that has been checked.
-    pub(crate) fn admit_checked(
+    /// Admits some rows of a batch that has been checked, given their keys.
+    pub(crate) fn admit_checked<'a>(
         &mut self,
-        batch: &Batch<'_>,
+        batch: &Batch<'a>,
         rows: Range<usize>,
-        out: &mut Stamps,
-    ) {
-        let Stamps { times, expiries } = out;
-        times.clear();
-        expiries.clear();
-        match batch.times {
-            Some(given) => times.extend_from_slice(&given[rows.clone()]),
-            None => times.extend(self.now + 1..self.now + 1 + rows.len() as Tick),
-        }
-        match (self.window, batch.expiries) {
-            (Window::Count(length) | Window::Time(length), _) => {
-                expiries.extend(times.iter().map(|time| time.wrapping_add_unsigned(length)));
-            }
-            (_, Some(given)) => expiries.extend_from_slice(&given[rows]),
-            (_, None) => expiries.resize(times.len(), NEVER),
-        }
-        self.now = times.last().copied().unwrap_or(self.now);
-        self.arrivals += times.len() as u64;
+        keys: &'a [f64],
+    ) -> Run<'a> {
+        let run = Run {
+            first: self.arrivals + 1,
+            len: rows.len(),
+            width: keys.len() / rows.len(),
+            keys,
+            times: batch.times.map(|times| &times[rows.clone()]),
+            expiries: batch.expiries.map(|expiries| &expiries[rows.clone()]),
+            life: if let Window::Count(length) | Window::Time(length) = self.window {
+                Some(length)
+            } else {
+                None
+            },
+        };
+        self.now = run.time(run.len - 1);
+        self.arrivals += run.len as u64;
+        run
     }
-}
-
-/// The arrival and expiry ticks of a run of rows.
-#[derive(Debug, Default)]
-pub(crate) struct Stamps {
-    pub(crate) times: Vec<Tick>,
-    pub(crate) expiries: Vec<Tick>,
 }

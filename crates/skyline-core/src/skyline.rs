@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::algorithm::{Algorithm, Entry, Journal, Run, State, Task};
-use crate::clock::{Clock, Stamps};
+use crate::algorithm::{Algorithm, Entry, Journal, State, Task};
+use crate::clock::Clock;
 use crate::groups::Groups;
 use crate::{Batch, Change, Error, Relation, Row, RowId, Tick, Window};
 
-/// A batch reaches the algorithm in runs of this many rows, so that their ticks stay in cache.
-const RUN: usize = 1024;
+/// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
+const RUN: usize = 8192;
 
 /// The exact skyline of a stream, whose rows are known by their arrival numbers.
 ///
@@ -36,7 +36,6 @@ pub struct Skyline {
     groups: Groups,
     journal: Journal,
     keys: Vec<f64>,
-    stamps: Stamps,
 }
 
 impl Skyline {
@@ -61,7 +60,6 @@ impl Skyline {
             groups: Groups::new(Box::new(algorithm), task),
             journal: Journal::new(window),
             keys: Vec::new(),
-            stamps: Stamps::default(),
         })
     }
 
@@ -104,20 +102,17 @@ impl Skyline {
 
         self.journal.changes.clear();
         for (number, values) in batch.values.chunks(RUN * width).enumerate() {
-            let (start, first) = (number * RUN, self.clock.arrivals + 1);
-            self.clock.admit_checked(batch, start..rows.min(start + RUN), &mut self.stamps);
-            let keys = self.relation.keys_of_checked(values, &mut self.keys);
-            let Stamps { times, expiries } = &self.stamps;
-            let run = Run { first, width, keys, times, expiries };
-
+            let (start, keys) =
+                (number * RUN, self.relation.keys_of_checked(values, &mut self.keys));
+            let run = self.clock.admit_checked(batch, start..rows.min(start + RUN), keys);
             if batch.groups.is_none() && !self.groups.has_named() {
                 self.groups.plain.insert_run(run, &mut self.journal);
                 self.journal.pass_time(&mut self.groups, self.clock.now);
                 continue;
             }
-            for (index, &now) in times.iter().enumerate() {
+            for index in 0..run.len() {
                 let group = batch.groups.as_ref().map_or(&[][..], |keys| keys[start + index]);
-                let entry = run.entry(index);
+                let (now, entry) = (run.time(index), run.entry(index));
                 self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
                     groups.insert(group, now, entry, journal);
                 });

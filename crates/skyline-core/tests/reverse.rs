@@ -1,24 +1,6 @@
 //! The reverse relation and `Near` columns.
 
-use std::cmp::Ordering::{Equal, Greater, Less};
-
-use skyline_core::algorithm::nearness;
 use skyline_core::{Column, Error, Naive, Relation, Skyline, Window};
-
-#[test]
-fn nearness_is_exact_where_subtraction_is_not() {
-    for (x, y, q, expected) in [
-        (1e-200, 1e-200, 0.0, Less),
-        (2.0, 1.0, 1e-20, Greater),
-        (2.0, 1.0, -1e-20, Less),
-        (2.0, 1.0, -0.0, Equal),
-        (1e308, 1e308, -1e308, Less),
-        (f64::MAX, -1e308, f64::MIN, Greater),
-        (5e-324, 0.0, 0.0, Greater),
-    ] {
-        assert_eq!((nearness(x, y, q), nearness(-x, -y, -q)), (expected, expected), "{x} {y} {q}");
-    }
-}
 
 #[test]
 fn a_row_covers_another_exactly_when_it_excludes_it_and_all_that_it_excludes() {

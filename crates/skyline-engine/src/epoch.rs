@@ -3,49 +3,97 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{Entry, Run, Task};
 use skyline_core::{NEVER, RowId, Tick};
 
-use crate::guards::{CHUNK, Guards};
-use crate::tuning::Tuning;
+use crate::backward::BackwardPass;
+use crate::chunks::{CHUNK, first};
+use crate::guards::Guards;
+use crate::tuning::{Tuning, bits, known, specialize};
 
 /// An epoch lasts this part of a row's life. Longer ones drop more rows in their backward pass,
 /// but leave fewer rows that live long enough to be guards.
 const EPOCHS_IN_A_LIFE: u64 = 3;
 
+/// A batch is sifted where it lies, and only its survivors are copied, for as long as at most
+/// one row in so many survives. Otherwise they would cost more in a second pass than the copy does.
+const SIFT_IN_PLACE: usize = 8;
+
+/// Where a row is in the buffer, if it is.
+pub(crate) type Position = Option<usize>;
+
 #[derive(Debug)]
 pub(crate) struct Epoch {
+    level: Level,
     /// Every guard is live until then, and the epoch ends no later. `None` between epochs.
     deadline: Option<Tick>,
     pub(crate) guards: Guards,
     capacity: usize,
     width: usize,
+    /// It also holds the rows that got past the guards, since they are the best at beating others.
+    buffer: Buffer,
+    /// One bit for each of those. They are held elsewhere, and are not waiting.
+    placed: Vec<u64>,
+    placed_len: usize,
+    backward: BackwardPass,
     expires_in_order: bool,
-    /// Every arrival of the epoch. Those that got past the guards are the best at beating others.
+    sifts_in_place: bool,
+    /// Whether any row in the buffer has been through a backward pass already.
+    presifted: bool,
+}
+
+#[derive(Debug, Default)]
+struct Buffer {
     ids: Vec<RowId>,
     expiries: Vec<Tick>,
     keys: Vec<f64>,
-    /// The positions of the rows that got past, in order. They are not waiting.
-    placed: Vec<u32>,
-    /// The guards of the backward pass.
-    younger: Guards,
-    survivors: Vec<u32>,
+}
+
+impl Buffer {
+    #[inline(always)]
+    fn push(&mut self, row: Entry<'_>) {
+        self.ids.push(row.id);
+        self.expiries.push(row.expiry);
+        self.keys.extend_from_slice(row.key);
+    }
+
+    #[inline(always)]
+    fn extend(&mut self, run: &Run<'_>, rows: Range<usize>) {
+        let first = run.entry(rows.start).id;
+        self.ids.extend(first..first + rows.len() as u64);
+        self.keys.extend_from_slice(run.keys(rows.clone()));
+        run.append_expiries(rows, &mut self.expiries);
+    }
+}
+
+/// How far the guards have got through the rows of a run that fit in the epoch.
+#[derive(Debug)]
+pub(crate) struct Stretch {
+    pub(crate) rows: Range<usize>,
+    sifted: bool,
+    next_chunk: usize,
+    /// Of the current chunk: the rows still to look at, those in the buffer, and where they start.
+    pending: u64,
+    kept: u64,
+    start: usize,
 }
 
 impl Epoch {
     pub(crate) fn new(task: &Task, tuning: Tuning) -> Self {
         Self {
+            level: tuning.level,
             deadline: None,
             guards: Guards::new(tuning.level, task.relation.clone()),
             capacity: tuning.epoch as usize,
             width: task.relation.width(),
-            expires_in_order: task.window.expires_in_order(),
-            ids: Vec::new(),
-            expiries: Vec::new(),
-            keys: Vec::new(),
+            buffer: Buffer::default(),
             placed: Vec::new(),
-            younger: Guards::new(tuning.level, task.relation.clone()),
-            survivors: Vec::new(),
+            placed_len: 0,
+            backward: BackwardPass::new(task, tuning.level),
+            expires_in_order: task.window.expires_in_order(),
+            sifts_in_place: task.window.expires_in_order(),
+            presifted: false,
         }
     }
 
@@ -56,35 +104,15 @@ impl Epoch {
 
     /// Starts an epoch unless one is running. The life of its first row sets its length.
     #[inline]
-    pub(crate) fn open(&mut self, now: Tick, expiry: Tick) {
+    pub(crate) fn open(&mut self, now: Tick, row: Entry<'_>) {
         if self.deadline.is_none() {
-            let length = expiry.abs_diff(now).div_ceil(EPOCHS_IN_A_LIFE);
+            let length = row.expiry.abs_diff(now).div_ceil(EPOCHS_IN_A_LIFE);
             let deadline =
-                if expiry == NEVER { NEVER } else { now.saturating_add_unsigned(length) };
+                if row.expiry == NEVER { NEVER } else { now.saturating_add_unsigned(length) };
             self.guards.keep_until(deadline);
+            self.guards.recentre(row.key);
             self.deadline = Some(deadline);
         }
-    }
-
-    /// How many rows, arriving at these times, the running epoch can take as one chunk.
-    #[inline]
-    pub(crate) fn room(&self, times: &[Tick]) -> usize {
-        let Some(deadline) = self.deadline else { return 0 };
-        let times = &times[..times.len().min(CHUNK).min(self.capacity - self.ids.len())];
-        match times.last() {
-            Some(&last) if last >= deadline => times.partition_point(|&time| time < deadline),
-            _ => times.len(),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn is_full(&self) -> bool {
-        self.ids.len() == self.capacity
-    }
-
-    #[inline]
-    pub(crate) fn waiting_len(&self) -> usize {
-        self.ids.len() - self.placed.len()
     }
 
     /// A row that an undying guard beats need not wait for anything.
@@ -93,93 +121,135 @@ impl Epoch {
         self.deadline() != NEVER
     }
 
-    /// Records a row, and returns its position.
     #[inline]
-    pub(crate) fn append(&mut self, row: Entry<'_>) -> usize {
-        let position = self.ids.len();
+    pub(crate) fn is_full(&self) -> bool {
+        self.buffer.ids.len() == self.capacity
+    }
+
+    #[inline]
+    pub(crate) fn waiting_len(&self) -> usize {
+        self.buffer.ids.len() - self.placed_len
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, row: Entry<'_>) -> Position {
         if self.keeps_rows() {
-            self.ids.push(row.id);
-            self.expiries.push(row.expiry);
-            self.keys.extend_from_slice(row.key);
-        } else if row.expiry != NEVER {
-            // Rows expire after all, so the next one starts an epoch that suits it.
-            self.deadline = None;
+            self.buffer.push(row);
+            return Some(self.buffer.ids.len() - 1);
         }
-        position
+        // If rows expire after all, the next one starts an epoch that suits it.
+        self.deadline.take_if(|_| row.expiry != NEVER);
+        None
     }
 
-    /// Records some rows of a run, and returns the position of the first.
+    /// The rows of a run, from `start` on, that the running epoch can take, if there are any.
+    pub(crate) fn begin(&mut self, run: &Run<'_>, start: usize) -> Option<Stretch> {
+        let end =
+            run.arriving_before(self.deadline?).min(start + self.capacity - self.buffer.ids.len());
+        let rows = Some(start..end).filter(|rows| !rows.is_empty())?;
+        let sifted = self.sifts_in_place && self.keeps_rows() && rows.len() > CHUNK;
+        if sifted {
+            let survivors =
+                self.backward.run(run.keys(rows.clone()), &[], self.guards.origin(), true);
+            self.sifts_in_place = survivors <= CHUNK.max(rows.len() / SIFT_IN_PLACE);
+            self.presifted = true;
+        }
+        Some(Stretch { rows, sifted, next_chunk: 0, pending: 0, kept: 0, start: 0 })
+    }
+
+    /// Takes rows up to the next that gets past the guards, and returns its index in the run.
+    pub(crate) fn next_past(
+        &mut self,
+        run: &Run<'_>,
+        stretch: &mut Stretch,
+    ) -> Option<(usize, Position)> {
+        specialize!(self.level, self.width, |simd, W| self
+            .next_past_with::<_, W>(simd, run, stretch))
+    }
+
+    #[inline(always)]
+    fn next_past_with<S: Simd, const W: usize>(
+        &mut self,
+        simd: S,
+        run: &Run<'_>,
+        stretch: &mut Stretch,
+    ) -> Option<(usize, Position)> {
+        let (width, keys) = (known::<W>(self.width), run.keys(stretch.rows.clone()));
+        loop {
+            while stretch.pending != 0 {
+                let lane = stretch.pending.trailing_zeros() as usize;
+                stretch.pending &= stretch.pending - 1;
+                let row = (stretch.next_chunk - 1) * CHUNK + lane;
+                if !self.guards.stop_with::<S, W>(simd, &keys[row * width..][..width], Tick::MIN) {
+                    let position =
+                        stretch.start + (stretch.kept & first(lane)).count_ones() as usize;
+                    return Some((
+                        stretch.rows.start + row,
+                        (stretch.kept >> lane & 1 == 1).then_some(position),
+                    ));
+                }
+            }
+            let (number, start) =
+                (stretch.next_chunk, stretch.rows.start + stretch.next_chunk * CHUNK);
+            let rows =
+                Some(start..stretch.rows.end.min(start + CHUNK)).filter(|rows| !rows.is_empty())?;
+            (stretch.next_chunk, stretch.start) = (number + 1, self.buffer.ids.len());
+            let all = first(rows.len());
+            let chunk = if stretch.sifted {
+                stretch.kept = self.backward.survivors[number];
+                bits(stretch.kept).for_each(|lane| self.buffer.push(run.entry(start + lane)));
+                self.backward.chunks.get(number, width)
+            } else {
+                stretch.kept = if self.keeps_rows() { all } else { 0 };
+                if self.keeps_rows() {
+                    self.buffer.extend(run, rows.clone());
+                }
+                self.backward.chunks.fill::<W>(0, run.keys(rows), self.guards.origin())
+            };
+            stretch.pending = self.guards.screen::<S, W>(simd, chunk, all);
+        }
+    }
+
+    /// Notes that a row got past the guards, and is held elsewhere.
     #[inline]
-    pub(crate) fn append_run(&mut self, run: &Run<'_>, rows: Range<usize>) -> usize {
-        let position = self.ids.len();
-        if self.keeps_rows() {
-            self.ids.extend(run.first + rows.start as u64..run.first + rows.end as u64);
-            self.keys.extend_from_slice(&run.keys[rows.start * self.width..rows.end * self.width]);
-            self.expiries.extend_from_slice(&run.expiries[rows]);
+    pub(crate) fn mark_placed(&mut self, position: Position) {
+        if let Some(position) = position {
+            self.placed.resize(self.placed.len().max(position / CHUNK + 1), 0);
+            self.placed[position / CHUNK] |= 1 << (position % CHUNK);
+            self.placed_len += 1;
         }
-        position
-    }
-
-    /// Notes that the row at `position` got past the guards, and is held elsewhere.
-    #[inline]
-    pub(crate) fn mark_placed(&mut self, position: usize) {
-        if position < self.ids.len() {
-            self.placed.push(position as u32);
-        }
-    }
-
-    fn entry(&self, position: usize) -> Entry<'_> {
-        let key = &self.keys[position * self.width..][..self.width];
-        Entry::new(self.ids[position], self.expiries[position], key)
     }
 
     pub(crate) fn waiting(&self) -> impl Iterator<Item = Entry<'_>> {
-        let mut placed = self.placed.iter().peekable();
-        let waits = move |&position: &usize| placed.next_if_eq(&&(position as u32)).is_none();
-        (0..self.ids.len()).filter(waits).map(|position| self.entry(position))
+        let rows = self.buffer.ids.len();
+        self.waiting_among((0..rows).step_by(CHUNK).map(move |start| first(rows - start)))
+    }
+
+    fn waiting_among(&self, chunks: impl Iterator<Item = u64>) -> impl Iterator<Item = Entry<'_>> {
+        let positions = chunks.enumerate().flat_map(|(number, rows)| {
+            bits(rows & !self.placed.get(number).unwrap_or(&0))
+                .map(move |lane| number * CHUNK + lane)
+        });
+        let Buffer { ids, expiries, keys } = &self.buffer;
+        positions
+            .map(|at| Entry::new(ids[at], expiries[at], &keys[at * self.width..][..self.width]))
     }
 
     /// Ends the epoch, and hands over the waiting rows that may still matter, oldest first.
-    pub(crate) fn close(&mut self, mut keep: impl FnMut(Entry<'_>)) {
+    pub(crate) fn close(&mut self, keep: impl FnMut(Entry<'_>)) {
         if self.waiting_len() > 0 {
-            self.find_survivors();
-        }
-        while let Some(position) = self.survivors.pop() {
-            keep(self.entry(position as usize));
-        }
-        self.ids.clear();
-        self.expiries.clear();
-        self.keys.clear();
-        self.placed.clear();
-        self.deadline = None;
-    }
-
-    fn find_survivors(&mut self) {
-        self.younger.clear();
-        let mut end = self.ids.len();
-        for keys in self.keys.rchunks(CHUNK * self.width) {
-            let start = end.saturating_sub(CHUNK);
-            // The screen ignores expiries, so it serves only where younger means longer-lived.
-            let mut past = if self.expires_in_order {
-                self.younger.screen(keys)
-            } else {
-                u64::MAX >> (CHUNK - (end - start))
-            };
-            while let Some(offset) = past.checked_ilog2() {
-                past ^= 1 << offset;
-                let position = start as u32 + offset;
-                let key = &keys[offset as usize * self.width..][..self.width];
-                let expiry = self.expiries[position as usize];
-                if self.younger.stop(key, expiry) {
-                    continue;
-                }
-                self.younger.offer(key, expiry);
-                while self.placed.pop_if(|placed| *placed > position).is_some() {}
-                if self.placed.last() != Some(&position) {
-                    self.survivors.push(position);
-                }
+            let Buffer { ids, expiries, keys } = &self.buffer;
+            let survivors = self.backward.run(keys, expiries, self.guards.origin(), false);
+            if !self.presifted {
+                self.sifts_in_place =
+                    self.expires_in_order && 2 * survivors <= ids.len() / SIFT_IN_PLACE;
             }
-            end = start;
+            self.waiting_among(self.backward.survivors.iter().copied()).for_each(keep);
         }
+        self.buffer.ids.clear();
+        self.buffer.expiries.clear();
+        self.buffer.keys.clear();
+        self.placed.clear();
+        (self.placed_len, self.presifted, self.deadline) = (0, false, None);
     }
 }

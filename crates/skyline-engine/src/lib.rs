@@ -17,8 +17,10 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are all at hand, there is [`skyline`].
+//! For rows that are all at hand, there is [`skyline`]. The `rayon` feature adds `par_skyline`.
 
+mod backward;
+mod chunks;
 mod epoch;
 mod guards;
 mod index;
@@ -27,11 +29,14 @@ mod roster;
 mod table;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod tuning;
 mod whole;
 
 #[doc(no_inline)]
 pub use skyline_core::*;
+#[cfg(feature = "rayon")]
+pub use whole::par_skyline;
 pub use whole::skyline;
 
 use algorithm::{Algorithm, State, Support, Task};
@@ -42,7 +47,7 @@ use tuning::{Tuning, WIDEST};
 /// Only the skyline is indexed. Most arrivals are turned away by a few strong rows, in some
 /// nanoseconds each; the others cost a few searches of the index. Beside the rows that can still
 /// enter the skyline, it holds a few times as many that it has not yet looked at again, and a
-/// buffer of up to 16,384 arrivals (128 in a group).
+/// buffer of up to 32,768 arrivals (128 in a group).
 ///
 /// Its worst case needs per-row expiry: many long-lived rows behind a succession of short-lived
 /// leaders. Each leader's expiry then costs a search for every one of those rows.

@@ -3,9 +3,9 @@
 use skyline_core::algorithm::{Entry, Journal, Run, State, Task};
 use skyline_core::{NEVER, RowId, Tick, Window};
 
-use crate::epoch::Epoch;
+use crate::epoch::{Epoch, Position};
 use crate::roster::Roster;
-use crate::tuning::{Tuning, bits};
+use crate::tuning::Tuning;
 
 #[derive(Debug)]
 pub(crate) struct Live {
@@ -30,7 +30,7 @@ impl Live {
     }
 
     /// Takes a row that got past the guards. If they could have stopped it, they learn how.
-    fn place(&mut self, now: Tick, row: Entry<'_>, position: usize, journal: &mut Journal) {
+    fn place(&mut self, now: Tick, row: Entry<'_>, position: Position, journal: &mut Journal) {
         let witness = self.roster.arrive(now, row, journal);
         let Some(epoch) = &mut self.epoch else { return };
         epoch.mark_placed(position);
@@ -63,36 +63,33 @@ impl State for Live {
             }
             return;
         };
-        epoch.open(now, row.expiry);
+        epoch.open(now, row);
         let position = epoch.append(row);
-        if !epoch.guards.stop(row.key, Tick::MIN) {
+        if !epoch.guards.stop(row.key) {
             self.place(now, row, position, journal);
         }
     }
 
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
         let mut start = 0;
-        while start < run.times.len() {
-            let room = self.epoch.as_ref().map_or(0, |epoch| epoch.room(&run.times[start..]));
-            let Some(epoch) = self.epoch.as_mut().filter(|_| room > 0) else {
+        while start < run.len() {
+            let Some(mut stretch) = self.epoch.as_mut().and_then(|epoch| epoch.begin(&run, start))
+            else {
                 // A single row goes the long way, which ends and starts epochs.
-                let (now, row) = (run.times[start], run.entry(start));
+                let (now, row) = (run.time(start), run.entry(start));
                 journal.arrive(self, now, row.id, |live, journal| live.insert(now, row, journal));
                 start += 1;
                 continue;
             };
-            let first = epoch.append_run(&run, start..start + room);
-            for offset in
-                bits(epoch.guards.screen(&run.keys[start * run.width..][..room * run.width]))
+            while let Some((index, position)) =
+                self.epoch.as_mut().and_then(|epoch| epoch.next_past(&run, &mut stretch))
             {
-                let (now, row) = (run.times[start + offset], run.entry(start + offset));
-                if !self.epoch.as_mut().is_some_and(|epoch| epoch.guards.stop(row.key, Tick::MIN)) {
-                    journal.arrive(self, now, row.id, |live, journal| {
-                        live.place(now, row, first + offset, journal);
-                    });
-                }
+                let (now, row) = (run.time(index), run.entry(index));
+                journal.arrive(self, now, row.id, |live, journal| {
+                    live.place(now, row, position, journal)
+                });
             }
-            start += room;
+            start = stretch.rows.end;
         }
     }
 

@@ -3,12 +3,10 @@
 //! Only members are indexed. A beaten row needs just one *witness*, a live row that beats it, and
 //! sleeps until that expires. Then it asks the skyline again.
 
+mod alarms;
 mod rings;
 mod tidy;
 mod trail;
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use skyline_core::algorithm::{Entry, Journal};
 use skyline_core::{NEVER, Relation, RowId, Tick};
@@ -16,6 +14,7 @@ use skyline_core::{NEVER, Relation, RowId, Tick};
 use crate::index::Index;
 use crate::table::{Slot, Table, Verdict};
 use crate::tuning::Tuning;
+use alarms::{Alarm, Alarms};
 use rings::Rings;
 use trail::Trail;
 
@@ -58,13 +57,13 @@ pub(crate) struct Roster {
     records: Vec<Record>,
     index: Index,
     rings: Rings,
-    /// When members expire, and when those sleepers wake whose witness is not a member.
-    alarms: BinaryHeap<Reverse<(Tick, Slot, u32)>>,
+    alarms: Alarms,
     trail: Trail,
     members: usize,
     sleepers: usize,
     /// How many rows were left by the last sift, or fewer if there have been fewer since.
     needed: usize,
+    sift: Option<Box<tidy::Sift>>,
     scratch: Vec<Slot>,
     pub(crate) searches: u64,
 }
@@ -78,11 +77,12 @@ impl Roster {
             records: Vec::new(),
             index: Index::new(tuning),
             rings: Rings::default(),
-            alarms: BinaryHeap::new(),
+            alarms: Alarms::default(),
             trail: Trail::default(),
             members: 0,
             sleepers: 0,
             needed: 0,
+            sift: None,
             scratch: Vec::new(),
             searches: 0,
         }
@@ -95,7 +95,7 @@ impl Roster {
 
     #[inline]
     pub(crate) fn next_alarm(&self) -> Tick {
-        self.alarms.peek().map_or(NEVER, |alarm| alarm.0.0)
+        self.alarms.next_due()
     }
 
     pub(crate) fn members(&self) -> impl Iterator<Item = RowId> {
@@ -125,7 +125,7 @@ impl Roster {
         journal: &mut Journal,
     ) -> Option<(&[f64], Tick)> {
         self.tidy(now);
-        match self.search(row.key, row.expiry) {
+        match self.search(row.key) {
             Verdict::Beaten(witness) => {
                 self.hold(now, row, witness);
                 return Some((self.table.key(witness), self.table.until(witness)));
@@ -137,7 +137,7 @@ impl Roster {
             }
             Verdict::Unbeaten => {
                 let slot = self.add(row);
-                self.index.evict(&self.table, slot, &mut self.scratch);
+                self.index.evict(&self.table, row.key, &mut self.scratch);
                 self.enter(slot, None, journal);
                 while let Some(loser) = self.scratch.pop() {
                     self.demote(loser, slot, journal);
@@ -151,7 +151,7 @@ impl Roster {
     /// Takes a row that some row on the roster is known to beat.
     pub(crate) fn take_beaten(&mut self, now: Tick, row: Entry<'_>) {
         self.tidy(now);
-        match self.search(row.key, row.expiry) {
+        match self.search(row.key) {
             Verdict::Beaten(witness) => self.hold(now, row, witness),
             _ => unreachable!("a member beats whatever a live row beats"),
         }
@@ -159,10 +159,7 @@ impl Roster {
 
     pub(crate) fn advance(&mut self, now: Tick, journal: &mut Journal) {
         let mut woken = std::mem::take(&mut self.scratch);
-        while let Some(&Reverse((due, slot, generation))) = self.alarms.peek()
-            && due <= now
-        {
-            self.alarms.pop();
+        while let Some(Alarm { slot, generation, .. }) = self.alarms.pop_due(now) {
             match self.records[slot as usize] {
                 record if record.generation != generation => {}
                 Record { role: Role::Sleeper, .. } => woken.push(slot),
@@ -172,8 +169,7 @@ impl Roster {
         // Ask about all of them first: few are left to sort.
         woken.retain(|&slot| {
             self.searches += 1;
-            let verdict =
-                self.index.search(&self.table, self.table.key(slot), self.table.until(slot));
+            let verdict = self.index.search(&self.table, self.table.key(slot));
             self.stays_awake(now, slot, verdict)
         });
         self.promote(now, &mut woken, journal);
@@ -188,11 +184,11 @@ impl Roster {
         let mut indexed = 0;
         for next in 0..rows.len() {
             let slot = rows[next];
-            let (key, expiry) = (self.table.key(slot), self.table.until(slot));
+            let key = self.table.key(slot);
             let verdict = if indexed <= FEW_PROMOTED {
-                self.table.judge::<0>(rows[..indexed].iter().copied(), key, expiry)
+                self.table.scan::<0>(&rows[..indexed], key)
             } else {
-                self.index.search(&self.table, key, expiry)
+                self.index.search(&self.table, key)
             };
             if let Verdict::Equal(original) = verdict {
                 self.enter(slot, Some(original), journal);
@@ -216,9 +212,9 @@ impl Roster {
         false
     }
 
-    fn search(&mut self, key: &[f64], enough: Tick) -> Verdict {
+    fn search(&mut self, key: &[f64]) -> Verdict {
         self.searches += 1;
-        self.index.search(&self.table, key, enough)
+        self.index.search(&self.table, key)
     }
 
     fn hold(&mut self, now: Tick, row: Entry<'_>, witness: Slot) {
@@ -234,7 +230,8 @@ impl Roster {
         let (waking, expiry) = (self.table.until(witness), record.expiry);
         let patience = SHORT_SLEEP.unbounded_shr(record.sleeps.into());
         record.sleeps = record.sleeps.saturating_add(1);
-        if waking.abs_diff(now).saturating_mul(patience) < expiry.abs_diff(now) {
+        let crowded = self.sleepers > 4 * self.members || record.sleeps > 3;
+        if crowded && waking.abs_diff(now).saturating_mul(patience) < expiry.abs_diff(now) {
             let (relation, key) = (&self.table.relation, self.table.key(slot));
             let mark = *record.trail_mark.get_or_insert_with(|| self.trail.append(key, expiry));
             match self.trail.later_witness(relation, key, mark, waking) {
@@ -279,9 +276,7 @@ impl Roster {
     }
 
     fn set_alarm(&mut self, due: Tick, slot: Slot) {
-        if due != NEVER {
-            self.alarms.push(Reverse((due, slot, self.records[slot as usize].generation)));
-        }
+        self.alarms.set(Alarm { due, slot, generation: self.records[slot as usize].generation });
     }
 
     /// Puts a row on the skyline, as the twin of `original` if it has one.

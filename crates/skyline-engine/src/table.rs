@@ -49,6 +49,19 @@ impl Table {
         Slot::try_from(self.until.len() - 1).expect("memory runs out before 2^32 rows are held")
     }
 
+    /// How many slots have been made.
+    pub(crate) fn slots(&self) -> Slot {
+        self.until.len() as Slot
+    }
+
+    /// Adds all the slots of a table that has no vacant ones, and returns what their numbers rise by.
+    pub(crate) fn append(&mut self, other: Self) -> Slot {
+        let shift = self.slots();
+        self.keys.extend(other.keys);
+        self.until.extend(other.until);
+        shift
+    }
+
     pub(crate) fn free(&mut self, slot: Slot) {
         self.vacant.push(slot);
     }
@@ -78,31 +91,29 @@ impl Table {
         self.key(a).partial_cmp(self.key(b)).expect("keys hold no NaN")
     }
 
-    /// Finds the longest-lived of `candidates` that beats `key`, or any that lasts until `enough`.
+    /// Whether the row at `slot` beats `key` or, if `copies_count`, equals it.
     #[inline(always)]
     pub(crate) fn judge<const W: usize>(
         &self,
-        candidates: impl Iterator<Item = Slot>,
+        slot: Slot,
         key: &[f64],
-        enough: Tick,
-    ) -> Verdict {
-        let key = &key[..known::<W>(self.width)];
-        let (mut verdict, mut latest) = (Verdict::Unbeaten, Tick::MIN);
-        for slot in candidates {
-            let (until, rival) = (self.until(slot), self.key_of_width::<W>(slot));
-            let no_worse = rival.iter().zip(key).fold(true, |all, (a, b)| all & (a <= b));
-            if !(no_worse & (until > latest)) {
-                continue;
-            }
-            if self.relation.excludes(rival, key) {
-                (verdict, latest) = (Verdict::Beaten(slot), until);
-                if until >= enough {
-                    break;
-                }
-            } else if rival == key {
-                return Verdict::Equal(slot);
-            }
+        copies_count: bool,
+    ) -> Option<Verdict> {
+        let (rival, key) = (self.key_of_width::<W>(slot), &key[..known::<W>(self.width)]);
+        if self.relation.excludes(rival, key) {
+            return Some(Verdict::Beaten(slot));
         }
-        verdict
+        let equal = rival.iter().zip(key).fold(copies_count, |all, (a, b)| all & (a == b));
+        equal.then_some(Verdict::Equal(slot))
+    }
+
+    /// Searches a short list of rows that do not beat each other, from its end.
+    #[inline(always)]
+    pub(crate) fn scan<const W: usize>(&self, slots: &[Slot], key: &[f64]) -> Verdict {
+        slots
+            .iter()
+            .rev()
+            .find_map(|&slot| self.judge::<W>(slot, key, true))
+            .unwrap_or(Verdict::Unbeaten)
     }
 }

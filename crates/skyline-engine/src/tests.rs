@@ -6,8 +6,15 @@ use skyline_core::{Naive, Relation, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
 use crate::live::Live;
+use crate::threads::Threads;
 use crate::tuning::Tuning;
+use crate::whole::solve;
 use crate::{Engine, skyline};
+
+#[cfg(feature = "rayon")]
+const THREADS: Threads = Threads::Pool;
+#[cfg(not(feature = "rayon"))]
+const THREADS: Threads = Threads::One;
 
 fn levels() -> Vec<Level> {
     let best = Level::new();
@@ -26,7 +33,17 @@ fn levels() -> Vec<Level> {
 
 /// Sizes at which a hundred rows cross epochs, split leaves and nodes, and set off sifts.
 fn shrunk(level: Level) -> Tuning {
-    Tuning { level, fanout: 4, few: 2, warm_up: 3, epoch: 150, slack: 2 }
+    Tuning {
+        level,
+        fanout: 3,
+        page: 3,
+        pages: 3,
+        few: 2,
+        warm_up: 3,
+        epoch: 300,
+        slack: 2,
+        running_skyline: 12,
+    }
 }
 
 /// The engine, with its cached boxes recomputed after each call.
@@ -120,13 +137,40 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
             let mut naive =
                 Skyline::new(Naive, Relation::minimize(width), Window::Unbounded).unwrap();
             naive.push_batch(&rows).unwrap();
-            let found = skyline(Relation::minimize(width), &rows).unwrap();
-            assert!(
-                found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
-                "{distribution} {width}"
-            );
+            for (tuning, threads) in [(Tuning::detect(), Threads::One)]
+                .into_iter()
+                .chain(levels().into_iter().map(|level| (shrunk(level), THREADS)))
+            {
+                let found = solve(tuning, &Relation::minimize(width), &rows, threads).unwrap();
+                assert!(
+                    found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
+                    "{distribution} {width}"
+                );
+            }
         }
     }
+}
+
+#[test]
+fn the_skyline_of_a_slice_conforms() {
+    for level in levels() {
+        let solver =
+            |relation: &Relation, rows: &[f64]| solve(shrunk(level), relation, rows, THREADS);
+        suite().rows(1500).cases(60).check_static(solver).unwrap();
+        suite().categories().rows(1500).cases(20).check_static(solver).unwrap();
+    }
+}
+
+#[test]
+fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
+    let mut rows = vec![0.0; 6000];
+    rows[5001] = f64::NAN;
+    let error = solve(Tuning::detect(), &Relation::minimize(2), &rows, THREADS).unwrap_err();
+    assert!(error.to_string().starts_with("row 2500 of the batch: column 1 is NaN"), "{error}");
+    assert!(
+        skyline(Relation::minimize(2), &rows[..1025]).is_err()
+            && skyline(Relation::minimize(0), &[]).is_err()
+    );
 }
 
 #[test]

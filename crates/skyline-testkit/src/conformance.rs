@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Relation, RowId, Skyline, Window};
+use skyline_core::{Error, Relation, RowId, Skyline, Window};
 
 use case::{Case, Scope};
 use replay::SubWindowQuery;
@@ -122,6 +122,27 @@ impl Suite {
     /// # Errors
     /// The algorithm failed one.
     pub fn check(&self, algorithm: impl Algorithm + Clone) -> Result<(), Failure> {
+        self.for_each_case(algorithm.name(), |case| {
+            replay::replay(algorithm.clone(), case, self.sub_windows)
+        })
+    }
+
+    /// Runs the cases on a function that gives the positions, in order, of the skyline of some rows.
+    ///
+    /// # Errors
+    /// The function failed one.
+    pub fn check_static(
+        &self,
+        solve: impl Fn(&Relation, &[f64]) -> Result<Vec<usize>, Error>,
+    ) -> Result<(), Failure> {
+        self.for_each_case("the function", |case| replay::solve_at_once(&solve, case))
+    }
+
+    fn for_each_case(
+        &self,
+        name: &str,
+        check: impl Fn(&Case) -> Result<(), String>,
+    ) -> Result<(), Failure> {
         let config = Config {
             cases: self.cases,
             rng_seed: RngSeed::Fixed(self.seed),
@@ -131,10 +152,10 @@ impl Suite {
         };
         let outcome = TestRunner::new(config).run(&self.scope.recipes(), |recipe| {
             let case = Case::from(&recipe);
-            replay::replay(algorithm.clone(), &case, self.sub_windows)
+            check(&case)
                 .map_err(|fault| TestCaseError::fail(format!("{fault}\n{}", case.summary())))
         });
-        outcome.map_err(|error| Failure(format!("{}: {error}", algorithm.name())))
+        outcome.map_err(|error| Failure(format!("{name}: {error}")))
     }
 }
 

@@ -7,7 +7,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 /// Subtracting and comparing the results would round, overflow or underflow. The values must be
 /// finite.
 #[inline]
-pub fn nearness(x: f64, y: f64, q: f64) -> Ordering {
+fn nearness(x: f64, y: f64, q: f64) -> Ordering {
     // Mirror the picture so that q is on the left of y.
     let (x, y, q) = if y < q { (-x, -y, -q) } else { (x, y, q) };
     if x <= y {
@@ -61,4 +61,28 @@ pub(crate) fn fully_dominates(x: &[f64], y: &[f64], point: &[f64]) -> bool {
         strictly |= (x != q) & (x != y);
     }
     between && (strictly || (x == y && y != point))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearness_is_exact_where_subtraction_is_not() {
+        for (x, y, q, expected) in [
+            (1e-200, 1e-200, 0.0, Less),
+            (2.0, 1.0, 1e-20, Greater),
+            (2.0, 1.0, -1e-20, Less),
+            (2.0, 1.0, -0.0, Equal),
+            (1e308, 1e308, -1e308, Less),
+            (f64::MAX, -1e308, f64::MIN, Greater),
+            (5e-324, 0.0, 0.0, Greater),
+        ] {
+            assert_eq!(
+                (nearness(x, y, q), nearness(-x, -y, -q)),
+                (expected, expected),
+                "{x} {y} {q}"
+            );
+        }
+    }
 }

@@ -1,55 +1,81 @@
-//! The kernels: one narrowed key against 32 rows or boxes.
+//! The kernels: one narrowed key against many rows or boxes, a byte each.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
-pub(crate) const LANES: usize = 32;
+/// The most children of a node.
+pub(crate) const FANOUT: usize = 32;
 
-/// One bit for each lane.
+/// One bit for each child.
 pub(super) type Mask = u32;
 
-/// One column of 32 rows or boxes.
+/// One column of some rows or boxes.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-pub(super) struct Lanes(pub(super) [u8; LANES]);
+pub(super) struct Lanes<const N: usize>(pub(super) [u8; N]);
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, lanes: &Lanes) -> u8x32<S> {
+fn load<S: Simd>(simd: S, lanes: &Lanes<FANOUT>) -> u8x32<S> {
     u8x32::load_array_ref(simd, &lanes.0)
 }
 
 /// The lanes that are at most `codes` in every column.
 #[inline(always)]
-pub(super) fn at_most<S: Simd>(simd: S, columns: &[Lanes], codes: &[u8]) -> Mask {
-    let mut excess = u8x32::splat(simd, 0);
+pub(super) fn at_most<S: Simd, V: SimdInt<S, Element = u8>, const N: usize>(
+    simd: S,
+    columns: &[Lanes<N>],
+    codes: &[u8],
+) -> u64 {
+    let mut excess = V::splat(simd, 0);
     for (lanes, &code) in columns[..codes.len()].iter().zip(codes) {
-        excess |= load(simd, lanes).saturating_sub(code);
+        excess |= V::from_slice(simd, &lanes.0).saturating_sub(V::splat(simd, code));
     }
-    excess.simd_eq(0).to_bitmask() as Mask
+    excess.simd_eq(V::splat(simd, 0)).to_bitmask()
 }
 
 /// The lanes that are at least `codes` in every column.
 #[inline(always)]
-pub(super) fn at_least<S: Simd>(simd: S, columns: &[Lanes], codes: &[u8]) -> Mask {
-    let mut shortfall = u8x32::splat(simd, 0);
+pub(super) fn at_least<S: Simd, V: SimdInt<S, Element = u8>, const N: usize>(
+    simd: S,
+    columns: &[Lanes<N>],
+    codes: &[u8],
+) -> u64 {
+    let mut shortfall = V::splat(simd, 0);
     for (lanes, &code) in columns[..codes.len()].iter().zip(codes) {
-        shortfall |= u8x32::splat(simd, code).saturating_sub(load(simd, lanes));
+        shortfall |= V::splat(simd, code).saturating_sub(V::from_slice(simd, &lanes.0));
     }
-    shortfall.simd_eq(0).to_bitmask() as Mask
+    shortfall.simd_eq(V::splat(simd, 0)).to_bitmask()
 }
 
 /// The boxes of a node's children, column by column.
 #[derive(Debug)]
 pub(super) struct Boxes {
-    pub(super) lows: Vec<Lanes>,
-    pub(super) highs: Vec<Lanes>,
-    pub(super) occupied: Mask,
+    lows: Vec<Lanes<FANOUT>>,
+    highs: Vec<Lanes<FANOUT>>,
+    occupied: Mask,
 }
 
 impl Boxes {
     pub(super) fn new(width: usize) -> Self {
-        let columns = vec![Lanes([0; LANES]); width];
+        let columns = vec![Lanes([0; FANOUT]); width];
         Self { lows: columns.clone(), highs: columns, occupied: 0 }
+    }
+
+    /// The boxes that reach down to a point if `BELOW`, and up to it if `ABOVE`.
+    #[inline(always)]
+    pub(super) fn candidates<S: Simd, const BELOW: bool, const ABOVE: bool>(
+        &self,
+        simd: S,
+        codes: &[u8],
+    ) -> Mask {
+        let below =
+            if BELOW { at_most::<S, u8x32<S>, FANOUT>(simd, &self.lows, codes) } else { u64::MAX };
+        let above = if ABOVE {
+            at_least::<S, u8x32<S>, FANOUT>(simd, &self.highs, codes)
+        } else {
+            u64::MAX
+        };
+        (below & above) as Mask & self.occupied
     }
 
     /// Grows a box around a point. A vacant box starts from nothing.

@@ -1,23 +1,27 @@
 //! The shape of the tree: building, splitting and refitting nodes.
 
+use fearless_simd::{Level, dispatch};
+use skyline_core::Tick;
+
 use super::block::Block;
 use super::lanes::Boxes;
 use super::scale::{Bounds, SAMPLE, Scale};
 use crate::table::{Slot, Table};
+use crate::threads::Threads;
+use crate::tuning::{Tuning, specialize};
 
 #[derive(Debug)]
 pub(super) struct Node {
     pub(super) scale: Scale,
-    pub(super) boxes: Boxes,
-    pub(super) children: Children,
+    pub(super) content: Content,
     /// Holds every row below. The parent narrows it to get this node's box.
     pub(super) bounds: Bounds,
 }
 
 #[derive(Debug)]
-pub(super) enum Children {
-    Leaves(Block),
-    Nodes(Vec<Node>),
+pub(super) enum Content {
+    Rows(Block),
+    Nodes(Boxes, Vec<Node>),
 }
 
 /// What an insert did to a node, beyond growing its boxes.
@@ -44,19 +48,25 @@ impl Node {
         }
         let mut boxes = Boxes::new(width);
         for (number, corner) in corners().enumerate() {
-            boxes.include(number / 2, &scale.narrow::<0>(corner)[..width]);
+            boxes.include(
+                number / 2,
+                &dispatch!(Level::baseline(), simd => scale.narrow::<_, 0>(simd, corner))[..width],
+            );
         }
-        Self { scale, boxes, children: Children::Nodes(nodes), bounds }
+        Self { scale, content: Content::Nodes(boxes, nodes), bounds }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.boxes.occupied == 0
+        match &self.content {
+            Content::Rows(block) => block.len() == 0,
+            Content::Nodes(_, nodes) => nodes.is_empty(),
+        }
     }
 
     /// A root with one child gives way to it.
     #[inline]
     pub(super) fn collapse(&mut self) {
-        while let Children::Nodes(nodes) = &mut self.children
+        while let Content::Nodes(_, nodes) = &mut self.content
             && nodes.len() == 1
         {
             *self = nodes.remove(0);
@@ -65,21 +75,26 @@ impl Node {
 
     #[cfg(test)]
     pub(super) fn audit(&self, table: &Table) -> Vec<Slot> {
-        let children: Vec<Vec<Slot>> = match &self.children {
-            Children::Nodes(nodes) => nodes.iter().map(|node| node.audit(table)).collect(),
-            Children::Leaves(block) => {
-                (0..block.slots.len()).map(|leaf| block.rows_of(leaf).collect()).collect()
-            }
+        let simd = fearless_simd::Fallback::new();
+        let children: Vec<Vec<Slot>> = match &self.content {
+            Content::Rows(block) => vec![block.rows().collect()],
+            Content::Nodes(_, nodes) => nodes.iter().map(|node| node.audit(table)).collect(),
         };
-        for (lane, rows) in children.iter().enumerate() {
-            assert_eq!(self.boxes.occupied >> lane & 1 == 0, rows.is_empty());
-            for key in rows.iter().map(|&slot| table.key(slot)) {
-                let codes = self.scale.narrow::<0>(key);
-                for (column, value) in key.iter().enumerate() {
-                    let (lows, highs) = (self.boxes.lows[column], self.boxes.highs[column]);
-                    assert!((lows.0[lane]..=highs.0[lane]).contains(&codes[column]));
-                    assert!((self.bounds.low[column]..=self.bounds.high[column]).contains(value));
-                }
+        for (child, rows) in children.iter().enumerate() {
+            assert!(!rows.is_empty());
+            for (slot, key) in rows.iter().map(|&slot| (slot, table.key(slot))) {
+                let codes = &self.scale.narrow::<_, 0>(simd, key)[..key.len()];
+                assert!(match &self.content {
+                    Content::Rows(block) => block
+                        .find::<_, true, true, _>(simd, codes, |_, other| (other == slot)
+                            .then_some(()))
+                        .is_some(),
+                    Content::Nodes(boxes, _) =>
+                        boxes.candidates::<_, true, true>(simd, codes) >> child & 1 == 1,
+                });
+                assert!((0..key.len()).all(|column| {
+                    (self.bounds.low[column]..=self.bounds.high[column]).contains(&key[column])
+                }));
             }
         }
         children.concat()
@@ -89,66 +104,56 @@ impl Node {
 /// What it takes to make nodes.
 pub(super) struct Builder<'a> {
     pub(super) table: &'a Table,
-    pub(super) fanout: usize,
-    /// Empty when there is no root yet.
+    pub(super) tuning: Tuning,
     pub(super) weights: &'a [f64],
 }
 
 impl Builder<'_> {
-    /// How full new leaves and nodes are, which leaves room to grow.
-    fn fill(&self) -> usize {
-        self.fanout * 3 / 4
+    fn capacity(&self) -> usize {
+        (self.tuning.page * self.tuning.pages) as usize
     }
 
-    /// A bottom node of these rows, which must fit in one.
-    pub(super) fn block(&self, rows: &mut [Slot], headroom: bool) -> Node {
-        let width = self.table.width();
-        let (mut bounds, mut scale) = (Bounds::empty(width), Scale::default());
-        for &slot in rows.iter() {
-            bounds.include(self.table.key(slot));
-        }
+    pub(super) fn fit(&self, rows: &[Slot], headroom: bool) -> (Scale, Bounds) {
+        let (mut bounds, mut scale) = (Bounds::empty(self.table.width()), Scale::default());
+        specialize!(self.tuning.level, self.table.width(), |_, W| {
+            for &slot in rows {
+                bounds.include(self.table.key_of_width::<W>(slot));
+            }
+        });
         let mut sample = Vec::new();
-        for column in 0..width {
+        for column in 0..self.table.width() {
             sample.clear();
             sample.extend(sampled(rows).map(|&slot| self.table.key(slot)[column]));
             scale.fit_column(&mut sample, (bounds.low[column], bounds.high[column]), headroom);
         }
+        (scale, bounds)
+    }
 
-        let leaves = rows.len().div_ceil(self.fill());
-        let (mut block, mut boxes) = (Block::new(rows.len(), leaves, width), Boxes::new(width));
-        let weights = if self.weights.is_empty() { &scale.factors } else { self.weights };
-        Builder { weights, ..*self }.tile(rows, leaves, &mut |tile| {
-            self.fill_leaf(&mut block, &mut boxes, &scale, tile);
+    /// A block of these rows, which must fit in one, with the longest-lived last.
+    pub(super) fn block(&self, rows: &[Slot], headroom: bool) -> Node {
+        let (scale, bounds) = self.fit(rows, headroom);
+        let mut rows: Vec<(Tick, Slot)> =
+            rows.iter().map(|&slot| (self.table.until(slot), slot)).collect();
+        rows.sort_unstable_by_key(|&(until, _)| until);
+        let mut block = Block::new(self.table.width());
+        specialize!(self.tuning.level, self.table.width(), |simd, W| {
+            for &(_, slot) in &rows {
+                let key = self.table.key_of_width::<W>(slot);
+                block.put(
+                    simd,
+                    slot,
+                    &scale.narrow::<_, W>(simd, key)[..key.len()],
+                    self.tuning.page as usize,
+                );
+            }
         });
-        Node { scale, boxes, children: Children::Leaves(block), bounds }
+        Node { scale, content: Content::Rows(block), bounds }
     }
 
-    /// Puts rows in the first vacant leaf.
-    fn fill_leaf(&self, block: &mut Block, boxes: &mut Boxes, scale: &Scale, rows: &[Slot]) {
-        let leaf = boxes.occupied.trailing_ones() as usize;
-        for &slot in rows {
-            let codes = &scale.narrow::<0>(self.table.key(slot))[..self.table.width()];
-            block.put(leaf, slot, codes);
-            boxes.include(leaf, codes);
-        }
-    }
-
-    /// Adds a row to a bottom node that is worn, or whose `leaf` is full.
-    pub(super) fn make_room(&self, node: &mut Node, leaf: usize, slot: Slot) -> Growth {
-        let Node { scale, boxes, children: Children::Leaves(block), .. } = node else {
-            unreachable!("only a bottom node holds rows");
-        };
-        if !block.is_worn() && (boxes.occupied.count_ones() as usize) < self.fanout {
-            let mut rows: Vec<Slot> = block.rows_of(leaf).chain([slot]).collect();
-            block.used[leaf] = 0;
-            boxes.occupied &= !(1 << leaf);
-            self.tile(&mut rows, 2, &mut |half| self.fill_leaf(block, boxes, scale, half));
-            return Growth::None;
-        }
-        let mut rows: Vec<Slot> = block.rows().chain([slot]).collect();
-        let headroom = block.is_drifting();
-        if rows.len() <= self.fill() * self.fill() {
-            *node = self.block(&mut rows, headroom);
+    /// Makes a block anew from `rows`, or two if one would soon be full again.
+    pub(super) fn rebuild(&self, node: &mut Node, mut rows: Vec<Slot>, headroom: bool) -> Growth {
+        if rows.len() <= self.capacity() * 3 / 4 {
+            *node = self.block(&rows, headroom);
             return Growth::Refitted;
         }
         let middle = rows.len() / 2;
@@ -159,7 +164,7 @@ impl Builder<'_> {
 
     /// Makes `node` the parent of `nodes`, or of half of them if there are too many.
     pub(super) fn adopt(&self, node: &mut Node, mut nodes: Vec<Node>) -> Growth {
-        if nodes.len() <= self.fanout {
+        if nodes.len() <= self.tuning.fanout as usize {
             *node = Node::over(nodes);
             return Growth::Refitted;
         }
@@ -173,20 +178,37 @@ impl Builder<'_> {
         Growth::Split(Box::new(Node::over(upper)))
     }
 
-    /// Cuts rows into `tiles` compact sets of equal size, as a k-d tree would.
-    fn tile(&self, rows: &mut [Slot], tiles: usize, visit: &mut dyn FnMut(&mut [Slot])) {
-        if tiles <= 1 {
-            return visit(rows);
+    /// A tree of full blocks, cut as a k-d tree would be.
+    pub(super) fn pack(&self, rows: &mut [Slot], threads: Threads) -> Node {
+        if rows.len() <= self.capacity() {
+            return self.block(rows, false);
         }
-        let (lower, upper) = self.cut(rows, rows.len() * (tiles / 2) / tiles);
-        self.tile(lower, tiles / 2, visit);
-        self.tile(upper, tiles - tiles / 2, visit);
+        let mut child_size = self.capacity();
+        while child_size * (self.tuning.fanout as usize) < rows.len() {
+            child_size *= self.tuning.fanout as usize;
+        }
+        Node::over(self.pack_children(rows, child_size, threads))
+    }
+
+    fn pack_children(&self, rows: &mut [Slot], child_size: usize, threads: Threads) -> Vec<Node> {
+        if rows.len() <= child_size {
+            return vec![self.pack(rows, threads)];
+        }
+        let (lower, upper) = self.cut(rows, rows.len().div_ceil(child_size) / 2 * child_size);
+        threads
+            .map(vec![lower, upper], |half| self.pack_children(half, child_size, threads))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn cut<'a>(&self, rows: &'a mut [Slot], at: usize) -> (&'a mut [Slot], &'a mut [Slot]) {
         let value = |slot: Slot, column: usize| self.table.key(slot)[column];
         let column = self.widest(|column| sampled(rows).map(move |&slot| value(slot, column)));
-        rows.select_nth_unstable_by(at, |&a, &b| value(a, column).total_cmp(&value(b, column)));
+        let mut pairs: Vec<(f64, Slot)> =
+            rows.iter().map(|&slot| (value(slot, column), slot)).collect();
+        pairs.select_nth_unstable_by(at, |a, b| a.0.total_cmp(&b.0));
+        rows.iter_mut().zip(pairs).for_each(|(row, (_, slot))| *row = slot);
         rows.split_at_mut(at)
     }
 

@@ -1,5 +1,8 @@
 //! Narrows keys to bytes, keeping their order.
 
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
+
 use crate::tuning::{WIDEST, known};
 
 /// A narrowed key, padded to the widest there is.
@@ -14,8 +17,16 @@ const OUTLIER: f64 = 8.0;
 /// A linear map for each column. Values outside its range get the first or last code.
 #[derive(Debug, Default)]
 pub(super) struct Scale {
-    origins: Vec<f64>,
-    pub(super) factors: Vec<f64>,
+    width: usize,
+    quads: Vec<Quad>,
+}
+
+/// Four columns, which one instruction narrows. It fills a cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct Quad {
+    origins: [f64; 4],
+    factors: [f64; 4],
 }
 
 impl Scale {
@@ -43,24 +54,32 @@ impl Scale {
         let (low, high) = ((low - margin).max(f64::MIN), high + margin);
         // Both stay finite and the factor positive, so that no key narrows to NaN.
         let factor = if high > low { 253.0 / (high - low) } else { 1.0 };
-        self.origins.push(low);
-        self.factors.push(factor.clamp(f64::MIN_POSITIVE, f64::MAX));
+        self.quads.resize(self.width / 4 + 1, Quad::default());
+        let (quad, lane) = (&mut self.quads[self.width / 4], self.width % 4);
+        (quad.origins[lane], quad.factors[lane]) = (low, factor.clamp(f64::MIN_POSITIVE, f64::MAX));
+        self.width += 1;
     }
 
-    /// Values in range get the codes from 1 to 254.
+    pub(super) fn factors(&self) -> Vec<f64> {
+        self.quads.iter().flat_map(|quad| quad.factors).take(self.width).collect()
+    }
+
+    /// Values in range get the codes from 1 to 254. Every instruction set gives the same codes.
     #[inline(always)]
-    pub(super) fn narrow<const W: usize>(&self, key: &[f64]) -> Codes {
+    pub(super) fn narrow<S: Simd, const W: usize>(&self, simd: S, key: &[f64]) -> Codes {
         /// Adding it leaves a small number, rounded and plus one, in the lowest bits.
         const SHIFT: f64 = (1u64 << 52) as f64 + 1.0;
-        let width = known::<W>(key.len());
-        let (key, origins, factors) =
-            (&key[..width], &self.origins[..width], &self.factors[..width]);
+        let key = &key[..known::<W>(key.len())];
         let mut codes = [0; WIDEST];
-        for (column, code) in codes[..width].iter_mut().enumerate() {
-            let scaled = (key[column] - origins[column]) * factors[column];
-            let scaled = if scaled > -1.0 { scaled } else { -1.0 };
-            let scaled = if scaled < 254.0 { scaled } else { 254.0 };
-            *code = (scaled + SHIFT).to_bits() as u8;
+        for (number, quad) in self.quads[..key.len().div_ceil(4)].iter().enumerate() {
+            let at = |lane: usize| key[(4 * number + lane).min(key.len() - 1)];
+            let values = f64x4::load_array(simd, [at(0), at(1), at(2), at(3)]);
+            let scaled = (values - f64x4::load_array_ref(simd, &quad.origins))
+                * f64x4::load_array_ref(simd, &quad.factors);
+            let shifted = (scaled.max(-1.0).min(254.0) + SHIFT).to_array();
+            for (code, value) in codes[4 * number..][..4].iter_mut().zip(shifted) {
+                *code = value.to_bits() as u8;
+            }
         }
         codes
     }

@@ -1,42 +1,65 @@
-//! The three ways down the tree. Each is recursive, so each turns the instruction set on anew.
+//! The three ways down the tree. Recursion cannot be inlined, so each step down turns the
+//! instruction set on anew.
 
 use fearless_simd::Simd;
-use skyline_core::Tick;
 
-use super::lanes::{at_least, at_most};
-use super::node::{Builder, Children, Growth, Node};
+use super::block::Block;
+use super::node::{Builder, Content, Growth, Node};
 use crate::table::{Slot, Table, Verdict};
 use crate::tuning::{bits, known};
 
+/// A block is refitted once this many rows, and one in 32, have fallen off its scale.
+const FEWEST_STRAYS: usize = 8;
+
+#[inline(always)]
 pub(super) fn search<S: Simd, const W: usize>(
     simd: S,
     node: &Node,
     table: &Table,
     key: &[f64],
-    enough: Tick,
+    copies_count: bool,
+) -> Verdict {
+    match &node.content {
+        Content::Rows(block) => {
+            let codes = &node.scale.narrow::<S, W>(simd, key)[..known::<W>(key.len())];
+            block
+                .find::<S, true, false, _>(
+                    simd,
+                    codes,
+                    #[inline(always)]
+                    |_, slot| table.judge::<W>(slot, key, copies_count),
+                )
+                .unwrap_or(Verdict::Unbeaten)
+        }
+        Content::Nodes(..) => search_children::<S, W>(simd, node, table, key, copies_count),
+    }
+}
+
+fn search_children<S: Simd, const W: usize>(
+    simd: S,
+    node: &Node,
+    table: &Table,
+    key: &[f64],
+    copies_count: bool,
 ) -> Verdict {
     simd.vectorize(
         #[inline(always)]
         || {
-            let width = known::<W>(key.len());
-            let codes = &node.scale.narrow::<W>(key)[..width];
-            let mut open = at_most(simd, &node.boxes.lows, codes) & node.boxes.occupied;
+            let Content::Nodes(boxes, nodes) = &node.content else {
+                unreachable!("the caller has looked")
+            };
+            let codes = &node.scale.narrow::<S, W>(simd, key)[..known::<W>(key.len())];
+            let mut open = boxes.candidates::<S, true, false>(simd, codes);
             if open == 0 {
                 return Verdict::Unbeaten;
             }
-            let mut child = node.boxes.most_below(simd, codes, open);
+            let mut child = if open.is_power_of_two() {
+                open.trailing_zeros() as usize
+            } else {
+                boxes.most_below(simd, codes, open)
+            };
             loop {
-                let verdict = match &node.children {
-                    Children::Nodes(nodes) => {
-                        search::<S, W>(simd, &nodes[child], table, key, enough)
-                    }
-                    Children::Leaves(block) => {
-                        let hits = at_most(simd, block.columns(child, width), codes);
-                        let slots =
-                            bits(hits & block.used[child]).map(|lane| block.slots[child][lane]);
-                        table.judge::<W>(slots, key, enough)
-                    }
-                };
+                let verdict = search::<S, W>(simd, &nodes[child], table, key, copies_count);
                 open &= !(1 << child);
                 if verdict != Verdict::Unbeaten || open == 0 {
                     return verdict;
@@ -47,68 +70,44 @@ pub(super) fn search<S: Simd, const W: usize>(
     )
 }
 
-/// Which rows to take out.
-pub(super) enum Target<'a> {
-    /// Those that the key beats. They are added to the list.
-    Beaten(&'a mut Vec<Slot>),
-    /// The one that the key belongs to.
-    Row(Slot),
-}
-
-impl Target<'_> {
-    #[inline(always)]
-    pub(super) fn takes<const W: usize>(&mut self, table: &Table, key: &[f64], slot: Slot) -> bool {
-        match self {
-            Self::Row(wanted) => slot == *wanted,
-            Self::Beaten(evicted) => {
-                let key = &key[..known::<W>(key.len())];
-                let beaten = table.relation.excludes(key, table.key_of_width::<W>(slot));
-                evicted.extend(beaten.then_some(slot));
-                beaten
-            }
+/// Offers `takes` the rows that may be at least `key` everywhere or, if `EQUAL`, equal to it.
+#[inline(always)]
+pub(super) fn take<S: Simd, const W: usize, const EQUAL: bool>(
+    simd: S,
+    node: &mut Node,
+    key: &[f64],
+    takes: &mut impl FnMut(Slot) -> bool,
+) {
+    match &mut node.content {
+        Content::Rows(block) => {
+            let codes = &node.scale.narrow::<S, W>(simd, key)[..known::<W>(key.len())];
+            block.take::<S, EQUAL>(simd, codes, takes);
         }
+        Content::Nodes(..) => take_from_children::<S, W, EQUAL>(simd, node, key, takes),
     }
 }
 
-pub(super) fn take<S: Simd, const W: usize>(
+fn take_from_children<S: Simd, const W: usize, const EQUAL: bool>(
     simd: S,
     node: &mut Node,
-    table: &Table,
     key: &[f64],
-    target: &mut Target<'_>,
+    takes: &mut impl FnMut(Slot) -> bool,
 ) {
     simd.vectorize(
         #[inline(always)]
         || {
-            let width = known::<W>(key.len());
-            let codes = &node.scale.narrow::<W>(key)[..width];
-            let mut open = at_least(simd, &node.boxes.highs, codes) & node.boxes.occupied;
-            if let Target::Row(_) = target {
-                open &= at_most(simd, &node.boxes.lows, codes);
+            let Content::Nodes(boxes, nodes) = &mut node.content else {
+                unreachable!("the caller has looked")
+            };
+            let codes = &node.scale.narrow::<S, W>(simd, key)[..known::<W>(key.len())];
+            let mut emptied = false;
+            for child in bits(boxes.candidates::<S, EQUAL, true>(simd, codes)) {
+                take::<S, W, EQUAL>(simd, &mut nodes[child], key, takes);
+                emptied |= nodes[child].is_empty();
             }
-            match &mut node.children {
-                Children::Leaves(block) => {
-                    for leaf in bits(open) {
-                        let hits = at_least(simd, block.columns(leaf, width), codes);
-                        for lane in bits(hits & block.used[leaf]) {
-                            if target.takes::<W>(table, key, block.slots[leaf][lane]) {
-                                block.used[leaf] &= !(1 << lane);
-                                node.boxes.occupied &= !(u32::from(block.used[leaf] == 0) << leaf);
-                            }
-                        }
-                    }
-                }
-                Children::Nodes(nodes) => {
-                    let mut emptied = false;
-                    for child in bits(open) {
-                        take::<S, W>(simd, &mut nodes[child], table, key, target);
-                        emptied |= nodes[child].is_empty();
-                    }
-                    if emptied {
-                        nodes.retain(|child| !child.is_empty());
-                        *node = Node::over(std::mem::take(nodes));
-                    }
-                }
+            if emptied {
+                nodes.retain(|child| !child.is_empty());
+                *node = Node::over(std::mem::take(nodes));
             }
         },
     );
@@ -124,23 +123,23 @@ pub(super) fn insert<S: Simd, const W: usize>(
         #[inline(always)]
         || {
             let key = builder.table.key_of_width::<W>(slot);
-            let codes = &node.scale.narrow::<W>(key)[..key.len()];
-            let child = node.boxes.nearest(simd, codes);
-            node.boxes.include(child, codes);
+            let codes = &node.scale.narrow::<S, W>(simd, key)[..key.len()];
             let grew = node.bounds.include(key);
-            match &mut node.children {
-                Children::Leaves(block) => {
-                    let off_scale = || codes.iter().any(|&code| code == 0 || code == u8::MAX);
-                    block.inserts += 1;
-                    block.strays += usize::from(grew && off_scale());
-                    if block.is_worn() || block.used[child].count_ones() as usize == builder.fanout
-                    {
-                        return builder.make_room(node, child, slot);
+            match &mut node.content {
+                Content::Rows(block) => {
+                    block.strays +=
+                        usize::from(grew && codes.iter().any(|&code| code == 0 || code == u8::MAX));
+                    let drifts = block.strays > FEWEST_STRAYS + block.len() / 32;
+                    if drifts || is_spent(block, builder) {
+                        let rows = block.rows().chain([slot]).collect();
+                        return builder.rebuild(node, rows, drifts);
                     }
-                    block.put(child, slot, codes);
+                    block.put(simd, slot, codes, builder.tuning.page as usize);
                     Growth::None
                 }
-                Children::Nodes(nodes) => {
+                Content::Nodes(boxes, nodes) => {
+                    let child = boxes.nearest(simd, codes);
+                    boxes.include(child, codes);
                     match insert::<S, W>(simd, &mut nodes[child], builder, slot) {
                         Growth::None => return Growth::None,
                         Growth::Refitted => {}
@@ -152,4 +151,14 @@ pub(super) fn insert<S: Simd, const W: usize>(
             }
         },
     )
+}
+
+/// Whether it has no place left, or is about to make bitmaps for rows that half a page could hold.
+#[inline(always)]
+fn is_spent(block: &Block, builder: &Builder<'_>) -> bool {
+    let (page, pages) = (builder.tuning.page as usize, builder.tuning.pages as usize);
+    match block.filled() {
+        (lanes, 0) => lanes + 1 == page && 2 * block.len() < page,
+        (_, sealed) => sealed == pages,
+    }
 }

@@ -1,24 +1,145 @@
 //! Keeps the roster's memory in proportion to the rows that can still enter the skyline.
 
-use std::cmp::Reverse;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use skyline_core::Tick;
 
 use super::{Role, Roster};
 use crate::index::Index;
-use crate::table::{Slot, Verdict};
+use crate::table::{Slot, Table, Verdict};
 
-/// The sleepers are sifted when the roster has grown by this factor.
+/// A sift starts when the roster has grown by this factor.
 const GROWTH: usize = 3;
+
+/// Each new row moves a sift on by this many, so that it ends before the roster grows by a tenth.
+const PACE: usize = 24;
 
 /// The roster is rebuilt when it has this many slots for each row.
 const SPARSE: usize = 8;
 
+/// Forgets each sleeper that a row which lives as long beats.
+///
+/// It lists the rows, and then goes from the longest-lived to the shortest, with an index of the
+/// skyline of those seen so far. It runs a little at a time while rows come and go, so that index
+/// has copies of its own. A copy is as good as its row: that goes only if another outdoes it.
+#[derive(Debug)]
+pub(super) struct Sift {
+    unlisted: Slot,
+    /// Sorted runs of expiry, slot and generation, and a heap of their last expiries to merge them.
+    runs: Vec<Vec<(Tick, Slot, u32)>>,
+    heads: BinaryHeap<(Tick, usize)>,
+    copies: Table,
+    /// For each copy, the slot and generation that it came from.
+    originals: Vec<(Slot, u32)>,
+    later: Index,
+    kept: usize,
+}
+
+impl Sift {
+    fn next_row(&mut self) -> Option<(Tick, Slot, u32)> {
+        let mut head = self.heads.peek_mut()?;
+        let run = &mut self.runs[head.1];
+        let row = run.pop();
+        match run.last() {
+            Some(&(expiry, ..)) => head.0 = expiry,
+            None => drop(PeekMut::pop(head)),
+        }
+        row
+    }
+}
+
 impl Roster {
+    #[inline]
+    pub(super) fn tidy(&mut self, now: Tick) {
+        let (held, slack) = (self.len(), self.tuning.slack as usize);
+        self.trail.trim(now, 2 * held + slack);
+        if self.alarms.len() > 2 * held + 32 {
+            self.alarms
+                .retain(|alarm| self.records[alarm.slot as usize].generation == alarm.generation);
+        }
+        self.needed = self.needed.clamp(self.members, held);
+        if self.sift.is_some() || held > GROWTH * self.needed + slack {
+            self.go_on_sifting();
+        }
+    }
+
+    fn go_on_sifting(&mut self) {
+        let mut sift = self.sift.take().unwrap_or_else(|| {
+            let (copies, later) =
+                (Table::new(self.table.relation.clone()), Index::new(self.tuning));
+            let unlisted = self.records.len() as Slot;
+            Box::new(Sift {
+                unlisted,
+                runs: vec![],
+                heads: BinaryHeap::new(),
+                copies,
+                originals: vec![],
+                later,
+                kept: 0,
+            })
+        });
+        if sift.unlisted > 0 {
+            let from = sift.unlisted.saturating_sub(self.tuning.page * 16);
+            let records = (from..sift.unlisted).map(|slot| (slot, &self.records[slot as usize]));
+            let mut run: Vec<_> = records
+                .filter(|(_, row)| row.role != Role::Vacant)
+                .map(|(slot, row)| (row.expiry, slot, row.generation))
+                .collect();
+            run.sort_unstable_by_key(|&(expiry, ..)| expiry);
+            sift.heads.extend(run.last().map(|&(expiry, ..)| (expiry, sift.runs.len())));
+            sift.runs.push(run);
+            sift.unlisted = from;
+        } else {
+            for _ in 0..PACE {
+                let Some((expiry, slot, generation)) = sift.next_row() else {
+                    self.needed = sift.kept;
+                    return;
+                };
+                self.sift_one(&mut sift, expiry, (slot, generation));
+            }
+        }
+        self.sift = Some(sift);
+    }
+
+    fn sift_one(&mut self, sift: &mut Sift, expiry: Tick, original: (Slot, u32)) {
+        if self.records[original.0 as usize].generation != original.1 {
+            return;
+        }
+        let key = self.table.key(original.0);
+        match sift.later.search(&sift.copies, key) {
+            Verdict::Beaten(_) => return self.forget_if_asleep(original),
+            Verdict::Equal(_) => {}
+            Verdict::Unbeaten => {
+                let (copy, mut evicted) =
+                    (sift.copies.add(key, expiry), std::mem::take(&mut self.scratch));
+                sift.originals.resize(sift.copies.slots() as usize, original);
+                sift.originals[copy as usize] = original;
+                sift.later.evict(&sift.copies, key, &mut evicted);
+                sift.later.insert(&sift.copies, copy);
+                for loser in evicted.drain(..) {
+                    if sift.copies.until(loser) == expiry {
+                        self.forget_if_asleep(sift.originals[loser as usize]);
+                        sift.kept -= 1;
+                    }
+                    sift.copies.free(loser);
+                }
+                self.scratch = evicted;
+            }
+        }
+        sift.kept += 1;
+    }
+
+    fn forget_if_asleep(&mut self, (slot, generation): (Slot, u32)) {
+        let record = &self.records[slot as usize];
+        if record.generation == generation && record.role == Role::Sleeper {
+            self.forget(slot);
+        }
+    }
+
     /// Gives back the slots of a burst that has passed. Listing the rows takes time for each slot.
     #[inline]
     pub(super) fn compact_if_sparse(&mut self, now: Tick) {
-        if self.records.len() > SPARSE * self.len() + self.tuning.slack as usize / 64 {
+        if self.records.len() > SPARSE * self.len() + self.tuning.slack as usize / 32 {
             self.compact(now);
         }
     }
@@ -28,7 +149,7 @@ impl Roster {
             Self::new(self.table.relation.clone(), self.expires_in_order, self.tuning);
         (compact.searches, compact.needed) = (self.searches, self.needed);
         for row in self.rows_in(&[Role::Member, Role::Twin]) {
-            let original = match compact.search(row.key, row.expiry) {
+            let original = match compact.search(row.key) {
                 Verdict::Equal(original) => Some(original),
                 _ => None,
             };
@@ -37,45 +158,5 @@ impl Roster {
         }
         self.rows_in(&[Role::Sleeper]).for_each(|row| compact.take_beaten(now, row));
         *self = compact;
-    }
-
-    #[inline]
-    pub(super) fn tidy(&mut self, now: Tick) {
-        let (held, slack) = (self.len(), self.tuning.slack as usize);
-        self.trail.trim(now, 2 * held + slack);
-        if self.alarms.len() > 2 * held + 32 {
-            self.alarms.retain(|alarm| self.records[alarm.0.1 as usize].generation == alarm.0.2);
-        }
-        self.needed = self.needed.clamp(self.members, held);
-        if held > GROWTH * self.needed + slack {
-            self.sift();
-            self.needed = self.len();
-        }
-    }
-
-    /// Forgets each sleeper that a row which lives as long beats. It goes from the longest-lived
-    /// row to the shortest, with an index of the skyline of those seen so far.
-    fn sift(&mut self) {
-        let held = self.slots_in(&[Role::Member, Role::Shell, Role::Sleeper]);
-        let mut rows: Vec<(Reverse<Tick>, Slot)> =
-            held.map(|slot| (Reverse(self.table.until(slot)), slot)).collect();
-        rows.sort_unstable();
-
-        let (mut later, mut evicted) = (Index::new(self.tuning), Vec::new());
-        for (Reverse(until), slot) in rows {
-            match later.search(&self.table, self.table.key(slot), Tick::MIN) {
-                Verdict::Beaten(_) => self.forget(slot),
-                Verdict::Equal(_) => {}
-                Verdict::Unbeaten => {
-                    later.evict(&self.table, slot, &mut evicted);
-                    later.insert(&self.table, slot);
-                    for loser in evicted.drain(..) {
-                        if self.table.until(loser) == until {
-                            self.forget(loser);
-                        }
-                    }
-                }
-            }
-        }
     }
 }

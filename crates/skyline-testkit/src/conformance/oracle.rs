@@ -29,7 +29,7 @@ pub(super) struct Oracle<'a> {
     pub(super) changes: Vec<Expected>,
 }
 
-fn beats(judge: &Judge, a: &Arrival, b: &Arrival) -> bool {
+pub(super) fn beats(judge: &Judge, a: &Arrival, b: &Arrival) -> bool {
     let no_worse = |rules: &[Rule], a: &Arrival, b: &Arrival| {
         rules.iter().zip(a.values.iter().zip(&b.values)).all(|(rule, (&a, &b))| rule.at_least(a, b))
     };

@@ -3,10 +3,10 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Batch, Change, Error, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
 
 use super::case::{Arrival, Call, Case};
-use super::oracle::{Expected, Oracle};
+use super::oracle::{Expected, Oracle, beats};
 
 pub(super) type SubWindowQuery = fn(&Skyline, u64, u64) -> Option<Vec<RowId>>;
 
@@ -27,6 +27,30 @@ pub(super) fn replay(
             .map_err(|fault| format!("call {number}: {fault}"))?;
     }
     Ok(())
+}
+
+/// Takes the rows of the case's plain group, with no window.
+pub(super) fn solve_at_once(
+    solve: impl Fn(&Relation, &[f64]) -> Result<Vec<usize>, Error>,
+    case: &Case,
+) -> Result<(), String> {
+    let all = case.calls.iter().flat_map(|call| match call {
+        Call::Push(row) => std::slice::from_ref(row),
+        Call::Batch(rows) => rows,
+        Call::Advance(_) => &[],
+    });
+    let rows: Vec<&Arrival> = all.filter(|row| row.group.is_empty()).collect();
+    let beaten = |own: usize| {
+        (0..rows.len()).any(|other| other != own && beats(&case.judge, rows[other], rows[own]))
+    };
+    let expected: Vec<usize> = (0..rows.len()).filter(|&own| !beaten(own)).collect();
+    match solve(
+        &case.relation(),
+        &rows.iter().flat_map(|row| row.values.clone()).collect::<Vec<_>>(),
+    ) {
+        Ok(found) if found == expected => Ok(()),
+        found => Err(format!("the skyline is {found:?}, but should be {expected:?}")),
+    }
 }
 
 fn compare_sub_window(

@@ -1,0 +1,118 @@
+//! Algorithms that answer for all rows at once: ours, and other people's.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use pareto_front::{Dominate, ParetoFront};
+use skyline_core::algorithm::dominates;
+use skyline_core::{Relation, Skyline, Window};
+
+/// The positions of the skyline's rows, in order, and the time that it took to find them.
+pub(crate) type Answer = (Vec<usize>, Duration);
+
+/// With no rows, it only checks that it takes the relation.
+pub(crate) type Solver = fn(&Relation, &[f64]) -> Result<Answer>;
+
+pub(crate) const ALL: &[(&str, Solver)] = &[
+    ("engine", |relation, rows| timed(|| Ok(skyline_engine::skyline(relation.clone(), rows)?))),
+    ("bbs", |relation, rows| timed(|| Ok(skyline_catalog::bbs(relation.clone(), rows)?))),
+    ("pareto_front", with_pareto_front),
+    ("moocore", with_moocore),
+];
+
+pub(crate) fn timed(solve: impl FnOnce() -> Result<Vec<usize>>) -> Result<Answer> {
+    let began = Instant::now();
+    Ok((solve()?, began.elapsed()))
+}
+
+pub(crate) fn with_threads(threads: usize, relation: &Relation, rows: &[f64]) -> Result<Answer> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    pool.install(|| timed(|| Ok(skyline_engine::par_skyline(relation.clone(), rows)?)))
+}
+
+/// Any streaming algorithm will do too, with no window.
+pub(crate) fn by_streaming(mut skyline: Skyline, rows: &[f64]) -> Result<Answer> {
+    debug_assert_eq!(skyline.window(), Window::Unbounded);
+    timed(|| {
+        skyline.push_batch(rows)?;
+        Ok(skyline.members().into_iter().map(|id| id as usize - 1).collect())
+    })
+}
+
+/// Rivals get their keys ready-made and checked, outside the timing.
+fn plain_keys(name: &str, relation: &Relation, rows: &[f64]) -> Result<Vec<f64>> {
+    ensure!(
+        !relation.has_partial_order() && relation.reverse_point().is_none(),
+        "{name} takes only plain skylines"
+    );
+    Ok(relation.keys(rows, &mut Vec::new())?.to_vec())
+}
+
+fn with_pareto_front(relation: &Relation, rows: &[f64]) -> Result<Answer> {
+    struct Row<const D: usize>([f64; D], usize);
+
+    impl<const D: usize> Dominate for Row<D> {
+        fn dominate(&self, other: &Self) -> bool {
+            dominates(&self.0, &other.0)
+        }
+    }
+
+    /// A constant width is what its users would write, and is its best case.
+    fn solve<const D: usize>(keys: &[f64]) -> Result<Answer> {
+        timed(|| {
+            let front: ParetoFront<Row<D>> = keys
+                .as_chunks()
+                .0
+                .iter()
+                .zip(0..)
+                .map(|(key, position)| Row(*key, position))
+                .collect();
+            let mut positions: Vec<usize> = front.iter().map(|row| row.1).collect();
+            positions.sort_unstable();
+            Ok(positions)
+        })
+    }
+
+    let widths = [
+        solve::<1>, solve::<2>, solve::<3>, solve::<4>, solve::<5>, solve::<6>, solve::<7>,
+        solve::<8>,
+    ];
+    let keys = plain_keys("pareto_front", relation, rows)?;
+    widths.get(relation.width() - 1).context("pareto_front is built in for up to 8 columns")?(&keys)
+}
+
+pub(crate) fn has_moocore() -> bool {
+    static FOUND: LazyLock<bool> = LazyLock::new(|| {
+        Command::new("python3")
+            .args(["-I", "-c", "import moocore"])
+            .output()
+            .is_ok_and(|output| output.status.success())
+    });
+    *FOUND
+}
+
+fn with_moocore(relation: &Relation, rows: &[f64]) -> Result<Answer> {
+    let keys = plain_keys("moocore", relation, rows)?;
+    ensure!(has_moocore(), "moocore is not installed; run `pip install moocore`");
+    ensure!(relation.width() > 1, "moocore needs at least 2 columns");
+    if keys.is_empty() {
+        return Ok(Answer::default());
+    }
+    let mut python = Command::new("python3")
+        .args(["-I", "-c", include_str!("../moocore_static.py"), &relation.width().to_string()])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let bytes: Vec<u8> = keys.iter().flat_map(|value| value.to_ne_bytes()).collect();
+    python.stdin.take().context("no pipe")?.write_all(&bytes)?;
+    let output = String::from_utf8(python.wait_with_output()?.stdout)?;
+    let mut words = output.split_whitespace();
+    let Some(seconds) = words.next() else { bail!("moocore failed") };
+    Ok((
+        words.map(str::parse).collect::<Result<_, _>>()?,
+        Duration::from_secs_f64(seconds.parse()?),
+    ))
+}

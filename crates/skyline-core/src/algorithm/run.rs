@@ -1,0 +1,73 @@
+//! Many valid rows at once.
+
+use std::ops::Range;
+
+use super::Entry;
+use crate::{NEVER, RowId, Tick};
+
+/// Valid rows with consecutive ids. Like a slice, it panics on a position past its end.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    pub(crate) first: RowId,
+    pub(crate) len: usize,
+    pub(crate) width: usize,
+    pub(crate) keys: &'a [f64],
+    /// Without them, each row's time is its id.
+    pub(crate) times: Option<&'a [Tick]>,
+    /// Without them, each row lives for `life`, or for ever.
+    pub(crate) expiries: Option<&'a [Tick]>,
+    pub(crate) life: Option<u64>,
+}
+
+impl<'a> Run<'a> {
+    /// The number of rows.
+    #[inline]
+    #[expect(clippy::len_without_is_empty, reason = "a run is never empty")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// When the row at this position arrives.
+    #[inline]
+    pub fn time(&self, index: usize) -> Tick {
+        self.times.map_or((self.first + index as u64) as Tick, |times| times[index])
+    }
+
+    #[inline]
+    fn expiry(&self, index: usize) -> Tick {
+        match (self.life, self.expiries) {
+            (Some(life), _) => self.time(index).wrapping_add_unsigned(life),
+            (None, expiries) => expiries.map_or(NEVER, |expiries| expiries[index]),
+        }
+    }
+
+    /// The row at this position.
+    #[inline]
+    pub fn entry(&self, index: usize) -> Entry<'a> {
+        Entry::new(self.first + index as u64, self.expiry(index), self.keys(index..index + 1))
+    }
+
+    /// The keys of some rows, end to end.
+    #[inline]
+    pub fn keys(&self, rows: Range<usize>) -> &'a [f64] {
+        &self.keys[rows.start * self.width..rows.end * self.width]
+    }
+
+    /// Adds the expiries of some rows to a list.
+    #[inline]
+    pub fn append_expiries(&self, rows: Range<usize>, list: &mut Vec<Tick>) {
+        match (self.times, self.life) {
+            (None, Some(_)) => list.extend(self.expiry(rows.start)..self.expiry(rows.end)),
+            _ => list.extend(rows.map(|index| self.expiry(index))),
+        }
+    }
+
+    /// How many of the rows arrive before `tick`, by binary search.
+    #[inline]
+    pub fn arriving_before(&self, tick: Tick) -> usize {
+        match self.times {
+            Some(times) => times.partition_point(|&time| time < tick),
+            None => tick.saturating_sub_unsigned(self.first).clamp(0, self.len as Tick) as usize,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Rows narrowed to `f32` and turned column by column, so that one guard can test 64 at once.
+
+use crate::tuning::known;
+
+pub(crate) const CHUNK: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+pub(crate) struct Values(pub(crate) [f32; CHUNK]);
+
+/// One item for each column.
+pub(crate) type Chunk<'a> = &'a [Values];
+
+/// Keeps order. Without a nearby origin, `f32` would tie all the values of a large offset.
+#[inline(always)]
+pub(crate) fn narrow(value: f64, origin: f64) -> f32 {
+    (value - origin) as f32
+}
+
+/// One bit for each of a chunk's first `rows` rows.
+#[inline(always)]
+pub(crate) fn first(rows: usize) -> u64 {
+    if rows >= CHUNK { u64::MAX } else { (1 << rows) - 1 }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Chunks {
+    values: Vec<Values>,
+}
+
+impl Chunks {
+    /// Narrows up to [`CHUNK`] rows into the chunk with this number, and returns it.
+    #[inline(always)]
+    pub(crate) fn fill<const W: usize>(
+        &mut self,
+        number: usize,
+        keys: &[f64],
+        origin: &[f64],
+    ) -> Chunk<'_> {
+        let width = known::<W>(origin.len());
+        if self.values.len() < (number + 1) * width {
+            self.values.resize((number + 1) * width, Values([0.0; CHUNK]));
+        }
+        let chunk = &mut self.values[number * width..][..width];
+        // A constant length lets the compiler turn the rows with shuffles.
+        match keys.get(..CHUNK * width) {
+            Some(whole) => transpose(chunk, whole, &origin[..width]),
+            None => transpose(chunk, keys, &origin[..width]),
+        }
+        chunk
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, number: usize, width: usize) -> Chunk<'_> {
+        &self.values[number * width..][..width]
+    }
+}
+
+#[inline(always)]
+fn transpose(chunk: &mut [Values], keys: &[f64], origin: &[f64]) {
+    for (row, key) in (0..CHUNK).zip(keys.chunks_exact(origin.len())) {
+        for column in 0..origin.len() {
+            chunk[column].0[row] = narrow(key[column], origin[column]);
+        }
+    }
+}
