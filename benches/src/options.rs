@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
-use skyline_cli::{QueryFlags, TimeFlags};
+use skyline_cli::{FormatFlags, QueryFlags, TimeFlags};
 use skyline_testkit::Distribution;
 
 const EXAMPLES: &str = "\
@@ -96,6 +96,9 @@ pub(crate) struct Options {
 
     #[command(flatten)]
     pub(crate) time: TimeFlags,
+
+    #[command(flatten)]
+    pub(crate) format: FormatFlags,
 
     /// Run only this job, in this process.
     #[arg(long, hide = true)]

@@ -123,7 +123,7 @@ impl Workload {
             ));
         }
         let query = (is_csv || !flags.query.is_empty())
-            .then(|| Query::new(&flags.query, length, &flags.time))
+            .then(|| Query::new(&flags.query, length, &flags.time, &flags.format))
             .transpose()?;
         let relation = match (&source, &query) {
             (Source::Categories(.., orders), None) => {

@@ -71,7 +71,8 @@ pub enum History {
     /// [`last_n`].
     #[default]
     LastN,
-    /// [`last_n`] and [`between`]. It keeps a record of every live row.
+    /// [`last_n`] and [`between`]. It keeps a record of every live row. Restore it only from its
+    /// own checkpoints, since those of other algorithms lack the rows that were discarded.
     Full,
 }
 

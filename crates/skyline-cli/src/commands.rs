@@ -2,18 +2,15 @@
 
 mod front;
 mod generate;
+mod job;
 mod watch;
 
-use std::io::{self, BufWriter, StdoutLock};
-use std::path::PathBuf;
+use std::io::{self, Write};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
-use skyline_catalog::Listing;
-use skyline_core::SkylineOf;
-use skyline_core::algorithm::Algorithm;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-use crate::{Failure, Input, Length, Query, QueryFlags, TimeFlags};
+use crate::Failure;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +27,12 @@ pub(crate) enum Program {
     Front(front::Front),
     Watch(watch::Watch),
     Gen(generate::Generate),
+    /// Print a script that completes the program's flags in a shell
+    #[command(after_help = "Example:\n  source <(skyline completions bash)")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 impl Program {
@@ -38,44 +41,11 @@ impl Program {
             Self::Front(command) => command.run(),
             Self::Watch(command) => command.run(),
             Self::Gen(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "skyline", &mut script);
+                io::stdout().write_all(&script).map_err(Failure::writing)
+            }
         }
     }
-}
-
-/// What `front` and `watch` share.
-#[derive(Debug, Args)]
-struct Job {
-    /// A CSV file with a header. Without one, or with -, standard input
-    file: Option<PathBuf>,
-
-    /// The algorithm; all give the same answer [default: the fastest that fits the query]
-    #[arg(long, value_name = "NAME", value_parser = algorithms())]
-    algo: Option<Listing>,
-
-    #[command(flatten)]
-    query: QueryFlags,
-
-    /// Only the last so many rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Window")]
-    window: Option<Length>,
-
-    #[command(flatten)]
-    time: TimeFlags,
-}
-
-impl Job {
-    /// Bad flags are refused before any input is waited for.
-    fn start<T>(&self) -> Result<(SkylineOf<T>, Input), Failure> {
-        let query = Query::new(&self.query, self.window, &self.time)?;
-        Ok((query.start(self.algo)?, Input::open(self.file.as_deref(), &query)?))
-    }
-}
-
-fn algorithms() -> impl TypedValueParser<Value = Listing> {
-    PossibleValuesParser::new(skyline_catalog::ALL.iter().map(Listing::name))
-        .try_map(|name| skyline_catalog::find(&name).ok_or("it is not in the catalog"))
-}
-
-fn output() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::with_capacity(64 << 10, io::stdout().lock())
 }

@@ -1,6 +1,8 @@
 //! The ways in which a run ends early.
 
+use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 /// Why a run ended early.
 #[derive(Debug, thiserror::Error)]
@@ -14,16 +16,40 @@ pub enum Failure {
     /// Whoever reads the output has had enough, as `head` does.
     #[error("the output was closed")]
     OutputClosed,
+    /// A signal asked for an orderly end.
+    #[error("stopped by a signal")]
+    Stopped,
 }
 
 impl Failure {
     /// The status that the process exits with.
     pub fn exit_code(&self) -> u8 {
         match self {
-            Self::OutputClosed => 0,
+            Self::OutputClosed | Self::Stopped => 0,
             Self::Data(_) => 1,
             Self::Usage(_) => 2,
         }
+    }
+
+    pub(crate) fn at_line(line: u64, problem: impl Display) -> Self {
+        Self::Data(format!("line {line}: {problem}"))
+    }
+
+    /// Names the file, where there is more than one that it could be about.
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Data(problem) => Self::Data(format!("{}, {problem}", path.display())),
+            other => other,
+        }
+    }
+
+    pub(crate) fn reading(name: &str, error: &io::Error) -> Self {
+        let stopped = error.get_ref().is_some_and(|cause| cause.is::<crate::input::Stopped>());
+        if stopped { Self::Stopped } else { Self::Data(format!("cannot read {name}: {error}")) }
+    }
+
+    pub(crate) fn cannot_write(path: &Path, error: io::Error) -> Self {
+        Self::Data(format!("cannot write {}: {error}", path.display()))
     }
 
     pub(crate) fn writing(error: io::Error) -> Self {

@@ -3,16 +3,18 @@
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
+use encoding_rs::Encoding;
+use serde::Serialize;
 
 use crate::failure::quoted;
 use crate::input::time::{self, Unit};
-use crate::input::{Cell, split_list};
+use crate::input::{Cell, DateOrder, Mark, Marked, Notation, split_list};
 
 /// Which rows beat which.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Query")]
 pub struct QueryFlags {
-    /// Columns in which less is better: numbers or ISO 8601 dates
+    /// Columns in which less is better: numbers or dates
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     pub(crate) min: Vec<List>,
 
@@ -40,7 +42,7 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     pub(crate) by: Vec<List>,
 
-    /// What to do with a blank, NA or NaN in a query or time column
+    /// What to do with a blank, NA, N/A, NaN or null in a query or time column
     #[arg(long, value_name = "RULE", default_value = "error")]
     pub(crate) missing: Missing,
 }
@@ -69,14 +71,14 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 /// Columns, each with the value that distances are measured from.
-pub(crate) type Targets = Vec<(String, Cell)>;
+pub(crate) type Targets = Vec<(String, Marked)>;
 
 fn targets(text: &str) -> Result<Targets, String> {
     let target = |item: &String| {
         let (column, value) = assignment(item)?;
-        match Cell::parse(value.as_bytes()) {
-            Ok(Cell::Number(number)) if number.is_finite() => Ok((column, Cell::Number(number))),
-            Ok(cell @ (Cell::BigInteger(_) | Cell::Date(_))) => Ok((column, cell)),
+        match Cell::parse(value.as_bytes(), &mut Notation::default()) {
+            Ok(target @ (Cell::Number(number), _)) if number.is_finite() => Ok((column, target)),
+            Ok(target @ (Cell::BigInteger(_) | Cell::Date(_), _)) => Ok((column, target)),
             _ => Err(format!("{} must be a finite number or an ISO 8601 date", quoted(value))),
         }
     };
@@ -95,7 +97,7 @@ fn chain(text: &str) -> Result<(String, List), String> {
 /// The comma-separated items of one flag.
 pub(crate) type List = Vec<String>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
 pub(crate) enum Missing {
     /// Stop, and say where it is
     Error,
@@ -109,7 +111,7 @@ pub(crate) enum Missing {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Window")]
 pub struct TimeFlags {
-    /// The column with each row's time: ISO 8601 (UTC unless it says otherwise) or a number
+    /// The column with each row's time: a date (UTC unless it says otherwise) or a number
     #[arg(long, value_name = "COLUMN")]
     pub(crate) time: Option<String>,
 
@@ -120,6 +122,64 @@ pub struct TimeFlags {
     /// The column with each row's own expiry; a blank one never expires
     #[arg(long, value_name = "COLUMN", requires = "time", conflicts_with = "window")]
     pub(crate) until: Option<String>,
+
+    /// Put rows that come up to this late back in time order, as in 2h [default: 0]
+    #[arg(long, value_name = "DURATION", requires = "time", value_parser = lateness)]
+    pub(crate) lateness: Option<u64>,
+
+    /// What to do with a row that is later still
+    #[arg(long, value_name = "RULE", requires = "time", default_value = "error")]
+    pub(crate) late: Late,
+}
+
+fn lateness(text: &str) -> Result<u64, String> {
+    if text == "0" {
+        Ok(0)
+    } else {
+        time::parse_duration(text).map_err(|_| "give a duration, such as 90s or 2h".into())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
+pub(crate) enum Late {
+    /// Stop, and say where it is
+    Error,
+    /// Leave the row out, and count it on standard error
+    Drop,
+}
+
+/// How the input is written, for when it cannot be told from the input.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Input (detected unless given)")]
+pub struct FormatFlags {
+    /// The character between fields, or "tab"
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    pub(crate) delimiter: Option<u8>,
+
+    /// The decimal mark, which settles 1,234
+    #[arg(long, value_name = "MARK")]
+    pub(crate) decimal: Option<Mark>,
+
+    /// Whether the day or the month comes first, which settles 03/04/2024
+    #[arg(long, value_name = "ORDER")]
+    pub(crate) date_order: Option<DateOrder>,
+
+    /// The text's encoding, such as utf-8, windows-1251 or shift-jis
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    pub(crate) encoding: Option<&'static Encoding>,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
+        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
+        _ => Err("give one punctuation mark other than a quote, or tab"),
+    }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("give a name such as utf-8, utf-16le, latin1 or windows-1251")
 }
 
 impl TimeFlags {

@@ -1,33 +1,69 @@
-//! The one reading layer: bytes to records, records to cells, cells to rows.
+//! The one reading layer: bytes to records, records to cells, cells to rows in time order.
 
+mod buffer;
 mod cell;
 mod csv;
+mod dates;
 mod decoder;
 mod header;
+mod json;
+mod notation;
 mod numbers;
 mod pairs;
+mod records;
+mod reorder;
+mod signals;
+mod source;
 pub(crate) mod time;
 
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use skyline_core::{Row, Tick, Window};
 
-pub(crate) use self::cell::Cell;
-pub(crate) use self::csv::split_list;
-pub(crate) use self::pairs::read_pairs;
-use crate::failure::Failure;
+pub(crate) use self::{
+    buffer::Prefix,
+    cell::{Cell, Marked},
+    csv::{Fields, split_list},
+    dates::DateOrder,
+    header::Header,
+    notation::{Mark, Notation},
+    numbers::Numbers,
+    pairs::read_pairs,
+    records::Syntax,
+    signals::Stopped,
+    source::Access,
+};
+use crate::failure::{Failure, quoted};
+use crate::flags::Late;
 use crate::query::Query;
-use decoder::Decoder;
+use buffer::Wait;
+use decoder::{Decoded, Decoder, Fault, Learnt};
+use records::{Charset, Records};
+use reorder::{Held, Reorder};
+use source::Source;
 
 /// The rows of one file or pipe, as a query sees them.
 #[derive(Debug)]
 pub struct Input {
-    reader: csv::Reader,
+    query: Query,
+    /// Present if the input can be read again.
+    file: Option<PathBuf>,
+    records: Records,
+    header_text: Vec<u8>,
     decoder: Decoder,
-    header: Vec<u8>,
-    window: Window,
-    skipped: u64,
+    reorder: Reorder,
+    released: Held,
+    /// A later run will go on where a pipe ends, so rows that wait for late ones keep waiting.
+    goes_on_later: bool,
+    pub(crate) counts: Counts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub(crate) struct Counts {
+    pub(crate) read: u64,
+    pub(crate) skipped: u64,
+    pub(crate) dropped: u64,
 }
 
 /// One accepted row.
@@ -41,10 +77,23 @@ pub struct InputRow<'a> {
     pub until: Option<Tick>,
     /// The key of its group.
     pub group: &'a [u8],
-    /// The record as it was typed, without its line end.
+    /// The record as it was typed, in UTF-8 and without its line end.
     pub text: &'a [u8],
     line: u64,
     window: Window,
+}
+
+/// All that it takes to go on reading in another run. It is part of the checkpoint format.
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct Bookmark {
+    /// `None` for a pipe.
+    position: Option<Prefix>,
+    syntax: Syntax,
+    names: Vec<String>,
+    charset: Charset,
+    learnt: Learnt,
+    reorder: Reorder,
+    counts: Counts,
 }
 
 impl Input {
@@ -53,62 +102,235 @@ impl Input {
     /// # Errors
     /// It cannot be read, is empty, or lacks a column of the query.
     pub fn open(path: Option<&Path>, query: &Query) -> Result<Self, Failure> {
-        let mut reader = match path.filter(|path| *path != "-") {
-            Some(path) => csv::Reader::open(path)?,
-            None => csv::Reader::new(Box::new(io::stdin()), "standard input".into()),
+        Self::open_with(path, query, Access::default())
+    }
+
+    pub(crate) fn open_with(
+        path: Option<&Path>,
+        query: &Query,
+        access: Access,
+    ) -> Result<Self, Failure> {
+        let source = Source::open(path, query.format.encoding, access)?;
+        let file = path.filter(|_| source.is_file).map(Path::to_owned);
+        let mut records = Records::new(source, access.resumable)?;
+        let header_text = records.find_header(&query.names(), query.format.delimiter)?;
+        let notation = Notation {
+            decimal: query.format.decimal,
+            date_order: query.format.date_order,
+            doubts_points: records.syntax == Syntax::Delimited(b';'),
         };
-        if !reader.advance(&mut || Ok(()))? {
-            let name = reader.name;
-            return Err(Failure::Data(format!("{name} is empty; it needs at least a header")));
-        }
-        let decoder = Decoder::new(query, header::Header::new(&reader.record()))?;
-        let header = reader.record().text.to_vec();
-        Ok(Self { reader, decoder, header, window: query.window, skipped: 0 })
+        Ok(Self {
+            query: query.clone(),
+            goes_on_later: access.resumable && file.is_none(),
+            file,
+            decoder: Decoder::new(query, &records.header, notation)?,
+            records,
+            header_text,
+            reorder: Reorder::default(),
+            released: Held::default(),
+            counts: Counts::default(),
+        })
     }
 
     /// The next accepted row. `before_waiting` is called before each read that could block.
     ///
     /// # Errors
     /// The input cannot be read or holds bad data, or `before_waiting` failed.
+    #[inline]
     pub fn next_row(
         &mut self,
         before_waiting: &mut dyn FnMut() -> Result<(), Failure>,
     ) -> Result<Option<InputRow<'_>>, Failure> {
-        while self.reader.advance(before_waiting)? {
-            if self.decoder.decode(&self.reader.record())? {
-                let (record, row) = (self.reader.record(), &self.decoder.row);
-                return Ok(Some(InputRow {
-                    values: &row.values,
-                    time: row.time,
-                    until: row.until,
-                    group: &row.group,
-                    text: record.text,
-                    line: record.line,
-                    window: self.window,
-                }));
-            }
-            self.skipped += 1;
+        if self.query.lateness == 0 {
+            let found = self.next_in_file(before_waiting)?;
+            return Ok(found.then(|| self.lend(&self.decoder.row, self.records.record().text)));
         }
-        Ok(None)
+        let mut ended = false;
+        self.released = loop {
+            match self.reorder.release() {
+                Some(row) => break row,
+                None if ended => return Ok(None),
+                None if self.next_in_file(before_waiting)? => {
+                    let (row, text) =
+                        (self.decoder.row.clone(), self.records.record().text.to_vec());
+                    self.reorder.hold(row.time.expect("lateness needs a time"), (row, text));
+                }
+                None if self.goes_on_later => return Ok(None),
+                None => {
+                    self.reorder.finish();
+                    ended = true;
+                }
+            }
+        };
+        Ok(Some(self.lend(&self.released.0, &self.released.1)))
     }
 
-    /// The header as it was typed.
-    pub(crate) fn header(&self) -> &[u8] {
-        &self.header
+    #[inline]
+    fn lend<'a>(&self, row: &'a Decoded, text: &'a [u8]) -> InputRow<'a> {
+        let Decoded { line, time, until, .. } = *row;
+        InputRow {
+            values: &row.values,
+            time,
+            until,
+            group: &row.group,
+            text,
+            line,
+            window: self.query.window,
+        }
+    }
+
+    /// Decodes the next record that is neither skipped nor dropped, if there is one.
+    #[inline]
+    fn next_in_file(&mut self, wait: Wait<'_>) -> Result<bool, Failure> {
+        while self.records.advance(wait)? {
+            self.counts.read += 1;
+            self.check_shape()?;
+            match self.decode() {
+                Ok(false) => {}
+                Ok(true) => return Ok(true),
+                Err(fault) => {
+                    return Err(fault.explain(&self.records.record(), &self.records.header));
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn check_shape(&self) -> Result<(), Failure> {
+        let (record, names) = (self.records.record(), &self.records.header.names);
+        let is_blank = |index| record.field(index).trim_ascii().is_empty();
+        let (expected, found) = (names.len(), record.fields.len());
+        if found < expected || !(expected..found).all(is_blank) {
+            let problem = format!(
+                "expected {expected} fields as in the header, found {found}; give each row that many, and quote any field that holds the delimiter"
+            );
+            return Err(Failure::at_line(record.line, problem));
+        }
+        let is_total = |label: &[u8]| {
+            ["total", "totals", "grand total"]
+                .iter()
+                .any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        if is_total(record.field(0)) {
+            crate::tell(format_args!(
+                "line {} looks like a row of totals, and is taken as data; remove it if it is not",
+                record.line
+            ));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn decode(&mut self) -> Result<bool, Fault> {
+        let accepted = loop {
+            match self.decoder.read(&self.records.record()) {
+                Err(fault) if fault.is_ambiguity() && self.look_ahead() => {}
+                outcome => break outcome?,
+            }
+        };
+        let record = self.records.record();
+        if !accepted {
+            self.counts.skipped += 1;
+            return Ok(false);
+        }
+        if let (Some(time), Some(column)) = (self.decoder.row.time, self.decoder.time)
+            && let Err((by, line)) = self.reorder.admit(time, record.line, self.query.lateness)
+        {
+            self.counts.dropped += 1;
+            let by = time::duration_at_least(by);
+            let problem = format!(
+                "is earlier than the time on line {line}; sort the input, allow for it with --lateness {by} or more, or use --late drop"
+            );
+            return if self.query.late == Late::Drop {
+                Ok(false)
+            } else {
+                Err(Fault(column, problem))
+            };
+        }
+        self.decoder.finish(&record).map(|()| true)
+    }
+
+    /// Searches a file for a value that can be read in only one way. Returns whether that settled
+    /// anything. A pipe cannot be searched without stalling it.
+    #[cold]
+    fn look_ahead(&mut self) -> bool {
+        let before = self.decoder.learnt.notation;
+        if let Some(mut copy) =
+            self.file.as_ref().and_then(|path| Self::open(Some(path), &self.query).ok())
+        {
+            copy.records.charset = self.records.charset;
+            while self.decoder.learnt.notation == before
+                && matches!(copy.records.advance(&mut || Ok(())), Ok(true))
+            {
+                self.decoder.study(&copy.records.record());
+            }
+        }
+        self.decoder.learnt.notation != before
+    }
+
+    pub(crate) fn is_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// How records are written, the columns, and their line as it was typed.
+    pub(crate) fn layout(&self) -> (Syntax, &Header, &[u8]) {
+        (self.records.syntax, &self.records.header, &self.header_text)
     }
 
     /// How to print times, once a row with one has been read.
     pub(crate) fn time_style(&self) -> Option<time::Style> {
-        self.decoder.time_style()
+        self.decoder.learnt.time_style
     }
 
-    /// Says on standard error how many rows were skipped, if any were.
-    pub fn report_skipped(&self) {
-        match self.skipped {
-            0 => {}
-            1 => crate::tell("skipped 1 row with a missing value"),
-            rows => crate::tell(format_args!("skipped {rows} rows with a missing value")),
+    /// How each query column's values came from its cells.
+    pub(crate) fn numbers(&self) -> &[Numbers] {
+        &self.decoder.learnt.numbers
+    }
+
+    /// What was left out, for standard error.
+    pub(crate) fn notes(&self, keeps_every_key: bool) -> Vec<String> {
+        let rows =
+            |count: u64| if count == 1 { "1 row".to_owned() } else { format!("{count} rows") };
+        let Counts { skipped, dropped, .. } = self.counts;
+        let (held, partial) =
+            (self.reorder.len() as u64, !self.records.buffer.ahead().trim_ascii().is_empty());
+        let key = self.records.unknown_key.as_ref().filter(|_| !keeps_every_key).map(quoted);
+        let notes = [
+            (skipped > 0).then(|| format!("skipped {} with a missing value", rows(skipped))),
+            (dropped > 0).then(|| format!("dropped {} that came too late", rows(dropped))),
+            (held > 0).then(|| format!("the checkpoint holds back {} in case earlier ones come", rows(held))),
+            partial.then(|| format!("line {} was not complete, and was not taken", self.records.buffer.line)),
+            key.map(|key| format!("keys that the first object lacks, such as {key}, are not printed; --format jsonl keeps them")),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            position: self.is_file().then(|| self.records.buffer.position()),
+            syntax: self.records.syntax,
+            names: self.records.header.names.clone(),
+            charset: self.records.charset,
+            learnt: self.decoder.learnt.clone(),
+            reorder: self.reorder.clone(),
+            counts: self.counts,
         }
+    }
+
+    /// Goes on from a bookmark, and returns whether it is one of this input.
+    pub(crate) fn resume(&mut self, mark: Bookmark) -> Result<bool, Failure> {
+        if mark.syntax == Syntax::JsonLines && self.records.syntax == mark.syntax {
+            // The first object of this run need not have the keys of the very first.
+            self.records.header = Header::new(mark.names.clone());
+            self.decoder = Decoder::new(&self.query, &self.records.header, mark.learnt.notation)?;
+        }
+        let same = (mark.syntax, &mark.names, mark.position.is_some())
+            == (self.records.syntax, &self.records.header.names, self.is_file())
+            && mark.position.map_or(Ok(true), |position| self.records.buffer.seek(position))?;
+        (self.records.charset, self.decoder.learnt) = (mark.charset, mark.learnt);
+        (self.reorder, self.counts) = (mark.reorder, mark.counts);
+        Ok(same)
     }
 }
 
@@ -123,7 +345,7 @@ impl<'a> InputRow<'a> {
 
     /// The decoder refuses bad rows first, in the file's own terms, so this is a last resort.
     pub(crate) fn refused(&self, error: skyline_core::Error) -> Failure {
-        Failure::Data(format!("line {}: {error}", self.line))
+        Failure::at_line(self.line, error)
     }
 }
 

@@ -3,10 +3,12 @@
 //! This library is not for outside use, and may change in any release. It exists so that the
 //! benchmark runner takes the same query flags and reads files the same way.
 
+mod checkpoint;
 mod commands;
 mod failure;
 mod flags;
 mod input;
+mod output;
 mod query;
 
 use std::io::Write;
@@ -17,7 +19,7 @@ use clap::Parser;
 #[doc(hidden)]
 pub use {
     failure::Failure,
-    flags::{Length, QueryFlags, TimeFlags},
+    flags::{FormatFlags, Length, QueryFlags, TimeFlags},
     input::{Input, InputRow},
     query::Query,
 };
@@ -26,7 +28,7 @@ pub use {
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     match commands::Program::parse().run() {
-        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
+        Ok(()) | Err(Failure::OutputClosed | Failure::Stopped) => ExitCode::SUCCESS,
         Err(failure) => {
             tell(format_args!("error: {failure}"));
             ExitCode::from(failure.exit_code())

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use skyline_catalog::Listing;
-use skyline_core::{Column, PartialOrder, Relation, SkylineOf, Window};
+use skyline_core::{Column, PartialOrder, Relation, Window};
 
 use crate::failure::{Failure, quoted};
-use crate::flags::{Length, List, Missing, QueryFlags, TimeFlags};
+use crate::flags::{FormatFlags, Late, Length, List, Missing, QueryFlags, TimeFlags};
 use crate::input::time::Unit;
-use crate::input::{Cell, read_pairs};
+use crate::input::{Cell, Marked, read_pairs};
+use crate::output::Format;
 
 /// A whole query. Its columns are still names, since no header has been read.
 #[derive(Clone, Debug)]
@@ -24,6 +24,10 @@ pub struct Query {
     pub(crate) time: Option<String>,
     pub(crate) until: Option<String>,
     pub(crate) unit: Option<Unit>,
+    /// In nanoseconds.
+    pub(crate) lateness: u64,
+    pub(crate) late: Late,
+    pub(crate) format: FormatFlags,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +35,7 @@ pub(crate) struct Criterion {
     pub(crate) name: String,
     pub(crate) column: Column,
     /// What `--near` or `--reverse` measures from.
-    pub(crate) target: Option<Cell>,
+    pub(crate) target: Option<Marked>,
 }
 
 impl Query {
@@ -43,6 +47,7 @@ impl Query {
         query: &QueryFlags,
         length: Option<Length>,
         time: &TimeFlags,
+        format: &FormatFlags,
     ) -> Result<Self, Failure> {
         let criteria = criteria(query)?;
         Ok(Self {
@@ -54,6 +59,9 @@ impl Query {
             time: time.time.clone(),
             until: time.until.clone(),
             unit: time.time_unit,
+            lateness: time.lateness.unwrap_or(0),
+            late: time.late,
+            format: format.clone(),
         })
     }
 
@@ -62,10 +70,23 @@ impl Query {
         self.criteria.iter().map(|criterion| &*criterion.name)
     }
 
-    pub(crate) fn start<T>(&self, algorithm: Option<Listing>) -> Result<SkylineOf<T>, Failure> {
-        let fastest = || skyline_catalog::fastest_for(&self.relation, self.window);
-        SkylineOf::new(algorithm.unwrap_or_else(fastest), self.relation.clone(), self.window)
-            .map_err(|error| Failure::Usage(error.to_string()))
+    /// Every column that it needs.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.columns()
+            .chain(self.by.iter().chain(&self.time).chain(&self.until).map(String::as_str))
+            .collect()
+    }
+
+    /// All that decides the output, beyond the relation and the window. It is part of the
+    /// checkpoint format.
+    pub(crate) fn fingerprint(&self, output: Format) -> Vec<u8> {
+        let criteria: Vec<_> =
+            self.criteria.iter().map(|criterion| (&criterion.name, criterion.target)).collect();
+        let FormatFlags { delimiter, decimal, date_order, encoding } = self.format;
+        let times = (&self.time, &self.until, self.unit, self.lateness, self.late);
+        let input = (delimiter, decimal, date_order, encoding.map(|encoding| encoding.name()));
+        postcard::to_allocvec(&(criteria, &self.by, self.missing, times, input, output))
+            .expect("a vector has room")
     }
 }
 
@@ -104,7 +125,7 @@ fn criteria(flags: &QueryFlags) -> Result<Vec<Criterion>, Failure> {
 }
 
 /// Dates and big integers are read as their distance from the target, which is then zero.
-fn origin(target: Cell) -> f64 {
+fn origin((target, _): Marked) -> f64 {
     if let Cell::Number(number) = target { number } else { 0.0 }
 }
 

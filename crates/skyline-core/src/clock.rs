@@ -110,3 +110,8 @@ impl Clock {
         run
     }
 }
+
+/// The clock may be moved to its very end, but even there a row with no expiry lives on.
+pub(crate) fn is_live(expiry: Tick, now: Tick) -> bool {
+    expiry > now || expiry == NEVER
+}

@@ -99,6 +99,25 @@ pub enum Error {
     #[non_exhaustive]
     BatchLength { rows: usize, found: usize, what: &'static str },
 
+    /// The bytes do not start as a checkpoint does.
+    #[error("this is not a checkpoint")]
+    NotACheckpoint,
+
+    /// A checkpoint is cut short, or is not as it was written.
+    #[error("the checkpoint is damaged or cut short")]
+    DamagedCheckpoint,
+
+    /// A checkpoint is in a format that came after this version.
+    #[error("the checkpoint is in format {version}, which needs a newer version to read")]
+    #[non_exhaustive]
+    NewerCheckpoint { version: u32 },
+
+    /// A checkpoint was made with another relation or window.
+    #[error(
+        "the checkpoint is of another query; give the columns and window that it was made with"
+    )]
+    CheckpointOfAnotherQuery,
+
     /// One row of a batch was refused, so none was taken.
     #[error("row {index} of the batch: {cause}")]
     #[non_exhaustive]

@@ -92,6 +92,19 @@ impl Groups {
         }
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.plain = self.algorithm.start(&Task { grouped: false, ..self.task.clone() });
+        (self.named, self.agenda, self.retained_by_named) = Default::default();
+        self.counters_of_dropped.clear();
+    }
+
+    pub(crate) fn by_key(&self) -> impl Iterator<Item = (&[u8], &dyn State)> {
+        self.named
+            .values()
+            .map(|group| (&*group.key, &*group.state))
+            .chain([(&[][..], &*self.plain)])
+    }
+
     pub(crate) fn has_named(&self) -> bool {
         !self.named.is_empty()
     }
@@ -101,7 +114,7 @@ impl Groups {
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = &dyn State> {
-        self.named.values().map(|group| &*group.state).chain([&*self.plain])
+        self.by_key().map(|(_, state)| state)
     }
 
     #[inline]

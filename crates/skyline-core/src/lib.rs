@@ -22,6 +22,7 @@
 
 pub mod algorithm;
 mod change;
+mod checkpoint;
 mod clock;
 mod error;
 mod groups;

@@ -98,11 +98,6 @@ impl PartialOrder {
         Ok(*rank as f64)
     }
 
-    /// Whether it has a value of this name. Unlike [`Self::rank`], it is quick to say no.
-    pub fn declares(&self, name: &str) -> bool {
-        self.0.ranks.contains_key(name)
-    }
-
     /// The values, by rank. They are sorted by the longest chain above them, then as declared.
     pub fn values(&self) -> &[String] {
         &self.0.names
@@ -126,6 +121,15 @@ impl PartialOrder {
         let Closure { names, reach, stride, .. } = &*self.0;
         !ranks.is_empty()
             && (ranks.end > names.len() || (a < names.len() && reach[a * stride..][ranks].any()))
+    }
+
+    /// Tells apart orders that have the same values.
+    pub(crate) fn checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for row in self.0.reach.as_raw_slice().chunks(self.0.stride / 32) {
+            hasher.update(&row.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>());
+        }
+        hasher.finalize()
     }
 
     #[inline]

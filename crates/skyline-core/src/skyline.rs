@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::algorithm::{Algorithm, Entry, Journal, State, Task};
-use crate::clock::Clock;
+use crate::checkpoint::Contents;
+use crate::clock::{Clock, is_live};
 use crate::groups::Groups;
-use crate::{Batch, Change, Error, Relation, Row, RowId, Tick, Window};
+use crate::{Batch, Change, Error, NEVER, Relation, Row, RowId, Tick, Window};
 
 /// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
 const RUN: usize = 8192;
@@ -186,6 +187,66 @@ impl Skyline {
     /// names and meanings may change.
     pub fn counters(&self) -> BTreeMap<&'static str, u64> {
         self.groups.counters()
+    }
+
+    /// The whole state as bytes, with a `note` of your own, such as your place in the input.
+    ///
+    /// It holds the retained rows and no index, so it takes time and room in proportion to those,
+    /// and any algorithm can go on from it. Later versions will read it.
+    pub fn checkpoint(&self, note: &[u8]) -> Vec<u8> {
+        self.checkpoint_with(note, |_| Vec::new())
+    }
+
+    pub(crate) fn checkpoint_with(
+        &self,
+        note: &[u8],
+        mut value: impl FnMut(RowId) -> Vec<u8>,
+    ) -> Vec<u8> {
+        let (Clock { now, arrivals, window }, mut rows) = (self.clock, Vec::new());
+        for (group, state) in self.groups.by_key() {
+            state.retained(&mut |Entry { id, expiry, key }| {
+                rows.extend(
+                    is_live(expiry, now)
+                        .then(|| (id, expiry, group.to_vec(), key.to_vec(), value(id))),
+                );
+            });
+        }
+        rows.sort_unstable_by_key(|row| row.0);
+        Contents { now, arrivals, steps: self.journal.steps, rows, note: note.to_vec() }
+            .write(&self.relation, window)
+    }
+
+    /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note. From
+    /// here on, the changes are those that the original would have given. It costs one insert for
+    /// each row stored.
+    ///
+    /// # Errors
+    /// The bytes are no checkpoint, or a damaged or newer one, or one of another relation or window.
+    pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
+        let contents = self.read(checkpoint)?;
+        self.replay(&contents);
+        Ok(contents.note)
+    }
+
+    pub(crate) fn read(&self, checkpoint: &[u8]) -> Result<Contents, Error> {
+        Contents::read(checkpoint, &self.relation, self.clock.window)
+    }
+
+    pub(crate) fn replay(&mut self, contents: &Contents) {
+        let window = self.clock.window;
+        self.groups.clear();
+        self.journal = Journal::new(window);
+        for row @ (id, expiry, group, key, _) in &contents.rows {
+            let (now, entry) =
+                (contents.arrival(row, window).min(NEVER - 1), Entry::new(*id, *expiry, key));
+            self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
+                groups.insert(group, now, entry, journal);
+            });
+            self.journal.changes.clear();
+        }
+        self.journal.pass_time(&mut self.groups, contents.now);
+        (self.clock.now, self.clock.arrivals, self.journal.steps) =
+            (contents.now, contents.arrivals, contents.steps);
     }
 
     /// The state of each group, in any order. An algorithm's crate can downcast them to offer

@@ -104,6 +104,30 @@ impl<T> SkylineOf<T> {
         Some(&self.values[index].1)
     }
 
+    /// As [`Skyline::checkpoint`], with each retained row's value turned into bytes by `encode`.
+    pub fn checkpoint(&self, note: &[u8], mut encode: impl FnMut(&T) -> Vec<u8>) -> Vec<u8> {
+        self.skyline.checkpoint_with(note, |row| encode(self.value(row)))
+    }
+
+    /// As [`Skyline::restore`], with each value made again by `decode`.
+    ///
+    /// # Errors
+    /// As [`Skyline::restore`]. If `decode` gives `None`, the checkpoint counts as damaged.
+    pub fn restore(
+        &mut self,
+        checkpoint: &[u8],
+        mut decode: impl FnMut(Vec<u8>) -> Option<T>,
+    ) -> Result<Vec<u8>, Error> {
+        let mut contents = self.skyline.read(checkpoint)?;
+        let values = contents
+            .rows
+            .iter_mut()
+            .map(|(id, .., value)| Some((*id, decode(std::mem::take(value))?)));
+        self.values = values.collect::<Option<_>>().ok_or(Error::DamagedCheckpoint)?;
+        self.skyline.replay(&contents);
+        Ok(contents.note)
+    }
+
     /// The skyline underneath, for its size, clock and counters.
     pub fn skyline(&self) -> &Skyline {
         &self.skyline

@@ -51,6 +51,7 @@ impl Live {
 
 impl State for Live {
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        self.roster.go_on_sifting(1);
         if self.epoch.as_ref().is_some_and(|epoch| epoch.is_full()) {
             self.close_epoch(now);
         }
@@ -89,6 +90,7 @@ impl State for Live {
                     live.place(now, row, position, journal)
                 });
             }
+            self.roster.go_on_sifting(stretch.rows.len());
             start = stretch.rows.end;
         }
     }

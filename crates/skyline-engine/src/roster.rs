@@ -22,6 +22,10 @@ use trail::Trail;
 /// part doubles with each sleep, so a restless row soon asks the trail for a better witness.
 const SHORT_SLEEP: u64 = 64;
 
+/// With so many rows for each member that must all be kept, values are worsening. Every sleeper
+/// then asks the trail, or one member's expiry would wake a good part of the window at once.
+const BACKLOG: usize = 64;
+
 /// Up to so many rows promoted in one step are scanned, which is cheaper than asking the index.
 const FEW_PROMOTED: usize = 16;
 
@@ -230,8 +234,9 @@ impl Roster {
         let (waking, expiry) = (self.table.until(witness), record.expiry);
         let patience = SHORT_SLEEP.unbounded_shr(record.sleeps.into());
         record.sleeps = record.sleeps.saturating_add(1);
-        let crowded = self.sleepers > 4 * self.members || record.sleeps > 3;
-        if crowded && waking.abs_diff(now).saturating_mul(patience) < expiry.abs_diff(now) {
+        let is_short = waking.abs_diff(now).saturating_mul(patience) < expiry.abs_diff(now);
+        let is_restless = is_short && (self.sleepers > 4 * self.members || record.sleeps > 3);
+        if is_restless || self.needed > BACKLOG * self.members + self.tuning.slack as usize / 8 {
             let (relation, key) = (&self.table.relation, self.table.key(slot));
             let mark = *record.trail_mark.get_or_insert_with(|| self.trail.append(key, expiry));
             match self.trail.later_witness(relation, key, mark, waking) {

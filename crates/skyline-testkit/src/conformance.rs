@@ -18,7 +18,8 @@ use replay::SubWindowQuery;
 /// Holds an algorithm to brute force, on seeded random cases.
 ///
 /// The cases mix every window and [`Distribution`](crate::Distribution) with heavy ties,
-/// infinities, signed zeros, groups, batches, equal times and idle stretches. The changes of each
+/// infinities, signed zeros, groups, batches, equal times, idle stretches and restarts from a
+/// checkpoint. The changes of each
 /// step must be exactly those that the definitions give. So must the members after each call, and
 /// a row that is once forgotten must never return.
 ///

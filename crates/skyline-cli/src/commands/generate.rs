@@ -6,7 +6,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use skyline_testkit::{Distribution, Stream};
 
-use super::output;
 use crate::Failure;
 
 const EXAMPLES: &str = "\
@@ -31,7 +30,7 @@ pub(crate) struct Generate {
     #[arg(long, value_name = "N")]
     rows: u64,
 
-    /// The same seed gives the same rows, on every machine
+    /// The same seed gives the same rows
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
 }
@@ -43,7 +42,8 @@ fn distributions() -> impl TypedValueParser<Value = Distribution> {
 
 impl Generate {
     pub(super) fn run(self) -> Result<(), Failure> {
-        self.write(&mut output()).map_err(Failure::writing)
+        self.write(&mut io::BufWriter::with_capacity(64 << 10, io::stdout().lock()))
+            .map_err(Failure::writing)
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {

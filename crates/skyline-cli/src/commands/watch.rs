@@ -1,13 +1,15 @@
 //! `skyline watch`: every change as it happens.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
-use clap::Args;
-use skyline_core::{Change, Tick};
+use clap::{Args, value_parser};
 
-use super::{Job, output};
-use crate::Failure;
-use crate::input::time::Style;
+use super::job::{Job, Stats};
+use crate::checkpoint::{Checkpoint, Watched, draft_of};
+use crate::input::Access;
+use crate::output::{Event, Printer, Sink};
+use crate::{Failure, Input};
 
 const EXAMPLES: &str = "\
 Output columns, before the row's own:
@@ -20,51 +22,101 @@ Examples:
   The best flights of the last three days:
     skyline watch flights.csv --min delay,air_time --window 3d --time ts --missing skip
   The best standing offers in a growing log:
-    tail -n +1 -f offers.csv | skyline watch --min price --max size --time ts --until expires";
+    tail -n +1 -f offers.csv | skyline watch --min price --max size --time ts --until expires
+  A long run that can be killed, and then started again with the same command:
+    skyline watch log.csv.gz --min a,b --window 100000 --output out.csv --checkpoint state";
 
 /// Print every change of the skyline as it happens
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Watch {
+    /// Save the state here, and go on from it if it is there already
+    #[arg(long, value_name = "STATE")]
+    checkpoint: Option<PathBuf>,
+
+    /// Save after so many rows, as well as at the end
+    #[arg(long, value_name = "ROWS", default_value_t = 1_000_000, requires = "checkpoint", value_parser = value_parser!(u64).range(1..))]
+    checkpoint_every: u64,
+
     #[command(flatten)]
     job: Job,
 }
 
+struct Run {
+    skyline: Watched,
+    input: Input,
+    printer: Printer,
+    stats: Stats,
+}
+
 impl Watch {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (mut skyline, mut input) = self.job.start::<Box<[u8]>>()?;
-        let timed = skyline.skyline().window().is_timed();
-        let mut out = output();
-        let header = [b"_at,_diff,_reason,_row,", input.header(), b"\n"].concat();
-        out.write_all(&header).map_err(Failure::writing)?;
+        let (state, output, format) =
+            (self.checkpoint.as_deref(), self.job.output.file.as_deref(), self.job.output.format);
+        let draft = state.map(draft_of);
+        let query = self
+            .job
+            .query(&[("--checkpoint", state), ("the checkpoint's draft", draft.as_deref())])?;
+        let (mut skyline, stats) = self.job.start(&query)?;
+        let access = Access {
+            progress: output.is_some() || !io::stdout().is_terminal(),
+            resumable: state.is_some(),
+        };
+        let mut input = self.job.open(&query, access)?;
 
-        while let Some(row) = input.next_row(&mut || out.flush().map_err(Failure::writing))? {
-            let changes =
-                skyline.push(row.row(), row.text.into()).map_err(|error| row.refused(error))?;
-            // Where the clock counts rows, every change comes at the time of the latest.
-            let fixed_time = row.time.filter(|_| !timed);
-            for (change, text) in changes {
-                let at = (fixed_time.unwrap_or(change.at()), input.time_style());
-                write_change(&mut out, at, change, text).map_err(Failure::writing)?;
+        let mut checkpoint = state.map(|path| Checkpoint::new(path, &query, format, output));
+        let sink = match &mut checkpoint {
+            Some(checkpoint) => checkpoint.resume(&mut skyline, &mut input)?,
+            None => Sink::create(output)?,
+        };
+        let printer = Printer::new(sink, format, input.layout(), true)?;
+        let mut run = Run { skyline, input, printer, stats };
+
+        let mut more = true;
+        while more {
+            let outcome =
+                run.take_rows(if state.is_some() { self.checkpoint_every } else { u64::MAX })?;
+            // The rows of a pipe cannot be read again, so they are saved whatever ended it.
+            if let Some(checkpoint) =
+                checkpoint.as_mut().filter(|_| outcome.is_ok() || !run.input.is_file())
+            {
+                checkpoint.save(&run.skyline, &run.input, &mut run.printer)?;
             }
+            run.printer.flush()?;
+            more = match outcome {
+                Err(Failure::Stopped) => false,
+                outcome => outcome?,
+            };
         }
-        out.flush().map_err(Failure::writing)?;
-        input.report_skipped();
+        self.job.report(run.input, &run.stats, run.skyline.skyline());
         Ok(())
     }
 }
 
-fn write_change(
-    out: &mut impl Write,
-    at: (Tick, Option<Style>),
-    change: Change,
-    text: &[u8],
-) -> io::Result<()> {
-    match at {
-        (time, Some(style)) => style.write(out, time)?,
-        (rows, None) => write!(out, "{rows}")?,
+impl Run {
+    /// Takes up to so many rows. The outer failure is the output's. The inner result is the
+    /// input's, and says whether there may be more.
+    fn take_rows(&mut self, most: u64) -> Result<Result<bool, Failure>, Failure> {
+        let Self { skyline, input, printer, stats } = self;
+        let timed = skyline.skyline().window().is_timed();
+        for _ in 0..most {
+            let row = match input.next_row(&mut || printer.flush()) {
+                Ok(Some(row)) => row,
+                ended => return printer.flush().map(|()| ended.map(|_| false)),
+            };
+            let changes =
+                skyline.push(row.row(), row.text.into()).map_err(|error| row.refused(error))?;
+            // Where the clock counts rows, every change comes at the time of the latest.
+            let (fixed_time, count) = (row.time.filter(|_| !timed), changes.len());
+            for (change, text) in changes {
+                let at = (fixed_time.unwrap_or(change.at()), input.time_style());
+                printer.event(
+                    &Event { at, diff: change.diff(), reason: change.reason(), row: change.row() },
+                    text,
+                )?;
+            }
+            stats.note(count, skyline.skyline());
+        }
+        Ok(Ok(true))
     }
-    write!(out, ",{},{},{},", change.diff(), change.reason(), change.row())?;
-    out.write_all(text)?;
-    out.write_all(b"\n")
 }

@@ -1,14 +1,16 @@
 //! What one field of a query column holds.
 
-use skyline_core::{Error, PartialOrder};
+use serde::{Deserialize, Serialize};
 
-use super::time;
+use super::dates::parse_date;
+use super::header::Header;
+use super::notation::Notation;
 use crate::failure::quoted;
 
 /// From here on, `f64` skips some integers.
 const FIRST_GAP: f64 = (1u64 << 53) as f64;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) enum Cell {
     Missing,
     Number(f64),
@@ -18,52 +20,69 @@ pub(crate) enum Cell {
     Date(i128),
 }
 
+/// A cell, and the currency or percent sign that it came with.
+pub(crate) type Marked = (Cell, Option<char>);
+
 pub(super) fn is_missing(text: &[u8]) -> bool {
-    text.is_empty() || text.eq_ignore_ascii_case(b"NA") || text.eq_ignore_ascii_case(b"NaN")
+    let text = text.trim_ascii();
+    ["", "NA", "N/A", "#N/A", "NaN", "null"]
+        .iter()
+        .any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 impl Cell {
     #[inline]
-    pub(crate) fn parse(text: &[u8]) -> Result<Self, &'static str> {
+    pub(crate) fn parse(text: &[u8], notation: &mut Notation) -> Result<Marked, &'static str> {
         match fast_float2::parse::<f64, _>(text) {
-            Ok(number) if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
-            _ => Self::parse_unusual(text.trim_ascii()),
+            Ok(number) if number.abs() < FIRST_GAP && notation.is_plain(text) => {
+                Ok((Self::Number(number), None))
+            }
+            _ => Self::parse_unusual(String::from_utf8_lossy(text).trim(), notation),
         }
     }
 
-    /// A category's rank. `NA` is an ordinary category if the order declares it.
-    pub(super) fn category(text: &[u8], order: &PartialOrder) -> Result<Self, String> {
-        let text = String::from_utf8_lossy(text);
-        let text = text.trim();
-        if is_missing(text.as_bytes()) && !order.declares(text) {
-            return Ok(Self::Missing);
+    fn parse_unusual(text: &str, notation: &mut Notation) -> Result<Marked, &'static str> {
+        if is_missing(text.as_bytes()) {
+            return Ok((Self::Missing, None));
+        } else if let Some((plain, unit)) = notation.plain(text)? {
+            return Ok((Self::of_plain(&plain)?, unit));
         }
-        order.rank(text).map(Self::Number).map_err(|error| match error {
-            Error::UnknownValue { nearest, .. } => format!(
-                "is not among the column's preferences (the nearest is {}); correct it, or add it with --prefer",
-                quoted(nearest)
-            ),
-            other => other.to_string(),
-        })
+        let cell = match text.parse::<f64>() {
+            Ok(nan) if nan.is_nan() => Self::Missing,
+            Ok(infinity) => Self::Number(infinity),
+            Err(_) => parse_date(text, &mut notation.date_order)?
+                .map(Self::Date)
+                .ok_or("is not a number or a valid date; correct it, or use --prefer if the column holds categories")?,
+        };
+        Ok((cell, None))
     }
 
-    fn parse_unusual(text: &[u8]) -> Result<Self, &'static str> {
-        let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
-        match fast_float2::parse::<f64, _>(text) {
-            _ if is_missing(text) => Ok(Self::Missing),
-            Ok(number) if number.is_nan() => Ok(Self::Missing),
-            Ok(number) if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
-            Ok(_) if digits.iter().all(u8::is_ascii_digit) => String::from_utf8_lossy(text)
+    fn of_plain(text: &str) -> Result<Self, &'static str> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        match text.parse::<f64>().unwrap_or(f64::INFINITY) {
+            number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
+            _ if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => whole
                 .parse()
                 .map(Self::BigInteger)
                 .map_err(|_| "has too many digits to compare exactly; scale the column down"),
-            Ok(number) if number.is_infinite() && digits.iter().any(u8::is_ascii_digit) => {
-                Err("is too large for a 64-bit float; scale the column down, or write inf")
-            }
-            Ok(number) => Ok(Self::Number(number)),
-            Err(_) => time::parse_date(text).map(Self::Date).ok_or(
-                "is not a number or a valid ISO 8601 date; correct it, or use --prefer if the column holds categories",
-            ),
+            number if number.is_finite() => Ok(Self::Number(number)),
+            _ => Err("is too large for a 64-bit float; scale the column down, or write inf"),
+        }
+    }
+
+    /// A category's rank. `NA` is an ordinary category if it is declared.
+    pub(super) fn category(text: &[u8], by_rank: &Header) -> Result<Self, String> {
+        let text = String::from_utf8_lossy(text);
+        let text = text.trim();
+        if is_missing(text.as_bytes()) && by_rank.exact_matches(text).is_empty() {
+            return Ok(Self::Missing);
+        }
+        match *by_rank.matches(text) {
+            [rank] => Ok(Self::Number(rank as f64)),
+            _ => Err(format!(
+                "is not among the column's preferences (the nearest is {}); correct it, or add it with --prefer",
+                quoted(by_rank.nearest(text).0)
+            )),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Turns records into rows for one query, and words what is wrong in the file's own terms.
 
-use skyline_core::{Column, NEVER, PartialOrder, Tick, Window};
+use serde::{Deserialize, Serialize};
+use skyline_core::{Column, NEVER, Tick, Window};
 
-use super::cell::{Cell, is_missing};
-use super::csv::Record;
+use super::cell::{Cell, Marked, is_missing};
+use super::dates::AMBIGUOUS_DATE;
 use super::header::Header;
+use super::notation::{AMBIGUOUS_NUMBER, Notation};
 use super::numbers::Numbers;
+use super::records::Record;
 use super::time::{Style, Unit, parse_time};
 use crate::failure::{Failure, quoted};
 use crate::flags::Missing;
@@ -14,25 +17,45 @@ use crate::query::Query;
 const OFF_THE_CLOCK: &str =
     "is outside the clock's range, the years 1678 to 2262; correct it, or check --time-unit";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct Decoded {
+    pub(super) line: u64,
     pub(super) values: Vec<f64>,
     pub(super) time: Option<Tick>,
     pub(super) until: Option<Tick>,
     pub(super) group: Vec<u8>,
 }
 
+/// What the rows so far have settled about how later ones are read.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Learnt {
+    pub(super) notation: Notation,
+    pub(super) numbers: Vec<Numbers>,
+    pub(super) time_style: Option<Style>,
+}
+
 #[derive(Debug)]
 struct ValueColumn {
     position: usize,
     worst: f64,
-    order: Option<PartialOrder>,
-    numbers: Numbers,
-    cell: Cell,
+    categories: Option<Header>,
+    cell: Marked,
 }
 
 /// What is wrong with the field at a position. The words follow its value.
-struct Fault(usize, String);
+pub(super) struct Fault(pub(super) usize, pub(super) String);
+
+impl Fault {
+    /// Whether a value further on in the file could settle it.
+    pub(super) fn is_ambiguity(&self) -> bool {
+        self.1 == AMBIGUOUS_NUMBER || self.1 == AMBIGUOUS_DATE
+    }
+
+    pub(super) fn explain(&self, record: &Record<'_>, header: &Header) -> Failure {
+        let (name, value) = (quoted(&header.names[self.0]), quoted(record.field(self.0)));
+        Failure::Data(format!("line {}, column {name}: {value} {}", record.line, self.1))
+    }
+}
 
 fn at(position: usize) -> impl Fn(&str) -> Fault {
     move |problem| Fault(position, problem.to_owned())
@@ -40,93 +63,89 @@ fn at(position: usize) -> impl Fn(&str) -> Fault {
 
 #[derive(Debug)]
 pub(super) struct Decoder {
-    header: Header,
     columns: Vec<ValueColumn>,
     by: Vec<usize>,
-    time: Option<usize>,
+    pub(super) time: Option<usize>,
     until: Option<usize>,
     missing: Missing,
     unit: Option<Unit>,
     window: Window,
-    style: Option<Style>,
-    line_of_last_time: u64,
+    pub(super) learnt: Learnt,
     /// The last accepted row.
     pub(super) row: Decoded,
 }
 
 impl Decoder {
-    pub(super) fn new(query: &Query, header: Header) -> Result<Self, Failure> {
-        let mut columns = Vec::new();
+    pub(super) fn new(query: &Query, header: &Header, notation: Notation) -> Result<Self, Failure> {
+        let (mut columns, mut numbers) = (Vec::new(), Vec::new());
         for criterion in &query.criteria {
-            let position = header.position(&criterion.name)?;
-            let worst =
-                if criterion.column == Column::Max { f64::NEG_INFINITY } else { f64::INFINITY };
-            let order = if let Column::Order(order) = &criterion.column {
-                Some(order.clone())
-            } else {
-                None
+            let (worst, categories) = match &criterion.column {
+                Column::Max => (f64::NEG_INFINITY, None),
+                Column::Order(order) => (f64::INFINITY, Some(Header::new(order.values().to_vec()))),
+                _ => (f64::INFINITY, None),
             };
             columns.push(ValueColumn {
-                position,
+                position: header.position(&criterion.name)?,
                 worst,
-                order,
-                numbers: Numbers::new(criterion.target, query.relation.reverse_point().is_some()),
-                cell: Cell::Missing,
+                categories,
+                cell: (Cell::Missing, None),
             });
+            numbers.push(Numbers::new(criterion.target, query.relation.reverse_point().is_some()));
         }
         Ok(Self {
             columns,
             by: query.by.iter().map(|name| header.position(name)).collect::<Result<_, _>>()?,
             time: query.time.as_deref().map(|name| header.position(name)).transpose()?,
             until: query.until.as_deref().map(|name| header.position(name)).transpose()?,
-            header,
             missing: query.missing,
             unit: query.unit,
             window: query.window,
-            style: None,
-            line_of_last_time: 0,
+            learnt: Learnt { notation, numbers, time_style: None },
             row: Decoded::default(),
         })
     }
 
-    pub(super) fn time_style(&self) -> Option<Style> {
-        self.style
-    }
-
-    /// Returns whether the row is accepted. A skipped one leaves no trace.
-    #[inline]
-    pub(super) fn decode(&mut self, record: &Record<'_>) -> Result<bool, Failure> {
-        let (line, expected) = (record.line, self.header.names.len());
-        if record.len() != expected {
-            return Err(Failure::Data(format!(
-                "line {line}: expected {expected} fields as in the header, found {}; \
-                 give each row that many, and quote any field that holds a comma",
-                record.len()
-            )));
+    /// Learns what it can of the notation from a record that is not being taken as a row.
+    pub(super) fn study(&mut self, record: &Record<'_>) {
+        let numeric = self
+            .columns
+            .iter()
+            .filter(|column| column.categories.is_none())
+            .map(|column| column.position);
+        for position in numeric
+            .chain(self.time)
+            .chain(self.until)
+            .filter(|&position| position < record.fields.len())
+        {
+            let _ = Cell::parse(record.field(position), &mut self.learnt.notation);
         }
-        self.decode_fields(record).map_err(|Fault(position, problem)| {
-            let (name, value) =
-                (quoted(&self.header.names[position]), quoted(record.field(position)));
-            Failure::Data(format!("line {line}, column {name}: {value} {problem}"))
-        })
     }
 
+    /// Reads a record's cells and times, and returns whether it is accepted.
     #[inline]
-    fn decode_fields(&mut self, record: &Record<'_>) -> Result<bool, Fault> {
+    pub(super) fn read(&mut self, record: &Record<'_>) -> Result<bool, Fault> {
         let mut first_missing = None;
         for column in &mut self.columns {
             let text = record.field(column.position);
-            column.cell = match &column.order {
-                None => Cell::parse(text).map_err(at(column.position))?,
-                Some(order) => Cell::category(text, order)
-                    .map_err(|problem| Fault(column.position, problem))?,
+            column.cell = match &column.categories {
+                None => {
+                    Cell::parse(text, &mut self.learnt.notation).map_err(at(column.position))?
+                }
+                Some(by_rank) => (
+                    Cell::category(text, by_rank)
+                        .map_err(|problem| Fault(column.position, problem))?,
+                    None,
+                ),
             };
-            if matches!(column.cell, Cell::Missing) {
+            if matches!(column.cell.0, Cell::Missing) {
                 first_missing = first_missing.or(Some(column.position));
             }
         }
-        let missing_time = self.time.filter(|&time| is_missing(record.field(time).trim_ascii()));
-        match (self.missing, missing_time, first_missing) {
+        match (
+            self.missing,
+            self.time.filter(|&time| is_missing(record.field(time))),
+            first_missing,
+        ) {
             (_, None, None) | (Missing::Worst, None, _) => {}
             (Missing::Skip, ..) => return Ok(false),
             (_, Some(time), _) => {
@@ -136,48 +155,49 @@ impl Decoder {
                 return Err(at(value)("is a missing value; use --missing skip or --missing worst"));
             }
         }
-
-        self.row.values.clear();
-        for column in &mut self.columns {
-            let value = column.numbers.convert(column.cell, column.worst);
-            self.row.values.push(value.map_err(at(column.position))?);
-        }
         if let Some(position) = self.time {
-            let time =
-                self.arrival(record.field(position)).map_err(|problem| Fault(position, problem))?;
-            (self.row.time, self.line_of_last_time) = (Some(time), record.line);
+            let time = self.arrival(record.field(position)).map_err(at(position))?;
+            self.row.time = Some(time);
             if let Some(position) = self.until {
                 self.row.until = self.expiry(record.field(position), time).map_err(at(position))?;
             }
         }
-        self.row.group.clear();
-        for &position in &self.by {
-            // No UTF-8 text holds this byte, so different groups never share a key.
-            self.row.group.extend(record.field(position).iter().chain(&[0xff]));
-        }
         Ok(true)
     }
 
-    fn arrival(&mut self, text: &[u8]) -> Result<Tick, String> {
+    /// Makes the row from the record that was just read. Only now does it leave a trace.
+    #[inline]
+    pub(super) fn finish(&mut self, record: &Record<'_>) -> Result<(), Fault> {
+        self.row.line = record.line;
+        self.row.values.clear();
+        for (column, numbers) in self.columns.iter().zip(&mut self.learnt.numbers) {
+            self.row
+                .values
+                .push(numbers.convert(column.cell, column.worst).map_err(at(column.position))?);
+        }
+        self.row.group.clear();
+        for &position in &self.by {
+            // No UTF-8 text holds this byte, so different groups never share a key.
+            self.row.group.extend(record.field(position).trim_ascii().iter().chain(&[0xff]));
+        }
+        Ok(())
+    }
+
+    fn arrival(&mut self, text: &[u8]) -> Result<Tick, &'static str> {
         let time = Tick::try_from(self.moment(text)?)
             .ok()
             .filter(|&time| time != NEVER)
             .ok_or(OFF_THE_CLOCK)?;
-        if self.row.time.is_some_and(|last| time < last) {
-            let line = self.line_of_last_time;
-            return Err(format!("is earlier than the time on line {line}; sort the input by time"));
-        }
         match self.window {
             Window::Time(length) if time.saturating_add_unsigned(length) == NEVER => {
-                Err("plus the window is past the clock's end in 2262; use a shorter --window"
-                    .into())
+                Err("plus the window is past the clock's end in 2262; use a shorter --window")
             }
             _ => Ok(time),
         }
     }
 
     fn expiry(&mut self, text: &[u8], time: Tick) -> Result<Option<Tick>, &'static str> {
-        if is_missing(text.trim_ascii()) {
+        if is_missing(text) {
             return Ok(None);
         }
         match self.moment(text)? {
@@ -190,8 +210,8 @@ impl Decoder {
     }
 
     fn moment(&mut self, text: &[u8]) -> Result<i128, &'static str> {
-        let (time, style) = parse_time(text.trim_ascii(), self.unit)?;
-        match *self.style.get_or_insert(style) {
+        let (time, style) = parse_time(text.trim_ascii(), self.unit, &mut self.learnt.notation)?;
+        match *self.learnt.time_style.get_or_insert(style) {
             first if first == style => Ok(time),
             Style::Date => {
                 Err("is a number, but the times before it are dates; write it as a date")

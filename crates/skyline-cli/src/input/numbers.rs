@@ -1,16 +1,22 @@
 //! Turns a column's cells into `f64`s that compare as the cells do, or refuses.
 
-use super::cell::Cell;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Numbers {
+use super::cell::{Cell, Marked};
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub(crate) struct Numbers {
     /// The query's target, or else the column's first value. It sets the column's kind, and dates
     /// and big integers are held as their distance from it.
     origin: Option<Cell>,
     purpose: Purpose,
+    /// The currency or percent sign of its values.
+    unit: Option<char>,
+    /// Whether a value other than zero has come with no sign.
+    has_bare: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 enum Purpose {
     Order,
     RoundedDistance,
@@ -18,18 +24,28 @@ enum Purpose {
 }
 
 impl Numbers {
-    pub(super) fn new(target: Option<Cell>, is_reverse: bool) -> Self {
+    pub(super) fn new(target: Option<Marked>, is_reverse: bool) -> Self {
         let purpose = match target {
             None => Purpose::Order,
             Some(_) if is_reverse => Purpose::ExactDistance,
             Some(_) => Purpose::RoundedDistance,
         };
-        Self { origin: target, purpose }
+        let (origin, unit) = (target.map(|target| target.0), target.and_then(|target| target.1));
+        Self {
+            origin,
+            purpose,
+            unit,
+            has_bare: unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0)),
+        }
     }
 
     /// A missing cell gives `worst`.
     #[inline]
-    pub(super) fn convert(&mut self, cell: Cell, worst: f64) -> Result<f64, &'static str> {
+    pub(super) fn convert(
+        &mut self,
+        (cell, unit): Marked,
+        worst: f64,
+    ) -> Result<f64, &'static str> {
         match cell {
             Cell::Missing => return Ok(worst),
             Cell::Number(number)
@@ -41,6 +57,16 @@ impl Numbers {
             }
             Cell::Number(number) if number.is_infinite() => return Ok(number),
             _ => {}
+        }
+        self.has_bare |= unit.is_none() && cell != Cell::Number(0.0);
+        if unit.is_some_and(|unit| *self.unit.get_or_insert(unit) != unit) {
+            return Err(
+                "is not in the currency or unit of the values before it; convert the column to one",
+            );
+        } else if self.has_bare && self.unit == Some('%') {
+            return Err(
+                "mixes percentages and bare numbers in one column or its query; write them all one way",
+            );
         }
         match (*self.origin.get_or_insert(cell), cell) {
             (Cell::Number(_), Cell::Number(number)) => Ok(number),
@@ -58,6 +84,28 @@ impl Numbers {
             (Cell::Date(origin), Cell::Date(date)) => self.distance(date, origin).ok_or(TOO_FINE),
             (Cell::Date(_), _) => Err("is a number in a column of dates; write it as a date"),
             _ => Err("is a date in a column of numbers; write it as a number"),
+        }
+    }
+
+    /// A short label for a value, in the column's own terms.
+    pub(crate) fn label(&self, value: f64) -> String {
+        let date = |time: i128| {
+            jiff::Timestamp::from_nanosecond(time)
+                .map(|time| time.strftime("%Y-%m-%d %H:%M").to_string())
+        };
+        match self.origin {
+            Some(Cell::BigInteger(origin)) => origin.saturating_add(value as i128).to_string(),
+            Some(Cell::Date(origin)) if self.purpose == Purpose::Order => {
+                date(origin + (value / 1.024) as i128).unwrap_or_default()
+            }
+            Some(Cell::Date(origin)) => date(origin + value as i128).unwrap_or_default(),
+            _ => {
+                // Twelve digits hide the rounding in a multiple of 0.1.
+                let short: f64 = format!("{value:.11e}").parse().unwrap_or(value) + 0.0;
+                let is_moderate = short == 0.0 || (1e-5..1e12).contains(&short.abs());
+                let digits = if is_moderate { short.to_string() } else { format!("{short:e}") };
+                digits + &self.unit.map(String::from).unwrap_or_default()
+            }
         }
     }
 

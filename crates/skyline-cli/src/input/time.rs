@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
-use jiff::{Timestamp, civil};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use skyline_core::Tick;
+
+use super::dates::parse_date;
+use super::notation::Notation;
 
 const SECOND: i128 = 1_000_000_000;
 
@@ -25,7 +27,7 @@ const DURATION_UNITS: [(&str, i128); 8] = [
 ];
 
 /// What a time that is a number counts. The discriminant is its decimal places in nanoseconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize, Serialize)]
 pub(crate) enum Unit {
     S = 9,
     Ms = 6,
@@ -34,7 +36,7 @@ pub(crate) enum Unit {
 }
 
 /// How a file writes its times, and so how they are printed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) enum Style {
     Date,
     Number(Unit),
@@ -60,30 +62,46 @@ impl Style {
 }
 
 /// Reads a date or a number. The result may lie outside the clock's range.
-pub(super) fn parse_time(text: &[u8], unit: Option<Unit>) -> Result<(i128, Style), &'static str> {
+pub(super) fn parse_time(
+    text: &[u8],
+    unit: Option<Unit>,
+    notation: &mut Notation,
+) -> Result<(i128, Style), &'static str> {
     let known = unit.unwrap_or(Unit::S);
-    match parse_decimal(text, known as i32) {
-        Some(time) if unit.is_none() && time.abs() > LARGEST_DEFAULT_SECONDS * SECOND => {
-            Err("is too large to be seconds; say what it counts with --time-unit")
+    let time = match parse_decimal(text, known as i32) {
+        Some(time) if notation.is_plain(text) => time,
+        _ => {
+            let text = String::from_utf8_lossy(text);
+            // Dates are the usual case, and none starts like this and is also a number.
+            let is_iso =
+                text.as_bytes().get(4) == Some(&b'-') && text.as_bytes().get(7) == Some(&b'-');
+            let plain = if is_iso { None } else { notation.plain(&text)? };
+            match plain
+                .filter(|plain| plain.1.is_none())
+                .and_then(|plain| parse_decimal(plain.0.as_bytes(), known as i32))
+            {
+                Some(time) => time,
+                None => {
+                    let date = parse_date(text.trim(), &mut notation.date_order)?
+                        .map(|time| (time, Style::Date));
+                    return date.ok_or("is not a number or a valid date; write a real date like 2024-03-01T09:30:00Z");
+                }
+            }
         }
-        Some(time) => Ok((time, Style::Number(known))),
-        None => parse_date(text).map(|time| (time, Style::Date)).ok_or(
-            "is not a number or a valid ISO 8601 date; write a real date like 2024-03-01T09:30:00Z",
-        ),
+    };
+    if unit.is_none() && time.abs() > LARGEST_DEFAULT_SECONDS * SECOND {
+        return Err("is too large to be seconds; say what it counts with --time-unit");
     }
+    Ok((time, Style::Number(known)))
 }
 
-/// An ISO 8601 date or date-time. Without an offset it is taken as UTC.
-pub(super) fn parse_date(text: &[u8]) -> Option<i128> {
-    let pieces = Pieces::parse(text).ok()?;
-    let offset = match pieces.to_numeric_offset() {
-        Some(offset) => offset,
-        None if pieces.time_zone_annotation().is_some() => return None,
-        None => Offset::UTC,
-    };
-    let local = pieces.date().to_datetime(pieces.time().unwrap_or(civil::Time::midnight()));
-    let since_1970 = local.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0));
-    Some(since_1970.as_nanos() - i128::from(offset.seconds()) * SECOND)
+/// A duration, rounded up to a whole number of the largest unit that it reaches.
+pub(super) fn duration_at_least(nanoseconds: u64) -> String {
+    let (name, size) = DURATION_UNITS
+        .iter()
+        .rfind(|(_, size)| *size <= nanoseconds.into())
+        .unwrap_or(&DURATION_UNITS[0]);
+    format!("{}{name}", nanoseconds.div_ceil(*size as u64))
 }
 
 /// A length of time such as `7d`, `1.5h` or `1h30m`.
@@ -163,7 +181,11 @@ mod tests {
             "86400.0",
             "8.64e4",
         ] {
-            assert_eq!(parse_time(text.as_bytes(), None).unwrap().0, 86_400 * SECOND, "{text}");
+            assert_eq!(
+                parse_time(text.as_bytes(), None, &mut Notation::default()).unwrap().0,
+                86_400 * SECOND,
+                "{text}"
+            );
         }
     }
 
@@ -175,7 +197,7 @@ mod tests {
             for style in [Style::Date, Style::Number(unit)] {
                 let mut text = Vec::new();
                 style.write(&mut text, time).unwrap();
-                prop_assert_eq!(parse_time(&text, Some(unit)), Ok((time.into(), style)));
+                prop_assert_eq!(parse_time(&text, Some(unit), &mut Notation::default()), Ok((time.into(), style)));
             }
         }
 

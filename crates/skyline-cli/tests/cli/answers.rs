@@ -33,7 +33,8 @@ fn group_keys_are_text_and_never_run_together() {
 
 #[test]
 fn a_skipped_row_never_existed() {
-    let outcome = run("watch --min a --window 2 --missing skip", "a,b\n1,\nNA,\n,\nnan,\n2,\n3,\n");
+    let outcome =
+        run("watch --min a --window 2 --missing skip", "a,b\n1,\nNA,\nnull,\nnan,\n2,\n3,\n");
     assert_eq!(
         outcome.stdout,
         "_at,_diff,_reason,_row,a,b\n1,1,arrived,1,1,\n3,-1,expired,1,1,\n3,1,promoted,2,2,\n"

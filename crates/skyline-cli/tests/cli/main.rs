@@ -2,6 +2,9 @@
 
 mod answers;
 mod categories;
+mod checkpoints;
+mod messy;
+mod outputs;
 mod refusals;
 mod reverse;
 mod streaming;
@@ -14,6 +17,29 @@ struct Outcome {
     status: i32,
     stdout: String,
     stderr: String,
+}
+
+/// A folder for a test's files. In arguments, `@` stands for it.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &[u8])]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path(name), bytes).unwrap());
+        folder
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    fn expand(&self, arguments: &str) -> String {
+        arguments.replace('@', &format!("{}/", self.0.path().display()))
+    }
 }
 
 fn spawn(arguments: &str) -> Child {

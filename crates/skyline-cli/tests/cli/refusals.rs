@@ -52,7 +52,7 @@ fn bad_times_exit_with_1() {
         ("", "1700000000000,,1", "--time-unit"),
         ("", "2300-01-01,,1", "outside the clock's range"),
         ("--window 99w", "2262-01-01,,1", "use a shorter --window"),
-        ("", "2024-02-30,,1", "is not a number or a valid ISO 8601 date"),
+        ("", "2024-02-30,,1", "is not a number or a valid date"),
         ("", "2024-02-01,,1\n5,,1", "the times before it are dates"),
         ("--until u", "5,5,1", "column \"u\": \"5\" is not after the row's time"),
     ] {

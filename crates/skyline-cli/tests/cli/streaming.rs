@@ -28,6 +28,14 @@ fn each_change_comes_out_before_more_input_goes_in() {
 }
 
 #[test]
+fn a_mistyped_column_is_refused_while_the_pipe_is_still_open() {
+    let mut child = spawn("watch --min prize");
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(b"name,price\nx,1\n").unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+}
+
+#[test]
 fn a_closed_output_is_a_quiet_success() {
     let mut child = spawn("gen --dist indep --dims 2 --rows 1000000000000");
     drop(child.stdout.take());

@@ -29,7 +29,7 @@ pub struct Journal {
     /// The row being inserted. It tells arrivals from promotions, and evictions from expiries.
     arriving: Option<RowId>,
     reported: Vec<(RowId, Reason)>,
-    steps: u64,
+    pub(crate) steps: u64,
     pub(crate) members: usize,
     pub(crate) changes: Vec<Change>,
 }

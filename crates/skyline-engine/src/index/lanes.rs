@@ -89,9 +89,9 @@ impl Boxes {
         self.occupied |= 1 << lane;
     }
 
-    /// The box that would have to grow least to hold a point. There must be one.
+    /// The boxes that would have to grow least to hold a point.
     #[inline(always)]
-    pub(super) fn nearest<S: Simd>(&self, simd: S, codes: &[u8]) -> usize {
+    pub(super) fn nearest<S: Simd>(&self, simd: S, codes: &[u8]) -> Mask {
         let mut gaps = u8x32::splat(simd, 0);
         for ((lows, highs), &code) in self.lows.iter().zip(&self.highs).zip(codes) {
             let above = u8x32::splat(simd, code).saturating_sub(load(simd, highs));
@@ -108,13 +108,13 @@ impl Boxes {
         for (highs, &code) in self.highs[..codes.len()].iter().zip(codes) {
             reach = reach.saturating_add(load(simd, highs).saturating_sub(code));
         }
-        least(simd, reach, among)
+        least(simd, reach, among).trailing_zeros() as usize
     }
 }
 
 #[inline(always)]
-fn least<S: Simd>(simd: S, scores: u8x32<S>, among: Mask) -> usize {
+fn least<S: Simd>(simd: S, scores: u8x32<S>, among: Mask) -> Mask {
     let eligible = fearless_simd::mask8x32::from_bitmask(simd, among.into());
     let scores = eligible.select(scores, u8x32::splat(simd, u8::MAX));
-    (scores.simd_eq(scores.reduce_min()).to_bitmask() as Mask & among).trailing_zeros() as usize
+    scores.simd_eq(scores.reduce_min()).to_bitmask() as Mask & among
 }

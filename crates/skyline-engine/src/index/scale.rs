@@ -97,6 +97,14 @@ impl Bounds {
         Self { low: vec![f64::INFINITY; width], high: vec![f64::NEG_INFINITY; width] }
     }
 
+    /// How far a key lies outside it.
+    pub(super) fn gap(&self, key: &[f64], weights: &[f64]) -> f64 {
+        let columns = self.low.iter().zip(&self.high).zip(key.iter().zip(weights));
+        columns
+            .map(|((low, high), (value, weight))| (low - value).max(value - high).max(0.0) * weight)
+            .sum()
+    }
+
     /// Returns whether it had to grow.
     #[inline(always)]
     pub(super) fn include(&mut self, key: &[f64]) -> bool {

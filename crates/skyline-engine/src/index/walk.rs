@@ -138,7 +138,12 @@ pub(super) fn insert<S: Simd, const W: usize>(
                     Growth::None
                 }
                 Content::Nodes(boxes, nodes) => {
-                    let child = boxes.nearest(simd, codes);
+                    // Neighbours share the code at their border. Left to chance there, they would overlap.
+                    let ties = boxes.nearest(simd, codes);
+                    let gap = |child: &usize| nodes[*child].bounds.gap(key, builder.weights);
+                    let child = bits(ties)
+                        .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+                        .expect("a node has children");
                     boxes.include(child, codes);
                     match insert::<S, W>(simd, &mut nodes[child], builder, slot) {
                         Growth::None => return Growth::None,

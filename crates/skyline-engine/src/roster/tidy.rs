@@ -24,6 +24,8 @@ const SPARSE: usize = 8;
 /// has copies of its own. A copy is as good as its row: that goes only if another outdoes it.
 #[derive(Debug)]
 pub(super) struct Sift {
+    /// In rows.
+    owed: usize,
     unlisted: Slot,
     /// Sorted runs of expiry, slot and generation, and a heap of their last expiries to merge them.
     runs: Vec<Vec<(Tick, Slot, u32)>>,
@@ -58,26 +60,37 @@ impl Roster {
                 .retain(|alarm| self.records[alarm.slot as usize].generation == alarm.generation);
         }
         self.needed = self.needed.clamp(self.members, held);
-        if self.sift.is_some() || held > GROWTH * self.needed + slack {
-            self.go_on_sifting();
-        }
-    }
-
-    fn go_on_sifting(&mut self) {
-        let mut sift = self.sift.take().unwrap_or_else(|| {
+        if let Some(sift) = &mut self.sift {
+            sift.owed += PACE;
+        } else if held > GROWTH * self.needed + slack {
             let (copies, later) =
                 (Table::new(self.table.relation.clone()), Index::new(self.tuning));
-            let unlisted = self.records.len() as Slot;
-            Box::new(Sift {
+            let (unlisted, runs, heads) = (self.records.len() as Slot, vec![], BinaryHeap::new());
+            self.sift = Some(Box::new(Sift {
+                owed: PACE,
                 unlisted,
-                runs: vec![],
-                heads: BinaryHeap::new(),
+                runs,
+                heads,
                 copies,
                 originals: vec![],
                 later,
                 kept: 0,
-            })
-        });
+            }));
+        }
+    }
+
+    /// Does some of the sifting that is owed, in proportion to the arrivals that are being taken.
+    /// An epoch's end runs up a large debt at once, and the steps after it share the payment.
+    #[inline]
+    pub(crate) fn go_on_sifting(&mut self, arrivals: usize) {
+        for _ in 0..2 * arrivals {
+            let Some(sift) = self.sift.take_if(|sift| sift.owed > 0) else { return };
+            self.sift_a_little(sift);
+        }
+    }
+
+    fn sift_a_little(&mut self, mut sift: Box<Sift>) {
+        sift.owed -= PACE;
         if sift.unlisted > 0 {
             let from = sift.unlisted.saturating_sub(self.tuning.page * 16);
             let records = (from..sift.unlisted).map(|slot| (slot, &self.records[slot as usize]));

@@ -19,7 +19,13 @@ pub(super) fn replay(
         .map_err(|error| format!("the query was refused: {error}"))?;
     let mut oracle = Oracle::new(case);
     let random = &mut Pcg64Mcg::seed_from_u64(case.calls.len() as u64);
+    let restarts = if random.random_bool(0.3) { 3.0 / (3 + case.calls.len()) as f64 } else { 0.0 };
     for (number, call) in case.calls.iter().enumerate() {
+        if random.random_bool(restarts) {
+            skyline
+                .restore(&skyline.checkpoint(&[]))
+                .map_err(|error| format!("before call {number}: {error}"))?;
+        }
         compare(call, &mut skyline, &mut oracle)
             .and_then(|()| {
                 query.map_or(Ok(()), |query| compare_sub_window(query, &skyline, &oracle, random))

@@ -1,0 +1,273 @@
+//! The records of a file, whatever its syntax, and the search for its header.
+
+use std::borrow::Cow;
+
+use encoding_rs::WINDOWS_1252;
+use serde::{Deserialize, Serialize};
+
+use super::buffer::{Buffer, Wait};
+use super::csv::Fields;
+use super::header::Header;
+use super::json;
+use super::source::Source;
+use crate::failure::{Failure, quoted};
+
+const DELIMITERS: &[u8] = b",;\t|";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The header must be among so many lines that are not empty.
+const MOST_TITLES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub(crate) enum Syntax {
+    Delimited(u8),
+    JsonLines,
+}
+
+/// What the bytes above ASCII have turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub(super) enum Charset {
+    Unknown,
+    Utf8,
+    Windows1252,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Record<'a> {
+    /// The line on which it starts, from 1.
+    pub(super) line: u64,
+    pub(super) text: &'a [u8],
+    pub(super) fields: &'a Fields,
+}
+
+impl<'a> Record<'a> {
+    #[inline]
+    pub(super) fn field(&self, index: usize) -> &'a [u8] {
+        self.fields.get(self.text, index)
+    }
+
+    pub(super) fn names(&self) -> Vec<String> {
+        self.fields
+            .all(self.text)
+            .map(|name| String::from_utf8_lossy(name).trim().to_owned())
+            .collect()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Records {
+    pub(super) buffer: Buffer,
+    pub(super) syntax: Syntax,
+    pub(super) charset: Charset,
+    pub(super) header: Header,
+    /// A key of some JSON object that the first did not have.
+    pub(super) unknown_key: Option<String>,
+    line: u64,
+    length: usize,
+    /// The current record in UTF-8, if it was not.
+    recoded: Option<String>,
+    fields: Fields,
+}
+
+impl Records {
+    /// Reads up to the first line that is not blank, which tells JSON from delimited text.
+    pub(super) fn new(source: Source, tracked: bool) -> Result<Self, Failure> {
+        let mut buffer = Buffer::new(source.bytes, source.name, tracked);
+        let mut charset = if source.is_utf8 { Charset::Utf8 } else { Charset::Unknown };
+        let syntax = loop {
+            let Some((length, _)) = buffer.frame(None, &mut || Ok(()))? else {
+                return Err(Failure::Data(format!(
+                    "{} is empty; it needs at least a header",
+                    buffer.name
+                )));
+            };
+            match buffer.ahead()[..length].trim_ascii() {
+                _ if buffer.ahead().starts_with(BYTE_ORDER_MARK) => {
+                    buffer.skip(BYTE_ORDER_MARK.len());
+                    charset = Charset::Utf8;
+                }
+                [] => buffer.skip(length),
+                [b'{', rest @ ..]
+                    if !matches!(rest.trim_ascii().first(), Some(b'A'..=b'z' | b'0'..=b'9')) =>
+                {
+                    break Syntax::JsonLines;
+                }
+                [b'['] | [b'[', b'{', ..] => {
+                    return Err(Failure::at_line(
+                        buffer.line,
+                        "this is a JSON array; give one object on each line, as `jq -c '.[]'` does",
+                    ));
+                }
+                [b'P', b'K', 3, 4, ..] => {
+                    return Err(Failure::Data(format!(
+                        "{} is a zip file or a workbook; save it as CSV",
+                        buffer.name
+                    )));
+                }
+                _ => break Syntax::Delimited(b','),
+            }
+        };
+        let (header, fields) = (Header::new(Vec::new()), Fields::default());
+        Ok(Self {
+            buffer,
+            syntax,
+            charset,
+            header,
+            unknown_key: None,
+            line: 0,
+            length: 0,
+            recoded: None,
+            fields,
+        })
+    }
+
+    /// The header is the first line that holds all the `wanted` columns under some delimiter.
+    /// That needs no look ahead, and passes over titles. Returns it as it was typed.
+    pub(super) fn find_header(
+        &mut self,
+        wanted: &[&str],
+        delimiter: Option<u8>,
+    ) -> Result<Vec<u8>, Failure> {
+        if self.syntax == Syntax::JsonLines {
+            return self.take_keys_as_header(wanted).map(|()| Vec::new());
+        }
+        let likeness =
+            |header: &Header| wanted.iter().map(|name| header.nearest(name).1).sum::<f64>();
+        let (mut best, mut last_width) = (None::<Header>, 0);
+        for _ in 0..MOST_TITLES {
+            let Some(line) = self.buffer.frame(None, &mut || Ok(()))? else { break };
+            let mut readings: Vec<(u8, Header)> = Vec::new();
+            for &delimiter in delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref) {
+                readings.extend(
+                    self.peek_names(delimiter)?.map(|names| (delimiter, Header::new(names))),
+                );
+            }
+            // Of equally good readings the last is taken, and the comma should win.
+            readings.reverse();
+            let complete = readings
+                .iter()
+                .filter(|(_, header)| wanted.iter().all(|name| !header.matches(name).is_empty()));
+            if let Some((found, header)) = complete.max_by_key(|(_, header)| header.names.len()) {
+                // With one column, a comma in a row is part of its number.
+                self.syntax = Syntax::Delimited(delimiter.unwrap_or(if header.names.len() == 1 {
+                    b'\t'
+                } else {
+                    *found
+                }));
+                self.advance(&mut || Ok(()))?;
+                self.header = header.clone();
+                return Ok(self.record().text.to_vec());
+            }
+            self.buffer.take(line);
+            let Some((_, header)) =
+                readings.into_iter().max_by_key(|(_, header)| header.names.len())
+            else {
+                continue;
+            };
+            let is_data = header.names.len() == last_width
+                && header.names.iter().any(|name| name.parse::<f64>().is_ok());
+            last_width = header.names.len();
+            best = best.filter(|best| likeness(best) >= likeness(&header)).or(Some(header));
+            // A mistyped name must not leave a live pipe waiting for a header that has gone by.
+            if is_data && self.buffer.ahead().trim_ascii().is_empty() {
+                break;
+            }
+        }
+        let best = best.ok_or_else(|| {
+            Failure::Data(format!("{} has no header; check its quotes", self.buffer.name))
+        })?;
+        wanted.iter().try_for_each(|name| best.position(name).map(drop)).map(|()| Vec::new())
+    }
+
+    /// The next record's fields under one delimiter, unless they are malformed.
+    fn peek_names(&mut self, delimiter: u8) -> Result<Option<Vec<String>>, Failure> {
+        let length = match self.buffer.frame(Some(delimiter), &mut || Ok(())) {
+            Ok(Some((length, _))) => length,
+            Err(Failure::Stopped) => return Err(Failure::Stopped),
+            _ => return Ok(None),
+        };
+        let bytes = &self.buffer.ahead()[..length];
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode(bytes).0, Cow::Borrowed);
+        let split = self.fields.split(text.as_bytes(), delimiter, true);
+        Ok(split
+            .ok()
+            .map(|()| Record { line: 0, text: text.as_bytes(), fields: &self.fields }.names()))
+    }
+
+    /// The columns are the first object's keys, and any wanted ones that it lacks.
+    fn take_keys_as_header(&mut self, wanted: &[&str]) -> Result<(), Failure> {
+        let length = self.buffer.frame(None, &mut || Ok(()))?.map_or(0, |frame| frame.0);
+        let mut names = json::keys(&self.buffer.ahead()[..length])
+            .map_err(|problem| Failure::at_line(self.buffer.line, problem))?;
+        for name in wanted {
+            names.extend(
+                Header::new(names.clone()).matches(name).is_empty().then(|| name.to_string()),
+            );
+        }
+        self.header = Header::new(names);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn record(&self) -> Record<'_> {
+        let text =
+            self.recoded.as_ref().map_or_else(|| self.buffer.behind(self.length), String::as_bytes);
+        Record { line: self.line, text, fields: &self.fields }
+    }
+
+    /// Moves to the next record that is not an empty row, and returns whether there is one.
+    #[inline]
+    pub(super) fn advance(&mut self, wait: Wait<'_>) -> Result<bool, Failure> {
+        let delimiter =
+            if let Syntax::Delimited(delimiter) = self.syntax { Some(delimiter) } else { None };
+        while let Some(frame @ (length, has_quotes)) = self.buffer.frame(delimiter, wait)? {
+            (self.line, self.length, self.recoded) = (self.buffer.line, length, None);
+            self.buffer.take(frame);
+            if !self.buffer.behind(length).is_ascii() {
+                self.recode()?;
+            }
+            let text =
+                self.recoded.as_ref().map_or_else(|| self.buffer.behind(length), String::as_bytes);
+            if let Some(delimiter) = delimiter {
+                self.fields
+                    .split(text, delimiter, has_quotes)
+                    .map_err(|problem| Failure::at_line(self.line, problem))?;
+                if self.fields.all(text).any(|field| !field.trim_ascii().is_empty()) {
+                    return Ok(true);
+                }
+            } else if !text.trim_ascii().is_empty() {
+                let unknown = self
+                    .fields
+                    .fill_from_json(text, &self.header)
+                    .map_err(|problem| Failure::at_line(self.line, problem))?;
+                self.unknown_key = self.unknown_key.take().or(unknown);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first text above ASCII decides between UTF-8 and Windows-1252, and the rest must agree.
+    fn recode(&mut self) -> Result<(), Failure> {
+        let bytes = self.buffer.behind(self.length);
+        let found =
+            if str::from_utf8(bytes).is_ok() { Charset::Utf8 } else { Charset::Windows1252 };
+        if self.charset == Charset::Unknown && found == Charset::Windows1252 {
+            crate::tell(format_args!(
+                "line {} is not UTF-8, so it is read as Windows-1252; --encoding names another",
+                self.line
+            ));
+        } else if self.charset != Charset::Unknown && self.charset != found {
+            let problem = format!(
+                "{} is not in the encoding of the text before it; correct it, or give --encoding",
+                quoted(bytes)
+            );
+            return Err(Failure::at_line(self.line, problem));
+        }
+        self.charset = found;
+        self.recoded = (found == Charset::Windows1252)
+            .then(|| WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned());
+        Ok(())
+    }
+}

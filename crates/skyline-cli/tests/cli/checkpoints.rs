@@ -1,0 +1,151 @@
+//! Runs that are killed, stopped and started again.
+
+use std::fs;
+use std::io::Write;
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::{Folder, assert_refused, rows, run, spawn};
+
+fn wait_until(mut ready: impl FnMut() -> bool) {
+    // The limit only turns a hang into a failure.
+    assert!((0..60_000).any(|_| ready() || {
+        sleep(Duration::from_millis(1));
+        false
+    }));
+}
+
+fn length(folder: &Folder, name: &str) -> u64 {
+    fs::metadata(folder.path(name)).map_or(0, |about| about.len())
+}
+
+#[test]
+fn after_kills_the_output_is_that_of_an_unbroken_run() {
+    let query = "watch data/flights.csv --min dep_delay,arr_delay --by route --time ts --window 1d --lateness 1h --missing skip";
+    let (folder, expected) = (Folder::with(&[]), run(query, "").stdout);
+    let command =
+        folder.expand(&format!("{query} --output @out --checkpoint @state --checkpoint-every 50"));
+    let mut kills = 0;
+    for part in 1..12 {
+        let mut child = spawn(&command);
+        wait_until(|| length(&folder, "out") > expected.len() as u64 * part / 12);
+        child.kill().unwrap();
+        kills += usize::from(!child.wait().unwrap().success());
+    }
+    assert!(kills > 0 && run(&command, "").status == 0);
+    assert!(folder.read("out") == expected.as_bytes());
+
+    let state = || {
+        ["out", "state"].map(|name| {
+            (folder.read(name), fs::metadata(folder.path(name)).unwrap().modified().unwrap())
+        })
+    };
+    let finished = state();
+    assert!(run(&command, "").status == 0 && state() == finished);
+}
+
+const QUERY: &str =
+    "watch --min a --max d --by g --time t --window 10s --lateness 2s --missing skip";
+const FIRST: &str =
+    "t;a;d;g\n1;5,5;14/03/2024;x\n4;7;14/03/2024;x\n3;NA;;x\n3;6;14/03/2024;y\n6;8;14/03/2024;x\n";
+const SECOND: &str = "5;1,250;02/03/2024;y\n30;9;02/04/2024;x\n40;9;02/04/2024;x\n";
+
+fn second_run() -> String {
+    format!("t;a;d;g\n{SECOND}")
+}
+
+#[test]
+fn a_pipe_goes_on_where_the_last_one_ended() {
+    let folder = Folder::with(&[]);
+    let command =
+        |name| folder.expand(&format!("{QUERY} --output @{name} --checkpoint @{name}.state"));
+    rows(&command("whole"), format!("{FIRST}{SECOND}"));
+    assert!(run(&command("parts"), FIRST).stderr.contains("holds back 1 row"));
+    rows(&command("parts"), second_run());
+    assert_eq!(String::from_utf8(folder.read("parts")), String::from_utf8(folder.read("whole")));
+}
+
+/// The file was written by version 1, from `FIRST`. It must open for ever.
+#[test]
+fn a_version_1_checkpoint_still_resumes() {
+    let folder = Folder::with(&[("state", include_bytes!("version-1.checkpoint"))]);
+    let all =
+        rows(&folder.expand(&format!("{QUERY} --checkpoint @whole")), format!("{FIRST}{SECOND}"));
+    let outcome = rows(&folder.expand(&format!("{QUERY} --checkpoint @state")), second_run());
+    assert_eq!((&*outcome[0], &outcome[..]), ("5,1,arrived,4,5,\"1,250\",02/03/2024,y", &all[2..]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_saves_a_pipes_state() {
+    for signal in ["-INT", "-TERM"] {
+        let folder = Folder::with(&[]);
+        let command = folder.expand("watch --min a --window 2 --output @out --checkpoint @state");
+        let mut child = spawn(&command);
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(b"a\n1\n2\n3").unwrap();
+        wait_until(|| length(&folder, "out") > 30);
+        assert!(
+            std::process::Command::new("kill")
+                .args([signal, &child.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.starts_with(b"line 4 was not complete"),
+            "{output:?}"
+        );
+        rows(&command, "a\n30\n");
+        assert_eq!(
+            folder.read("out"),
+            run("watch --min a --window 2", "a\n1\n2\n30\n").stdout.as_bytes()
+        );
+    }
+}
+
+#[test]
+fn a_checkpoint_that_does_not_fit_is_refused_and_left_alone() {
+    let folder = Folder::with(&[
+        ("in", b"a,b\n2,2\n1,1\n"),
+        ("other", b"a,b\n3,2\n1,1\n"),
+        ("notes", b"mine"),
+    ]);
+    let command = |flags: &str| folder.expand(&format!("watch --checkpoint @state {flags}"));
+    rows(&command("@in --min a -o @out"), "");
+    let (good, output) = (folder.read("state"), folder.read("out"));
+    let changed = |place: usize| [&good[..place], &[good[place] + 1], &good[place + 1..]].concat();
+    for (state, flags, message) in [
+        (changed(20), "@in --min a -o @out", "damaged"),
+        (good[..30].to_vec(), "@in --min a -o @out", "cut short"),
+        (changed(8), "@in --min a -o @out", "newer version"),
+        (b"my notes".to_vec(), "@in --min a -o @out", "not a checkpoint"),
+        (good.clone(), "@in --max a -o @out", "another query"),
+        (good.clone(), "@in --min b -o @out", "another query"),
+        (good.clone(), "@other --min a -o @out", "another input"),
+        (good.clone(), "@in --min a -o @notes", "not the one"),
+    ] {
+        fs::write(folder.path("state"), &state).unwrap();
+        assert_refused(&command(flags), "", 1, message);
+        assert_eq!(
+            [folder.read("state"), folder.read("out"), folder.read("notes")],
+            [state, output.clone(), b"mine".into()]
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_keeps_the_last_good_checkpoint() {
+    let folder = Folder::with(&[("in", b"a\n3\n2")]);
+    let command = folder.expand("watch @in --min a --output @out --checkpoint @state");
+    rows(&command, "");
+    let good = folder.read("state");
+    fs::write(folder.path("in"), "a\n3\n2\n1\n").unwrap();
+    std::os::unix::fs::symlink("/dev/full", folder.path("state.tmp")).unwrap();
+    assert_refused(&command, "", 1, "No space left");
+    assert_eq!(folder.read("state"), good);
+    rows(&command, "");
+    assert_eq!(folder.read("out"), run("watch --min a", "a\n3\n2\n1\n").stdout.as_bytes());
+}

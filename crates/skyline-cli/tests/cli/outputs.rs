@@ -1,0 +1,88 @@
+//! Formats, files, pictures, statistics and completions.
+
+use crate::{Folder, assert_refused, run};
+
+#[test]
+fn json_lines_keep_numbers_and_text_as_they_were_typed() {
+    let csv = "id,a,\"q\"\"\"\n007,1.50,\n";
+    assert_eq!(
+        run("front --min a --format jsonl", csv).stdout,
+        "{\"id\":\"007\",\"a\":1.50,\"q\\\"\":\"\"}\n"
+    );
+    let json = "{\"t\": \"2024-01-01\", \"a\": 1, \"more\": {\"x\": null}}";
+    let event = "{\"_at\":\"2024-01-01T00:00:00Z\",\"_diff\":1,\"_reason\":\"arrived\",\"_row\":1,";
+    assert_eq!(
+        run("watch --min a --time t --format jsonl", json).stdout,
+        format!("{event}{}\n", &json[1..])
+    );
+}
+
+#[test]
+fn no_input_is_overwritten_by_any_name() {
+    let folder = Folder::with(&[
+        ("in", b"a,c\n1,x\n"),
+        ("order", b"x,y\n"),
+        ("out", b"an older and longer output"),
+    ]);
+    std::fs::hard_link(folder.path("in"), folder.path("link")).unwrap();
+    for flags in [
+        "front --output @link",
+        "front --plot @./in",
+        "front -o @order",
+        "watch --checkpoint @in",
+        "watch -o @new --checkpoint @new",
+    ] {
+        assert_refused(
+            &folder.expand(&format!("{flags} @in --min a --prefer-file c=@order")),
+            "",
+            2,
+            "would overwrite",
+        );
+    }
+    assert_refused(&folder.expand("front @in --min c --output @out"), "", 1, "not a number");
+    assert_eq!(folder.read("out"), b"an older and longer output");
+    assert_eq!(run(&folder.expand("front @in --min a --output @out"), "").stdout, "");
+    assert_eq!([folder.read("in"), folder.read("out")], [b"a,c\n1,x\n"; 2]);
+}
+
+#[test]
+fn a_plot_shows_each_row_and_keeps_labels_as_text() {
+    let folder = Folder::with(&[]);
+    let plot = |query: &str, input: &str| {
+        assert_eq!(run(&folder.expand(&format!("front --plot @p.svg {query}")), input).status, 0);
+        String::from_utf8(folder.read("p.svg")).unwrap()
+    };
+    let input = "<a>,b,c\n1,1e308,<i>&\n2,-1e308,<i>&\n3,inf,<i>&\n";
+    let scatter = plot("--min <a>,b", input);
+    assert_eq!(
+        (scatter.matches("r=\"3.5\"").count(), scatter.matches("r=\"1.8\"").count()),
+        (2, 1)
+    );
+    let parallel = plot("--min <a>,b --prefer c=<i>&", input);
+    assert!(
+        parallel.contains("&lt;a&gt; (min)") && parallel.contains("&lt;i&gt;&amp;"),
+        "{parallel}"
+    );
+    for svg in [scatter, parallel, plot("--min b", "b\n")] {
+        assert!(
+            !svg.contains("<a>")
+                && !svg.contains("<i>")
+                && !svg.contains("NaN")
+                && !svg.contains("inf"),
+            "{svg}"
+        );
+    }
+}
+
+#[test]
+fn stats_count_what_happened() {
+    let stderr = run("front --min a --missing skip --stats", "a\n2\nNA\n1\n").stderr;
+    assert!(stderr.contains("rows read: 3\nrows accepted: 2\nrows skipped: 1\nrows dropped: 0\nskyline: 1\nchanges: 3\n"), "{stderr}");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(run(&format!("completions {shell}"), "").stdout.contains("checkpoint-every"));
+    }
+}

@@ -1,0 +1,123 @@
+//! The checkpoint format. It stores rows, not trees, so any algorithm can go on from it.
+//!
+//! docs/checkpoints.md specifies it. What version 1 means must never change.
+
+use crate::{Column, Error, Relation, RowId, Tick, Window};
+
+const MAGIC: &[u8; 8] = b"SKYLINE\x1a";
+const VERSION: u32 = 1;
+
+/// Its kind, its target's bits, its categories and a checksum of their order.
+type StoredColumn = (u8, u64, Vec<String>, u32);
+
+/// The columns, whether it is a reverse skyline, and the window's kind and length.
+type StoredQuery = (Vec<StoredColumn>, bool, u8, u64);
+
+/// Its id, expiry, group, key and the caller's value.
+pub(crate) type StoredRow = (RowId, Tick, Vec<u8>, Vec<f64>, Vec<u8>);
+
+#[derive(Debug)]
+pub(crate) struct Contents {
+    pub(crate) now: Tick,
+    pub(crate) arrivals: RowId,
+    pub(crate) steps: u64,
+    /// The live retained rows, by id.
+    pub(crate) rows: Vec<StoredRow>,
+    pub(crate) note: Vec<u8>,
+}
+
+fn describe(relation: &Relation, window: Window) -> StoredQuery {
+    let column = |column: &Column| match column {
+        Column::Min => (0, 0, vec![], 0),
+        Column::Max => (1, 0, vec![], 0),
+        Column::Near(target) => (2, (target + 0.0).to_bits(), vec![], 0),
+        Column::Order(order) => (3, 0, order.values().to_vec(), order.checksum()),
+    };
+    let (kind, length) = match window {
+        Window::Count(length) => (0, length),
+        Window::Time(length) => (1, length),
+        Window::PerRow => (2, 0),
+        Window::Unbounded => (3, 0),
+    };
+    (
+        relation.columns().iter().map(column).collect(),
+        relation.reverse_point().is_some(),
+        kind,
+        length,
+    )
+}
+
+impl Contents {
+    pub(crate) fn write(&self, relation: &Relation, window: Window) -> Vec<u8> {
+        let body = (
+            describe(relation, window),
+            self.now,
+            self.arrivals,
+            self.steps,
+            &self.rows,
+            &self.note,
+        );
+        let mut bytes = postcard::to_extend(&body, [&MAGIC[..], &VERSION.to_le_bytes()].concat())
+            .expect("a vector has room");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    pub(crate) fn read(bytes: &[u8], relation: &Relation, window: Window) -> Result<Self, Error> {
+        let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotACheckpoint)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(Error::DamagedCheckpoint)?;
+        let version = u32::from_le_bytes(*version);
+        if version > VERSION {
+            return Err(Error::NewerCheckpoint { version });
+        }
+        let (body, checksum) = rest.split_last_chunk().ok_or(Error::DamagedCheckpoint)?;
+        if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum) {
+            return Err(Error::DamagedCheckpoint);
+        }
+        let (query, now, arrivals, steps, rows, note): (StoredQuery, _, _, _, _, _) =
+            postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
+        if query != describe(relation, window) {
+            return Err(Error::CheckpointOfAnotherQuery);
+        }
+        let contents = Self { now, arrivals, steps, rows, note };
+        if contents.is_sound(relation, window) {
+            Ok(contents)
+        } else {
+            Err(Error::DamagedCheckpoint)
+        }
+    }
+
+    /// When a row arrived, as far as the window cares.
+    pub(crate) fn arrival(&self, (id, expiry, ..): &StoredRow, window: Window) -> Tick {
+        match window {
+            Window::Count(_) | Window::Unbounded => *id as Tick,
+            Window::Time(length) => expiry.saturating_sub_unsigned(length),
+            Window::PerRow => self.now,
+        }
+    }
+
+    /// Algorithms trust their rows, and a checksum shows only that these are as they were written.
+    fn is_sound(&self, relation: &Relation, window: Window) -> bool {
+        let row_is_sound = |row @ (id, expiry, _, key, _): &StoredRow| {
+            let expiry_fits = match window {
+                Window::Count(length) => {
+                    Some(*expiry) == (*id as Tick).checked_add_unsigned(length)
+                }
+                Window::Unbounded => *expiry == crate::NEVER,
+                _ => true,
+            };
+            let is_live =
+                self.arrival(row, window) <= self.now && crate::clock::is_live(*expiry, self.now);
+            (1..=self.arrivals).contains(id)
+                && expiry_fits
+                && is_live
+                && relation.check_row(key).is_ok()
+        };
+        self.arrivals.max(self.steps) < 1 << 62
+            && (window.is_timed() || self.now == self.arrivals as Tick)
+            && self.rows.iter().all(row_is_sound)
+            && self
+                .rows
+                .is_sorted_by(|a, b| a.0 < b.0 && (a.1 <= b.1 || !window.expires_in_order()))
+    }
+}
