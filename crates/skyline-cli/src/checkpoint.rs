@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use skyline_core::SkylineOf;
+use smallvec::SmallVec;
 
 use crate::failure::Failure;
 use crate::input::{Bookmark, Input, Prefix};
@@ -14,8 +15,8 @@ use crate::query::Query;
 
 const NOTE_VERSION: u8 = 1;
 
-/// Each row's value is its record.
-pub(crate) type Watched = SkylineOf<Box<[u8]>>;
+/// Each row's value is its record. Most are dropped unread, so a short one is spared the heap.
+pub(crate) type Watched = SkylineOf<SmallVec<[u8; 96]>>;
 
 /// What the program adds to the library's checkpoint.
 #[derive(Debug, Deserialize, Serialize)]

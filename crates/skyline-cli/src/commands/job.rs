@@ -95,6 +95,7 @@ impl Job {
         Ok((
             skyline,
             Stats {
+                wanted: self.stats,
                 algorithm: algorithm.name(),
                 began: Instant::now(),
                 rows: 0,
@@ -115,7 +116,7 @@ impl Job {
         drop(input);
         notes.into_iter().for_each(crate::tell);
         if self.stats {
-            let Stats { algorithm, began, rows, changes, retained } = stats;
+            let Stats { algorithm, began, rows, changes, retained, .. } = stats;
             let seconds = began.elapsed().as_secs_f64();
             crate::tell(format_args!(
                 "algorithm: {algorithm}\nrows read: {read}\nrows accepted: {}\nrows skipped: {skipped}\nrows dropped: {dropped}\n\
@@ -131,6 +132,7 @@ impl Job {
 /// Of this run only, even if it went on from a checkpoint.
 #[derive(Debug)]
 pub(super) struct Stats {
+    wanted: bool,
     algorithm: &'static str,
     began: Instant,
     rows: u64,
@@ -143,6 +145,8 @@ impl Stats {
     pub(super) fn note(&mut self, changes: usize, skyline: &Skyline) {
         self.rows += 1;
         self.changes += changes as u64;
-        self.retained = self.retained.max(skyline.retained_len());
+        if self.wanted {
+            self.retained = self.retained.max(skyline.retained_len());
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use smallvec::SmallVec;
 
 use super::job::{Job, Stats};
 use crate::checkpoint::{Checkpoint, Watched, draft_of};
@@ -104,8 +105,9 @@ impl Run {
                 Ok(Some(row)) => row,
                 ended => return printer.flush().map(|()| ended.map(|_| false)),
             };
-            let changes =
-                skyline.push(row.row(), row.text.into()).map_err(|error| row.refused(error))?;
+            let changes = skyline
+                .push(row.row(), SmallVec::from_slice(row.text))
+                .map_err(|error| row.refused(error))?;
             // Where the clock counts rows, every change comes at the time of the latest.
             let (fixed_time, count) = (row.time.filter(|_| !timed), changes.len());
             for (change, text) in changes {

@@ -30,14 +30,19 @@ pub(super) fn is_missing(text: &[u8]) -> bool {
         .any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// A number as programs write it, which needs no further care.
+#[inline(always)]
+pub(super) fn plain_number(text: &[u8], notation: &Notation) -> Option<f64> {
+    fast_float2::parse::<f64, _>(text)
+        .ok()
+        .filter(|number| number.abs() < FIRST_GAP && notation.is_plain(text))
+}
+
 impl Cell {
-    #[inline]
     pub(crate) fn parse(text: &[u8], notation: &mut Notation) -> Result<Marked, &'static str> {
-        match fast_float2::parse::<f64, _>(text) {
-            Ok(number) if number.abs() < FIRST_GAP && notation.is_plain(text) => {
-                Ok((Self::Number(number), None))
-            }
-            _ => Self::parse_unusual(String::from_utf8_lossy(text).trim(), notation),
+        match plain_number(text, notation) {
+            Some(number) => Ok((Self::Number(number), None)),
+            None => Self::parse_unusual(String::from_utf8_lossy(text).trim(), notation),
         }
     }
 

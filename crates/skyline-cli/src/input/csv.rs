@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use memchr::{memchr, memchr2, memchr3};
 
 /// Finds where a record ends. It goes on from where it stopped as more bytes come.
 #[derive(Debug, Default)]
@@ -83,9 +83,17 @@ impl Fields {
             return self.split_quoted(record, delimiter);
         }
         let mut start = 0;
-        for end in memchr_iter(delimiter, record) {
-            self.spans.push(start..end);
-            start = end + 1;
+        // Fields are short, and eight bytes at a time beats a call to search each of them.
+        let (words, rest) = record.as_chunks::<8>();
+        let mut last = [!delimiter; 8];
+        last.iter_mut().zip(rest).for_each(|(padding, byte)| *padding = *byte);
+        for (number, word) in words.iter().chain([&last]).enumerate() {
+            let mut found = matching_bytes(*word, delimiter);
+            while found != 0 {
+                let end = 8 * number + found.trailing_zeros() as usize / 8;
+                self.spans.push(start..end);
+                (start, found) = (end + 1, found & (found - 1));
+            }
         }
         self.spans.push(start..record.len());
         Ok(())
@@ -122,6 +130,14 @@ impl Fields {
             }
         }
     }
+}
+
+/// The top bit of each byte that equals `wanted`.
+#[inline(always)]
+fn matching_bytes(word: [u8; 8], wanted: u8) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let difference = u64::from_le_bytes(word) ^ u64::from_le_bytes([wanted; 8]);
+    !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
 }
 
 /// Splits a flag's value as one CSV record, so that an item with a comma can be quoted.

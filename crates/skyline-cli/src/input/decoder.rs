@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use skyline_core::{Column, NEVER, Tick, Window};
 
-use super::cell::{Cell, Marked, is_missing};
+use super::cell::{Cell, Marked, is_missing, plain_number};
 use super::dates::AMBIGUOUS_DATE;
 use super::header::Header;
 use super::notation::{AMBIGUOUS_NUMBER, Notation};
@@ -70,6 +70,10 @@ pub(super) struct Decoder {
     missing: Missing,
     unit: Option<Unit>,
     window: Window,
+    /// Whether every column has settled on plain numbers, as in most long inputs.
+    expects_plain: bool,
+    /// Whether the record that was just read held only those, which are then in the row already.
+    was_plain: bool,
     pub(super) learnt: Learnt,
     /// The last accepted row.
     pub(super) row: Decoded,
@@ -100,6 +104,8 @@ impl Decoder {
             missing: query.missing,
             unit: query.unit,
             window: query.window,
+            expects_plain: false,
+            was_plain: false,
             learnt: Learnt { notation, numbers, time_style: None },
             row: Decoded::default(),
         })
@@ -121,9 +127,16 @@ impl Decoder {
         }
     }
 
-    /// Reads a record's cells and times, and returns whether it is accepted.
-    #[inline]
-    pub(super) fn read(&mut self, record: &Record<'_>) -> Result<bool, Fault> {
+    #[inline(always)]
+    fn read_plain(&mut self, record: &Record<'_>) -> Option<()> {
+        for (value, column) in self.row.values.iter_mut().zip(&self.columns) {
+            *value = plain_number(record.field(column.position), &self.learnt.notation)?;
+        }
+        Some(())
+    }
+
+    /// Returns the position of the first that is missing.
+    fn read_cells(&mut self, record: &Record<'_>) -> Result<Option<usize>, Fault> {
         let mut first_missing = None;
         for column in &mut self.columns {
             let text = record.field(column.position);
@@ -141,6 +154,14 @@ impl Decoder {
                 first_missing = first_missing.or(Some(column.position));
             }
         }
+        Ok(first_missing)
+    }
+
+    /// Reads a record's cells and times, and returns whether it is accepted.
+    #[inline]
+    pub(super) fn read(&mut self, record: &Record<'_>) -> Result<bool, Fault> {
+        self.was_plain = self.expects_plain && self.read_plain(record).is_some();
+        let first_missing = if self.was_plain { None } else { self.read_cells(record)? };
         match (
             self.missing,
             self.time.filter(|&time| is_missing(record.field(time))),
@@ -169,16 +190,25 @@ impl Decoder {
     #[inline]
     pub(super) fn finish(&mut self, record: &Record<'_>) -> Result<(), Fault> {
         self.row.line = record.line;
-        self.row.values.clear();
-        for (column, numbers) in self.columns.iter().zip(&mut self.learnt.numbers) {
-            self.row
-                .values
-                .push(numbers.convert(column.cell, column.worst).map_err(at(column.position))?);
+        if !self.was_plain {
+            self.convert_cells()?;
         }
         self.row.group.clear();
         for &position in &self.by {
             // No UTF-8 text holds this byte, so different groups never share a key.
             self.row.group.extend(record.field(position).trim_ascii().iter().chain(&[0xff]));
+        }
+        Ok(())
+    }
+
+    fn convert_cells(&mut self) -> Result<(), Fault> {
+        self.row.values.clear();
+        self.expects_plain = true;
+        for (column, numbers) in self.columns.iter().zip(&mut self.learnt.numbers) {
+            self.row
+                .values
+                .push(numbers.convert(column.cell, column.worst).map_err(at(column.position))?);
+            self.expects_plain &= column.categories.is_none() && numbers.is_plain();
         }
         Ok(())
     }

@@ -39,6 +39,11 @@ impl Numbers {
         }
     }
 
+    /// Whether a plain number would come through as it is, and teach it nothing.
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self.origin, Some(Cell::Number(_))) && self.has_bare && self.unit.is_none()
+    }
+
     /// A missing cell gives `worst`.
     #[inline]
     pub(super) fn convert(

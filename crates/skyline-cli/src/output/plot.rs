@@ -147,9 +147,9 @@ impl<'a> Axis<'a> {
 
     fn title(&self) -> String {
         match self.column {
-            Column::Min => format!("{} (min)", self.name),
-            Column::Max => format!("{} (max)", self.name),
-            Column::Near(target) => format!("{} (near {})", self.name, self.numbers.label(*target)),
+            Column::Min => format!("{}: less is better", self.name),
+            Column::Max => format!("{}: more is better", self.name),
+            Column::Near(target) => format!("{}: near {}", self.name, self.numbers.label(*target)),
             _ => self.name.to_owned(),
         }
     }
@@ -287,7 +287,7 @@ impl Picture<'_> {
                 f,
                 (
                     across(index),
-                    BOTTOM + 22.0 + (index % 2 * usize::from(self.axes.len() > 5)) as f64 * 18.0,
+                    BOTTOM + 22.0 + (index % 2 * usize::from(self.axes.len() > 3)) as f64 * 18.0,
                 ),
                 "middle",
                 &axis.title(),

@@ -60,7 +60,7 @@ fn a_plot_shows_each_row_and_keeps_labels_as_text() {
     );
     let parallel = plot("--min <a>,b --prefer c=<i>&", input);
     assert!(
-        parallel.contains("&lt;a&gt; (min)") && parallel.contains("&lt;i&gt;&amp;"),
+        parallel.contains("&lt;a&gt;: less") && parallel.contains("&lt;i&gt;&amp;"),
         "{parallel}"
     );
     for svg in [scatter, parallel, plot("--min b", "b\n")] {
