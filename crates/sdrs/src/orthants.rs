@@ -23,8 +23,35 @@ pub(crate) trait Orthants: Debug + Send + Sync {
 pub(crate) struct Trees<const D: usize> {
     relation: Relation,
     query: [f64; D],
-    trees: BySigns<Tree<D>>,
-    covered: Vec<(usize, Point<D>)>,
+    trees: BySigns<Orthant<D>>,
+    /// An arrival's victims: where each is, and whether it is covered.
+    moving: Vec<(usize, Point<D>, bool)>,
+}
+
+/// An arrival that semi-dominates more rows than this moves them to the tree of assistants.
+const MANY_VICTIMS: usize = 16;
+
+/// An assistant matters to an arrival only as its predecessor, or if the arrival covers it. Most
+/// are soon covered, and are not worth moving. But where values drift away from the query they
+/// pile up, and every arrival would visit them all.
+#[derive(Debug, Default)]
+struct Orthant<const D: usize> {
+    main: Tree<D>,
+    assistants: Option<Tree<D>>,
+}
+
+impl<const D: usize> Orthant<D> {
+    fn both(&self) -> impl Iterator<Item = &Tree<D>> {
+        [&self.main].into_iter().chain(&self.assistants)
+    }
+
+    fn remove(&mut self, point: &Point<D>) {
+        if !self.main.remove(point)
+            && let Some(assistants) = &mut self.assistants
+        {
+            assistants.remove(point);
+        }
+    }
 }
 
 /// Nodes carry the latest expiry below them. With the label in its place, that is the greatest
@@ -40,12 +67,12 @@ impl<const D: usize> Trees<D> {
             relation: Relation::reverse(query),
             query,
             trees: BySigns::new(relation.width()),
-            covered: vec![],
+            moving: vec![],
         }
     }
 
     fn drop_if_empty(&mut self, position: usize) {
-        if self.trees.items()[position].is_empty() {
+        if self.trees.items()[position].both().all(Tree::is_empty) {
             self.trees.remove(position);
         }
     }
@@ -63,34 +90,47 @@ impl<const D: usize> Orthants for Trees<D> {
             return None;
         }
         let own = self.trees.position(signs);
-        let (relation, query, trees) = (&self.relation, &self.query, self.trees.items());
+        let (relation, query, orthants) = (&self.relation, &self.query, self.trees.items());
 
         let ranges = from_fn(|column| dominator_range(point.key[column], query[column]));
         let region =
             Within { ranges, test: |other: &[f64; D]| relation.excludes(other, &point.key) };
-        let youngest =
-            self.trees.upstream(own).filter_map(|position| trees[position].latest_in(&region));
-        let predecessor = youngest.map(|point| point.id).max();
+        let trees = self.trees.upstream(own).flat_map(|position| orthants[position].both());
+        let predecessor =
+            trees.filter_map(|tree| tree.latest_in(&region)).map(|point| point.id).max();
 
         let ranges = from_fn(|column| victim_range(point.key[column], query[column]));
-        let region =
+        let excluded =
             Within { ranges, test: |other: &[f64; D]| relation.excludes(&point.key, other) };
+        let ranges = from_fn(|column| beyond(point.key[column], query[column]));
+        let covered =
+            Within { ranges, test: |other: &[f64; D]| relation.covers(&point.key, other) };
         for position in self.trees.downstream(own) {
-            trees[position].for_each_in(&region, |victim| {
+            let mut note = |victim: &Point<D>, is_settled: bool| {
                 // The predecessor stays, or the retained rows would not explain why this one waits.
-                let goes =
-                    relation.covers(&point.key, &victim.key) && Some(victim.id) != predecessor;
-                self.covered.extend(goes.then_some((position, *victim)));
+                let goes = covered.contains(&victim.key) && Some(victim.id) != predecessor;
+                self.moving.extend((goes || !is_settled).then_some((position, *victim, goes)));
                 victims.push((victim.id, goes));
-            });
+            };
+            orthants[position].main.for_each_in(&excluded, |victim| note(victim, false));
+            orthants[position]
+                .assistants
+                .iter()
+                .for_each(|tree| tree.for_each_in(&covered, |victim| note(victim, true)));
         }
-        for (position, victim) in &self.covered {
-            self.trees.items_mut()[*position].remove(victim);
+
+        let settles = self.moving.iter().filter(|(.., goes)| !goes).count() > MANY_VICTIMS;
+        for &(position, victim, goes) in self.moving.iter().filter(|(.., goes)| *goes || settles) {
+            let orthant = &mut self.trees.items_mut()[position];
+            orthant.remove(&victim);
+            if !goes {
+                orthant.assistants.get_or_insert_default().insert(victim);
+            }
         }
-        self.trees.items_mut()[own].insert(point);
+        self.trees.items_mut()[own].main.insert(point);
         // From the back, since dropping a tree moves only those behind it.
-        self.covered.dedup_by_key(|(position, _)| *position);
-        while let Some((position, _)) = self.covered.pop() {
+        self.moving.dedup_by_key(|(position, ..)| *position);
+        while let Some((position, ..)) = self.moving.pop() {
             self.drop_if_empty(position);
         }
         predecessor
@@ -138,4 +178,27 @@ fn victim_range(value: f64, q: f64) -> (f64, f64) {
         if value > q { halfway.next_down() } else { f64::MIN },
         if value < q { halfway.next_up() } else { f64::MAX },
     )
+}
+
+/// What a value can cover lies at it or beyond, as seen from the query.
+fn beyond(value: f64, q: f64) -> (f64, f64) {
+    (if value > q { value } else { f64::MIN }, if value < q { value } else { f64::MAX })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_that_drift_away_are_not_visited_again_and_again() {
+        let (mut trees, mut victims) =
+            (Trees::<2>::new(&Relation::reverse([0.0, 0.0])), Vec::new());
+        for id in 1..=5000 {
+            assert_eq!(
+                trees.insert(id, &[0.0, id as f64], &mut victims),
+                Some(id - 1).filter(|&id| id > 0)
+            );
+        }
+        assert!(victims.len() < 5000 * MANY_VICTIMS);
+    }
 }

@@ -48,8 +48,9 @@ use algorithm::{Algorithm, State, Support, Task};
 /// The STARS algorithm and its settings.
 ///
 /// It holds the rows that no younger row dominates, in a grid, and the skyline as an arrangement
-/// of lines. With `s` distinct lines, a query or an update of the arrangement takes O(s) time, and
-/// it takes O(s²) memory. A member's expiry costs one query for each row that it dominated.
+/// of lines. With `s` distinct lines, the arrangement takes O(s²) memory and O(s) time to walk or
+/// update. Every member on a line that is met is tested, so many equal members slow each arrival.
+/// A member's expiry costs one query for each row that it dominated.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Stars {
