@@ -61,6 +61,13 @@ impl Checkpoint {
         skyline: &mut Watched,
         input: &mut Input,
     ) -> Result<Sink, Failure> {
+        // A pipe's rows would be lost if this came out only at the first save.
+        let draft = draft_of(&self.path);
+        if !draft.exists() {
+            File::create(&draft)
+                .and_then(|_| fs::remove_file(&draft))
+                .map_err(|error| Failure::cannot_write(&draft, error))?;
+        }
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 return Sink::create(self.output.as_deref());

@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
-use serde::Serialize;
 
 use crate::failure::quoted;
 use crate::input::time::{self, Unit};
@@ -97,7 +96,7 @@ fn chain(text: &str) -> Result<(String, List), String> {
 /// The comma-separated items of one flag.
 pub(crate) type List = Vec<String>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Missing {
     /// Stop, and say where it is
     Error,
@@ -140,7 +139,7 @@ fn lateness(text: &str) -> Result<u64, String> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Late {
     /// Stop, and say where it is
     Error,

@@ -79,6 +79,8 @@ pub struct InputRow<'a> {
     pub group: &'a [u8],
     /// The record as it was typed, in UTF-8 and without its line end.
     pub text: &'a [u8],
+    /// How the input writes its times.
+    pub(crate) time_style: Option<time::Style>,
     line: u64,
     window: Window,
 }
@@ -114,8 +116,20 @@ impl Input {
         let file = path.filter(|_| source.is_file).map(Path::to_owned);
         let mut records = Records::new(source, access.resumable)?;
         let header_text = records.find_header(&query.names(), query.format.delimiter)?;
+        let is_json = records.syntax == Syntax::JsonLines;
+        if is_json && query.format.decimal == Some(Mark::Comma) {
+            return Err(Failure::Usage(
+                "numbers in JSON have decimal points; leave --decimal out".into(),
+            ));
+        }
+        for &column in records.unseen.iter().filter(|_| file.is_none()) {
+            crate::tell(format_args!(
+                "the first object has no key {}; it is taken as missing there",
+                quoted(&records.header.names[column])
+            ));
+        }
         let notation = Notation {
-            decimal: query.format.decimal,
+            decimal: query.format.decimal.or(is_json.then_some(Mark::Point)),
             date_order: query.format.date_order,
             doubts_points: records.syntax == Syntax::Delimited(b';'),
         };
@@ -174,6 +188,7 @@ impl Input {
             until,
             group: &row.group,
             text,
+            time_style: self.decoder.learnt.time_style,
             line,
             window: self.query.window,
         }
@@ -193,7 +208,7 @@ impl Input {
                 }
             }
         }
-        Ok(false)
+        self.records.check_all_seen().map(|()| false)
     }
 
     #[inline]
@@ -238,10 +253,16 @@ impl Input {
             && let Err((by, line)) = self.reorder.admit(time, record.line, self.query.lateness)
         {
             self.counts.dropped += 1;
-            let by = time::duration_at_least(by);
-            let problem = format!(
-                "is earlier than the time on line {line}; sort the input, allow for it with --lateness {by} or more, or use --late drop"
-            );
+            let way_out = if by <= self.query.lateness {
+                "the run that ended before it has let later rows go, so start anew".into()
+            } else {
+                format!(
+                    "sort the input, allow for it with --lateness {} or more",
+                    time::duration_at_least(by)
+                )
+            };
+            let problem =
+                format!("is earlier than the time on line {line}; {way_out}, or use --late drop");
             return if self.query.late == Late::Drop {
                 Ok(false)
             } else {
@@ -278,9 +299,10 @@ impl Input {
         (self.records.syntax, &self.records.header, &self.header_text)
     }
 
-    /// How to print times, once a row with one has been read.
-    pub(crate) fn time_style(&self) -> Option<time::Style> {
-        self.decoder.learnt.time_style
+    /// Makes values comparable with those of other inputs, which start with other values.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn measure_from_zero(&mut self) {
+        self.decoder.learnt.numbers.iter_mut().for_each(Numbers::measure_from_zero);
     }
 
     /// How each query column's values came from its cells.
@@ -323,6 +345,7 @@ impl Input {
         if mark.syntax == Syntax::JsonLines && self.records.syntax == mark.syntax {
             // The first object of this run need not have the keys of the very first.
             self.records.header = Header::new(mark.names.clone());
+            self.records.unseen.clear();
             self.decoder = Decoder::new(&self.query, &self.records.header, mark.learnt.notation)?;
         }
         let same = (mark.syntax, &mark.names, mark.position.is_some())

@@ -78,15 +78,23 @@ impl Query {
     }
 
     /// All that decides the output, beyond the relation and the window. It is part of the
-    /// checkpoint format.
+    /// checkpoint format. Whether bad rows are errors or are left out may change between runs, since
+    /// that is the way on after such an error.
     pub(crate) fn fingerprint(&self, output: Format) -> Vec<u8> {
         let criteria: Vec<_> =
             self.criteria.iter().map(|criterion| (&criterion.name, criterion.target)).collect();
         let FormatFlags { delimiter, decimal, date_order, encoding } = self.format;
-        let times = (&self.time, &self.until, self.unit, self.lateness, self.late);
+        let times = (&self.time, &self.until, self.unit, self.lateness);
         let input = (delimiter, decimal, date_order, encoding.map(|encoding| encoding.name()));
-        postcard::to_allocvec(&(criteria, &self.by, self.missing, times, input, output))
-            .expect("a vector has room")
+        postcard::to_allocvec(&(
+            criteria,
+            &self.by,
+            self.missing == Missing::Worst,
+            times,
+            input,
+            output,
+        ))
+        .expect("a vector has room")
     }
 }
 

@@ -111,7 +111,7 @@ impl Run {
             // Where the clock counts rows, every change comes at the time of the latest.
             let (fixed_time, count) = (row.time.filter(|_| !timed), changes.len());
             for (change, text) in changes {
-                let at = (fixed_time.unwrap_or(change.at()), input.time_style());
+                let at = (fixed_time.unwrap_or(change.at()), row.time_style);
                 printer.event(
                     &Event { at, diff: change.diff(), reason: change.reason(), row: change.row() },
                     text,

@@ -40,6 +40,8 @@ pub(super) struct Buffer {
     start: usize,
     filled: usize,
     ended: bool,
+    /// Whether the last byte read was other than a line end.
+    in_line: bool,
     /// What has been dropped from the front, if that is tracked.
     dropped: Option<Prefix>,
     /// The line at `start`. LF, CR and CRLF count alike.
@@ -57,6 +59,7 @@ impl Buffer {
             start: 0,
             filled: 0,
             ended: false,
+            in_line: false,
             dropped,
             line: 1,
             after_return: false,
@@ -160,11 +163,12 @@ impl Buffer {
             }
         };
         self.ended = read == 0;
-        if self.ended && self.filled > 0 {
+        if self.ended && self.in_line {
             self.bytes[self.filled] = b'\n';
             self.filled += 1;
         }
         self.filled += read;
+        self.in_line = !matches!(self.bytes[..self.filled].last(), None | Some(b'\n' | b'\r'));
         Ok(self.filled > 0)
     }
 

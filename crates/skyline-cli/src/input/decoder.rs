@@ -241,6 +241,16 @@ impl Decoder {
 
     fn moment(&mut self, text: &[u8]) -> Result<i128, &'static str> {
         let (time, style) = parse_time(text.trim_ascii(), self.unit, &mut self.learnt.notation)?;
+        let is_compact_date = || {
+            text.len() == 8
+                && matches!(&text[..2], b"19" | b"20")
+                && jiff::fmt::temporal::Pieces::parse(text).is_ok()
+        };
+        if self.learnt.time_style.is_none() && self.unit.is_none() && is_compact_date() {
+            return Err(
+                "could be a date or seconds; write it like 2024-03-01, or give --time-unit s",
+            );
+        }
         match *self.learnt.time_style.get_or_insert(style) {
             first if first == style => Ok(time),
             Style::Date => {

@@ -10,6 +10,9 @@ use super::csv::Fields;
 use super::header::Header;
 use crate::failure::quoted;
 
+/// The span of a column that an object has no key for.
+pub(super) const ABSENT: std::ops::Range<usize> = 0..0;
+
 const DEEPEST: usize = 128;
 
 /// An object's members in order. Values stay as they were typed, so no number is rounded.
@@ -72,7 +75,6 @@ impl Fields {
         line: &[u8],
         header: &Header,
     ) -> Result<Option<String>, String> {
-        const ABSENT: std::ops::Range<usize> = 0..0;
         self.copied = true;
         // The padding keeps an empty value apart from an absent one.
         self.bytes.resize(1, 0);

@@ -30,7 +30,8 @@ pub(crate) enum Mark {
 pub(crate) struct Notation {
     pub(crate) decimal: Option<Mark>,
     pub(crate) date_order: Option<DateOrder>,
-    /// Whether 1.234 is in doubt too, as it is where semicolons hint at decimal commas.
+    /// Whether 1.234 is in doubt too, as it is where semicolons hint at decimal commas. With a
+    /// currency sign it always is.
     pub(crate) doubts_points: bool,
 }
 
@@ -62,7 +63,11 @@ impl Notation {
             (_, Some(comma), Some(Mark::Comma)) | (None, Some(comma), None) => {
                 (Some(Mark::Comma), comma)
             }
-            (Some(point), Some(_), None) if digits.contains('.') && !self.doubts_points => {
+            (Some(point), Some(_), None)
+                if digits.contains('.')
+                    && !self.doubts_points
+                    && unit.is_none_or(|unit| unit == '%') =>
+            {
                 (Some(Mark::Point), point)
             }
             (Some(_), Some(_), None) => return Err(AMBIGUOUS_NUMBER),

@@ -21,6 +21,8 @@ enum Purpose {
     Order,
     RoundedDistance,
     ExactDistance,
+    /// Order, with zero as the origin. The first value turns it into that.
+    SharedOrder,
 }
 
 impl Numbers {
@@ -36,6 +38,13 @@ impl Numbers {
             purpose,
             unit,
             has_bare: unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0)),
+        }
+    }
+
+    #[cfg(feature = "cluster")]
+    pub(super) fn measure_from_zero(&mut self) {
+        if self.purpose == Purpose::Order {
+            self.purpose = Purpose::SharedOrder;
         }
     }
 
@@ -72,6 +81,11 @@ impl Numbers {
             return Err(
                 "mixes percentages and bare numbers in one column or its query; write them all one way",
             );
+        }
+        if self.purpose == Purpose::SharedOrder {
+            let zero =
+                if matches!(cell, Cell::Date(_)) { Cell::Date(0) } else { Cell::Number(0.0) };
+            (self.origin, self.purpose) = (Some(zero), Purpose::Order);
         }
         match (*self.origin.get_or_insert(cell), cell) {
             (Cell::Number(_), Cell::Number(number)) => Ok(number),

@@ -62,6 +62,8 @@ pub(super) struct Records {
     pub(super) header: Header,
     /// A key of some JSON object that the first did not have.
     pub(super) unknown_key: Option<String>,
+    /// The wanted columns that no JSON object has had so far.
+    pub(super) unseen: Vec<usize>,
     line: u64,
     length: usize,
     /// The current record in UTF-8, if it was not.
@@ -114,6 +116,7 @@ impl Records {
             charset,
             header,
             unknown_key: None,
+            unseen: Vec::new(),
             line: 0,
             length: 0,
             recoded: None,
@@ -165,7 +168,7 @@ impl Records {
                 continue;
             };
             let is_data = header.names.len() == last_width
-                && header.names.iter().any(|name| name.parse::<f64>().is_ok());
+                && header.names.iter().any(|name| name.contains(|c: char| c.is_ascii_digit()));
             last_width = header.names.len();
             best = best.filter(|best| likeness(best) >= likeness(&header)).or(Some(header));
             // A mistyped name must not leave a live pipe waiting for a header that has gone by.
@@ -200,11 +203,13 @@ impl Records {
         let length = self.buffer.frame(None, &mut || Ok(()))?.map_or(0, |frame| frame.0);
         let mut names = json::keys(&self.buffer.ahead()[..length])
             .map_err(|problem| Failure::at_line(self.buffer.line, problem))?;
+        let present = names.len();
         for name in wanted {
             names.extend(
                 Header::new(names.clone()).matches(name).is_empty().then(|| name.to_string()),
             );
         }
+        self.unseen = (present..names.len()).collect();
         self.header = Header::new(names);
         Ok(())
     }
@@ -242,10 +247,25 @@ impl Records {
                     .fill_from_json(text, &self.header)
                     .map_err(|problem| Failure::at_line(self.line, problem))?;
                 self.unknown_key = self.unknown_key.take().or(unknown);
+                self.unseen.retain(|&column| self.fields.spans[column] == json::ABSENT);
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// A wanted key that no object has is a mistyped name, and no run of missing values.
+    pub(super) fn check_all_seen(&self) -> Result<(), Failure> {
+        let names = &self.header.names;
+        let seen = || {
+            (0..names.len())
+                .filter(|column| !self.unseen.contains(column))
+                .map(|column| names[column].clone())
+                .chain(self.unknown_key.clone())
+        };
+        self.unseen.first().map_or(Ok(()), |&column| {
+            Header::new(seen().collect()).position(&names[column]).map(drop)
+        })
     }
 
     /// The first text above ASCII decides between UTF-8 and Windows-1252, and the rest must agree.

@@ -141,6 +141,7 @@ fn a_full_disk_keeps_the_last_good_checkpoint() {
     let folder = Folder::with(&[("in", b"a\n3\n2")]);
     let command = folder.expand("watch @in --min a --output @out --checkpoint @state");
     rows(&command, "");
+    rows(&command, "");
     let good = folder.read("state");
     fs::write(folder.path("in"), "a\n3\n2\n1\n").unwrap();
     std::os::unix::fs::symlink("/dev/full", folder.path("state.tmp")).unwrap();
@@ -148,4 +149,21 @@ fn a_full_disk_keeps_the_last_good_checkpoint() {
     assert_eq!(folder.read("state"), good);
     rows(&command, "");
     assert_eq!(folder.read("out"), run("watch --min a", "a\n3\n2\n1\n").stdout.as_bytes());
+}
+
+#[test]
+fn a_pipe_can_go_on_after_a_bad_row_with_the_flag_that_was_suggested() {
+    let folder = Folder::with(&[]);
+    let command = folder.expand("watch --min a --checkpoint @state");
+    assert_refused(&command, "a\n5\nNA\n", 1, "--missing skip");
+    assert_eq!(
+        rows(&format!("{command} --missing skip"), "a\n4\n"),
+        ["2,-1,dominated,1,5", "2,1,arrived,2,4"]
+    );
+    assert_refused(
+        &folder.expand("watch --min a --checkpoint @absent/state"),
+        "a\n",
+        1,
+        "cannot write",
+    );
 }

@@ -61,6 +61,7 @@ fn what_is_ambiguous_names_the_flag_that_settles_it() {
     for (input, flag, low, high) in [
         ("a\n1,234\n900\n", "--decimal", "comma", "point"),
         ("a;b\n1.234;\n900;\n", "--decimal", "point", "comma"),
+        ("a\n1.200 €\n900 €\n", "--decimal", "point", "comma"),
         ("a\n03/04/2024\n2024-03-20\n", "--date-order", "mdy", "dmy"),
     ] {
         assert_refused("front --min a", input, 1, &format!("with {flag}"));
@@ -113,6 +114,13 @@ fn json_lines_are_read_exactly() {
         "{\"a\": 1}\n{\"a\": 1, \"a\": 2}",
         1,
         "line 2: the key \"a\" comes twice",
+    );
+    assert_refused("front --min a --by gg", "{\"a\": 1, \"g\": 2}", 2, "the nearest is \"g\"");
+    assert_refused(
+        "front --min b,a",
+        "{\"a\": 1.234, \"b\": \"1,5\"}",
+        1,
+        "does not fit the decimal mark",
     );
     assert_refused("front --min a", "{\"a\": 1}\n{\"a\": }", 1, "line 2: expected value");
 }

@@ -50,6 +50,7 @@ fn bad_times_exit_with_1() {
         ("", "5,,1\n4,,1", "line 3, column \"t\": \"4\" is earlier than the time on line 2"),
         ("--missing worst", ",,1", "is a missing time"),
         ("", "1700000000000,,1", "--time-unit"),
+        ("", "20240131,,1", "could be a date or seconds"),
         ("", "2300-01-01,,1", "outside the clock's range"),
         ("--window 99w", "2262-01-01,,1", "use a shorter --window"),
         ("", "2024-02-30,,1", "is not a number or a valid date"),
