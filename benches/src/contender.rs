@@ -11,7 +11,7 @@ use stars::{Mapping, Stars};
 
 use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{program, recent, usage};
+use crate::{data, program, recent, scenario, usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
@@ -47,17 +47,17 @@ impl Contender {
             |name: &String| Self::named(name, workload.kind)?.check(workload).map_err(usage);
         if !matches!(workload.kind, Kind::Stream | Kind::Static) {
             // These have algorithms of their own, which --algo can only narrow down.
-            return Ok(all(workload.kind)
-                .into_iter()
-                .filter(|name| asked.is_empty() || asked.contains(name))
-                .collect());
+            let wanted = |name: &String| {
+                (asked.is_empty() || asked.contains(name))
+                    && (name != "recompute" || data::fits_in_memory(workload))
+            };
+            return Ok(all(workload.kind).into_iter().filter(wanted).collect());
         }
         if workload.threads > 1 {
-            let fits = workload.kind == Kind::Static && asked.iter().all(|name| name == "engine");
-            return if fits {
-                Ok(vec!["engine".into()])
-            } else {
-                Err(usage("only the static engine takes --threads; add --static --algo engine"))
+            let wanted = asked.is_empty() || asked.iter().any(|name| name == "engine");
+            return match workload.kind {
+                Kind::Static => Ok(wanted.then(|| "engine".to_owned()).into_iter().collect()),
+                _ => Err(usage("only the static engine takes --threads; add --static")),
             };
         }
         if !asked.is_empty() {
@@ -117,6 +117,8 @@ impl Contender {
 fn all(kind: Kind) -> Vec<String> {
     match kind {
         Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
+        Kind::Incoherency | Kind::Cann => scenario::algos(kind),
+        Kind::Cluster => program::WORKERS.map(String::from).into(),
         Kind::Program => program::ALGOS.map(String::from).into(),
         Kind::Static => solvers::ALL.iter().map(|(name, _)| name.to_string()).collect(),
         Kind::Stream => {

@@ -15,6 +15,16 @@ const BATCH: usize = 8192;
 /// A synthetic stream with more values than this is made on the fly, between timed batches.
 const MOST_VALUES_HELD: usize = 50_000_000;
 
+pub(crate) fn fits_in_memory(workload: &Workload) -> bool {
+    let width = if let Source::Synthetic(_, width) = workload.source {
+        width
+    } else {
+        workload.relation.width()
+    };
+    !workload.source.is_synthetic()
+        || workload.rows.unwrap_or(0).saturating_mul(width as u64) <= MOST_VALUES_HELD as u64
+}
+
 /// The lists other than `values` are empty where the query has no use for them.
 #[derive(Debug, Default)]
 pub(crate) struct Data {
@@ -45,6 +55,7 @@ impl Data {
                 let stream = Stream::of_ranks(*distribution, &domains, workload.seed);
                 return data.generate(stream, Selection::new(None, domains.len())?, workload);
             }
+            Source::Scenario(_) => return Ok(data),
             Source::Npy(path, width) => {
                 data.values =
                     Selection::new(workload.query.as_ref(), *width)?.apply(npy::read(path)?);
@@ -67,7 +78,7 @@ impl Data {
         workload: &Workload,
     ) -> Result<Self> {
         let rows = workload.rows.expect("a synthetic workload has a length") as usize;
-        if rows.saturating_mul(selection.width) <= MOST_VALUES_HELD {
+        if fits_in_memory(workload) {
             return Ok(Self { rows, values: selection.apply(stream.rows(rows)), ..self });
         }
         ensure!(

@@ -17,6 +17,7 @@ mod process;
 mod program;
 mod recent;
 mod report;
+mod scenario;
 mod solvers;
 mod suite;
 mod table;

@@ -11,8 +11,8 @@ use skyline_core::Change;
 use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
-use crate::workload::{Job, Kind, Pass, Workload};
-use crate::{heap, program, recent};
+use crate::workload::{Job, Kind, Pass, Source, Workload};
+use crate::{heap, program, recent, scenario};
 
 const MOST_RUNS: usize = 5;
 
@@ -24,10 +24,16 @@ pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
     let mut figures = Figures::default();
     figures.set("rows", data.rows as f64);
     figures.send()?;
+    if let Source::Scenario(settings) = &workload.source {
+        figures.metrics.clear();
+        return scenario::run(workload.kind, algo, settings, workload.seed, &mut figures)
+            .and_then(|()| figures.send());
+    }
     match workload.kind {
         Kind::LastN | Kind::Between => recent::run(algo, workload, &data, &mut figures)?,
+        Kind::Cluster => program::run_cluster(algo, workload, &data, &mut figures)?,
         Kind::Program => program::run(workload, &data, &mut figures)?,
-        Kind::Stream | Kind::Static => passes(algo, workload, &data, &mut figures)?,
+        _ => passes(algo, workload, &data, &mut figures)?,
     }
     figures.send()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use sdrs::History;
@@ -36,7 +36,6 @@ pub(crate) fn run(
     let spans: Vec<(u64, u64)> = (0..QUERIES).map(|_| span()).collect();
 
     if algo == "recompute" {
-        ensure!(!data.values.is_empty(), "recompute needs the rows in memory; add --algo sdrs");
         let answer = |n1, n2| {
             Ok(recompute(
                 &workload.relation,
@@ -51,7 +50,10 @@ pub(crate) fn run(
     figures.send()?;
     let (with, skyline) = fill(history, workload, data)?;
     figures.set("ns_per_row", with);
-    figures.set("maintenance_ns", (with - without).max(0.0));
+    // On a short stream, noise can be larger than the difference.
+    if with > without {
+        figures.set("maintenance_ns", with - without);
+    }
     let answer = |n1, n2| {
         Ok(if history == History::Full {
             sdrs::between(&skyline, n1, n2)

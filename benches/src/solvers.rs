@@ -84,12 +84,16 @@ fn with_pareto_front(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     widths.get(relation.width() - 1).context("pareto_front is built in for up to 8 columns")?(&keys)
 }
 
+/// It starts in our own folder, so that no file of the user's can stand in for a module.
+fn python() -> Command {
+    let mut python = Command::new("python3");
+    python.current_dir(env!("CARGO_MANIFEST_DIR"));
+    python
+}
+
 pub(crate) fn has_moocore() -> bool {
     static FOUND: LazyLock<bool> = LazyLock::new(|| {
-        Command::new("python3")
-            .args(["-I", "-c", "import moocore"])
-            .output()
-            .is_ok_and(|output| output.status.success())
+        python().args(["-c", "import moocore"]).output().is_ok_and(|output| output.status.success())
     });
     *FOUND
 }
@@ -101,8 +105,8 @@ fn with_moocore(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     if keys.is_empty() {
         return Ok(Answer::default());
     }
-    let mut python = Command::new("python3")
-        .args(["-I", "-c", include_str!("../moocore_static.py"), &relation.width().to_string()])
+    let mut python = python()
+        .args(["-c", include_str!("../moocore_static.py"), &relation.width().to_string()])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;

@@ -13,7 +13,7 @@ use crate::columns::Column;
 use crate::contender::Contender;
 use crate::options::Options;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
-use crate::{solvers, usage};
+use crate::{scenario, solvers, usage};
 
 const CUSTOM_LIMIT: f64 = 60.0;
 const FEWEST_ROWS: u64 = 30_000;
@@ -40,6 +40,8 @@ struct Grid {
     dims: Vec<u16>,
     /// Sets of domains, which make the synthetic columns categories.
     sets: Vec<Set>,
+    /// Lists of settings, for a kind that is no skyline.
+    settings: toml::Table,
     /// A file, from the workspace's root, in place of `dists` and `dims`.
     input: Option<String>,
     /// Query flags, in place of those on the command line.
@@ -191,6 +193,12 @@ impl Grid {
     }
 
     fn sources(&self, options: &Options) -> Result<Vec<Source>> {
+        if !self.settings.is_empty() {
+            return Ok(scenario::combinations(&self.settings)
+                .into_iter()
+                .map(Source::Scenario)
+                .collect());
+        }
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         if let Some(path) =
             options.input.clone().or(self.input.as_ref().map(|path| root.join(path)))

@@ -33,6 +33,12 @@ pub(crate) enum Kind {
     Between,
     /// `skyline watch` on a CSV file.
     Program,
+    /// `skyline cluster watch` on two CSV shards, whose rows come one a second in turn.
+    Cluster,
+    /// Messages for a sum with an error bound.
+    Incoherency,
+    /// Aggregate nearest neighbours.
+    Cann,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -52,6 +58,7 @@ pub(crate) enum Source {
     Categories(Distribution, String, Vec<PartialOrder>),
     Npy(PathBuf, usize),
     Csv(PathBuf),
+    Scenario(toml::Table),
 }
 
 impl Source {
@@ -78,6 +85,12 @@ impl Source {
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Synthetic(distribution, _) => distribution.to_string(),
+            Self::Scenario(settings) => {
+                let setting = |(key, value): (&String, &toml::Value)| {
+                    format!("{key} {}", value.to_string().trim_matches('"'))
+                };
+                settings.iter().map(setting).collect::<Vec<_>>().join(", ")
+            }
             Self::Categories(distribution, set, _) => format!("{distribution}, set {set}"),
             Self::Npy(path, _) | Self::Csv(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -132,7 +145,8 @@ impl Workload {
             (Source::Synthetic(_, width) | Source::Npy(_, width), None) => {
                 Relation::minimize(*width)
             }
-            (Source::Categories(..), _) | (_, None) => {
+            (Source::Scenario(_), None) => Relation::minimize(1),
+            (Source::Categories(..) | Source::Scenario(_), _) | (_, None) => {
                 return Err(usage("this suite has its own query"));
             }
             (_, Some(query)) => query.relation.clone(),
@@ -187,6 +201,9 @@ impl PartialEq for Workload {
 
 impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Source::Scenario(_) = self.source {
+            return f.write_str(&self.source.name());
+        }
         write!(f, "{}, d={}", self.family(), self.relation.width())?;
         match (&self.length, self.kind, self.window) {
             (Some(length), ..) => write!(f, ", window {length}")?,

@@ -1,5 +1,7 @@
 //! The subcommands.
 
+#[cfg(feature = "cluster")]
+mod cluster;
 mod front;
 mod generate;
 mod job;
@@ -26,6 +28,10 @@ Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage.";
 pub(crate) enum Program {
     Front(front::Front),
     Watch(watch::Watch),
+    /// `front` and `watch` on several files at once, with several threads or machines
+    #[cfg(feature = "cluster")]
+    #[command(subcommand)]
+    Cluster(cluster::Sharded),
     Gen(generate::Generate),
     /// Print a script that completes the program's flags in a shell
     #[command(after_help = "Example:\n  source <(skyline completions bash)")]
@@ -40,6 +46,8 @@ impl Program {
         match self {
             Self::Front(command) => command.run(),
             Self::Watch(command) => command.run(),
+            #[cfg(feature = "cluster")]
+            Self::Cluster(command) => command.run(),
             Self::Gen(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -3,6 +3,8 @@
 mod answers;
 mod categories;
 mod checkpoints;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod messy;
 mod outputs;
 mod refusals;

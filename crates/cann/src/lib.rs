@@ -1,0 +1,244 @@
+//! Continuous aggregate nearest neighbours: the `k` moving objects with the least sum, greatest or
+//! least of their distances to some fixed landmarks in the plane.
+//!
+//! ```
+//! use cann::{Aggregate, Cann, Change};
+//!
+//! let friends = [[0.0, 0.0], [4.0, 0.0], [2.0, 3.0]];
+//! let mut taxis = Cann::new(&friends, Aggregate::Sum, 1)?;
+//! assert_eq!(taxis.place(7, [9.0, 9.0])?, [Change::Entered(7)]);
+//! assert_eq!(taxis.place(8, [2.0, 1.0])?, [Change::Left(7), Change::Entered(8)]);
+//! assert_eq!(taxis.remove(8), [Change::Left(8), Change::Entered(7)]);
+//! # Ok::<(), cann::Error>(())
+//! ```
+
+mod landmarks;
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use landmarks::Landmarks;
+
+/// The squares of differences of larger coordinates could overflow.
+const LARGEST_COORDINATE: f64 = 1e150;
+
+/// How an object's distances to the landmarks become one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aggregate {
+    /// Their sum.
+    Sum,
+    /// The greatest.
+    Max,
+    /// The least.
+    Min,
+}
+
+/// How an object is ruled out before all its distances are worked out. It changes only speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pruning {
+    /// It is not.
+    None,
+    /// In the manner of H-CANN: by one test against all the landmarks together.
+    Holistic,
+    /// In the manner of P-CANN: landmark by landmark, the most telling first.
+    Progressive,
+}
+
+/// An object joining or leaving the answer. Those of one call come leaves first, each by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The object with this id is no longer among the nearest.
+    Left(u64),
+    /// It now is.
+    Entered(u64),
+}
+
+/// Why something was refused. Nothing has changed then.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are no landmarks.
+    #[error("there must be at least one landmark")]
+    NoLandmarks,
+    /// `k` is 0.
+    #[error("k must be 1 or more")]
+    NoNeighbours,
+    /// A coordinate is NaN, infinite or beyond 1e150.
+    #[error("{0:?} is no position; give finite coordinates within 1e150")]
+    BadPosition([f64; 2]),
+}
+
+/// A distance's bits, which order as it does since it is not negative, and the object's id.
+type Key = (u64, u64);
+
+const NO_LIMIT: Key = (f64::INFINITY.to_bits(), u64::MAX);
+
+/// The `k` nearest objects, kept up to date. Of equally near ones, the lower id comes first.
+///
+/// It holds every position, and ranks only those within a threshold. An update far away costs a
+/// hash lookup and the pruning test, and one nearby also O(k log k). When fewer than `k` are left
+/// within the threshold, a pass over all the objects sets a new one, with room for `k` more.
+#[derive(Clone, Debug)]
+pub struct Cann {
+    landmarks: Landmarks,
+    k: usize,
+    /// Each object's position, and whether it is ranked.
+    objects: HashMap<u64, ([f64; 2], bool)>,
+    /// Exactly the objects whose key is at most `threshold`.
+    ranked: BTreeSet<Key>,
+    threshold: Key,
+    frozen: bool,
+    answer: BTreeSet<u64>,
+    changes: Vec<Change>,
+}
+
+fn check(position: [f64; 2]) -> Result<(), Error> {
+    if position.iter().all(|value| value.abs() <= LARGEST_COORDINATE) {
+        Ok(())
+    } else {
+        Err(Error::BadPosition(position))
+    }
+}
+
+impl Cann {
+    /// An exact query with no objects yet, and the pruning that suits the aggregate.
+    ///
+    /// # Errors
+    /// There are no landmarks, one is no position, or `k` is 0.
+    pub fn new(landmarks: &[[f64; 2]], aggregate: Aggregate, k: usize) -> Result<Self, Error> {
+        Self::with_pruning(landmarks, aggregate, k, Pruning::Holistic)
+    }
+
+    /// The same, with the pruning of your choice. Progressive pruning takes time quadratic in the
+    /// landmarks to set up.
+    ///
+    /// # Errors
+    /// As [`Self::new`].
+    pub fn with_pruning(
+        landmarks: &[[f64; 2]],
+        aggregate: Aggregate,
+        k: usize,
+        pruning: Pruning,
+    ) -> Result<Self, Error> {
+        landmarks.iter().copied().try_for_each(check)?;
+        match (landmarks.len(), k) {
+            (0, _) => Err(Error::NoLandmarks),
+            (_, 0) => Err(Error::NoNeighbours),
+            _ => Ok(Self {
+                landmarks: Landmarks::new(landmarks, aggregate, pruning),
+                k,
+                objects: HashMap::default(),
+                ranked: BTreeSet::new(),
+                threshold: NO_LIMIT,
+                frozen: false,
+                answer: BTreeSet::new(),
+                changes: Vec::new(),
+            }),
+        }
+    }
+
+    /// Adds an object, or moves it.
+    ///
+    /// # Errors
+    /// It is no position.
+    #[inline]
+    pub fn place(&mut self, id: u64, position: [f64; 2]) -> Result<&[Change], Error> {
+        check(position)?;
+        let key =
+            self.landmarks.key_unless_pruned(id, position).filter(|&key| key <= self.threshold);
+        let old = self.objects.insert(id, (position, key.is_some()));
+        Ok(self.rerank(id, old, key))
+    }
+
+    /// Removes an object, if it is there.
+    pub fn remove(&mut self, id: u64) -> &[Change] {
+        let old = self.objects.remove(&id);
+        self.rerank(id, old, None)
+    }
+
+    /// The answer, nearest first, with each object's aggregate distance.
+    pub fn nearest(&self) -> impl Iterator<Item = (u64, f64)> {
+        self.ranked.iter().take(self.k).map(|&(bits, id)| (id, f64::from_bits(bits)))
+    }
+
+    /// Starts the best-effort mode: the threshold stays at the present `k`th distance, and no
+    /// update passes over all the objects. The answer is then always the start of the true one,
+    /// but may have fewer than `k` objects.
+    pub fn freeze(&mut self) {
+        self.trim(self.k);
+        self.frozen = true;
+    }
+
+    /// Goes back to exact answers, and returns the objects that were missing.
+    pub fn thaw(&mut self) -> &[Change] {
+        self.frozen = false;
+        self.changes.clear();
+        self.settle();
+        &self.changes
+    }
+
+    #[inline]
+    fn rerank(&mut self, id: u64, old: Option<([f64; 2], bool)>, new: Option<Key>) -> &[Change] {
+        self.changes.clear();
+        let old =
+            old.filter(|&(_, ranked)| ranked).map(|(position, _)| self.landmarks.key(id, position));
+        if old.is_some() || new.is_some() {
+            self.ranked.extend(new.filter(|_| old != new));
+            if let Some(old) = old.filter(|_| old != new) {
+                self.ranked.remove(&old);
+            }
+            self.settle();
+        }
+        &self.changes
+    }
+
+    fn settle(&mut self) {
+        // A few spare objects make rebuilds rare even for a small k.
+        let spare = self.k.max(8);
+        if !self.frozen && self.ranked.len() < self.k.min(self.objects.len()) {
+            self.rebuild(self.k.saturating_add(spare));
+        } else if !self.frozen && self.ranked.len() > self.k.saturating_add(spare.saturating_mul(2))
+        {
+            self.trim(self.k + spare);
+        }
+        let answer: BTreeSet<u64> = self.nearest().map(|(id, _)| id).collect();
+        self.changes.extend(self.answer.difference(&answer).copied().map(Change::Left));
+        self.changes.extend(answer.difference(&self.answer).copied().map(Change::Entered));
+        self.answer = answer;
+    }
+
+    fn rebuild(&mut self, count: usize) {
+        let mut keys: Vec<Key> = self
+            .objects
+            .iter()
+            .map(|(&id, &(position, _))| self.landmarks.key(id, position))
+            .collect();
+        let threshold =
+            if keys.len() >= count { *keys.select_nth_unstable(count - 1).1 } else { NO_LIMIT };
+        keys.truncate(count);
+        for (_, id) in &keys {
+            self.objects.entry(*id).and_modify(|object| object.1 = true);
+        }
+        self.ranked = keys.into_iter().collect();
+        self.set_threshold(threshold);
+    }
+
+    fn trim(&mut self, count: usize) {
+        while self.ranked.len() > count
+            && let Some((_, id)) = self.ranked.pop_last()
+        {
+            self.objects.entry(id).and_modify(|object| object.1 = false);
+        }
+        if let Some(&last) = self.ranked.last().filter(|_| self.ranked.len() == count) {
+            self.set_threshold(last);
+        }
+    }
+
+    fn set_threshold(&mut self, threshold: Key) {
+        self.threshold = threshold;
+        self.landmarks.set_limit(f64::from_bits(threshold.0));
+    }
+}

@@ -1,0 +1,122 @@
+//! The sumdiff cost model.
+
+use std::collections::HashMap;
+use std::f64::consts::FRAC_PI_2;
+
+use crate::{Error, Problem, check_values, finite};
+
+/// Past values of a query's items, from which their volatility and correlation are learnt.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// For each item, its change at each tick.
+    pub(crate) changes: Vec<Vec<f64>>,
+}
+
+impl Trace {
+    /// Takes the values of all the items at each tick.
+    ///
+    /// # Errors
+    /// There are fewer than two ticks, or one has the wrong width or a value that is not finite.
+    pub fn new(
+        problem: &Problem,
+        ticks: impl IntoIterator<Item: AsRef<[f64]>>,
+    ) -> Result<Self, Error> {
+        let (mut changes, mut before) = (vec![Vec::new(); problem.items.len()], Vec::new());
+        for values in ticks {
+            check_values(values.as_ref(), changes.len())?;
+            for ((changes, old), new) in changes.iter_mut().zip(&before).zip(values.as_ref()) {
+                changes.push(finite(new - old, || "the change of a value".into())?);
+            }
+            before = values.as_ref().to_vec();
+        }
+        if changes[0].is_empty() { Err(Error::TooShort) } else { Ok(Self { changes }) }
+    }
+}
+
+/// Items that one aggregator adds up, in order.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Group {
+    pub(crate) aggregator: usize,
+    pub(crate) items: Vec<usize>,
+}
+
+pub(crate) struct Model<'a> {
+    pub(crate) problem: &'a Problem,
+    pub(crate) trace: &'a Trace,
+    pub(crate) exponent: f64,
+    pub(crate) processing_weight: f64,
+    pub(crate) known: HashMap<Vec<usize>, f64>,
+}
+
+/// Expected messages and cost, each for one tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Estimate {
+    pub(crate) messages: f64,
+    pub(crate) cost: f64,
+}
+
+impl Model<'_> {
+    /// The mean size of a change in these items' weighted sum. Taking it from the trace directly
+    /// counts their correlation in.
+    pub(crate) fn sumdiff(&mut self, items: &[usize]) -> f64 {
+        if let Some(&known) = self.known.get(items) {
+            return known;
+        }
+        let mut sums = vec![0.0; self.trace.changes[0].len()];
+        for &item in items {
+            sums.iter_mut()
+                .zip(&self.trace.changes[item])
+                .for_each(|(sum, change)| *sum += self.problem.weights[item] * change);
+        }
+        // A sum that overflows, even to NaN, counts as very volatile.
+        let mean = (sums.iter().map(|sum| sum.abs()).sum::<f64>() / sums.len() as f64).min(1e100);
+        *self.known.entry(items.to_vec()).or_insert(mean)
+    }
+
+    /// Added in the order of the items, so that the tightest plan comes to the tightest bound.
+    pub(crate) fn floor(&self, groups: &[Group]) -> f64 {
+        let mut floors = vec![0.0; self.problem.items.len()];
+        for group in groups {
+            group
+                .items
+                .iter()
+                .for_each(|&item| floors[item] = self.problem.floor(item, group.aggregator));
+        }
+        floors.iter().sum()
+    }
+
+    /// Divides what the floors leave of the bound. `None` if they exceed it.
+    pub(crate) fn thresholds(&mut self, groups: &[Group]) -> Option<Vec<f64>> {
+        let slack = Some(self.problem.bound - self.floor(groups)).filter(|slack| *slack >= 0.0)?;
+        let shares: Vec<f64> =
+            groups.iter().map(|group| self.sumdiff(&group.items).powf(self.exponent)).collect();
+        let total: f64 = shares.iter().sum();
+        let part =
+            |share: &f64| if total > 0.0 { share / total } else { 1.0 / groups.len() as f64 };
+        Some(shares.iter().map(|share| slack * part(share)).collect())
+    }
+
+    /// A random walk with steps of mean size r leaves a band of ±T once in 2T²/(πr²) ticks, and no
+    /// filter pushes more than once a tick. A push costs an addition for each of its items, and at
+    /// the client one for each sub-query.
+    pub(crate) fn estimate(&mut self, groups: &[Group], thresholds: &[f64]) -> Estimate {
+        let (mut messages, mut additions) = (0.0, 0.0);
+        for (group, threshold) in groups.iter().zip(thresholds) {
+            let sumdiff = self.sumdiff(&group.items);
+            let rate = if sumdiff > 0.0 {
+                1.0 / (1.0 + (threshold / sumdiff).powi(2) / FRAC_PI_2)
+            } else {
+                0.0
+            };
+            messages += rate;
+            additions += rate * (group.items.len() + groups.len()) as f64;
+        }
+        Estimate { messages, cost: messages + self.processing_weight * additions }
+    }
+
+    /// Infinite if the bound cannot be kept.
+    pub(crate) fn cost(&mut self, groups: &[Group]) -> f64 {
+        self.thresholds(groups)
+            .map_or(f64::INFINITY, |thresholds| self.estimate(groups, &thresholds).cost)
+    }
+}

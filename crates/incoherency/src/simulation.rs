@@ -1,0 +1,58 @@
+//! Sources, aggregators, filters and a client, all in one place.
+
+use crate::{Client, Error, Filter, Plan, SubQuery, check_values};
+
+/// Runs a plan on true values. Each aggregator's copy of an item lags as far as its precision allows.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    parts: Vec<(SubQuery, Filter, Vec<f64>)>,
+    client: Client,
+}
+
+impl Simulation {
+    /// A run in which nothing has been sent yet.
+    pub fn new(plan: &Plan) -> Self {
+        Self { parts: parts(plan), client: Client::new(plan) }
+    }
+
+    /// Changes to a plan with a higher number. The next tick sends all its sums.
+    pub fn switch(&mut self, plan: &Plan) {
+        self.client.switch(plan);
+        self.parts = parts(plan);
+    }
+
+    /// Takes the true values of all the items, and returns how many messages the client got.
+    ///
+    /// # Errors
+    /// There are too few or too many values, or one of them or a sum is not finite.
+    pub fn tick(&mut self, values: &[f64]) -> Result<usize, Error> {
+        check_values(values, self.parts.iter().map(|(part, ..)| part.items.len()).sum())?;
+        let mut messages = 0;
+        for (part, filter, copies) in &mut self.parts {
+            for ((copy, &item), precision) in
+                copies.iter_mut().zip(&part.items).zip(&part.precisions)
+            {
+                if (values[item] - *copy).abs() > *precision {
+                    *copy = values[item];
+                }
+            }
+            if let Some(update) = filter.observe(copies)? {
+                self.client.receive(update)?;
+                messages += 1;
+            }
+        }
+        Ok(messages)
+    }
+
+    /// What the client shows.
+    pub fn value(&self) -> Option<f64> {
+        self.client.value()
+    }
+}
+
+fn parts(plan: &Plan) -> Vec<(SubQuery, Filter, Vec<f64>)> {
+    let parts = plan.sub_queries.iter().zip(plan.filters());
+    parts
+        .map(|(part, filter)| (part.clone(), filter, vec![f64::INFINITY; part.items.len()]))
+        .collect()
+}

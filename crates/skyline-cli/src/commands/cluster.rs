@@ -1,0 +1,230 @@
+//! `skyline cluster`: `front` and `watch` on sharded input.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, Subcommand, value_parser};
+use skyline_cluster::{Cluster, ClusterError, Outcome, Shard, ShardChange, ShardError, ShardRow};
+
+use super::job::{OutputFlags, Question};
+use crate::input::Access;
+use crate::input::time::{Style, parse_duration};
+use crate::output::{Event, Format, Printer, Sink};
+use crate::{Failure, Input, Query};
+
+const EXAMPLES: &str = "\
+Each file is a shard, in time order, and all have the same header. Process 0 prints. There is no
+authentication, so use --hosts only on a trusted network.
+
+Examples:
+  Two shards on two threads:
+    skyline cluster front a.csv b.csv --min x,y --time ts --window 1h --threads 2
+  The same on two machines:
+    skyline cluster watch a.csv --min x,y --time ts --window 1h --hosts one:7001,two:7001 --process 0
+    skyline cluster watch b.csv --min x,y --time ts --window 1h --hosts one:7001,two:7001 --process 1";
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Sharded {
+    /// Print the skyline when all the shards have ended
+    #[command(after_help = EXAMPLES)]
+    Front(Flags),
+    /// Print the changes, netted for each time, once every shard has passed it
+    #[command(after_help = EXAMPLES)]
+    Watch(Flags),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Flags {
+    /// This process's shards
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The workers in each process, which divide its files among them
+    #[arg(long, value_name = "T", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
+    threads: u16,
+
+    /// The address of every process, in order. Each listens only on its own
+    #[arg(long, value_name = "HOST:PORT,...", value_delimiter = ',', requires = "process")]
+    hosts: Vec<String>,
+
+    /// This process's position in --hosts, from 0
+    #[arg(long, value_name = "I", requires = "hosts")]
+    process: Option<usize>,
+
+    /// How long a peer may take to come up, or stay silent
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = parse_duration)]
+    timeout: u64,
+
+    /// At the end, print on standard error how many rows this process read and forwarded
+    #[arg(long)]
+    stats: bool,
+
+    #[command(flatten)]
+    output: OutputFlags,
+
+    #[command(flatten)]
+    question: Question,
+}
+
+impl Sharded {
+    pub(super) fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Front(flags) => flags.run(false),
+            Self::Watch(flags) => flags.run(true),
+        }
+    }
+}
+
+impl Flags {
+    fn run(self, watching: bool) -> Result<(), Failure> {
+        let (paths, process) = (
+            self.files.iter().map(|path| &**path).collect::<Vec<&Path>>(),
+            self.process.unwrap_or(0),
+        );
+        let query = self.question.query(&paths, &[("--output", self.output.file.as_deref())])?;
+        let cluster = Cluster::new(query.relation.clone(), query.window).map_err(failure)?;
+        if watching && query.time.is_none() {
+            return Err(Failure::Usage(
+                "shards have no common order, so `cluster watch` needs --time".into(),
+            ));
+        } else if paths.iter().filter(|path| **path == "-").count() > 1 {
+            return Err(Failure::Usage("standard input can be only one shard".into()));
+        }
+        let shards = self.open(&query)?;
+        let (syntax, header, typed) = shards[0].input.layout();
+        let (header, typed) = (header.clone(), typed.to_vec());
+        let agreement =
+            postcard::to_extend(&(syntax, &header.names), query.fingerprint(Format::Csv))
+                .expect("a vector has room");
+        let cluster = cluster.threads(self.threads.into()).hosts(self.hosts.clone(), process);
+        let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
+        let printer = || {
+            let start =
+                |sink| Printer::new(sink, self.output.format, (syntax, &header, &typed), watching);
+            (process == 0)
+                .then(|| Sink::create(self.output.file.as_deref()).and_then(start))
+                .transpose()
+        };
+
+        let Outcome { members, rows_read, rows_exchanged, .. } = if watching {
+            let mut printer = printer()?;
+            let mut show = |changes: &[ShardChange]| {
+                printer.as_mut().map_or(Ok(()), |printer| print(printer, changes))
+            };
+            show(&[])?;
+            cluster.watch(shards, |changes| Ok(show(changes)?))
+        } else {
+            cluster.front(shards)
+        }
+        .map_err(failure)?;
+        if !watching && let Some(mut printer) = printer()? {
+            members.iter().try_for_each(|member| printer.row(unpack(&member.payload).1))?;
+            printer.flush()?;
+        }
+        if self.stats {
+            crate::tell(format_args!(
+                "rows accepted: {rows_read}\nrows exchanged: {rows_exchanged}"
+            ));
+        }
+        Ok(())
+    }
+
+    fn open(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
+        let mut shards: Vec<FileShard> = Vec::new();
+        for path in &self.files {
+            let mut input = Input::open_with(Some(path), query, Access::default())
+                .map_err(|failure| failure.in_file(path))?;
+            input.measure_from_zero();
+            let shape = |input: &Input| (input.layout().0, input.layout().1.names.clone());
+            if let Some(first) = shards.first().filter(|first| shape(&first.input) != shape(&input))
+            {
+                let (one, other) = (first.path.display(), path.display());
+                return Err(Failure::Data(format!(
+                    "{one} and {other} differ in their columns or delimiter; give all shards the same"
+                )));
+            }
+            let keeps_every_key = self.output.format == Format::Jsonl;
+            shards.push(FileShard {
+                input,
+                path: path.clone(),
+                keeps_every_key,
+                number: 0,
+                values: vec![],
+                bytes: vec![],
+            });
+        }
+        Ok(shards)
+    }
+}
+
+fn print(printer: &mut Printer, changes: &[ShardChange]) -> Result<(), Failure> {
+    for ShardChange { at, diff, reason, row, .. } in changes {
+        let (style, text) = unpack(&row.payload);
+        printer
+            .event(&Event { at: (*at, style), diff: *diff, reason: *reason, row: row.id }, text)?;
+    }
+    printer.flush()
+}
+
+/// A payload is the style of its shard's times, which process 0 may not have seen, and the record.
+fn unpack(payload: &[u8]) -> (Option<Style>, &[u8]) {
+    postcard::take_from_bytes(payload).unwrap_or_default()
+}
+
+fn failure(error: ClusterError) -> Failure {
+    match error {
+        ClusterError::Output(cause) => {
+            cause.downcast().map_or_else(|other| Failure::Data(other.to_string()), |own| *own)
+        }
+        ClusterError::Shard(_) | ClusterError::Peer(_) => {
+            Failure::Data(format!("{error}. The answer is not complete"))
+        }
+        _ => Failure::Usage(error.to_string()),
+    }
+}
+
+struct FileShard {
+    input: Input,
+    path: PathBuf,
+    keeps_every_key: bool,
+    number: i64,
+    values: Vec<f64>,
+    /// The current row's group, and then its payload.
+    bytes: Vec<u8>,
+}
+
+impl Shard for FileShard {
+    fn next_row(
+        &mut self,
+        before_waiting: &mut dyn FnMut(),
+    ) -> Result<Option<ShardRow<'_>>, ShardError> {
+        let is_live = !self.input.is_file();
+        let mut wait = || {
+            if is_live {
+                before_waiting();
+            }
+            Ok(())
+        };
+        let Some(row) =
+            self.input.next_row(&mut wait).map_err(|failure| failure.in_file(&self.path))?
+        else {
+            for note in self.input.notes(self.keeps_every_key) {
+                crate::tell(format_args!("{}: {note}", self.path.display()));
+            }
+            return Ok(None);
+        };
+        self.number += 1;
+        self.values.clear();
+        self.values.extend_from_slice(row.values);
+        self.bytes.clear();
+        self.bytes.extend_from_slice(row.group);
+        self.bytes.extend_from_slice(postcard::to_slice(&row.time_style, &mut [0; 8])?);
+        self.bytes.extend_from_slice(row.text);
+
+        let (group, payload) = self.bytes.split_at(row.group.len());
+        let shard_row = ShardRow::new(&self.values, row.time.unwrap_or(self.number))
+            .group(group)
+            .payload(payload);
+        Ok(Some(row.until.map_or(shard_row, |until| shard_row.until(until))))
+    }
+}

@@ -1,0 +1,163 @@
+//! Notices a peer that fails, dies or falls silent, and keeps that from timely, which would panic.
+
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::mpsc::SyncSender;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::Duration;
+
+use timely::communication::allocator::zero_copy::stream::Stream;
+
+use crate::network::{Peer, receive, send};
+use crate::run::News;
+use crate::{Cluster, ClusterError};
+
+const HEARTBEAT: Duration = Duration::from_millis(250);
+
+/// `None` is a heartbeat. Otherwise the sender is done, or has failed for this reason.
+type Word = Option<Result<(), String>>;
+
+pub(crate) fn sleep_for_good() -> ! {
+    loop {
+        thread::park();
+    }
+}
+
+/// The control connections. Heartbeats go out for as long as it lives.
+pub(crate) struct Watch {
+    controls: Arc<Mutex<Vec<TcpStream>>>,
+    peers: usize,
+}
+
+impl Watch {
+    pub(crate) fn start(
+        peers: Vec<Option<Peer>>,
+        cluster: &Cluster,
+        news: &SyncSender<News>,
+    ) -> (Self, Vec<Option<Link>>) {
+        let mut controls = Vec::new();
+        let mut link = |process: usize, Peer { data, control }| {
+            let (done, news, timeout) = (Arc::new(OnceLock::new()), news.clone(), cluster.timeout);
+            let (link, name) = (
+                Link { stream: data, peer_done: done.clone() },
+                format!("process {process} at {}", cluster.hosts[process]),
+            );
+            controls.extend(control.try_clone());
+            thread::spawn(move || {
+                let outcome = listen(&control, timeout).inspect(|()| *done.get_or_init(|| ()));
+                news.send(outcome.map_or_else(
+                    |problem| News::Failed(ClusterError::Peer(format!("{name} {problem}"))),
+                    |()| News::PeerDone,
+                ))
+            });
+            link
+        };
+        let links: Vec<Option<Link>> = peers
+            .into_iter()
+            .enumerate()
+            .map(|(process, peer)| Some(link(process, peer?)))
+            .collect();
+
+        let watch = Self {
+            controls: Arc::new(Mutex::new(controls)),
+            peers: links.iter().flatten().count(),
+        };
+        let controls = Arc::downgrade(&watch.controls);
+        thread::spawn(move || {
+            while controls.upgrade().is_some_and(|controls| broadcast(&controls, &None)) {
+                thread::sleep(HEARTBEAT);
+            }
+        });
+        (watch, links)
+    }
+
+    pub(crate) fn peers(&self) -> usize {
+        self.peers
+    }
+
+    /// Says this process's last word.
+    pub(crate) fn say(&self, word: Result<(), String>) {
+        broadcast(
+            &self.controls,
+            &Some(word.map_err(|reason| reason.chars().take(2000).collect())),
+        );
+        self.controls.lock().into_iter().for_each(|mut controls| {
+            controls.iter_mut().for_each(|control| drop(control.shutdown(Shutdown::Write)))
+        });
+    }
+}
+
+/// Returns whether there is anyone to tell. A peer that cannot be told is noticed by listening.
+fn broadcast(controls: &Mutex<Vec<TcpStream>>, word: &Word) -> bool {
+    controls.lock().is_ok_and(|controls| {
+        controls.iter().filter(|control| send(control, word).is_ok()).count() > 0
+    })
+}
+
+fn listen(control: &TcpStream, timeout: Duration) -> Result<(), String> {
+    control.set_read_timeout(Some(timeout)).map_err(|error| error.to_string())?;
+    loop {
+        match receive::<Word>(control) {
+            Ok(None) => {}
+            Ok(Some(word)) => return word.map_err(|reason| format!("failed: {reason}")),
+            Err(error)
+                if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) =>
+            {
+                return Err(format!("has been silent for {timeout:?}; run every process again"));
+            }
+            Err(_) => return Err("has gone away; run every process again".into()),
+        }
+    }
+}
+
+/// Timely's connection to a peer. When it breaks, timely's thread sleeps instead of hearing of it.
+pub(crate) struct Link {
+    stream: TcpStream,
+    peer_done: Arc<OnceLock<()>>,
+}
+
+fn or_sleep<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match attempt() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(_) => sleep_for_good(),
+            done => return done,
+        }
+    }
+}
+
+impl Read for Link {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = or_sleep(|| self.stream.read(buffer))?;
+        if read == 0 {
+            // The end is in order only from a peer that has finished.
+            self.peer_done.wait();
+        }
+        Ok(read)
+    }
+}
+
+impl Write for Link {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        or_sleep(|| self.stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Stream for Link {
+    fn try_clone(&self) -> io::Result<Self> {
+        Ok(Self { stream: self.stream.try_clone()?, peer_done: self.peer_done.clone() })
+    }
+
+    fn set_nonblocking(&self, nonblocking: bool) -> io::Result<()> {
+        self.stream.set_nonblocking(nonblocking)
+    }
+
+    fn shutdown(&self, how: Shutdown) -> io::Result<()> {
+        or_sleep(|| self.stream.shutdown(how))
+    }
+}

@@ -1,0 +1,66 @@
+//! The skyline of the forwarded rows of some groups, netted for each time.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use skyline_core::{Changes, Error, Relation, Row, RowId, SkylineOf, Tick, Window};
+use skyline_engine::Engine;
+
+use crate::rows::{Label, Offer, ToMerger, ToPrinter};
+
+type Moment = (Tick, (usize, RowId));
+
+#[derive(Debug)]
+pub(crate) struct Merger {
+    skyline: SkylineOf<Label>,
+    waiting: BTreeMap<Moment, Offer>,
+    /// The latest time of any row. The end of the input expires nothing beyond it.
+    reached: Option<Tick>,
+    wants_changes: bool,
+}
+
+impl Merger {
+    pub(crate) fn new(relation: Relation, wants_changes: bool) -> Result<Self, Error> {
+        let skyline = SkylineOf::new(Engine::new(), relation, Window::PerRow)?;
+        Ok(Self { skyline, waiting: BTreeMap::new(), reached: None, wants_changes })
+    }
+
+    pub(crate) fn receive(&mut self, message: ToMerger) {
+        match message {
+            ToMerger::Offer(offer) => drop(self.waiting.insert((offer.at, offer.label.id), offer)),
+            ToMerger::Reached(time) => self.reached = self.reached.max(Some(time)),
+        }
+    }
+
+    /// Works through all the times before `frontier`, or to the end if there is none.
+    pub(crate) fn settle(&mut self, frontier: Option<Tick>) -> Result<Vec<ToPrinter>, Error> {
+        let mut net = BTreeMap::new();
+        if let Some(last) =
+            frontier.map_or(self.reached, |frontier| frontier.checked_sub(1).min(self.reached))
+        {
+            let mut note = |changes: Changes<'_, Label>| {
+                for (change, label) in changes.filter(|_| self.wants_changes) {
+                    match net.entry((change.at(), label.id)) {
+                        Entry::Occupied(opposite) => drop(opposite.remove()),
+                        Entry::Vacant(place) => drop(place.insert(ToPrinter::Change(
+                            change.at(),
+                            change.diff(),
+                            label.clone(),
+                        ))),
+                    }
+                }
+            };
+            while let Some(first) = self.waiting.first_entry().filter(|first| first.key().0 <= last)
+            {
+                let Offer { at, values, group, label } = first.remove();
+                note(
+                    self.skyline
+                        .push(Row::new(&values).at(at).until(label.expiry).group(&group), label)?,
+                );
+            }
+            note(self.skyline.advance(last)?);
+        }
+        let members = if frontier.is_none() { self.skyline.members() } else { Vec::new() };
+        Ok(net.into_values().chain(members.into_iter().cloned().map(ToPrinter::Member)).collect())
+    }
+}

@@ -1,0 +1,167 @@
+//! Reads one worker's shards, keeps their local skylines, and hands over what enters those.
+//!
+//! It has a thread of its own, so that the worker goes on merging while a shard blocks.
+
+use std::cell::Cell;
+use std::sync::mpsc::SyncSender;
+use std::thread::Thread;
+
+use skyline_core::{Changes, NEVER, Row, SkylineOf, Tick, Window};
+use skyline_engine::Engine;
+
+use crate::rows::{Label, Offer};
+use crate::{Cluster, Shard, ShardError};
+
+/// Timely's cost is mostly for each epoch, and hardly for each row.
+const EPOCH: usize = 8192;
+
+#[derive(Debug, Default)]
+pub(crate) struct Epoch {
+    pub(crate) offers: Vec<Offer>,
+    /// The time of the latest row of any of the shards.
+    pub(crate) reached: Option<Tick>,
+    /// No later offer is earlier than this. `None` once all the shards have ended.
+    pub(crate) frontier: Option<Tick>,
+    pub(crate) rows: u64,
+}
+
+/// What it takes to forward a row, should it ever enter.
+#[derive(Debug)]
+struct Local {
+    /// Its values, its group and its payload, in one allocation.
+    bytes: Vec<u8>,
+    group_length: usize,
+    arrived: Tick,
+    expiry: Tick,
+    /// A row can enter twice, if the row that evicts it expires first.
+    forwarded: Cell<bool>,
+}
+
+struct Source {
+    number: usize,
+    shard: Box<dyn Shard>,
+    skyline: SkylineOf<Local>,
+}
+
+pub(crate) struct Outbox {
+    pub(crate) epochs: SyncSender<Epoch>,
+    pub(crate) worker: Thread,
+}
+
+impl Outbox {
+    fn send(&self, epoch: Epoch) {
+        // The worker is gone only if the run has failed, and then nobody is listening.
+        let _ = self.epochs.send(epoch);
+        self.worker.unpark();
+    }
+}
+
+pub(crate) fn read(
+    cluster: &Cluster,
+    shards: Vec<(usize, Box<dyn Shard>)>,
+    outbox: &Outbox,
+) -> Result<(), ShardError> {
+    let window = if cluster.window == Window::Unbounded { Window::PerRow } else { cluster.window };
+    let mut sources = Vec::new();
+    for (number, shard) in shards {
+        sources.push(Source {
+            number,
+            shard,
+            skyline: SkylineOf::new(Engine::new(), cluster.relation.clone(), window)?,
+        });
+    }
+    let (now, width) = (|source: &Source| source.skyline.skyline().now(), cluster.relation.width());
+    // Reading the shard that is furthest behind keeps the frontier moving.
+    while let Some(index) = (0..sources.len()).min_by_key(|&index| now(&sources[index])) {
+        let mut source = sources.swap_remove(index);
+        let others = sources.iter().map(now).min();
+        let mut epoch = Epoch::default();
+        if source.read_epoch(cluster, others, &mut epoch, outbox)? {
+            sources.push(source);
+        } else {
+            // Its rows go on expiring while other shards run. How long those will is not known
+            // yet, so every promotion is sent now, and the mergers take those that they get to.
+            forward(source.number, width, source.skyline.advance(NEVER)?, &mut epoch.offers);
+        }
+        outbox.send(Epoch { frontier: sources.iter().map(now).min(), ..epoch });
+    }
+    outbox.send(Epoch::default());
+    Ok(())
+}
+
+impl Source {
+    /// Returns whether there may be more.
+    fn read_epoch(
+        &mut self,
+        cluster: &Cluster,
+        others: Option<Tick>,
+        epoch: &mut Epoch,
+        outbox: &Outbox,
+    ) -> Result<bool, ShardError> {
+        for _ in 0..EPOCH {
+            let (now, number) =
+                (self.skyline.skyline().now(), self.skyline.skyline().arrivals() + 1);
+            let mut flushed = false;
+            let mut flush = || {
+                outbox.send(Epoch {
+                    frontier: Some(now.min(others.unwrap_or(now))),
+                    ..std::mem::take(epoch)
+                });
+                flushed = true;
+            };
+            let Some(row) = self.shard.next_row(&mut flush)? else { return Ok(false) };
+
+            let expiry = match (cluster.window, row.until) {
+                (Window::Time(length), None) => row.time.saturating_add_unsigned(length),
+                (Window::Unbounded, Some(_)) => {
+                    return Err(skyline_core::Error::UnexpectedExpiry.into());
+                }
+                (_, until) => until.unwrap_or(NEVER),
+            };
+            let mut bytes =
+                Vec::with_capacity(8 * row.values.len() + row.group.len() + row.payload.len());
+            row.values.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
+            bytes.extend_from_slice(row.group);
+            bytes.extend_from_slice(row.payload);
+            let local = Local {
+                bytes,
+                group_length: row.group.len(),
+                arrived: row.time,
+                expiry,
+                forwarded: Cell::new(false),
+            };
+            let plain = Row::new(row.values).at(row.time).group(row.group);
+            let changes =
+                self.skyline.push(row.until.map_or(plain, |until| plain.until(until)), local);
+            let changes =
+                changes.map_err(|error| format!("row {}:{number}: {error}", self.number))?;
+            forward(self.number, row.values.len(), changes, &mut epoch.offers);
+            (epoch.reached, epoch.rows) = (Some(row.time), epoch.rows + 1);
+            // A live shard that is ahead must not keep the worker from one that is behind.
+            if flushed && others.is_some() {
+                break;
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn forward(shard: usize, width: usize, changes: Changes<'_, Local>, offers: &mut Vec<Offer>) {
+    for (change, local) in
+        changes.filter(|(change, local)| change.diff() == 1 && !local.forwarded.replace(true))
+    {
+        let (values, rest) = local.bytes.split_at(8 * width);
+        let (group, payload) = rest.split_at(local.group_length);
+        offers.push(Offer {
+            at: change.at(),
+            values: values.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect(),
+            group: group.into(),
+            label: Label {
+                id: (shard, change.row()),
+                arrived: local.arrived,
+                expiry: local.expiry,
+                payload: payload.into(),
+            },
+        });
+    }
+}

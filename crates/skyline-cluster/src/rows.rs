@@ -1,0 +1,142 @@
+//! Rows on their way in, between workers, and on their way out.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use skyline_core::{NEVER, Reason, RowId, Tick};
+
+/// Whatever went wrong in your code.
+pub type ShardError = Box<dyn std::error::Error + Send + Sync>;
+
+/// One part of a stream, in time order.
+pub trait Shard: Send + 'static {
+    /// The next row, or `None` at the end. If it may block for long, it should call
+    /// `before_waiting` first, so that the rows so far are not held up.
+    ///
+    /// # Errors
+    /// Any error ends the run, in every process.
+    fn next_row(
+        &mut self,
+        before_waiting: &mut dyn FnMut(),
+    ) -> Result<Option<ShardRow<'_>>, ShardError>;
+}
+
+/// One row of a shard.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ShardRow<'a> {
+    pub(crate) values: &'a [f64],
+    pub(crate) time: Tick,
+    pub(crate) until: Option<Tick>,
+    pub(crate) group: &'a [u8],
+    pub(crate) payload: &'a [u8],
+}
+
+impl<'a> ShardRow<'a> {
+    /// Every row has a time. If only the final skyline matters, its number in the shard will do.
+    pub fn new(values: &'a [f64], time: Tick) -> Self {
+        Self { values, time, until: None, group: &[], payload: &[] }
+    }
+
+    /// As [`Row::until`](crate::Row::until).
+    pub fn until(self, expiry: Tick) -> Self {
+        Self { until: Some(expiry), ..self }
+    }
+
+    /// As [`Row::group`](crate::Row::group).
+    pub fn group(self, key: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { group: key.as_ref(), ..self }
+    }
+
+    /// Sets bytes of your own, which come back with the row.
+    pub fn payload(self, payload: &'a [u8]) -> Self {
+        Self { payload, ..self }
+    }
+}
+
+/// A row's identity. It displays as `shard:number`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct ShardRowId {
+    /// Its shard, from 0.
+    pub shard: usize,
+    /// Its arrival number there, from 1.
+    pub number: RowId,
+}
+
+impl fmt::Display for ShardRowId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.shard, self.number)
+    }
+}
+
+/// A row that is or was on the skyline.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Which row it is.
+    pub id: ShardRowId,
+    /// The bytes that came with it.
+    pub payload: Vec<u8>,
+}
+
+/// A row entering or leaving the skyline.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShardChange {
+    /// When.
+    pub at: Tick,
+    /// `1` if it entered, `-1` if it left.
+    pub diff: i8,
+    /// Why. A row has arrived only if it enters at its own time.
+    pub reason: Reason,
+    /// The row.
+    pub row: Member,
+}
+
+/// A forwarded row, less what only the merging engine needs.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Label {
+    pub(crate) id: (usize, RowId),
+    pub(crate) arrived: Tick,
+    pub(crate) expiry: Tick,
+    pub(crate) payload: Vec<u8>,
+}
+
+impl Label {
+    pub(crate) fn into_member(self) -> Member {
+        Member { id: ShardRowId { shard: self.id.0, number: self.id.1 }, payload: self.payload }
+    }
+
+    pub(crate) fn into_change(self, at: Tick, diff: i8) -> ShardChange {
+        let reason = match diff {
+            1 if self.arrived == at => Reason::Arrived,
+            1 => Reason::Promoted,
+            _ if self.expiry <= at && self.expiry != NEVER => Reason::Expired,
+            _ => Reason::Dominated,
+        };
+        ShardChange { at, diff, reason, row: self.into_member() }
+    }
+}
+
+/// A row that has entered its shard's skyline, at `at`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Offer {
+    pub(crate) at: Tick,
+    pub(crate) values: Vec<f64>,
+    pub(crate) group: Vec<u8>,
+    pub(crate) label: Label,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) enum ToMerger {
+    Offer(Offer),
+    /// Some shard has a row at this time, so the stream lasts at least so long.
+    Reached(Tick),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) enum ToPrinter {
+    Change(Tick, i8, Label),
+    Member(Label),
+}

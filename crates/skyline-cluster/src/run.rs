@@ -1,0 +1,125 @@
+//! Starts the threads of one process, and hears from them until all is done or anything fails.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
+use std::time::Duration;
+
+use timely::WorkerConfig;
+use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::allocator::{AllocatorBuilder, ProcessBuilder};
+use timely::communication::{Config, Hooks};
+use timely::worker::Worker;
+
+use crate::link::{Link, Watch};
+use crate::reader::{self, Outbox};
+use crate::{Cluster, ClusterError, Outcome, Shard, ShardChange, ShardError, network, worker};
+
+/// Once every process has said that it is done, closing the connections is only a courtesy.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+pub(crate) enum News {
+    Changes(Vec<ShardChange>),
+    WorkerDone(Outcome),
+    PeerDone,
+    Failed(ClusterError),
+}
+
+type Show<'a> = &'a mut dyn FnMut(&[ShardChange]) -> Result<(), ShardError>;
+
+pub(crate) fn run(
+    cluster: &Cluster,
+    shards: Vec<Box<dyn Shard>>,
+    mut show: Option<Show<'_>>,
+) -> Result<Outcome, ClusterError> {
+    let (tell, news) = mpsc::sync_channel(4);
+    let watching = show.is_some();
+    let (peers, first_shard) = network::connect(cluster, shards.len(), watching)?;
+    let (watch, links) = Watch::start(peers, cluster, &tell);
+    let (builders, connections) = channels(cluster, links).map_err(ClusterError::Peer)?;
+
+    let mut shares: Vec<Vec<_>> = (0..cluster.threads).map(|_| Vec::new()).collect();
+    for (index, shard) in shards.into_iter().enumerate() {
+        shares[index % cluster.threads].push((first_shard + index, shard));
+    }
+    let (shares, settings) = (Mutex::new(shares), cluster.clone());
+    let work = move |worker: &mut Worker| {
+        let share = shares.lock().ok().and_then(|mut shares| shares.pop()).unwrap_or_default();
+        let (epochs, from_reader) = mpsc::sync_channel(2);
+        let (outbox, cluster, news) =
+            (Outbox { epochs, worker: thread::current() }, settings.clone(), tell.clone());
+        thread::spawn(move || guarded(&news, || reader::read(&cluster, share, &outbox)));
+        let outcome =
+            guarded(&tell, || Ok(worker::work(worker, &settings, watching, &from_reader, &tell)?));
+        let _ = tell.send(News::WorkerDone(outcome));
+    };
+    let threads =
+        timely::execute::execute_from(builders, Box::new(()), WorkerConfig::default(), work)
+            .map_err(ClusterError::Shard)?;
+
+    let (mut outcome, mut workers, mut peers) =
+        (Outcome::default(), cluster.threads, watch.peers());
+    let mut hear = || {
+        while workers + peers > 0 {
+            match news.recv().map_err(|_| ClusterError::Shard("a worker has stopped".into()))? {
+                News::Changes(changes) => show
+                    .as_mut()
+                    .map_or(Ok(()), |show| show(&changes))
+                    .map_err(ClusterError::Output)?,
+                News::WorkerDone(part) => {
+                    outcome.members.extend(part.members);
+                    outcome.rows_read += part.rows_read;
+                    outcome.rows_exchanged += part.rows_exchanged;
+                    workers -= 1;
+                    if workers == 0 {
+                        watch.say(Ok(()));
+                    }
+                }
+                News::PeerDone => peers -= 1,
+                News::Failed(error) => return Err(error),
+            }
+        }
+        Ok(())
+    };
+    if let Err(error) = hear() {
+        watch.say(Err(error.to_string()));
+        // Dropping them would wait for threads that will never end.
+        std::mem::forget((threads, connections));
+        return Err(error);
+    }
+    threads.join();
+    let (closed, wait) = mpsc::channel::<()>();
+    thread::spawn(move || drop((connections, closed)));
+    let _ = wait.recv_timeout(FAREWELL);
+    outcome.members.sort_by_key(|member| member.id);
+    Ok(outcome)
+}
+
+/// If the work fails or panics, says so and sleeps for good. To return would close its inputs, and
+/// the others would take a part of the stream for the whole.
+fn guarded<T>(news: &SyncSender<News>, work: impl FnOnce() -> Result<T, ShardError>) -> T {
+    let problem = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(result)) => return result,
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "a thread panicked".into(),
+    };
+    let _ = news.send(News::Failed(ClusterError::Shard(problem)));
+    crate::link::sleep_for_good()
+}
+
+fn channels(
+    cluster: &Cluster,
+    links: Vec<Option<Link>>,
+) -> Result<(Vec<AllocatorBuilder>, Box<dyn Any + Send>), String> {
+    if links.len() <= 1 {
+        return Config::Process(cluster.threads).try_build();
+    }
+    let hooks = Hooks::default();
+    let local = ProcessBuilder::new_typed_vector(cluster.threads, hooks.refill.clone(), None);
+    let (builders, guard) =
+        initialize_networking_from_sockets(local, links, cluster.process, cluster.threads, hooks)
+            .map_err(|error| format!("cannot start the connections: {error}"))?;
+    Ok((builders.into_iter().map(AllocatorBuilder::Tcp).collect(), Box::new(guard)))
+}

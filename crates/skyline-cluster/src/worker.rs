@@ -1,0 +1,140 @@
+//! One timely worker. Offers go by group to the mergers, and their changes to the first worker.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+
+use skyline_core::{Error, Tick};
+use timely::container::CapacityContainerBuilder;
+use timely::dataflow::operators::{Exchange, Inspect, Probe};
+use timely::dataflow::{InputHandle, ProbeHandle};
+use timely::worker::Worker;
+
+use crate::merger::Merger;
+use crate::reader::Epoch;
+use crate::rows::{ToMerger, ToPrinter};
+use crate::run::News;
+use crate::{Cluster, Outcome};
+
+/// A worker gets no more than this many epochs ahead of what has been printed. So a fast shard
+/// waits for a slow one, and does not fill the mergers' memory.
+const LEAD: usize = 8;
+
+/// Timely's times start at zero.
+fn stamp(tick: Tick) -> u64 {
+    tick.abs_diff(Tick::MIN)
+}
+
+type Outbox<T> = InputHandle<u64, CapacityContainerBuilder<Vec<(u64, T)>>>;
+
+/// An exchange of messages, each addressed to a worker, that knows which times are complete.
+struct Stage<T: timely::ExchangeData + Clone> {
+    input: Option<Outbox<T>>,
+    probe: ProbeHandle<u64>,
+    received: Receiver<T>,
+}
+
+impl<T: timely::ExchangeData + Clone> Stage<T> {
+    fn new(worker: &mut Worker) -> Self {
+        let (mut input, probe, (deliver, received)) =
+            (InputHandle::new(), ProbeHandle::new(), mpsc::channel());
+        worker.dataflow::<u64, _, _>(|scope| {
+            input
+                .to_stream(scope)
+                .exchange(|(to, _): &(u64, T)| *to)
+                .inspect(move |(_, message): &(u64, T)| drop(deliver.send(message.clone())))
+                .probe_with(&probe);
+        });
+        Self { input: Some(input), probe, received }
+    }
+
+    /// Sends messages, and promises that no later ones concern a time before `frontier`.
+    fn send(&mut self, messages: impl IntoIterator<Item = (u64, T)>, frontier: Option<Tick>) {
+        if let Some(input) = &mut self.input {
+            messages.into_iter().for_each(|message| input.send(message));
+            match frontier {
+                Some(frontier) => input.advance_to(stamp(frontier)),
+                None => self.input = None,
+            }
+        }
+    }
+
+    /// Every message about an earlier time has been received. `None` when all have.
+    fn frontier(&self) -> Option<Tick> {
+        self.probe.with_frontier(|frontier| {
+            frontier.first().map(|&time| Tick::MIN.wrapping_add_unsigned(time))
+        })
+    }
+}
+
+pub(crate) fn work(
+    worker: &mut Worker,
+    cluster: &Cluster,
+    watching: bool,
+    epochs: &Receiver<Epoch>,
+    news: &SyncSender<News>,
+) -> Result<Outcome, Error> {
+    let (mut offers, mut changes) =
+        (Stage::<ToMerger>::new(worker), Stage::<ToPrinter>::new(worker));
+    let mut merger = Merger::new(cluster.relation.clone(), watching)?;
+    let (mut outcome, mut in_flight, mut unprinted) =
+        (Outcome::default(), VecDeque::new(), BTreeMap::new());
+    let mut merged = Some(Tick::MIN);
+    loop {
+        let mut idle = true;
+        while in_flight
+            .pop_front_if(|sent| changes.frontier().is_none_or(|printed| printed >= *sent))
+            .is_some()
+        {}
+        if in_flight.len() < LEAD
+            && let Ok(epoch) = epochs.try_recv()
+        {
+            outcome.rows_read += epoch.rows;
+            outcome.rows_exchanged += epoch.offers.len() as u64;
+            in_flight.extend(epoch.frontier);
+            let routed = epoch
+                .offers
+                .into_iter()
+                .map(|offer| (crc32fast::hash(&offer.group).into(), ToMerger::Offer(offer)));
+            let clocks = epoch.reached.into_iter().flat_map(|time| {
+                (0..worker.peers() as u64).map(move |to| (to, ToMerger::Reached(time)))
+            });
+            offers.send(routed.chain(clocks), epoch.frontier);
+            idle = false;
+        }
+
+        offers.received.try_iter().for_each(|message| merger.receive(message));
+        if offers.frontier() != merged {
+            merged = offers.frontier();
+            changes.send(merger.settle(merged)?.into_iter().map(|message| (0, message)), merged);
+            idle = false;
+        }
+
+        for message in changes.received.try_iter() {
+            match message {
+                ToPrinter::Change(at, diff, label) => {
+                    drop(unprinted.insert((at, diff, label.id), label))
+                }
+                ToPrinter::Member(label) => outcome.members.push(label.into_member()),
+            }
+        }
+        let complete = unprinted
+            .extract_if(.., |&(at, ..), _| changes.frontier().is_none_or(|frontier| at < frontier));
+        let complete: Vec<_> =
+            complete.map(|((at, diff, _), label)| label.into_change(at, diff)).collect();
+        if !complete.is_empty() {
+            let _ = news.send(News::Changes(complete));
+        }
+        if changes.frontier().is_none() {
+            // The others need this worker's last word on progress, too.
+            while worker.has_dataflows() {
+                worker.step_or_park(None);
+            }
+            return Ok(outcome);
+        }
+        if idle {
+            worker.step_or_park(None)
+        } else {
+            worker.step()
+        };
+    }
+}
