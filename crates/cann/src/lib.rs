@@ -104,7 +104,7 @@ fn check(position: [f64; 2]) -> Result<(), Error> {
 }
 
 impl Cann {
-    /// An exact query with no objects yet, and the pruning that suits the aggregate.
+    /// An exact query with no objects yet, and holistic pruning, which wins most often.
     ///
     /// # Errors
     /// There are no landmarks, one is no position, or `k` is 0.

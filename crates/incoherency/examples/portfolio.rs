@@ -33,6 +33,9 @@ fn run() -> Result<(), Box<dyn Error>> {
         problem = problem.served(&format!("aggregator {}", index / size), item, 0.0)?;
     }
 
+    if ticks.len() < 8 {
+        return Err(format!("{path} has too few rows to learn from; give at least 8").into());
+    }
     let (past, future) = ticks.split_at(ticks.len() / 4);
     for strategy in [Strategy::PerItem, Strategy::MaxGain, Strategy::Annealing] {
         let plan =

@@ -87,9 +87,13 @@ impl Model<'_> {
 
     /// Divides what the floors leave of the bound. `None` if they exceed it.
     pub(crate) fn thresholds(&mut self, groups: &[Group]) -> Option<Vec<f64>> {
-        let slack = Some(self.problem.bound - self.floor(groups)).filter(|slack| *slack >= 0.0)?;
-        let shares: Vec<f64> =
+        let floor = Some(self.floor(groups)).filter(|&floor| self.problem.allows(floor))?;
+        let slack = (self.problem.bound - floor).max(0.0);
+        let mut shares: Vec<f64> =
             groups.iter().map(|group| self.sumdiff(&group.items).powf(self.exponent)).collect();
+        // What stood still in the trace may move later, and with no share every move would be pushed.
+        let least = shares.iter().sum::<f64>() / (10 * shares.len()) as f64;
+        shares.iter_mut().filter(|share| **share == 0.0).for_each(|share| *share = least);
         let total: f64 = shares.iter().sum();
         let part =
             |share: &f64| if total > 0.0 { share / total } else { 1.0 / groups.len() as f64 };

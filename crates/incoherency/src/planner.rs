@@ -77,7 +77,7 @@ impl Planner {
     pub fn plan(&self, problem: &Problem, trace: &Trace) -> Result<Plan, Error> {
         let model = &mut self.model(problem, trace)?;
         let tightest = problem.tightest_bound()?;
-        if tightest > problem.bound {
+        if !problem.allows(tightest) {
             return Err(Error::Infeasible { bound: problem.bound, tightest });
         }
         let groups = match self.strategy {
@@ -144,8 +144,7 @@ fn greedy(model: &mut Model<'_>, strategy: Strategy) -> Vec<Group> {
         candidates.retain(|group| {
             let rest =
                 alone(problem, left.iter().copied().filter(|item| !group.items.contains(item)));
-            model.floor(&[&chosen[..], std::slice::from_ref(group), &rest].concat())
-                <= problem.bound
+            problem.allows(model.floor(&[&chosen[..], std::slice::from_ref(group), &rest].concat()))
         });
         candidates.extend(alone(problem, left.iter().copied()));
 

@@ -84,6 +84,11 @@ impl Problem {
         (0..self.items.len()).map(floor).sum()
     }
 
+    /// Whether a sum of floors is within the bound, give or take the rounding of that sum.
+    pub(crate) fn allows(&self, floor: f64) -> bool {
+        floor - self.bound <= self.bound * f64::EPSILON * self.items.len() as f64
+    }
+
     pub(crate) fn most_precise(&self, item: usize) -> Option<usize> {
         self.precisions[item]
             .iter()

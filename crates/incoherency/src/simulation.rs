@@ -7,24 +7,30 @@ use crate::{Client, Error, Filter, Plan, SubQuery, check_values};
 pub struct Simulation {
     parts: Vec<(SubQuery, Filter, Vec<f64>)>,
     client: Client,
+    /// The client heeds only a plan with a higher number than the last.
+    number: u64,
 }
 
 impl Simulation {
     /// A run in which nothing has been sent yet.
     pub fn new(plan: &Plan) -> Self {
-        Self { parts: parts(plan), client: Client::new(plan) }
+        let plan = plan.clone().numbered(0);
+        Self { parts: parts(&plan), client: Client::new(&plan), number: 0 }
     }
 
-    /// Changes to a plan with a higher number. The next tick sends all its sums.
+    /// Changes to another plan, whatever its number. The next tick sends all its sums.
     pub fn switch(&mut self, plan: &Plan) {
-        self.client.switch(plan);
-        self.parts = parts(plan);
+        self.number += 1;
+        let plan = plan.clone().numbered(self.number);
+        self.client.switch(&plan);
+        self.parts = parts(&plan);
     }
 
     /// Takes the true values of all the items, and returns how many messages the client got.
     ///
     /// # Errors
-    /// There are too few or too many values, or one of them or a sum is not finite.
+    /// There are too few or too many values, or one of them or a sum is not finite. After a sum
+    /// that is not, the tick has been applied in part.
     pub fn tick(&mut self, values: &[f64]) -> Result<usize, Error> {
         check_values(values, self.parts.iter().map(|(part, ..)| part.items.len()).sum())?;
         let mut messages = 0;

@@ -169,3 +169,33 @@ fn bad_items_and_numbers_are_refused() {
     assert!(matches!(Trace::new(&one(), [[0.0], [f64::NAN]]), Err(Error::NotFinite(_))));
     assert!(matches!(Trace::new(&one(), [[0.0]]), Err(Error::TooShort)));
 }
+
+#[test]
+fn rounding_does_not_make_a_query_infeasible() -> Result<(), Error> {
+    let items = ["a", "b", "c"];
+    let mut problem = Problem::sum(items.map(|item| (item, 1.0)), 0.3)?;
+    for item in items {
+        problem = problem.served("only", item, 0.1)?;
+    }
+    let trace = Trace::new(&problem, [[0.0; 3], [1.0; 3]])?;
+    for strategy in STRATEGIES {
+        Planner::new().strategy(strategy).plan(&problem, &trace)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_item_that_stood_still_gets_some_slack_and_any_plan_can_follow_any() -> Result<(), Error> {
+    let problem = Problem::sum([("a", 1.0), ("b", 1.0)], 10.0)?
+        .served("x", "a", 0.0)?
+        .served("y", "b", 0.0)?;
+    let plan = Planner::new().plan(&problem, &Trace::new(&problem, [[0.0, 0.0], [1.0, 0.0]])?)?;
+    let mut simulation = Simulation::new(&plan);
+    assert_eq!(simulation.tick(&[0.0, 0.0])?, 2);
+    assert_eq!(simulation.tick(&[0.0, 0.1])?, 0);
+    assert_eq!(simulation.tick(&[50.0, 50.0])?, 2);
+    simulation.switch(&plan);
+    simulation.tick(&[200.0, 200.0])?;
+    assert_eq!(simulation.value(), Some(400.0));
+    Ok(())
+}

@@ -38,6 +38,12 @@ impl Failure {
     /// Names the file, where there is more than one that it could be about.
     pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {
+            Self::Data(problem)
+                if problem.starts_with(&format!("{} ", path.display()))
+                    || problem.starts_with("cannot open") =>
+            {
+                Self::Data(problem)
+            }
             Self::Data(problem) => Self::Data(format!("{}, {problem}", path.display())),
             other => other,
         }

@@ -12,6 +12,8 @@ mod numbers;
 mod pairs;
 mod records;
 mod reorder;
+#[cfg(feature = "cluster")]
+pub(crate) mod sharing;
 mod signals;
 mod source;
 pub(crate) mod time;
@@ -297,12 +299,6 @@ impl Input {
     /// How records are written, the columns, and their line as it was typed.
     pub(crate) fn layout(&self) -> (Syntax, &Header, &[u8]) {
         (self.records.syntax, &self.records.header, &self.header_text)
-    }
-
-    /// Makes values comparable with those of other inputs, which start with other values.
-    #[cfg(feature = "cluster")]
-    pub(crate) fn measure_from_zero(&mut self) {
-        self.decoder.learnt.numbers.iter_mut().for_each(Numbers::measure_from_zero);
     }
 
     /// How each query column's values came from its cells.

@@ -27,6 +27,7 @@
 //! failure run every process again. Timely cannot be stopped halfway, so a run that fails leaves
 //! its threads asleep until the process ends.
 
+mod conventions;
 mod link;
 mod merger;
 mod network;

@@ -9,6 +9,7 @@ use std::thread::Thread;
 use skyline_core::{Changes, NEVER, Row, SkylineOf, Tick, Window};
 use skyline_engine::Engine;
 
+use crate::conventions::Convention;
 use crate::rows::{Label, Offer};
 use crate::{Cluster, Shard, ShardError};
 
@@ -18,6 +19,7 @@ const EPOCH: usize = 8192;
 #[derive(Debug, Default)]
 pub(crate) struct Epoch {
     pub(crate) offers: Vec<Offer>,
+    pub(crate) conventions: Vec<Convention>,
     /// The time of the latest row of any of the shards.
     pub(crate) reached: Option<Tick>,
     /// No later offer is earlier than this. `None` once all the shards have ended.
@@ -111,6 +113,13 @@ impl Source {
             };
             let Some(row) = self.shard.next_row(&mut flush)? else { return Ok(false) };
 
+            epoch.conventions.extend(
+                row.conventions.iter().cloned().map(|(topic, value)| Convention {
+                    shard: self.number,
+                    topic,
+                    value,
+                }),
+            );
             let expiry = match (cluster.window, row.until) {
                 (Window::Time(length), None) => row.time.saturating_add_unsigned(length),
                 (Window::Unbounded, Some(_)) => {

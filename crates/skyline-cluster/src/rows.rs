@@ -30,12 +30,13 @@ pub struct ShardRow<'a> {
     pub(crate) until: Option<Tick>,
     pub(crate) group: &'a [u8],
     pub(crate) payload: &'a [u8],
+    pub(crate) conventions: &'a [(String, String)],
 }
 
 impl<'a> ShardRow<'a> {
     /// Every row has a time. If only the final skyline matters, its number in the shard will do.
     pub fn new(values: &'a [f64], time: Tick) -> Self {
-        Self { values, time, until: None, group: &[], payload: &[] }
+        Self { values, time, until: None, group: &[], payload: &[], conventions: &[] }
     }
 
     /// As [`Row::until`](crate::Row::until).
@@ -51,6 +52,12 @@ impl<'a> ShardRow<'a> {
     /// Sets bytes of your own, which come back with the row.
     pub fn payload(self, payload: &'a [u8]) -> Self {
         Self { payload, ..self }
+    }
+
+    /// States how the shard is read, in pairs such as `("the unit of price", "$")`. The run fails if
+    /// any shard says otherwise. Each pair is a message, so state it only once.
+    pub fn conventions(self, conventions: &'a [(String, String)]) -> Self {
+        Self { conventions, ..self }
     }
 }
 

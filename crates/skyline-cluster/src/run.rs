@@ -52,7 +52,7 @@ pub(crate) fn run(
             (Outbox { epochs, worker: thread::current() }, settings.clone(), tell.clone());
         thread::spawn(move || guarded(&news, || reader::read(&cluster, share, &outbox)));
         let outcome =
-            guarded(&tell, || Ok(worker::work(worker, &settings, watching, &from_reader, &tell)?));
+            guarded(&tell, || worker::work(worker, &settings, watching, &from_reader, &tell));
         let _ = tell.send(News::WorkerDone(outcome));
     };
     let threads =

@@ -3,17 +3,19 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
-use skyline_core::{Error, Tick};
+use serde::{Deserialize, Serialize};
+use skyline_core::Tick;
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::operators::{Exchange, Inspect, Probe};
 use timely::dataflow::{InputHandle, ProbeHandle};
 use timely::worker::Worker;
 
+use crate::conventions::{Convention, Conventions};
 use crate::merger::Merger;
 use crate::reader::Epoch;
 use crate::rows::{ToMerger, ToPrinter};
 use crate::run::News;
-use crate::{Cluster, Outcome};
+use crate::{Cluster, Outcome, ShardError};
 
 /// A worker gets no more than this many epochs ahead of what has been printed. So a fast shard
 /// waits for a slow one, and does not fill the mergers' memory.
@@ -22,6 +24,13 @@ const LEAD: usize = 8;
 /// Timely's times start at zero.
 fn stamp(tick: Tick) -> u64 {
     tick.abs_diff(Tick::MIN)
+}
+
+/// Conventions travel with the offers, so a conflict is seen before any change that it would spoil.
+#[derive(Clone, Deserialize, Serialize)]
+enum FromReader {
+    Merge(ToMerger),
+    Check(Convention),
 }
 
 type Outbox<T> = InputHandle<u64, CapacityContainerBuilder<Vec<(u64, T)>>>;
@@ -72,13 +81,13 @@ pub(crate) fn work(
     watching: bool,
     epochs: &Receiver<Epoch>,
     news: &SyncSender<News>,
-) -> Result<Outcome, Error> {
+) -> Result<Outcome, ShardError> {
     let (mut offers, mut changes) =
-        (Stage::<ToMerger>::new(worker), Stage::<ToPrinter>::new(worker));
+        (Stage::<FromReader>::new(worker), Stage::<ToPrinter>::new(worker));
     let mut merger = Merger::new(cluster.relation.clone(), watching)?;
     let (mut outcome, mut in_flight, mut unprinted) =
         (Outcome::default(), VecDeque::new(), BTreeMap::new());
-    let mut merged = Some(Tick::MIN);
+    let (mut merged, mut conventions) = (Some(Tick::MIN), Conventions::default());
     loop {
         let mut idle = true;
         while in_flight
@@ -98,11 +107,18 @@ pub(crate) fn work(
             let clocks = epoch.reached.into_iter().flat_map(|time| {
                 (0..worker.peers() as u64).map(move |to| (to, ToMerger::Reached(time)))
             });
-            offers.send(routed.chain(clocks), epoch.frontier);
+            let merges = routed.chain(clocks).map(|(to, message)| (to, FromReader::Merge(message)));
+            let checks = epoch.conventions.into_iter().map(|new| (0, FromReader::Check(new)));
+            offers.send(checks.chain(merges), epoch.frontier);
             idle = false;
         }
 
-        offers.received.try_iter().for_each(|message| merger.receive(message));
+        for message in offers.received.try_iter() {
+            match message {
+                FromReader::Merge(message) => merger.receive(message),
+                FromReader::Check(new) => conventions.check(&new)?,
+            }
+        }
         if offers.frontier() != merged {
             merged = offers.frontier();
             changes.send(merger.settle(merged)?.into_iter().map(|message| (0, message)), merged);

@@ -1,6 +1,8 @@
 //! `skyline cluster`: `front` and `watch` on sharded input.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use clap::{Args, Subcommand, value_parser};
@@ -8,6 +10,7 @@ use skyline_cluster::{Cluster, ClusterError, Outcome, Shard, ShardChange, ShardE
 
 use super::job::{OutputFlags, Question};
 use crate::input::Access;
+use crate::input::sharing::Conventions;
 use crate::input::time::{Style, parse_duration};
 use crate::output::{Event, Format, Printer, Sink};
 use crate::{Failure, Input, Query};
@@ -89,8 +92,12 @@ impl Flags {
             ));
         } else if paths.iter().filter(|path| **path == "-").count() > 1 {
             return Err(Failure::Usage("standard input can be only one shard".into()));
+        } else if process != 0 && self.output.file.is_some() {
+            return Err(Failure::Usage("only process 0 prints; give --output there".into()));
+        } else if self.timeout < 1_000_000_000 {
+            return Err(Failure::Usage("--timeout must be at least 1s".into()));
         }
-        let shards = self.open(&query)?;
+        let shards = self.open_in_time(&query)?;
         let (syntax, header, typed) = shards[0].input.layout();
         let (header, typed) = (header.clone(), typed.to_vec());
         let agreement =
@@ -98,16 +105,14 @@ impl Flags {
                 .expect("a vector has room");
         let cluster = cluster.threads(self.threads.into()).hosts(self.hosts.clone(), process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
-        let printer = || {
-            let start =
-                |sink| Printer::new(sink, self.output.format, (syntax, &header, &typed), watching);
-            (process == 0)
-                .then(|| Sink::create(self.output.file.as_deref()).and_then(start))
-                .transpose()
-        };
+        // A path that cannot be written must come out before the work is done.
+        let sink = (process == 0).then(|| Sink::create(self.output.file.as_deref())).transpose()?;
+        let start =
+            |sink| Printer::new(sink, self.output.format, (syntax, &header, &typed), watching);
+        let (early, late) = if watching { (sink, None) } else { (None, sink) };
 
         let Outcome { members, rows_read, rows_exchanged, .. } = if watching {
-            let mut printer = printer()?;
+            let mut printer = early.map(start).transpose()?;
             let mut show = |changes: &[ShardChange]| {
                 printer.as_mut().map_or(Ok(()), |printer| print(printer, changes))
             };
@@ -117,7 +122,7 @@ impl Flags {
             cluster.front(shards)
         }
         .map_err(failure)?;
-        if !watching && let Some(mut printer) = printer()? {
+        if let Some(mut printer) = late.map(start).transpose()? {
             members.iter().try_for_each(|member| printer.row(unpack(&member.payload).1))?;
             printer.flush()?;
         }
@@ -129,32 +134,51 @@ impl Flags {
         Ok(())
     }
 
-    fn open(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
-        let mut shards: Vec<FileShard> = Vec::new();
-        for path in &self.files {
-            let mut input = Input::open_with(Some(path), query, Access::default())
-                .map_err(|failure| failure.in_file(path))?;
-            input.measure_from_zero();
-            let shape = |input: &Input| (input.layout().0, input.layout().1.names.clone());
-            if let Some(first) = shards.first().filter(|first| shape(&first.input) != shape(&input))
-            {
-                let (one, other) = (first.path.display(), path.display());
-                return Err(Failure::Data(format!(
-                    "{one} and {other} differ in their columns or delimiter; give all shards the same"
-                )));
-            }
-            let keeps_every_key = self.output.format == Format::Jsonl;
-            shards.push(FileShard {
-                input,
-                path: path.clone(),
-                keeps_every_key,
-                number: 0,
-                values: vec![],
-                bytes: vec![],
-            });
+    /// Peers wait only so long, so a pipe that gives no header must not hold this process for ever.
+    fn open_in_time(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
+        let (files, query, keeps_every_key) =
+            (self.files.clone(), query.clone(), self.output.format == Format::Jsonl);
+        if self.hosts.is_empty() {
+            return open(&files, &query, keeps_every_key);
         }
-        Ok(shards)
+        let (opened, shards) = mpsc::channel();
+        thread::spawn(move || drop(opened.send(open(&files, &query, keeps_every_key))));
+        shards.recv_timeout(Duration::from_nanos(self.timeout)).map_err(|_| {
+            Failure::Data(
+                "a shard gave no header in time; start its writer first, or raise --timeout".into(),
+            )
+        })?
     }
+}
+
+fn open(
+    files: &[PathBuf],
+    query: &Query,
+    keeps_every_key: bool,
+) -> Result<Vec<FileShard>, Failure> {
+    let mut shards: Vec<FileShard> = Vec::new();
+    for path in files {
+        let mut input = Input::open_with(Some(path), query, Access::default())
+            .map_err(|failure| failure.in_file(path))?;
+        input.measure_from_zero();
+        let shape = |input: &Input| (input.layout().0, input.layout().1.names.clone());
+        if let Some(first) = shards.first().filter(|first| shape(&first.input) != shape(&input)) {
+            let (one, other) = (first.path.display(), path.display());
+            return Err(Failure::Data(format!(
+                "{one} and {other} differ in their columns, their order or the delimiter; give all shards the same"
+            )));
+        }
+        shards.push(FileShard {
+            input,
+            path: path.clone(),
+            keeps_every_key,
+            conventions: Conventions::default(),
+            number: 0,
+            values: vec![],
+            bytes: vec![],
+        });
+    }
+    Ok(shards)
 }
 
 fn print(printer: &mut Printer, changes: &[ShardChange]) -> Result<(), Failure> {
@@ -187,6 +211,7 @@ struct FileShard {
     input: Input,
     path: PathBuf,
     keeps_every_key: bool,
+    conventions: Conventions,
     number: i64,
     values: Vec<f64>,
     /// The current row's group, and then its payload.
@@ -222,9 +247,11 @@ impl Shard for FileShard {
         self.bytes.extend_from_slice(row.text);
 
         let (group, payload) = self.bytes.split_at(row.group.len());
-        let shard_row = ShardRow::new(&self.values, row.time.unwrap_or(self.number))
+        let (time, until) = (row.time.unwrap_or(self.number), row.until);
+        let shard_row = ShardRow::new(&self.values, time)
             .group(group)
-            .payload(payload);
-        Ok(Some(row.until.map_or(shard_row, |until| shard_row.until(until))))
+            .payload(payload)
+            .conventions(self.conventions.news(&self.input));
+        Ok(Some(until.map_or(shard_row, |until| shard_row.until(until))))
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Decoded {
 }
 
 /// What the rows so far have settled about how later ones are read.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) struct Learnt {
     pub(super) notation: Notation,
     pub(super) numbers: Vec<Numbers>,

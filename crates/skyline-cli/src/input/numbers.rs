@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, Marked};
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Numbers {
     /// The query's target, or else the column's first value. It sets the column's kind, and dates
     /// and big integers are held as their distance from it.
@@ -46,6 +46,19 @@ impl Numbers {
         if self.purpose == Purpose::Order {
             self.purpose = Purpose::SharedOrder;
         }
+    }
+
+    /// What other shards must agree with, as far as it is known.
+    #[cfg(feature = "cluster")]
+    pub(super) fn conventions(&self) -> [(&'static str, Option<String>); 3] {
+        let kind = |origin| if matches!(origin, Cell::Date(_)) { "dates" } else { "numbers" };
+        let scale =
+            if self.unit == Some('%') { Some("percent") } else { self.has_bare.then_some("bare") };
+        [
+            ("kind", self.origin.map(|origin| kind(origin).into())),
+            ("unit", self.unit.map(String::from)),
+            ("scale", scale.map(String::from)),
+        ]
     }
 
     /// Whether a plain number would come through as it is, and teach it nothing.
@@ -138,11 +151,11 @@ impl Numbers {
     }
 }
 
-const TOO_FINE: &str = "is too far from the column's first date, or the query's, to compare \
-    exactly; round the column to whole microseconds or, failing that, seconds";
+const TOO_FINE: &str = "is too far from the column's first date (1970 in a cluster), or the \
+    query's, to compare exactly; round the column to whole microseconds or, failing that, seconds";
 
-const INEXACT: &str = "cannot be compared exactly with the column's first value, or the query's, \
-    in 64 bits; round the column to fewer digits";
+const INEXACT: &str = "cannot be compared exactly with the column's first value (0 in a cluster), \
+    or the query's, in 64 bits; round the column to fewer digits";
 
 fn exactly(integer: i128) -> Option<f64> {
     Some(integer as f64).filter(|&float| float as i128 == integer && integer != i128::MAX)

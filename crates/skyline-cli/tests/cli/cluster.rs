@@ -154,3 +154,25 @@ fn a_peer_that_never_comes_up_or_dies_is_reported() {
         "{complaint}"
     );
 }
+
+#[test]
+fn shards_that_are_written_in_different_ways_are_refused() {
+    for (a, b, message) in [
+        ("1;$5", "1;€4", "the unit of column"),
+        ("1;50%", "1;9", "the scale of column"),
+        ("1;2024-01-01", "1;7", "the kind of column"),
+        ("1;1,5", "1;2.5", "the decimal mark"),
+        ("13/01/2024;1", "01/13/2024;1", "the date order"),
+        ("100;1", "2024-01-01;1", "the kind of time"),
+    ] {
+        let [a, b] = [a, b].map(|row| format!("t;x\n{row}\n"));
+        let folder = Folder::with(&[("a", a.as_bytes()), ("b", b.as_bytes())]);
+        let query = "--min x --time t --window 1d";
+        assert_refused(&folder.expand(&format!("cluster front @a @b {query}")), "", 1, message);
+        for outcome in
+            together(&folder, [&format!("front @a {query}"), &format!("front @b {query}")])
+        {
+            assert!(outcome.status == 1 && outcome.stderr.contains(message), "{outcome:?}");
+        }
+    }
+}

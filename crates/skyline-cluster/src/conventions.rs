@@ -1,0 +1,29 @@
+//! Checks that all shards are read in one way, so that their values can be compared.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Convention {
+    pub(crate) shard: usize,
+    pub(crate) topic: String,
+    pub(crate) value: String,
+}
+
+/// The first word on each topic.
+#[derive(Debug, Default)]
+pub(crate) struct Conventions(HashMap<String, Convention>);
+
+impl Conventions {
+    pub(crate) fn check(&mut self, new: &Convention) -> Result<(), String> {
+        let first = self.0.entry(new.topic.clone()).or_insert_with(|| new.clone());
+        if first.value == new.value {
+            return Ok(());
+        }
+        Err(format!(
+            "{} is {} in shard {} but {} in shard {}; write all shards one way",
+            new.topic, first.value, first.shard, new.value, new.shard
+        ))
+    }
+}
