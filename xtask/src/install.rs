@@ -1,0 +1,133 @@
+//! Installs the workspace in each way that users do, and runs it outside the checkout.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::{self, Command, Stdio};
+use std::{env, fs};
+
+use crate::{Outcome, cargo};
+
+const FLIGHTS: &str = "flight,delay,minutes\nUA 15,12,330\nB6 23,0,325\n";
+
+const CHANGES: &str = "\
+_at,_diff,_reason,_row,flight,delay,minutes
+1,1,arrived,1,UA 15,12,330
+2,-1,dominated,1,UA 15,12,330
+2,1,arrived,2,B6 23,0,325
+";
+
+pub(crate) fn check() -> Outcome<()> {
+    let root = output(Command::new("git").args(["rev-parse", "--show-toplevel"]))?;
+    let url = format!("file://{}", root.trim_end());
+    let scratch = env::temp_dir().join(format!("skyline-install-{}", process::id()));
+    fs::create_dir(&scratch)?;
+    let outcome = from_git(&url, &scratch)
+        .and_then(|()| from_archives(&url, &scratch))
+        .and_then(|()| as_a_dependency(&url, &scratch));
+    fs::remove_dir_all(&scratch)?;
+    outcome.inspect(|()| {
+        println!("The program works from git and from archives, and so does a git dependency.")
+    })
+}
+
+fn from_git(url: &str, scratch: &Path) -> Outcome<()> {
+    output(cargo_in(scratch).args([
+        "install",
+        "--debug",
+        "--root",
+        "from-git",
+        "--locked",
+        "--git",
+        url,
+        "skyline-cli",
+    ]))?;
+    try_program(scratch, "from-git")
+}
+
+fn from_archives(url: &str, scratch: &Path) -> Outcome<()> {
+    output(Command::new("git").current_dir(scratch).args(["clone", "--quiet", url, "clone"]))?;
+    let package =
+        "package --locked --workspace --no-verify --exclude skyline-benches --exclude xtask";
+    output(cargo_in(scratch).current_dir(scratch.join("clone")).args(package.split(' ')))?;
+    fs::remove_dir_all(scratch.join("clone"))?;
+
+    // The archives name each other as if from a registry. Patches keep them from any namesake there.
+    let (mut patches, mut program) = (String::from("[patch.crates-io]\n"), None);
+    for entry in fs::read_dir(scratch.join("target/package"))? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        let Some(folder) = name.to_str().and_then(|name| name.strip_suffix(".crate")) else {
+            continue;
+        };
+        output(Command::new("tar").current_dir(scratch).arg("xzf").arg(path))?;
+        match folder.rsplit_once('-') {
+            Some(("skyline-cli", _)) => program = Some(folder.to_owned()),
+            Some((package, _)) => writeln!(patches, "{package}.path = {:?}", scratch.join(folder))?,
+            None => return Err(format!("the archive {folder} has no version").into()),
+        }
+    }
+    fs::write(scratch.join("patches.toml"), patches)?;
+    let program = program.ok_or("there is no archive of skyline-cli")?;
+    output(cargo_in(scratch).args([
+        "install",
+        "--debug",
+        "--root",
+        "from-archives",
+        "--config",
+        "patches.toml",
+        "--path",
+        &program,
+    ]))?;
+    try_program(scratch, "from-archives")
+}
+
+/// Runs the README's example in a project whose only dependency is the engine.
+fn as_a_dependency(url: &str, scratch: &Path) -> Outcome<()> {
+    let example =
+        include_str!("../../README.md").split("```").find_map(|block| block.strip_prefix("rust"));
+    output(cargo_in(scratch).args(["new", "--vcs", "none", "user"]))?;
+    let project = scratch.join("user");
+    fs::write(project.join("src/main.rs"), example.ok_or("the README has no example")?)?;
+    output(cargo_in(scratch).current_dir(&project).args(["add", "--git", url, "skyline-engine"]))?;
+    let printed = output(cargo_in(scratch).current_dir(&project).arg("run"))?;
+    expect(&printed, "UA 15 arrived\nUA 15 dominated\nB6 23 arrived\n")
+}
+
+fn try_program(scratch: &Path, root: &str) -> Outcome<()> {
+    fs::write(scratch.join("flights.csv"), FLIGHTS)?;
+    let mut program = Command::new(scratch.join(root).join("bin/skyline"));
+    program.current_dir(scratch).args([
+        "watch",
+        "flights.csv",
+        "--min",
+        "delay,minutes",
+        "--window",
+        "10",
+    ]);
+    expect(&output(&mut program)?, CHANGES)
+}
+
+/// The builds share one target folder, to save time.
+fn cargo_in(scratch: &Path) -> Command {
+    let mut cargo = cargo();
+    cargo.current_dir(scratch).env("CARGO_TARGET_DIR", scratch.join("target"));
+    cargo
+}
+
+fn output(command: &mut Command) -> Outcome<String> {
+    let output = command
+        .stderr(Stdio::inherit())
+        .output()
+        .map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed").into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn expect(printed: &str, expected: &str) -> Outcome<()> {
+    if printed == expected {
+        Ok(())
+    } else {
+        Err(format!("expected\n{expected}but got\n{printed}").into())
+    }
+}
