@@ -4,6 +4,7 @@ use crate::{Error, Plan, check_values, finite, non_negative};
 
 /// A partial sum on its way to the client. Send its fields however you like.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Update {
     /// The plan's [number](Plan::number).
     pub plan: u64,
@@ -13,6 +14,13 @@ pub struct Update {
     pub sequence: u64,
     /// The partial sum.
     pub sum: f64,
+}
+
+impl Update {
+    /// Puts one together again at the receiving end.
+    pub fn new(plan: u64, sub_query: usize, sequence: u64, sum: f64) -> Self {
+        Self { plan, sub_query, sequence, sum }
+    }
 }
 
 /// Decides, at an aggregator, when its partial sum must be pushed.
@@ -127,7 +135,7 @@ impl Client {
     }
 
     /// The number of the plan that it answers from. Filters of earlier plans can stop.
-    pub fn plan(&self) -> u64 {
+    pub fn plan_number(&self) -> u64 {
         self.current.plan
     }
 }

@@ -118,12 +118,7 @@ fn the_client_never_mixes_plans_or_takes_an_overtaken_update() {
         .strategy(Strategy::PerItem)
         .plan(&problem, &Trace::new(&problem, [[0.0; 2]; 2]).unwrap())
         .unwrap();
-    let (mut client, update) = (Client::new(&old), |plan, sub_query, sequence, sum| Update {
-        plan,
-        sub_query,
-        sequence,
-        sum,
-    });
+    let (mut client, update) = (Client::new(&old), Update::new);
     assert_eq!(client.receive(update(1, 0, 1, 0.0)), Err(Error::UnknownUpdate));
     client.switch(&old.clone().numbered(1));
     let updates = [

@@ -27,6 +27,10 @@ pub enum QueryError {
     #[error("this query needs a skyline made with Sdrs and History::{needed}")]
     #[non_exhaustive]
     NoHistory { needed: &'static str },
+
+    /// The skyline was restored from a checkpoint that lacks some live rows.
+    #[error("the checkpoint lacked some live rows; restore one that History::Full wrote")]
+    MissingRows,
 }
 
 /// The n-of-N query: the reverse skyline of just the last `n` rows, in arrival order.
@@ -51,14 +55,22 @@ pub fn last_n(skyline: &Skyline, n: u64) -> Result<Vec<RowId>, QueryError> {
 ///
 /// # Errors
 /// `n1` is longer than the window or not above `n2`, or the skyline was not made with
-/// [`History::Full`](crate::History::Full).
+/// [`History::Full`](crate::History::Full), or it lacks rows since a restore. In a time window
+/// that last cannot be detected.
 pub fn between(skyline: &Skyline, n1: u64, n2: u64) -> Result<Vec<RowId>, QueryError> {
     let span = Span::new(skyline, n1, n2)?;
-    collect(skyline, "Full", |state, found| {
+    let found = collect(skyline, "Full", |state, found| {
         let unharmed = |&id: &RowId| i128::from(state.excluded_at(id)) > span.last;
         state.everyone.as_ref()?.search(span, |id| found.extend(Some(id).filter(unharmed)));
         Some(())
-    })
+    })?;
+    let live = match skyline.window() {
+        Window::Count(length) => length.min(skyline.arrivals()),
+        Window::Unbounded => skyline.arrivals(),
+        _ => 0,
+    };
+    let held: usize = skyline.states().map(|state| state.retained_len()).sum();
+    if (held as u64) < live { Err(QueryError::MissingRows) } else { Ok(found) }
 }
 
 fn collect(

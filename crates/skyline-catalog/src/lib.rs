@@ -11,9 +11,11 @@
 #[doc(no_inline)]
 pub use skyline_core::*;
 
+pub use sdrs::{History, QueryError, between, last_n};
+
 use algorithm::{Algorithm, State, Support, Task};
 use lookout::LookOut;
-use sdrs::{Dcrs, History, Sdrs};
+use sdrs::{Dcrs, Sdrs};
 use skyline_engine::Engine;
 use stars::Stars;
 use tao_papadias::{Eager, Lazy};

@@ -63,7 +63,7 @@ pub enum ClusterError {
     NoSuchProcess(usize),
     /// A shard of this process failed, or gave a bad row.
     #[error("{0}")]
-    Shard(String),
+    Shard(#[source] ShardError),
     /// Another process failed, differs from this one, or could not be reached.
     #[error("{0}")]
     Peer(String),
@@ -129,13 +129,13 @@ impl Cluster {
 
     /// Makes this the process at a position in a list of `host:port` addresses. It listens only on
     /// its own. Shards are numbered from 0, through the processes in order.
-    pub fn hosts(self, hosts: Vec<String>, process: usize) -> Self {
-        Self { hosts, process, ..self }
+    pub fn hosts(self, hosts: impl IntoIterator<Item: Into<String>>, process: usize) -> Self {
+        Self { hosts: hosts.into_iter().map(Into::into).collect(), process, ..self }
     }
 
     /// Sets anything else that the processes must agree on, such as the names of the columns.
-    pub fn agreement(self, agreement: Vec<u8>) -> Self {
-        Self { agreement, ..self }
+    pub fn agreement(self, agreement: impl Into<Vec<u8>>) -> Self {
+        Self { agreement: agreement.into(), ..self }
     }
 
     /// Sets how long a peer may take to come up, or stay silent, from 1 s to a day. The default is

@@ -98,7 +98,7 @@ pub struct ShardChange {
     /// Why. A row has arrived only if it enters at its own time.
     pub reason: Reason,
     /// The row.
-    pub row: Member,
+    pub member: Member,
 }
 
 /// A forwarded row, less what only the merging engine needs.
@@ -122,7 +122,7 @@ impl Label {
             _ if self.expiry <= at && self.expiry != NEVER => Reason::Expired,
             _ => Reason::Dominated,
         };
-        ShardChange { at, diff, reason, row: self.into_member() }
+        ShardChange { at, diff, reason, member: self.into_member() }
     }
 }
 

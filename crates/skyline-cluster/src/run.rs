@@ -57,7 +57,7 @@ pub(crate) fn run(
     };
     let threads =
         timely::execute::execute_from(builders, Box::new(()), WorkerConfig::default(), work)
-            .map_err(ClusterError::Shard)?;
+            .map_err(|problem| ClusterError::Shard(problem.into()))?;
 
     let (mut outcome, mut workers, mut peers) =
         (Outcome::default(), cluster.threads, watch.peers());
@@ -102,7 +102,7 @@ pub(crate) fn run(
 fn guarded<T>(news: &SyncSender<News>, work: impl FnOnce() -> Result<T, ShardError>) -> T {
     let problem = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(result)) => return result,
-        Ok(Err(error)) => error.to_string(),
+        Ok(Err(error)) => error,
         Err(_) => "a thread panicked".into(),
     };
     let _ = news.send(News::Failed(ClusterError::Shard(problem)));

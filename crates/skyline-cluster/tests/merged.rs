@@ -104,7 +104,7 @@ fn every_change_is_that_of_the_merged_stream() {
                 || shards.iter().map(|rows| Rows { rows: rows.clone(), taken: 0, window });
             let outcome = cluster.watch(sources(), |changes| {
                 found.extend(changes.iter().map(|change| {
-                    (change.at, (change.row.id.shard, change.row.id.number), change.reason)
+                    (change.at, (change.member.id.shard, change.member.id.number), change.reason)
                 }));
                 Ok(())
             });

@@ -117,6 +117,7 @@ impl PartialOrder {
     }
 
     /// Whether rank `a` is at least as good as some rank in a range. It tests a word at a time.
+    #[doc(hidden)]
     pub fn at_least_any(&self, a: usize, ranks: Range<usize>) -> bool {
         let Closure { names, reach, stride, .. } = &*self.0;
         !ranks.is_empty()

@@ -192,7 +192,7 @@ impl Skyline {
     /// The whole state as bytes, with a `note` of your own, such as your place in the input.
     ///
     /// It holds the retained rows and no index, so it takes time and room in proportion to those,
-    /// and any algorithm can go on from it. Later versions will read it.
+    /// and any algorithm can go on keeping the skyline from it. Later versions will read it.
     pub fn checkpoint(&self, note: &[u8]) -> Vec<u8> {
         self.checkpoint_with(note, |_| Vec::new())
     }

@@ -88,6 +88,16 @@ impl<T> SkylineOf<T> {
         Ok(self.changes())
     }
 
+    /// How many rows are on the skyline, of all groups.
+    pub fn len(&self) -> usize {
+        self.skyline.len()
+    }
+
+    /// Whether the skyline has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.skyline.is_empty()
+    }
+
     /// The values of the rows on the skyline, of all groups, in arrival order.
     pub fn members(&self) -> Vec<&T> {
         self.skyline.members().into_iter().map(|id| self.value(id)).collect()

@@ -15,7 +15,7 @@
 //! # Departures from the papers
 //!
 //! - BBS takes nodes by their distance from the origin. That is no valid order for negative
-//!   values, and in `f64` the sums of (1e16, 0) and (1e16, 1) are equal. [`BestFirst`] orders by
+//!   values, and in `f64` the sums of (1e16, 0) and (1e16, 1) are equal. The traversal orders by
 //!   the sum, and breaks ties column by column.
 //! - A dominance region is drawn as a closed box, which holds the point's own copies. The
 //!   regions here leave them out, since equal rows do not beat each other.
@@ -27,8 +27,11 @@ mod region;
 mod tree;
 
 pub use bbs::bbs;
+#[doc(hidden)]
 pub use best_first::{BestFirst, Branch, Visit};
+#[doc(hidden)]
 pub use region::{AntiDominanceRegion, DominanceRegion, Everywhere, Region};
 #[doc(no_inline)]
 pub use skyline_core::*;
+#[doc(hidden)]
 pub use tree::{Point, Tree};

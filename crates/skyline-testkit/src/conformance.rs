@@ -165,6 +165,7 @@ impl Suite {
 ///
 /// # Panics
 /// The algorithm refuses the query or a row.
+#[doc(hidden)]
 pub fn members_after<V: Into<f64> + Copy, const D: usize>(
     algorithm: impl Algorithm,
     window: u64,

@@ -102,6 +102,7 @@ impl Stars {
     /// Times the four operations with a clock of yours, which must not run backwards. The totals
     /// appear among the counters as `update_time`, `mending_time`, `skyline_retrieval_time` and
     /// `skybuffer_retrieval_time`.
+    #[doc(hidden)]
     pub fn stopwatch(self, now: fn() -> u64) -> Self {
         Self { stopwatch: Some(now), ..self }
     }

@@ -103,7 +103,7 @@ impl Flags {
         let agreement =
             postcard::to_extend(&(syntax, &header.names), query.fingerprint(Format::Csv))
                 .expect("a vector has room");
-        let cluster = cluster.threads(self.threads.into()).hosts(self.hosts.clone(), process);
+        let cluster = cluster.threads(self.threads.into()).hosts(&self.hosts, process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
         // A path that cannot be written must come out before the work is done.
         let sink = (process == 0).then(|| Sink::create(self.output.file.as_deref())).transpose()?;
@@ -182,10 +182,12 @@ fn open(
 }
 
 fn print(printer: &mut Printer, changes: &[ShardChange]) -> Result<(), Failure> {
-    for ShardChange { at, diff, reason, row, .. } in changes {
-        let (style, text) = unpack(&row.payload);
-        printer
-            .event(&Event { at: (*at, style), diff: *diff, reason: *reason, row: row.id }, text)?;
+    for ShardChange { at, diff, reason, member, .. } in changes {
+        let (style, text) = unpack(&member.payload);
+        printer.event(
+            &Event { at: (*at, style), diff: *diff, reason: *reason, row: member.id },
+            text,
+        )?;
     }
     printer.flush()
 }

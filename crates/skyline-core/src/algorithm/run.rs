@@ -55,6 +55,7 @@ impl<'a> Run<'a> {
 
     /// Adds the expiries of some rows to a list.
     #[inline]
+    #[doc(hidden)]
     pub fn append_expiries(&self, rows: Range<usize>, list: &mut Vec<Tick>) {
         match (self.times, self.life) {
             (None, Some(_)) => list.extend(self.expiry(rows.start)..self.expiry(rows.end)),
