@@ -109,23 +109,25 @@ impl Flags {
         let sink = (process == 0).then(|| Sink::create(self.output.file.as_deref())).transpose()?;
         let start =
             |sink| Printer::new(sink, self.output.format, (syntax, &header, &typed), watching);
-        let (early, late) = if watching { (sink, None) } else { (None, sink) };
 
-        let Outcome { members, rows_read, rows_exchanged, .. } = if watching {
-            let mut printer = early.map(start).transpose()?;
+        let Outcome { rows_read, rows_exchanged, .. } = if watching {
+            let mut printer = sink.map(start).transpose()?;
             let mut show = |changes: &[ShardChange]| {
                 printer.as_mut().map_or(Ok(()), |printer| print(printer, changes))
             };
             show(&[])?;
-            cluster.watch(shards, |changes| Ok(show(changes)?))
+            cluster.watch(shards, |changes| Ok(show(changes)?)).map_err(failure)?
         } else {
-            cluster.front(shards)
-        }
-        .map_err(failure)?;
-        if let Some(mut printer) = late.map(start).transpose()? {
-            members.iter().try_for_each(|member| printer.row(unpack(&member.payload).1))?;
-            printer.flush()?;
-        }
+            let outcome = cluster.front(shards).map_err(failure)?;
+            if let Some(mut printer) = sink.map(start).transpose()? {
+                outcome
+                    .members
+                    .iter()
+                    .try_for_each(|member| printer.row(unpack(&member.payload).1))?;
+                printer.flush()?;
+            }
+            outcome
+        };
         if self.stats {
             crate::tell(format_args!(
                 "rows accepted: {rows_read}\nrows exchanged: {rows_exchanged}"
