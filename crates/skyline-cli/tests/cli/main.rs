@@ -11,6 +11,7 @@ mod messy;
 mod outputs;
 mod refusals;
 mod reverse;
+mod stored;
 mod streaming;
 
 use std::io::Write;
