@@ -50,7 +50,11 @@ impl Contender {
                 (asked.is_empty() || asked.contains(name))
                     && (name != "recompute" || data::fits_in_memory(workload))
             };
-            return Ok(all(workload.kind).into_iter().filter(wanted).collect());
+            let own = match workload.kind {
+                Kind::Program => vec![program::subcommand(workload).into()],
+                kind => all(kind),
+            };
+            return Ok(own.into_iter().filter(wanted).collect());
         }
         if workload.threads > 1 {
             let wanted = asked.is_empty() || asked.iter().any(|name| name == "engine");
@@ -117,8 +121,8 @@ fn all(kind: Kind) -> Vec<String> {
     match kind {
         Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
         Kind::Incoherency | Kind::Cann => scenario::algos(kind),
-        Kind::Cluster => program::WORKERS.map(String::from).into(),
-        Kind::Program => program::ALGOS.map(String::from).into(),
+        Kind::Cluster => program::cluster::WORKERS.map(String::from).into(),
+        Kind::Program => ["front", "watch"].map(String::from).into(),
         Kind::Static => solvers::ALL.iter().map(|(name, _)| name.to_string()).collect(),
         Kind::Stream => {
             skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()

@@ -1,14 +1,17 @@
 //! A workload's rows, ready to be pushed with no parsing in the way.
 
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use skyline_cli::{Input, Query};
-use skyline_core::{Batch, NEVER, Row, Tick, Window};
+use skyline_core::{Batch, Row, Tick};
+use skyline_flags::Failure;
+use skyline_io::{Input, Reading};
+use skyline_table::Query;
 use skyline_testkit::Stream;
 
 use crate::workload::{Kind, Source, Workload};
-use crate::{heap, npy, usage};
+use crate::{heap, usage};
 
 const BATCH: usize = 8192;
 
@@ -56,15 +59,7 @@ impl Data {
                 return data.generate(stream, Selection::new(None, domains.len())?, workload);
             }
             Source::Scenario(_) => return Ok(data),
-            Source::Npy(path, width) => {
-                data.values =
-                    Selection::new(workload.query.as_ref(), *width)?.apply(npy::read(path)?);
-                data.values.truncate(most.saturating_mul(data.width));
-            }
-            Source::Csv(path) => {
-                let query = workload.query.as_ref().expect("a CSV workload has a query");
-                data.read(Input::open(Some(path), query)?, workload.window, most)?;
-            }
+            Source::File(path) => data.read(path, workload, most).map_err(Failure::from)?,
         }
         data.rows = data.values.len() / data.width;
         ensure!(data.rows > 0, "{} has no rows to time", workload.source.name());
@@ -88,13 +83,27 @@ impl Data {
         Ok(Self { rows, on_the_fly: Some((stream, selection)), ..self })
     }
 
-    fn read(&mut self, mut input: Input, window: Window, most: usize) -> Result<()> {
-        for _ in 0..most {
-            let Some(row) = input.next_row(&mut || Ok(()))? else { break };
-            self.values.extend(row.values);
-            self.times.extend(row.time.filter(|_| window.is_timed()));
-            self.expiries.extend((window == Window::PerRow).then(|| row.until.unwrap_or(NEVER)));
-            self.groups.extend((!row.group.is_empty()).then(|| row.group.to_vec()));
+    fn read(
+        &mut self,
+        path: &Path,
+        workload: &Workload,
+        most: usize,
+    ) -> Result<(), skyline_io::Error> {
+        let mut reading = Reading::default();
+        reading.dialect = workload.dialect;
+        let query = workload.query.as_ref().expect("a file's workload has a query");
+        let (mut input, mut left) = (Input::open(&[path], query, reading)?, most);
+        while left > 0
+            && let Some(batch) = input.next_batch(left)?
+        {
+            for row in 0..batch.len().min(left) {
+                self.values.extend(batch.values(row));
+                self.times.extend(batch.time(row).filter(|_| workload.window.is_timed()));
+                self.expiries.extend(batch.until(row));
+                self.groups
+                    .extend(Some(batch.group(row)).filter(|key| !key.is_empty()).map(Vec::from));
+            }
+            left = left.saturating_sub(batch.len());
         }
         Ok(())
     }
@@ -159,13 +168,13 @@ struct Selection {
 
 impl Selection {
     fn new(query: Option<&Query>, width: usize) -> Result<Self> {
-        let position = |name: &str| {
+        let position = |(name, _): (&str, _)| {
             let found = (0..width).find(|column| format!("a{}", column + 1) == name);
             found.ok_or_else(|| {
                 usage(format!("no column is called {name:?}; they are a1 to a{width}"))
             })
         };
-        let chosen = query.map(|query| query.columns().map(position).collect()).transpose()?;
+        let chosen = query.map(|query| query.names().map(position).collect()).transpose()?;
         Ok(Self { width, chosen })
     }
 

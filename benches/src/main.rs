@@ -9,12 +9,12 @@ mod data;
 mod heap;
 mod machine;
 mod measure;
-mod npy;
 mod options;
 mod outcome;
 mod plot;
 mod process;
 mod program;
+mod python;
 mod recent;
 mod report;
 mod scenario;
@@ -28,15 +28,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use skyline_cli::Failure;
+use skyline_flags::Failure;
 
 use options::Options;
 use suite::Suite;
+use workload::Kind;
 
 fn main() -> ExitCode {
-    if std::env::var_os(program::AS_PROGRAM).is_some() {
-        return skyline_cli::main();
-    }
+    skyline_io::silence_caught_panics();
     let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
     if error
         .downcast_ref::<io::Error>()
@@ -63,10 +62,17 @@ fn run(options: &Options) -> Result<()> {
     let suite = Suite::chosen(options)?;
     let jobs = suite.jobs(options)?;
     if let Some(number) = options.job {
-        return measure::run(jobs.get(number).context("there is no such job")?);
+        return measure::run(
+            jobs.get(number).context("there is no such job")?,
+            options.program.as_deref(),
+        );
     }
 
-    let mut outcomes = process::run_all(&jobs, suite.limit)?;
+    let has_kind = |kind| jobs.iter().any(|job| job.workload.kind == kind);
+    let needs_build =
+        options.program.is_none() && (has_kind(Kind::Program) || has_kind(Kind::Cluster));
+    let built = needs_build.then(|| program::build(has_kind(Kind::Cluster))).transpose()?;
+    let mut outcomes = process::run_all(&jobs, suite.limit, built.as_deref())?;
     outcome::compare(&mut outcomes)?;
     let page = report::write(&suite, &outcomes, options.out.as_deref())?;
     if options.json {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hdrhistogram::Histogram;
 use skyline_core::Change;
 
@@ -19,7 +20,8 @@ const MOST_RUNS: usize = 5;
 /// No further run starts once this much time has gone into them.
 const ENOUGH: Duration = Duration::from_millis(1500);
 
-pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
+pub(crate) fn run(job: &Job, binary: Option<&Path>) -> Result<()> {
+    let (Job { workload, algo }, binary) = (job, binary.context("give --program"));
     let data = Data::load(workload)?;
     let mut figures = Figures::default();
     figures.set("rows", data.rows as f64);
@@ -31,8 +33,8 @@ pub(crate) fn run(Job { workload, algo }: &Job) -> Result<()> {
     }
     match workload.kind {
         Kind::LastN | Kind::Between => recent::run(algo, workload, &data, &mut figures)?,
-        Kind::Cluster => program::run_cluster(algo, workload, &data, &mut figures)?,
-        Kind::Program => program::run(workload, &data, &mut figures)?,
+        Kind::Cluster => program::cluster::run(binary?, job, &data, &mut figures)?,
+        Kind::Program => program::run(binary?, workload, &data, &mut figures)?,
         _ => passes(algo, workload, &data, &mut figures)?,
     }
     figures.send()

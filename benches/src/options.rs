@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
-use skyline_cli::{FormatFlags, QueryFlags, TimeFlags};
+use skyline_flags::{DialectFlags, QueryFlags, TimeFlags};
 use skyline_testkit::Distribution;
 
 const EXAMPLES: &str = "\
@@ -41,11 +41,15 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FOLDER")]
     pub(crate) out: Option<PathBuf>,
 
+    /// The build of `skyline` that its suites time [default: a new release build]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) program: Option<PathBuf>,
+
     /// The algorithms [default: all that fit]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
     pub(crate) algo: Vec<String>,
 
-    /// Your own rows: a 2-D float64 .npy file, or a CSV file with a query
+    /// Your own rows: any file that the program reads. Text needs a query
     #[arg(long, value_name = "FILE", conflicts_with_all = ["dist", "dims", "suite"], help_heading = "Workload")]
     pub(crate) input: Option<PathBuf>,
 
@@ -83,7 +87,7 @@ pub(crate) struct Options {
     #[arg(long, help_heading = "Workload")]
     pub(crate) single: bool,
 
-    /// Threads for the static engine
+    /// Threads for the static engine, or for the program
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Workload")]
     pub(crate) threads: Option<u16>,
 
@@ -98,7 +102,7 @@ pub(crate) struct Options {
     pub(crate) time: TimeFlags,
 
     #[command(flatten)]
-    pub(crate) format: FormatFlags,
+    pub(crate) dialect: DialectFlags,
 
     /// Run only this job, in this process.
     #[arg(long, hide = true)]

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -14,7 +15,8 @@ use crate::outcome::{Figures, Outcome};
 use crate::usage;
 use crate::workload::Job;
 
-pub(crate) fn run_all(jobs: &[Job], limit: f64) -> Result<Vec<Outcome>> {
+/// `program` is the runner's own build of `skyline`, if it has made one.
+pub(crate) fn run_all(jobs: &[Job], limit: f64, program: Option<&Path>) -> Result<Vec<Outcome>> {
     let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}")?;
     let progress = ProgressBar::new(jobs.len() as u64).with_style(style);
     let mut outcomes = Vec::new();
@@ -24,7 +26,7 @@ pub(crate) fn run_all(jobs: &[Job], limit: f64) -> Result<Vec<Outcome>> {
             eprintln!("[{}/{}] {title}", number + 1, jobs.len());
         }
         progress.set_message(title);
-        let outcome = run(number, job, Duration::from_secs_f64(limit));
+        let outcome = run(number, job, Duration::from_secs_f64(limit), program);
         outcomes.push(outcome.inspect_err(|_| progress.finish_and_clear())?);
         progress.inc(1);
     }
@@ -32,9 +34,10 @@ pub(crate) fn run_all(jobs: &[Job], limit: f64) -> Result<Vec<Outcome>> {
     Ok(outcomes)
 }
 
-fn run(number: usize, job: &Job, limit: Duration) -> Result<Outcome> {
+fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Result<Outcome> {
     let mut child = Command::new(env::current_exe()?)
         .arg(format!("--job={number}"))
+        .args(program.iter().flat_map(|path| ["--program".as_ref(), path.as_os_str()]))
         .args(env::args_os().skip(1))
         .stdin(Stdio::null())
         .stdout(Stdio::piped())

@@ -1,136 +1,143 @@
-//! The whole program on CSV files: against a loop that only reads one, and on shards.
+//! The `skyline` program itself, from its start to its end. Every run's output is checked.
 
-use std::env;
-use std::fs::File;
-use std::hint::black_box;
-use std::io::{BufWriter, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
+mod baselines;
+mod binary;
+pub(crate) mod cluster;
+mod rows;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use skyline_core::Window;
 
 use crate::data::Data;
-use crate::measure::Checksum;
 use crate::outcome::Figures;
-use crate::workload::Workload;
+use crate::python::HAS_POLARS;
+use crate::workload::{Medium, Pass, Workload};
+pub(crate) use binary::build;
 
-pub(crate) const ALGOS: [&str; 1] = ["watch"];
-pub(crate) const WORKERS: [&str; 2] = ["1-worker", "2-workers"];
+const RUNS: usize = 5;
 
-/// With this set, the runner's executable is the `skyline` program. So nothing else need be built.
-pub(crate) const AS_PROGRAM: &str = "SKYLINE_BENCH_AS_PROGRAM";
-
-const RUNS: usize = 3;
-
-pub(crate) fn run(workload: &Workload, data: &Data, figures: &mut Figures) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let (path, columns) = (folder.path().join("rows.csv"), columns(workload));
-    write_csv(&[&path], &columns, data)?;
-    let mut program = program()?;
-    program.arg("watch").arg(&path).args(["--min", &columns.join(",")]).stdout(Stdio::null());
-    program.args(workload.length.iter().flat_map(|length| ["--window", length]));
-
-    // They take turns, so that both meet the same noise.
-    let (mut reading, mut watching) = (Duration::MAX, Duration::MAX);
-    for _ in 0..RUNS {
-        figures.send()?;
-        reading = reading.min(only_read(&path)?);
-        let began = Instant::now();
-        ensure!(program.status()?.success(), "the program failed");
-        watching = watching.min(began.elapsed());
-    }
-    figures.set("ns_per_row", watching.as_nanos() as f64 / data.rows as f64);
-    figures.set("read_ns_per_row", reading.as_nanos() as f64 / data.rows as f64);
-    Ok(())
+pub(crate) fn subcommand(workload: &Workload) -> &'static str {
+    if workload.window == Window::Unbounded { "front" } else { "watch" }
 }
 
-pub(crate) fn run_cluster(
-    algo: &str,
+struct Trial<'a> {
+    binary: &'a Path,
+    workload: &'a Workload,
+    data: &'a Data,
+    /// With none, the rows come through a pipe.
+    input: Option<PathBuf>,
+    output: PathBuf,
+    expected: u64,
+}
+
+pub(crate) fn run(
+    binary: &Path,
     workload: &Workload,
     data: &Data,
     figures: &mut Figures,
 ) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (paths, columns) =
-        (["a.csv", "b.csv"].map(|name| folder.path().join(name)), columns(workload));
-    write_csv(&[&paths[0], &paths[1]], &columns, data)?;
-    let mut program = program()?;
-    program.args(["cluster", "watch"]).args(&paths).args([
-        "--min",
-        &columns.join(","),
-        "--time",
-        "t",
-        "--stats",
-    ]);
-    program.args(["--threads", if algo == WORKERS[0] { "1" } else { "2" }]);
-    program.args(
-        workload.window_rows().iter().flat_map(|rows| ["--window".into(), format!("{rows}s")]),
-    );
-
-    let mut best = Duration::MAX;
-    for _ in 0..RUNS {
+    let (input, output) = (save(folder.path(), workload, data)?, folder.path().join("output.csv"));
+    let trial =
+        Trial { binary, workload, data, input, output, expected: rows::expected(workload, data)? };
+    for pass in &workload.passes {
+        match (pass, &trial.input) {
+            (Pass::Speed, Some(input)) => trial.time(input, figures)?,
+            // That would time the writer.
+            (Pass::Speed, None) => {}
+            (Pass::Steps, _) => trial.weigh(figures)?,
+        }
+        figures.checksum = Some(trial.expected);
         figures.send()?;
-        let began = Instant::now();
-        let output = program.output()?;
-        best = best.min(began.elapsed());
-        let stats = String::from_utf8(output.stderr)?;
-        let exchanged = stats
-            .split_once("rows exchanged: ")
-            .with_context(|| format!("the program failed: {stats}"))?
-            .1;
-        figures.set("rows_exchanged", exchanged.trim().parse()?);
-        let mut checksum = Checksum::default();
-        output.stdout.iter().for_each(|&byte| checksum.add(byte.into()));
-        figures.checksum = Some(checksum.0);
     }
-    figures.set("ns_per_row", best.as_nanos() as f64 / data.rows as f64);
     Ok(())
 }
 
-fn program() -> Result<Command> {
-    let mut program = Command::new(env::current_exe()?);
-    program.env(AS_PROGRAM, "1");
-    Ok(program)
-}
-
-fn columns(workload: &Workload) -> Vec<String> {
-    (1..=workload.relation.width()).map(|column| format!("a{column}")).collect()
-}
-
-/// Deals the rows to the files in turn. If there are several, each row also gets its number as a time.
-fn write_csv(paths: &[&Path], columns: &[String], data: &Data) -> Result<()> {
-    let (mut files, timed, mut number) = (Vec::new(), paths.len() > 1, 0);
-    for path in paths {
-        let mut out = BufWriter::new(File::create(path)?);
-        writeln!(out, "{}{}", if timed { "t," } else { "" }, columns.join(","))?;
-        files.push(out);
+fn save(folder: &Path, workload: &Workload, data: &Data) -> Result<Option<PathBuf>> {
+    let (csv, parquet) = (folder.join("rows.csv"), folder.join("rows.parquet"));
+    if workload.medium == Medium::Pipe {
+        return Ok(None);
     }
-    data.feed(|part| {
-        for row in part.values.chunks(columns.len()) {
-            let out = &mut files[number % paths.len()];
-            if timed {
-                write!(out, "{number},")?;
+    let file = File::create(&csv)?;
+    rows::write_csv(vec![&file], workload, data)?;
+    // Writing to the disk must not go on behind the timed runs.
+    file.sync_all()?;
+    if workload.medium == Medium::Csv {
+        return Ok(Some(csv));
+    }
+    baselines::save_as_parquet(&csv, &parquet).map(|()| Some(parquet))
+}
+
+impl Trial<'_> {
+    /// The program and its baselines take turns, so that all meet the same noise.
+    fn time(&self, input: &Path, figures: &mut Figures) -> Result<()> {
+        let Self { workload, data, .. } = self;
+        for _ in 0..RUNS {
+            figures.send()?;
+            let mut keep_best = |metric: &str, time: Duration| {
+                let per_row = time.as_nanos() as f64 / data.rows as f64;
+                figures.set(metric, figures.get(metric).map_or(per_row, |best| best.min(per_row)));
+            };
+            let began = Instant::now();
+            let mut program = self.start()?;
+            program.wait()?;
+            let time = began.elapsed();
+            self.check(program)?;
+            keep_best("ns_per_row", time);
+            if *HAS_POLARS {
+                keep_best("polars_ns_per_row", baselines::polars(input, workload, data)?);
             }
-            for (index, value) in row.iter().enumerate() {
-                write!(out, "{value}{}", if index + 1 == row.len() { '\n' } else { ',' })?;
+            if workload.medium == Medium::Csv {
+                keep_best("read_ns_per_row", baselines::csv_crate(input, workload)?);
             }
-            number += 1;
+            if !data.values.is_empty() {
+                keep_best("parts_ns_per_row", baselines::parts(input, workload, data)?);
+            }
         }
         Ok(())
-    })?;
-    Ok(files.iter_mut().try_for_each(Write::flush)?)
-}
-
-/// The csv crate at its fastest, with the number parser that the program uses.
-fn only_read(path: &Path) -> Result<Duration> {
-    let began = Instant::now();
-    let mut reader = csv::ReaderBuilder::new().buffer_capacity(64 << 10).from_path(path)?;
-    let mut record = csv::ByteRecord::new();
-    while reader.read_byte_record(&mut record)? {
-        for field in &record {
-            black_box(fast_float2::parse::<f64, _>(field)?);
-        }
     }
-    Ok(began.elapsed())
+
+    fn weigh(&self, figures: &mut Figures) -> Result<()> {
+        let mut program = self.start()?;
+        let pipe = program.stdin.take().filter(|_| self.input.is_none());
+        let (peak, written) = thread::scope(|scope| {
+            let peak = scope.spawn(|| binary::peak_memory(&mut program));
+            let written = pipe.map(|pipe| rows::write_csv(vec![pipe], self.workload, self.data));
+            (peak.join().expect("watching a process does not panic"), written)
+        });
+        self.check(program).and(written.transpose())?;
+        peak?.into_iter().for_each(|bytes| figures.set("peak_bytes", bytes));
+        Ok(())
+    }
+
+    fn start(&self) -> Result<Child> {
+        let Self { workload, binary, .. } = self;
+        Command::new(binary)
+            .arg(subcommand(workload))
+            .args(&self.input)
+            .args(["--min", &rows::columns(workload).join(",")])
+            .args(["--threads", &workload.threads.to_string()])
+            .args(workload.length.iter().flat_map(|length| ["--window", length]))
+            .stdin(Stdio::piped())
+            .stdout(File::create(&self.output)?)
+            .spawn()
+            .with_context(|| format!("cannot run {}", binary.display()))
+    }
+
+    fn check(&self, mut program: Child) -> Result<()> {
+        ensure!(program.wait()?.success(), "the program failed on {}", self.workload);
+        ensure!(
+            rows::printed(self.workload, &fs::read_to_string(&self.output)?)? == self.expected,
+            "the program and the library give different answers on {}, so no timing is shown; \
+             please report this",
+            self.workload
+        );
+        Ok(())
+    }
 }

@@ -1,14 +1,15 @@
 //! Algorithms that answer for all rows at once: ours, and other people's.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use pareto_front::{Dominate, ParetoFront};
 use skyline_core::algorithm::dominates;
 use skyline_core::{Relation, Skyline, Window};
+
+use crate::python;
 
 /// The positions of the skyline's rows, in order, and the time that it took to find them.
 pub(crate) type Answer = (Vec<usize>, Duration);
@@ -84,29 +85,15 @@ fn with_pareto_front(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     widths.get(relation.width() - 1).context("pareto_front is built in for up to 8 columns")?(&keys)
 }
 
-/// It starts in our own folder, so that no file of the user's can stand in for a module.
-fn python() -> Command {
-    let mut python = Command::new("python3");
-    python.current_dir(env!("CARGO_MANIFEST_DIR"));
-    python
-}
-
-pub(crate) fn has_moocore() -> bool {
-    static FOUND: LazyLock<bool> = LazyLock::new(|| {
-        python().args(["-c", "import moocore"]).output().is_ok_and(|output| output.status.success())
-    });
-    *FOUND
-}
-
 fn with_moocore(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     let keys = plain_keys("moocore", relation, rows)?;
-    ensure!(has_moocore(), "moocore is not installed; run `pip install moocore`");
+    ensure!(*python::HAS_MOOCORE, "moocore is not installed; run `pip install moocore`");
     ensure!(relation.width() > 1, "moocore needs at least 2 columns");
     if keys.is_empty() {
         return Ok(Answer::default());
     }
-    let mut python = python()
-        .args(["-c", include_str!("../moocore_static.py"), &relation.width().to_string()])
+    let mut python = python::running(include_str!("../moocore_static.py"))
+        .arg(relation.width().to_string())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;

@@ -5,15 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Parser;
 use serde::Deserialize;
-use skyline_cli::Length;
 use skyline_core::{PartialOrder, Relation};
+use skyline_table::Length;
 use skyline_testkit::Dag;
 
 use crate::columns::Column;
 use crate::contender::Contender;
 use crate::options::Options;
-use crate::workload::{Job, Kind, Pass, Source, Workload};
-use crate::{scenario, solvers, usage};
+use crate::workload::{Job, Kind, Medium, Pass, Source, Workload};
+use crate::{python, scenario, usage};
 
 const CUSTOM_LIMIT: f64 = 60.0;
 const FEWEST_ROWS: u64 = 30_000;
@@ -56,6 +56,8 @@ struct Grid {
     passes: Vec<Pass>,
     single: bool,
     threads: Option<u16>,
+    medium: Medium,
+    padding: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -132,9 +134,12 @@ impl Suite {
         }
         let mut jobs: Vec<Job> = Vec::new();
         for grid in &self.grid {
-            // A suite goes on without a rival that is not installed.
+            // A suite goes on without a rival that is not installed. Polars also writes the Parquet.
+            if grid.medium == Medium::Parquet && !*python::HAS_POLARS {
+                continue;
+            }
             let available =
-                grid.algos.iter().filter(|name| *name != "moocore" || solvers::has_moocore());
+                grid.algos.iter().filter(|name| *name != "moocore" || *python::HAS_MOOCORE);
             let names = &if options.algo.is_empty() {
                 available.cloned().collect()
             } else {
@@ -182,6 +187,7 @@ impl Grid {
                 (workload.rows, workload.seed, workload.single) =
                     (rows, options.seed, options.single || self.single);
                 workload.threads = options.threads.or(self.threads).map_or(1, usize::from);
+                (workload.medium, workload.padding) = (self.medium, self.padding);
                 workload.passes.clone_from(&passes);
                 if let (Some(value), None) = (self.reverse, &workload.query) {
                     workload.relation = Relation::reverse(vec![value; workload.relation.width()]);

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use skyline_cli::{Length, Query};
 use skyline_core::{Column, PartialOrder, Relation, Window};
+use skyline_flags::Failure;
+use skyline_io::{Dialect, column_names};
+use skyline_table::{Length, Query};
 use skyline_testkit::Distribution;
 
 use crate::options::Options;
-use crate::{npy, usage};
+use crate::usage;
 
 /// One algorithm on one workload.
 #[derive(Clone, Debug)]
@@ -31,7 +33,7 @@ pub(crate) enum Kind {
     LastN,
     /// (n1, n2)-of-N queries, likewise.
     Between,
-    /// `skyline watch` on a CSV file.
+    /// `skyline watch` in a window, and otherwise `skyline front`.
     Program,
     /// `skyline cluster watch` on two CSV shards, whose rows come one a second in turn.
     Cluster,
@@ -46,8 +48,19 @@ pub(crate) enum Kind {
 pub(crate) enum Pass {
     /// Time for the whole stream, with nothing else measured.
     Speed,
-    /// Latency, rows retained, heap and counters, step by step.
+    /// Latency, rows retained, heap and counters, step by step. For the program, its peak memory.
     Steps,
+}
+
+/// How the program gets its rows.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Medium {
+    #[default]
+    Csv,
+    Parquet,
+    /// CSV on standard input.
+    Pipe,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,8 +69,7 @@ pub(crate) enum Source {
     Synthetic(Distribution, usize),
     /// With the name of its set of domains, and the first so many of them.
     Categories(Distribution, String, Vec<PartialOrder>),
-    Npy(PathBuf, usize),
-    Csv(PathBuf),
+    File(PathBuf),
     Scenario(toml::Table),
 }
 
@@ -70,16 +82,11 @@ impl Source {
                 path.display()
             )));
         }
-        Ok(match path.extension() {
-            Some(ending) if ending.eq_ignore_ascii_case("npy") => {
-                Self::Npy(path.clone(), npy::width(&path)?)
-            }
-            _ => Self::Csv(path),
-        })
+        Ok(Self::File(path))
     }
 
     pub(crate) fn is_synthetic(&self) -> bool {
-        !matches!(self, Self::Npy(..) | Self::Csv(_))
+        !matches!(self, Self::File(_))
     }
 
     pub(crate) fn name(&self) -> String {
@@ -92,7 +99,7 @@ impl Source {
                 settings.iter().map(setting).collect::<Vec<_>>().join(", ")
             }
             Self::Categories(distribution, set, _) => format!("{distribution}, set {set}"),
-            Self::Npy(path, _) | Self::Csv(path) => {
+            Self::File(path) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 name.replace(char::is_control, "\u{fffd}")
             }
@@ -110,11 +117,15 @@ pub(crate) struct Workload {
     pub(crate) relation: Relation,
     /// Present if flags chose the columns.
     pub(crate) query: Option<Query>,
+    pub(crate) dialect: Dialect,
     /// A file is taken whole without it.
     pub(crate) rows: Option<u64>,
     pub(crate) seed: u64,
     pub(crate) single: bool,
     pub(crate) threads: usize,
+    pub(crate) medium: Medium,
+    /// The length of one more field in each row that the program gets, unless it is 0.
+    pub(crate) padding: usize,
     pub(crate) passes: Vec<Pass>,
 }
 
@@ -125,34 +136,36 @@ impl Workload {
         (typed, length): (Option<String>, Option<Length>),
         flags: &Options,
     ) -> Result<Self> {
-        let is_csv = matches!(source, Source::Csv(_));
-        if !is_csv
+        if source.is_synthetic()
             && (flags.query.needs_text()
                 || flags.time.has_time()
                 || matches!(length, Some(Length::Nanoseconds(_))))
         {
             return Err(usage(
-                "groups, categories and times need a CSV file; give one with --input",
+                "groups, categories and times need a CSV file or another table; give one with --input",
             ));
         }
-        let query = (is_csv || !flags.query.is_empty())
-            .then(|| Query::new(&flags.query, length, &flags.time, &flags.format))
-            .transpose()?;
+        let query = match &source {
+            Source::File(path) => {
+                let columns = column_names(path).map_err(Failure::from)?.unwrap_or_default();
+                Some(flags.query.clone().or_minimizing(columns).query(length, &flags.time)?)
+            }
+            _ if flags.query.is_empty() => None,
+            _ => Some(flags.query.query(length, &flags.time)?),
+        };
         let relation = match (&source, &query) {
             (Source::Categories(.., orders), None) => {
                 Relation::pareto(orders.iter().cloned().map(Column::Order))
             }
-            (Source::Synthetic(_, width) | Source::Npy(_, width), None) => {
-                Relation::minimize(*width)
-            }
+            (Source::Synthetic(_, width), None) => Relation::minimize(*width),
             (Source::Scenario(_), None) => Relation::minimize(1),
             (Source::Categories(..) | Source::Scenario(_), _) | (_, None) => {
                 return Err(usage("this suite has its own query"));
             }
-            (_, Some(query)) => query.relation.clone(),
+            (_, Some(query)) => query.relation().clone(),
         };
         let window = match (&query, length) {
-            (Some(query), _) => query.window,
+            (Some(query), _) => query.window(),
             (None, Some(Length::Rows(rows))) => Window::Count(rows),
             (None, _) => Window::Unbounded,
         };
@@ -163,10 +176,13 @@ impl Workload {
             window,
             relation,
             query,
+            dialect: flags.dialect.dialect(),
             rows: None,
             seed: 0,
             single: false,
             threads: 1,
+            medium: Medium::default(),
+            padding: 0,
             passes: vec![],
         })
     }
@@ -176,13 +192,19 @@ impl Workload {
         let kind = match self.kind {
             Kind::LastN => ", n-of-N",
             Kind::Between => ", (n1,n2)-of-N",
+            Kind::Program if self.medium == Medium::Parquet => ", Parquet",
+            Kind::Program if self.medium == Medium::Pipe => ", from a pipe",
             _ if self.relation.reverse_point().is_some() => ", reverse",
             _ => "",
         };
         let single = if self.single { ", single pushes" } else { "" };
         let threads =
             if self.threads > 1 { format!(", {} threads", self.threads) } else { String::new() };
-        format!("{}{kind}{single}{threads}", self.source.name())
+        let padding = match self.padding {
+            0 => String::new(),
+            bytes => format!(", {bytes} more bytes a row"),
+        };
+        format!("{}{kind}{padding}{single}{threads}", self.source.name())
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -196,6 +218,7 @@ impl PartialEq for Workload {
             == (other.kind, &other.source, other.window, &other.relation)
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
+            && (self.medium, self.padding) == (other.medium, other.padding)
     }
 }
 

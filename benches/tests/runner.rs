@@ -91,18 +91,31 @@ fn npy_files_read_the_same_in_either_order() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_program_that_prints_a_wrong_answer_gets_no_timing() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempdir().unwrap();
+    // It prints one line, which passes for a header, and no rows.
+    symlink("/bin/echo", folder.path().join("skyline")).unwrap();
+    let output = bench(&folder, "--suite end-to-end --rows 100 --program ./skyline");
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.stdout.is_empty() && complaint.contains("different answers"), "{output:?}");
+}
+
 #[test]
 fn bad_input_is_refused_with_the_way_out() {
     let folder = tempdir().unwrap();
     npy(&folder, "nan.npy", ("<f8", "False", "(2, 2)"), &[1.0, 2.0, f64::NAN, 4.0]);
     npy(&folder, "short.npy", ("<f8", "False", "(1000000000000, 2)"), &[1.0]);
-    npy(&folder, "ints.npy", ("<i8", "False", "(1, 1)"), &[1.0]);
+    npy(&folder, "complex.npy", ("<c8", "False", "(1, 1)"), &[1.0]);
     npy(&folder, "flat.npy", ("<f8", "False", "(1,)"), &[1.0]);
     fs::write(folder.path().join("text.csv"), "a\nx\n").unwrap();
     for (arguments, status, message) in [
-        ("--input nan.npy", 1, "NaN at [1, 0]"),
-        ("--input short.npy", 1, "shorter than its header says"),
-        ("--input ints.npy", 1, "astype"),
+        ("--input nan.npy", 1, "row 2, column \"a1\": \"NaN\" is a missing value"),
+        ("--input short.npy", 1, "cut short"),
+        ("--input complex.npy", 1, "cannot be read; cast it"),
         ("--input flat.npy", 1, "save a 2-D array"),
         ("--input absent.npy", 1, "cannot open absent.npy"),
         ("--input text.csv --min a", 1, "line 2, column \"a\""),

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cluster")]
 mod cluster;
+mod flags;
 mod front;
 mod generate;
 mod job;
@@ -11,8 +12,8 @@ use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-
-use crate::Failure;
+use skyline_flags::Failure;
+use skyline_io::Error;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,7 +53,7 @@ impl Program {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "skyline", &mut script);
-                io::stdout().write_all(&script).map_err(Failure::writing)
+                Ok(io::stdout().write_all(&script).map_err(Error::Write)?)
             }
         }
     }

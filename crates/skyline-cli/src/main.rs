@@ -1,5 +1,21 @@
 //! The `skyline` program.
 
-fn main() -> std::process::ExitCode {
-    skyline_cli::main()
+mod commands;
+mod progress;
+mod signals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use skyline_flags::{Failure, tell};
+
+fn main() -> ExitCode {
+    skyline_io::silence_caught_panics();
+    match commands::Program::parse().run() {
+        Ok(()) | Err(Failure::OutputClosed | Failure::Stopped) => ExitCode::SUCCESS,
+        Err(failure) => {
+            tell(format_args!("error: {failure}"));
+            ExitCode::from(failure.exit_code())
+        }
+    }
 }

@@ -125,13 +125,10 @@ impl Source {
                     value,
                 }),
             );
-            let expiry = match (cluster.window, row.until) {
-                (Window::Time(length), None) => row.time.saturating_add_unsigned(length),
-                (Window::Unbounded, Some(_)) => {
-                    return Err(refused(skyline_core::Error::UnexpectedExpiry));
-                }
-                (_, until) => until.unwrap_or(NEVER),
-            };
+            if cluster.window == Window::Unbounded && row.until.is_some() {
+                return Err(refused(skyline_core::Error::UnexpectedExpiry));
+            }
+            let expiry = cluster.window.expiry(row.time, row.until);
             let mut bytes =
                 Vec::with_capacity(8 * row.values.len() + row.group.len() + row.payload.len());
             row.values.iter().for_each(|value| bytes.extend(value.to_le_bytes()));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use skyline_core::{NEVER, Reason, RowId, Tick};
+use skyline_core::{Reason, RowId, Tick, is_live};
 
 use crate::BoxError;
 
@@ -156,10 +156,8 @@ impl Label {
 
     pub(crate) fn into_change(self, at: Tick, diff: i8) -> ShardChange {
         let reason = match diff {
-            1 if self.arrived == at => Reason::Arrived,
-            1 => Reason::Promoted,
-            _ if self.expiry <= at && self.expiry != NEVER => Reason::Expired,
-            _ => Reason::Dominated,
+            1 => Reason::of_entering(self.arrived == at),
+            _ => Reason::of_leaving(is_live(self.expiry, at)),
         };
         ShardChange { at, reason, member: self.into_member() }
     }

@@ -92,6 +92,10 @@ pub trait State: Any + Debug + Send + Sync {
     /// How many rows it holds, in constant time. A group that holds none is dropped.
     fn retained_len(&self) -> usize;
 
+    /// Drops the rows that can never enter, if it puts that work off. Every event up to and
+    /// including `now` is done, and the skyline must not change.
+    fn collect_garbage(&mut self, _now: Tick) {}
+
     /// Whether it holds even the live rows that can never enter. Checkpoints record it, for the
     /// sake of queries about the past.
     #[doc(hidden)]

@@ -59,6 +59,20 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// Why a row enters, given whether this is the moment of its arrival.
+    #[doc(hidden)]
+    #[inline]
+    pub fn of_entering(on_arrival: bool) -> Self {
+        if on_arrival { Self::Arrived } else { Self::Promoted }
+    }
+
+    /// Why a row leaves, given whether it is still live.
+    #[doc(hidden)]
+    #[inline]
+    pub fn of_leaving(is_live: bool) -> Self {
+        if is_live { Self::Dominated } else { Self::Expired }
+    }
+
     /// `1` if the row entered, `-1` if it left.
     pub fn diff(self) -> i8 {
         match self {

@@ -110,7 +110,7 @@ impl Contents {
                 _ => true,
             };
             let is_live =
-                self.arrival(row, window) <= self.now && crate::clock::is_live(*expiry, self.now);
+                self.arrival(row, window) <= self.now && crate::is_live(*expiry, self.now);
             (1..=self.arrivals).contains(id)
                 && expiry_fits
                 && is_live

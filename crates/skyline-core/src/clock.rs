@@ -37,18 +37,15 @@ impl Clock {
             None if self.window.is_timed() => return Err(Error::MissingTime),
             None => self.now + 1,
         };
-        let expiry = match (self.window, until) {
-            (Window::PerRow, _) => until.unwrap_or(NEVER),
-            (_, Some(_)) => return Err(Error::UnexpectedExpiry),
-            (Window::Unbounded, _) => NEVER,
-            (Window::Count(length) | Window::Time(length), _) => {
-                let expiry = time.saturating_add_unsigned(length);
-                if expiry == NEVER {
-                    return Err(Error::TickOverflow { time, length });
-                }
-                expiry
+        let expiry = self.window.expiry(time, until);
+        match self.window {
+            Window::PerRow => {}
+            _ if until.is_some() => return Err(Error::UnexpectedExpiry),
+            Window::Count(length) | Window::Time(length) if expiry == NEVER => {
+                return Err(Error::TickOverflow { time, length });
             }
-        };
+            _ => {}
+        }
         if expiry <= time {
             return Err(Error::ExpiryNotAfterArrival { time, expiry });
         }
@@ -109,9 +106,4 @@ impl Clock {
         self.arrivals += run.len as u64;
         run
     }
-}
-
-/// The clock may be moved to its very end, but even there a row with no expiry lives on.
-pub(crate) fn is_live(expiry: Tick, now: Tick) -> bool {
-    expiry > now || expiry == NEVER
 }

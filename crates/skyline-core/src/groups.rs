@@ -16,6 +16,21 @@ struct Group {
     due: Tick,
 }
 
+type Agenda = BTreeSet<(Tick, Arc<[u8]>)>;
+
+impl Group {
+    /// Moves the group up the agenda, if its next event has come nearer.
+    #[inline]
+    fn reschedule(&mut self, agenda: &mut Agenda) {
+        let due = self.state.next_event();
+        if due < self.due {
+            agenda.remove(&(self.due, self.key.clone()));
+            agenda.insert((due, self.key.clone()));
+            self.due = due;
+        }
+    }
+}
+
 /// A step touches only the group of its row and those with an event due, so its cost does not
 /// depend on how many there are, beyond a hash lookup and a logarithm.
 #[derive(Debug)]
@@ -25,7 +40,7 @@ pub(crate) struct Groups {
     /// The rows with the empty key. They skip the lookup and the agenda.
     pub(crate) plain: Box<dyn State>,
     named: HashMap<Arc<[u8]>, Group>,
-    agenda: BTreeSet<(Tick, Arc<[u8]>)>,
+    agenda: Agenda,
     retained_by_named: usize,
     counters_of_dropped: Counters,
 }
@@ -64,12 +79,16 @@ impl Groups {
         self.retained_by_named -= group.state.retained_len();
         group.state.insert(now, row, journal);
         self.retained_by_named += group.state.retained_len();
+        group.reschedule(&mut self.agenda);
+    }
 
-        let due = group.state.next_event();
-        if due < group.due {
-            self.agenda.remove(&(group.due, group.key.clone()));
-            self.agenda.insert((due, group.key.clone()));
-            group.due = due;
+    pub(crate) fn collect_garbage(&mut self, now: Tick) {
+        self.plain.collect_garbage(now);
+        for group in self.named.values_mut() {
+            self.retained_by_named -= group.state.retained_len();
+            group.state.collect_garbage(now);
+            self.retained_by_named += group.state.retained_len();
+            group.reschedule(&mut self.agenda);
         }
     }
 

@@ -28,6 +28,7 @@ mod clock;
 mod error;
 mod groups;
 mod naive;
+mod names;
 mod order;
 mod relation;
 mod row;
@@ -38,9 +39,13 @@ mod window;
 pub use change::{Change, Reason};
 pub use error::Error;
 pub use naive::Naive;
+#[doc(hidden)]
+pub use names::{fold_name, nearest_name};
 pub use order::PartialOrder;
 pub use relation::{Column, Relation};
 pub use row::{Batch, Row, RowId};
 pub use skyline::Skyline;
 pub use skyline_of::{Changes, SkylineOf};
+#[doc(hidden)]
+pub use window::is_live;
 pub use window::{NEVER, Tick, Window};

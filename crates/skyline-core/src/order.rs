@@ -11,9 +11,6 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::Error;
 
-/// Names are compared by so many characters when the nearest is sought.
-const COMPARED: usize = 64;
-
 /// Named values, some of which are better than others. It is cheap to clone.
 ///
 /// Each value has a *rank*, from 0, which is less than those of all the values that it beats. A
@@ -150,11 +147,10 @@ impl fmt::Debug for PartialOrder {
 }
 
 fn unknown<'a>(name: &str, declared: impl IntoIterator<Item = &'a String>) -> Error {
-    let start = |text: &str| text.chars().take(COMPARED).collect::<String>().to_lowercase();
-    let wanted = start(name);
-    let nearest =
-        declared.into_iter().min_by_key(|known| strsim::osa_distance(&start(known), &wanted));
-    Error::UnknownValue { value: name.into(), nearest: nearest.cloned().unwrap_or_default() }
+    Error::UnknownValue {
+        value: name.into(),
+        nearest: crate::nearest_name(name, declared).0.into(),
+    }
 }
 
 /// Edges run from the better value to the worse.

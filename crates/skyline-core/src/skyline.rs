@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::algorithm::{Algorithm, Entry, Journal, State, Task};
 use crate::checkpoint::Contents;
-use crate::clock::{Clock, is_live};
+use crate::clock::Clock;
 use crate::groups::Groups;
-use crate::{Batch, Change, Error, NEVER, Relation, Row, RowId, Tick, Window};
+use crate::{Batch, Change, Error, NEVER, Relation, Row, RowId, Tick, Window, is_live};
 
 /// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
 const RUN: usize = 8192;
@@ -174,6 +174,12 @@ impl Skyline {
         self.groups.retained_len()
     }
 
+    /// Makes the algorithm drop now the rows that it would drop later in bulk. No answer changes.
+    /// It costs a search for each retained row, and pays where you keep much for each.
+    pub fn collect_garbage(&mut self) {
+        self.groups.collect_garbage(self.clock.now);
+    }
+
     /// How many rows have been accepted, which is also the id of the latest.
     pub fn arrivals(&self) -> u64 {
         self.clock.arrivals
@@ -203,7 +209,9 @@ impl Skyline {
         self.checkpoint_with(note, |_| Vec::new())
     }
 
-    pub(crate) fn checkpoint_with(
+    /// As [`checkpoint`](Self::checkpoint), for a caller that keeps payloads itself. `payload`
+    /// gives the bytes to store with each retained row.
+    pub fn checkpoint_with(
         &self,
         note: &[u8],
         mut payload: impl FnMut(RowId) -> Vec<u8>,
@@ -238,16 +246,28 @@ impl Skyline {
     /// # Errors
     /// The bytes are no checkpoint, or a damaged or newer one, or one of another relation or window.
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
-        let contents = self.read(checkpoint)?;
+        self.restore_with(checkpoint, |_, _| Some(()))
+    }
+
+    /// As [`restore`](Self::restore). Before anything changes, `payload` gets each stored row's id
+    /// and bytes, in arrival order.
+    ///
+    /// # Errors
+    /// As [`restore`](Self::restore). If `payload` gives `None`, the checkpoint counts as damaged.
+    pub fn restore_with(
+        &mut self,
+        checkpoint: &[u8],
+        mut payload: impl FnMut(RowId, Vec<u8>) -> Option<()>,
+    ) -> Result<Vec<u8>, Error> {
+        let mut contents = Contents::read(checkpoint, &self.relation, self.clock.window)?;
+        for (id, .., bytes) in &mut contents.rows {
+            payload(*id, std::mem::take(bytes)).ok_or(Error::DamagedCheckpoint)?;
+        }
         self.replay(&contents);
         Ok(contents.note)
     }
 
-    pub(crate) fn read(&self, checkpoint: &[u8]) -> Result<Contents, Error> {
-        Contents::read(checkpoint, &self.relation, self.clock.window)
-    }
-
-    pub(crate) fn replay(&mut self, contents: &Contents) {
+    fn replay(&mut self, contents: &Contents) {
         let window = self.clock.window;
         self.groups.clear();
         self.journal = Journal::new(window);

@@ -134,14 +134,12 @@ impl<T> SkylineOf<T> {
         checkpoint: &[u8],
         mut decode: impl FnMut(Vec<u8>) -> Option<T>,
     ) -> Result<Vec<u8>, Error> {
-        let mut contents = self.skyline.read(checkpoint)?;
-        let payloads = contents
-            .rows
-            .iter_mut()
-            .map(|(id, .., payload)| Some((*id, decode(std::mem::take(payload))?)));
-        self.payloads = payloads.collect::<Option<_>>().ok_or(Error::DamagedCheckpoint)?;
-        self.skyline.replay(&contents);
-        Ok(contents.note)
+        let mut payloads = Vec::new();
+        let note = self.skyline.restore_with(checkpoint, |id, bytes| {
+            decode(bytes).map(|payload| payloads.push((id, payload)))
+        })?;
+        self.payloads = payloads;
+        Ok(note)
     }
 
     /// The skyline underneath, for its size, clock and counters.

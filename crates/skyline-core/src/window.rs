@@ -30,4 +30,23 @@ impl Window {
     pub fn expires_in_order(self) -> bool {
         self != Self::PerRow
     }
+
+    /// The first tick at which a row that arrives at `time` is no longer live. Only a per-row
+    /// window looks at `until`, the row's own expiry. Past the clock's end it is [`NEVER`].
+    #[inline]
+    pub fn expiry(self, time: Tick, until: Option<Tick>) -> Tick {
+        match self {
+            Self::Count(length) | Self::Time(length) => time.saturating_add_unsigned(length),
+            Self::PerRow => until.unwrap_or(NEVER),
+            Self::Unbounded => NEVER,
+        }
+    }
+}
+
+/// Whether a row with this expiry is live at `now`. The clock may be moved to its very end, but
+/// even there a row with no expiry lives on.
+#[doc(hidden)]
+#[inline]
+pub fn is_live(expiry: Tick, now: Tick) -> bool {
+    expiry > now || expiry == NEVER
 }

@@ -123,6 +123,11 @@ impl State for Live {
         self.roster.len() + self.epoch.as_ref().map_or(0, |epoch| epoch.waiting_len())
     }
 
+    fn collect_garbage(&mut self, now: Tick) {
+        self.close_epoch(now);
+        self.roster.sift_at_once();
+    }
+
     fn counters(&self, report: &mut dyn FnMut(&'static str, u64)) {
         report("searches", self.roster.searches);
     }

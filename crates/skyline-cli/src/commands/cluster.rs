@@ -1,5 +1,7 @@
 //! `skyline cluster`: `front` and `watch` on sharded input.
 
+mod payload;
+mod report;
 mod shard;
 
 use std::path::{Path, PathBuf};
@@ -8,13 +10,14 @@ use std::thread;
 use std::time::Duration;
 
 use clap::{Args, Subcommand, value_parser};
-use skyline_cluster::{Cluster, ClusterError, Outcome, ShardChange};
+use skyline_cluster::{Cluster, ClusterError, Outcome};
+use skyline_flags::{Failure, tell};
+use skyline_io::{Format, Printer, Printing};
+use skyline_table::{Query, parse_duration};
 
-use super::job::{OutputFlags, Question};
-use crate::input::time::parse_duration;
-use crate::output::{Event, Format, Printer, Sink};
-use crate::{Failure, Query};
-use shard::{FileShard, open, shape, unpack};
+use super::flags::{OutputFlags, QuestionFlags};
+use report::Report;
+use shard::{FileShard, open};
 
 const EXAMPLES: &str = "\
 Each file is a shard, in time order, and all have the same header. Process 0 prints. There is no
@@ -67,7 +70,7 @@ pub(crate) struct Flags {
     output: OutputFlags,
 
     #[command(flatten)]
-    question: Question,
+    question: QuestionFlags,
 }
 
 impl Sharded {
@@ -86,8 +89,11 @@ impl Flags {
             self.process.unwrap_or(0),
         );
         let query = self.question.query(&paths, &[("--output", self.output.file.as_deref())])?;
-        let cluster = Cluster::new(query.relation.clone(), query.window).map_err(failure)?;
-        if watching && query.time.is_none() {
+        let plan =
+            |query: &Query| Cluster::new(query.relation().clone(), query.window()).map_err(failure);
+        // A query that no cluster can take must not wait for a pipe.
+        drop(plan(&query)?);
+        if watching && query.question().time.is_none() {
             return Err(Failure::Usage(
                 "shards have no common order, so `cluster watch` needs --time".into(),
             ));
@@ -99,56 +105,42 @@ impl Flags {
             return Err(Failure::Usage("--timeout must be at least 1s".into()));
         }
         let shards = self.open_in_time(&query)?;
-        let (syntax, header, typed) = shards[0].input.layout();
-        let (header, typed) = (header.clone(), typed.to_vec());
+        let (query, layout) = (shards[0].input.query(), shards[0].input.layouts()[0].clone());
+        let output = self.output.output();
         if watching {
-            self.output.format.check_room_for_events(&header)?;
+            output.check_room_for_changes(&layout)?;
         }
-        let agreement =
-            postcard::to_extend(&shape(&shards[0].input), query.fingerprint(Format::Csv))
-                .expect("a vector has room");
-        let cluster = cluster.threads(self.threads.into()).hosts(&self.hosts, process);
+        let agreement = format!(
+            "{:?} {:?} {}",
+            query.fingerprint(),
+            self.question.dialect(),
+            layout.signature()
+        );
+        let cluster = plan(query)?.threads(self.threads.into()).hosts(&self.hosts, process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
         // A path that cannot be written must come out before the work is done.
-        let sink = (process == 0).then(|| Sink::create(self.output.file.as_deref())).transpose()?;
-        let start =
-            |sink| Printer::new(sink, self.output.format, (syntax, &header, &typed), watching);
+        let printing = if watching { Printing::Changes } else { Printing::Rows };
+        let printer = (process == 0).then(|| Printer::new(&output, &layout, printing));
+        let report = printer.transpose()?.map(Report::new);
 
-        let Outcome { rows_read, rows_exchanged, .. } = if watching {
-            let mut printer = sink.map(start).transpose()?;
-            let mut show = |changes: &[ShardChange]| {
-                printer.as_mut().map_or(Ok(()), |printer| print(printer, changes))
-            };
-            show(&[])?;
-            cluster.watch(shards, |changes| Ok(show(changes)?)).map_err(failure)?
-        } else {
-            let outcome = cluster.front(shards).map_err(failure)?;
-            if let Some(mut printer) = sink.map(start).transpose()? {
-                outcome
-                    .members
-                    .iter()
-                    .try_for_each(|member| printer.row(unpack(member.payload()).1))?;
-                printer.flush()?;
-            }
-            outcome
-        };
+        let Outcome { rows_read, rows_exchanged, .. } =
+            if watching { watch(cluster, shards, report) } else { front(cluster, shards, report) }?;
         if self.stats {
-            crate::tell(format_args!(
-                "rows accepted: {rows_read}\nrows exchanged: {rows_exchanged}"
-            ));
+            tell(format_args!("rows accepted: {rows_read}\nrows exchanged: {rows_exchanged}"));
         }
         Ok(())
     }
 
     /// Peers wait only so long, so a pipe that gives no header must not hold this process for ever.
     fn open_in_time(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
-        let (files, query, keeps_every_key) =
-            (self.files.clone(), query.clone(), self.output.format == Format::Jsonl);
+        let (files, query, dialect) = (self.files.clone(), query.clone(), self.question.dialect());
+        let keeps_every_key = self.output.output().format() == Format::Jsonl;
+        let open = move || open(&files, &query, dialect, keeps_every_key);
         if self.hosts.is_empty() {
-            return open(&files, &query, keeps_every_key);
+            return open();
         }
         let (opened, shards) = mpsc::channel();
-        thread::spawn(move || drop(opened.send(open(&files, &query, keeps_every_key))));
+        thread::spawn(move || drop(opened.send(open())));
         shards.recv_timeout(Duration::from_nanos(self.timeout)).map_err(|_| {
             Failure::Data(
                 "a shard gave no header in time; start its writer first, or raise --timeout".into(),
@@ -157,15 +149,30 @@ impl Flags {
     }
 }
 
-fn print(printer: &mut Printer, changes: &[ShardChange]) -> Result<(), Failure> {
-    for change in changes {
-        let (style, text) = unpack(change.payload());
-        printer.event(
-            &Event { at: (change.at(), style), reason: change.reason(), row: change.row() },
-            text,
-        )?;
+fn front(
+    cluster: Cluster,
+    shards: Vec<FileShard>,
+    report: Option<Report>,
+) -> Result<Outcome, Failure> {
+    let outcome = cluster.front(shards).map_err(failure)?;
+    if let Some(mut report) = report {
+        report.members(&outcome.members)?;
+        report.finish()?;
     }
-    printer.flush()
+    Ok(outcome)
+}
+
+fn watch(
+    cluster: Cluster,
+    shards: Vec<FileShard>,
+    mut report: Option<Report>,
+) -> Result<Outcome, Failure> {
+    let mut show = |changes: &[_]| report.as_mut().map_or(Ok(()), |report| report.changes(changes));
+    show(&[])?;
+    let outcome = cluster.watch(shards, |changes| Ok(show(changes)?)).map_err(failure);
+    // The changes before a failure stand, so the output gets its end whatever the outcome.
+    let finished = report.map_or(Ok(()), Report::finish);
+    outcome.and_then(|outcome| finished.map(|()| outcome))
 }
 
 fn failure(error: ClusterError) -> Failure {

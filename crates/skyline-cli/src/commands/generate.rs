@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use skyline_flags::Failure;
+use skyline_io::Error;
 use skyline_testkit::{Distribution, Stream};
-
-use crate::Failure;
 
 const EXAMPLES: &str = "\
 indep, corr, anti and clustered are the usual test data. The others are awkward on purpose.
@@ -42,8 +42,8 @@ fn distributions() -> impl TypedValueParser<Value = Distribution> {
 
 impl Generate {
     pub(super) fn run(self) -> Result<(), Failure> {
-        self.write(&mut io::BufWriter::with_capacity(64 << 10, io::stdout().lock()))
-            .map_err(Failure::writing)
+        let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        Ok(self.write(&mut out).map_err(Error::Write)?)
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {

@@ -1,76 +1,48 @@
 //! What `front` and `watch` share.
 
 use std::path::{Path, PathBuf};
+use std::thread::available_parallelism;
 use std::time::Instant;
 
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use skyline_catalog::Listing;
-use skyline_core::{Skyline, SkylineOf};
+use clap::{Args, value_parser};
+use skyline_catalog::{Listing, fastest_for};
+use skyline_flags::{Failure, tell, warn};
+use skyline_io::{Format, Input, Output, Reading};
+use skyline_table::{Counts, Query, Tally, Watch};
 
-use crate::input::{Access, Counts};
-use crate::output::{Format, check_distinct};
-use crate::{Failure, FormatFlags, Input, Length, Query, QueryFlags, TimeFlags};
+use super::flags::{OutputFlags, QuestionFlags};
 
 #[derive(Debug, Args)]
 pub(super) struct Job {
-    /// CSV, TSV or JSON Lines, perhaps in gzip. Without one, or with -, standard input
-    file: Option<PathBuf>,
+    /// CSV, TSV, JSON Lines, Parquet, Arrow or .npy, perhaps in gzip or zstd. Several files are one
+    /// input, in the order given. With none, or with -, standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
 
     /// The algorithm; all give the same answer [default: the fastest that fits the query]
     #[arg(long, value_name = "NAME", value_parser = algorithms())]
     algo: Option<Listing>,
 
+    /// The most threads to use; the output never depends on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
     /// At the end, print counts and speed on standard error
     #[arg(long)]
-    stats: bool,
+    pub(super) stats: bool,
 
     #[command(flatten)]
     pub(super) output: OutputFlags,
 
     #[command(flatten)]
-    question: Question,
+    question: QuestionFlags,
 }
 
-#[derive(Debug, Args)]
-pub(super) struct OutputFlags {
-    /// Write to this file in place of standard output
-    #[arg(id = "output", short, long, value_name = "FILE")]
-    pub(super) file: Option<PathBuf>,
-
-    /// The output's format
-    #[arg(long, value_name = "FORMAT", default_value = "csv")]
-    pub(super) format: Format,
-}
-
-/// All the flags that make a [`Query`].
-#[derive(Debug, Args)]
-pub(super) struct Question {
-    #[command(flatten)]
-    query: QueryFlags,
-
-    /// Only the last so many rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Window")]
-    window: Option<Length>,
-
-    #[command(flatten)]
-    time: TimeFlags,
-
-    #[command(flatten)]
-    input: FormatFlags,
-}
-
-impl Question {
-    /// Also checks that nothing which is `written` is one of the `inputs` or a file of preferences.
-    pub(super) fn query(
-        &self,
-        inputs: &[&Path],
-        written: &[(&str, Option<&Path>)],
-    ) -> Result<Query, Failure> {
-        let preferences = self.query.prefer_file.iter().map(|(_, path)| Path::new(path));
-        check_distinct(&inputs.iter().copied().chain(preferences).collect::<Vec<_>>(), written)?;
-        Query::new(&self.query, self.window, &self.time, &self.input)
-    }
+#[derive(Debug)]
+pub(super) struct Run {
+    pub(super) algorithm: Listing,
+    began: Instant,
 }
 
 fn algorithms() -> impl TypedValueParser<Value = Listing> {
@@ -79,73 +51,52 @@ fn algorithms() -> impl TypedValueParser<Value = Listing> {
 }
 
 impl Job {
-    pub(super) fn query(&self, also_written: &[(&str, Option<&Path>)]) -> Result<Query, Failure> {
+    pub(super) fn reading(&self) -> Reading {
+        let mut reading = Reading::default();
+        reading.dialect = self.question.dialect();
+        reading.threads = match self.threads {
+            Some(threads) => threads.into(),
+            None => available_parallelism().map_or(1, usize::from),
+        };
+        reading
+    }
+
+    /// Checks the flags, and then opens the input.
+    pub(super) fn start(
+        &self,
+        reading: Reading,
+        also_written: &[(&str, Option<&Path>)],
+    ) -> Result<(Input, Run), Failure> {
+        let mut paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
+        paths.extend(paths.is_empty().then_some(Path::new("-")));
         let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
-        self.question.query(&[self.file.as_deref().unwrap_or("-".as_ref())], &written)
+        let query = self.question.query(&paths, &written)?;
+        // An algorithm that cannot take the query must not wait for a pipe.
+        Watch::new(&query, self.algorithm(&query))?;
+
+        let began = Instant::now();
+        let input = Input::open(&paths, &query, reading)?;
+        let algorithm = self.algorithm(input.query());
+        Ok((input, Run { algorithm, began }))
     }
 
-    /// It comes before the input is opened, so that bad flags never wait for a pipe.
-    pub(super) fn start<T>(&self, query: &Query) -> Result<(SkylineOf<T>, Stats), Failure> {
-        let algorithm = self
-            .algo
-            .unwrap_or_else(|| skyline_catalog::fastest_for(&query.relation, query.window));
-        let skyline = SkylineOf::new(algorithm, query.relation.clone(), query.window)
-            .map_err(|error| Failure::Usage(error.to_string()))?;
-        Ok((
-            skyline,
-            Stats {
-                wanted: self.stats,
-                algorithm: algorithm.name(),
-                began: Instant::now(),
-                rows: 0,
-                changes: 0,
-                retained: 0,
-            },
-        ))
+    fn algorithm(&self, query: &Query) -> Listing {
+        self.algo.unwrap_or_else(|| fastest_for(query.relation(), query.window()))
     }
 
-    pub(super) fn open(&self, query: &Query, access: Access) -> Result<Input, Failure> {
-        Input::open_with(self.file.as_deref(), query, access)
-    }
-
-    pub(super) fn report(&self, input: Input, stats: &Stats, skyline: &Skyline) {
-        let (Counts { read, skipped, dropped }, notes) =
-            (input.counts, input.notes(self.output.format == Format::Jsonl));
-        // That clears the progress bar.
-        drop(input);
-        notes.into_iter().for_each(crate::tell);
-        if self.stats {
-            let Stats { algorithm, began, rows, changes, retained, .. } = stats;
-            let seconds = began.elapsed().as_secs_f64();
-            crate::tell(format_args!(
-                "algorithm: {algorithm}\nrows read: {read}\nrows accepted: {}\nrows skipped: {skipped}\nrows dropped: {dropped}\n\
-                 skyline: {}\nchanges: {changes}\npeak rows retained: {retained}\nseconds: {seconds:.3}\nrows a second: {:.0}",
-                skyline.arrivals(),
-                skyline.len(),
-                *rows as f64 / seconds,
-            ));
-        }
-    }
-}
-
-/// Of this run only, even if it went on from a checkpoint.
-#[derive(Debug)]
-pub(super) struct Stats {
-    wanted: bool,
-    algorithm: &'static str,
-    began: Instant,
-    rows: u64,
-    changes: u64,
-    retained: usize,
-}
-
-impl Stats {
-    #[inline]
-    pub(super) fn note(&mut self, changes: usize, skyline: &Skyline) {
-        self.rows += 1;
-        self.changes += changes as u64;
-        if self.wanted {
-            self.retained = self.retained.max(skyline.retained_len());
-        }
+    /// Says what was left out, and gives the statistics if they were asked for.
+    pub(super) fn report(&self, run: &Run, input: &Input, output: &Output, tally: Option<Tally>) {
+        input.summary(output.format() == Format::Jsonl).iter().for_each(warn);
+        let Some(tally) = tally.filter(|_| self.stats) else { return };
+        let Tally { pushed, arrivals, members, changes, most_retained, .. } = tally;
+        let Counts { read, skipped, dropped, .. } = input.intake().counts();
+        let (algorithm, seconds) = (run.algorithm.name(), run.began.elapsed().as_secs_f64());
+        tell(format_args!(
+            "algorithm: {algorithm}\nrows read: {read}\nrows accepted: {arrivals}\n\
+             rows skipped: {skipped}\nrows dropped: {dropped}\nskyline: {members}\n\
+             changes: {changes}\npeak rows retained: {most_retained}\nseconds: {seconds:.3}\n\
+             rows a second: {:.0}",
+            pushed as f64 / seconds,
+        ));
     }
 }

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use smallvec::SmallVec;
+use skyline_flags::Failure;
+use skyline_io::{Checkpoint, Input, Printer, Printing};
+use skyline_table as table;
 
-use super::job::{Job, Stats};
-use crate::checkpoint::{Checkpoint, Watched, draft_of};
-use crate::input::Access;
-use crate::output::{Event, Printer, Sink};
-use crate::{Failure, Input};
+use super::job::Job;
+use crate::progress::Progress;
+use crate::signals;
 
 const EXAMPLES: &str = "\
 Output columns, before the row's own:
@@ -35,7 +35,7 @@ pub(crate) struct Watch {
     #[arg(long, value_name = "STATE")]
     checkpoint: Option<PathBuf>,
 
-    /// Save after so many rows, as well as at the end
+    /// Save after this many rows, as well as at the end
     #[arg(long, value_name = "ROWS", default_value_t = 1_000_000, requires = "checkpoint", value_parser = value_parser!(u64).range(1..))]
     checkpoint_every: u64,
 
@@ -43,80 +43,105 @@ pub(crate) struct Watch {
     job: Job,
 }
 
-struct Run {
-    skyline: Watched,
+struct Watching {
+    watch: table::Watch,
     input: Input,
     printer: Printer,
-    stats: Stats,
+    progress: Progress,
+}
+
+/// Why rows stopped being taken.
+enum Pause {
+    /// A checkpoint is due.
+    Quota,
+    End,
+    BadInput(Failure),
 }
 
 impl Watch {
     pub(super) fn run(self) -> Result<(), Failure> {
-        let (state, output, format) =
-            (self.checkpoint.as_deref(), self.job.output.file.as_deref(), self.job.output.format);
-        let draft = state.map(draft_of);
-        let query = self
-            .job
-            .query(&[("--checkpoint", state), ("the checkpoint's draft", draft.as_deref())])?;
-        let (mut skyline, stats) = self.job.start(&query)?;
-        let access = Access {
-            progress: output.is_some() || !io::stdout().is_terminal(),
-            resumable: state.is_some(),
-        };
-        let mut input = self.job.open(&query, access)?;
-        format.check_room_for_events(input.layout().1)?;
-
-        let mut checkpoint = state.map(|path| Checkpoint::new(path, &query, format, output));
-        let sink = match &mut checkpoint {
-            Some(checkpoint) => checkpoint.resume(&mut skyline, &mut input)?,
-            None => Sink::create(output)?,
-        };
-        let printer = Printer::new(sink, format, input.layout(), true)?;
-        let mut run = Run { skyline, input, printer, stats };
-
-        let mut more = true;
-        while more {
-            let outcome =
-                run.take_rows(if state.is_some() { self.checkpoint_every } else { u64::MAX })?;
-            // The rows of a pipe cannot be read again, so they are saved whatever ended it.
-            if let Some(checkpoint) =
-                checkpoint.as_mut().filter(|_| outcome.is_ok() || !run.input.is_file())
-            {
-                checkpoint.save(&run.skyline, &run.input, &mut run.printer)?;
-            }
-            run.printer.flush()?;
-            more = match outcome {
-                Err(Failure::Stopped) => false,
-                outcome => outcome?,
-            };
+        let (job, state) = (&self.job, self.checkpoint.as_deref());
+        let mut output = job.output.output();
+        let mut checkpoint = state.map(|path| Checkpoint::new(path, &output));
+        let (draft, spool) =
+            checkpoint.as_ref().map_or((None, None), |it| (Some(it.draft()), it.spool()));
+        let written = [
+            ("--checkpoint", state),
+            ("the checkpoint's draft", draft.as_deref()),
+            ("the checkpoint's rows", spool.as_deref()),
+        ];
+        let mut reading = job.reading();
+        reading.resumable = state.is_some();
+        // A signal must not cost the state, or leave a Parquet or Arrow file without its footer.
+        if reading.resumable || output.format().is_typed() {
+            reading.open_pipe = Some(signals::interruptible);
         }
-        self.job.report(run.input, &run.stats, run.skyline.skyline());
-        Ok(())
+        let (mut input, run) = job.start(reading, &written)?;
+
+        let mut watch = table::Watch::new(input.query(), run.algorithm)?;
+        let progress =
+            Progress::new(&mut input, job.output.file.is_some() || !io::stdout().is_terminal());
+        let printer = match &mut checkpoint {
+            Some(checkpoint) => {
+                let printer = checkpoint.resume(&mut watch, &mut input)?;
+                output.clone_from(checkpoint.output());
+                printer
+            }
+            None => Printer::new(&output, &input.layouts()[0], Printing::Changes)?,
+        };
+        let mut watching = Watching { watch, input, printer, progress };
+        let outcome = watching.take_all(checkpoint, self.checkpoint_every)?;
+
+        // The changes before a bad row stand, so the output gets its end whatever the outcome.
+        let Watching { watch, input, printer, progress } = watching;
+        drop(progress);
+        printer.finish(input.decimal_mark())?;
+        outcome.map(|()| job.report(&run, &input, &output, Some(watch.tally())))
     }
 }
 
-impl Run {
-    /// Takes up to so many rows. The outer failure is the output's. The inner result is the
-    /// input's, and says whether there may be more.
-    fn take_rows(&mut self, most: u64) -> Result<Result<bool, Failure>, Failure> {
-        let Self { skyline, input, printer, stats } = self;
-        let timed = skyline.skyline().window().is_timed();
-        for _ in 0..most {
-            let row = match input.next_row(&mut || printer.flush()) {
-                Ok(Some(row)) => row,
-                ended => return printer.flush().map(|()| ended.map(|_| false)),
-            };
-            let changes = skyline
-                .push(row.row(), SmallVec::from_slice(row.text))
-                .map_err(|error| row.refused(error))?;
-            // Where the clock counts rows, every change comes at the time of the latest.
-            let (fixed_time, count) = (row.time.filter(|_| !timed), changes.len());
-            for (change, text) in changes {
-                let at = (fixed_time.unwrap_or(change.at()), row.time_style);
-                printer.event(&Event { at, reason: change.reason(), row: change.row() }, text)?;
+impl Watching {
+    /// The outer failure is the output's or the checkpoint's, and the inner one the input's.
+    fn take_all(
+        &mut self,
+        mut checkpoint: Option<Checkpoint>,
+        every: u64,
+    ) -> Result<Result<(), Failure>, Failure> {
+        loop {
+            let pause = self.take(if checkpoint.is_some() { every } else { u64::MAX })?;
+            // The rows of a pipe cannot be read again, so they are saved whatever ended it.
+            let is_worth_saving = !matches!(pause, Pause::BadInput(_)) || !self.input.is_file();
+            if let Some(checkpoint) = checkpoint.as_mut().filter(|_| is_worth_saving) {
+                checkpoint.save(&mut self.watch, &self.input, &mut self.printer)?;
             }
-            stats.note(count, skyline.skyline());
+            match pause {
+                Pause::Quota => {}
+                Pause::End | Pause::BadInput(Failure::Stopped) => return Ok(Ok(())),
+                Pause::BadInput(failure) => return Ok(Err(failure)),
+            }
         }
-        Ok(Ok(true))
+    }
+
+    /// Prints the changes that the next `quota` records cause.
+    fn take(&mut self, quota: u64) -> Result<Pause, Failure> {
+        let Self { watch, input, printer, progress } = self;
+        let end = input.intake().counts().read.saturating_add(quota);
+        loop {
+            // The next read may wait for a pipe, and what has been printed must not wait with it.
+            printer.flush()?;
+            let most = match end.saturating_sub(input.intake().counts().read) {
+                0 => return Ok(Pause::Quota),
+                left => usize::try_from(left).unwrap_or(usize::MAX),
+            };
+            let batch = match progress.next_batch(input, most) {
+                Ok(Some(batch)) => batch,
+                Ok(None) => return Ok(Pause::End),
+                Err(failure) => return Ok(Pause::BadInput(failure)),
+            };
+            if let Err(unfit_table) = printer.learn(input.layouts()) {
+                return Ok(Pause::BadInput(unfit_table.into()));
+            }
+            watch.push(batch)?.try_for_each(|(event, record)| printer.change(&event, record))?;
+        }
     }
 }

@@ -49,15 +49,13 @@ impl Journal {
     /// Reports that a row is now on the skyline.
     #[inline]
     pub fn enter(&mut self, row: RowId) {
-        let own_step = self.arriving == Some(row);
-        self.reported.push((row, if own_step { Reason::Arrived } else { Reason::Promoted }));
+        self.reported.push((row, Reason::of_entering(self.arriving == Some(row))));
     }
 
     /// Reports that a row is no longer on the skyline.
     #[inline]
     pub fn leave(&mut self, row: RowId) {
-        let beaten = self.arriving.is_some();
-        self.reported.push((row, if beaten { Reason::Dominated } else { Reason::Expired }));
+        self.reported.push((row, Reason::of_leaving(self.arriving.is_some())));
     }
 
     /// Plays one arrival for [`State::insert_run`]: every event of `state` up to `now`, then

@@ -63,19 +63,29 @@ impl Roster {
         if let Some(sift) = &mut self.sift {
             sift.owed += PACE;
         } else if held > GROWTH * self.needed + slack {
-            let (copies, later) =
-                (Table::new(self.table.relation.clone()), Index::new(self.tuning));
-            let (unlisted, runs, heads) = (self.records.len() as Slot, vec![], BinaryHeap::new());
-            self.sift = Some(Box::new(Sift {
-                owed: PACE,
-                unlisted,
-                runs,
-                heads,
-                copies,
-                originals: vec![],
-                later,
-                kept: 0,
-            }));
+            self.sift = Some(self.new_sift());
+        }
+    }
+
+    fn new_sift(&self) -> Box<Sift> {
+        Box::new(Sift {
+            owed: PACE,
+            unlisted: self.records.len() as Slot,
+            runs: Vec::new(),
+            heads: BinaryHeap::new(),
+            copies: Table::new(self.table.relation.clone()),
+            originals: Vec::new(),
+            later: Index::new(self.tuning),
+            kept: 0,
+        })
+    }
+
+    /// Runs a whole sift, in place of any that is under way.
+    pub(crate) fn sift_at_once(&mut self) {
+        self.sift = (self.len() > self.members).then(|| self.new_sift());
+        while let Some(mut sift) = self.sift.take() {
+            sift.owed = PACE;
+            self.sift_a_little(sift);
         }
     }
 

@@ -20,7 +20,11 @@ pub(super) fn replay(
     let mut oracle = Oracle::new(case);
     let random = &mut Pcg64Mcg::seed_from_u64(case.calls.len() as u64);
     let restarts = if random.random_bool(0.3) { 3.0 / (3 + case.calls.len()) as f64 } else { 0.0 };
+    let collections = if case.calls.len().is_multiple_of(4) { 17 } else { usize::MAX };
     for (number, call) in case.calls.iter().enumerate() {
+        if (number + 1).is_multiple_of(collections) {
+            skyline.collect_garbage();
+        }
         if random.random_bool(restarts) {
             skyline
                 .restore(&skyline.checkpoint(&[]))

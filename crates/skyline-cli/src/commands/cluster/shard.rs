@@ -3,65 +3,100 @@
 use std::path::PathBuf;
 
 use skyline_cluster::{BoxError, Shard, ShardRow};
+use skyline_flags::{Failure, warn};
+use skyline_io::{Dialect, Error, Input, Notice, Reading};
+use skyline_table::{Batch, Query, Record};
 
-use crate::input::sharing::Conventions;
-use crate::input::time::Style;
-use crate::input::{Access, Syntax};
-use crate::{Failure, Input, Query};
+use super::payload::Payload;
+
+/// Records are copied out of a batch in slices of about this many bytes.
+const COPIED_AT_ONCE: usize = 32 << 20;
 
 pub(super) struct FileShard {
     pub(super) input: Input,
     path: PathBuf,
     keeps_every_key: bool,
-    conventions: Conventions,
-    number: i64,
-    values: Vec<f64>,
-    /// The current row's group, and then its payload.
-    bytes: Vec<u8>,
+    batch: Option<Batch>,
+    next_row: usize,
+    /// The records of the batch's next rows.
+    records: std::vec::IntoIter<Record>,
+    conventions: Vec<(String, String)>,
+    are_conventions_new: bool,
+    arrivals: i64,
+    payload: Vec<u8>,
 }
 
 pub(super) fn open(
     files: &[PathBuf],
     query: &Query,
+    dialect: Dialect,
     keeps_every_key: bool,
 ) -> Result<Vec<FileShard>, Failure> {
+    let mut reading = Reading::default();
+    (reading.dialect, reading.measures_from_zero) = (dialect, true);
+    let signature = |input: &Input| input.layouts()[0].signature();
     let mut shards: Vec<FileShard> = Vec::new();
     for path in files {
-        let mut input = Input::open_with(Some(path), query, Access::default())
-            .map_err(|failure| failure.in_file(path))?;
-        input.measure_from_zero();
-        if let Some(first) = shards.first().filter(|first| shape(&first.input) != shape(&input)) {
+        let input = Input::open(&[path], query, reading).map_err(|error| error.in_file(path))?;
+        if let Some(first) = shards.first().filter(|it| signature(&it.input) != signature(&input)) {
             let (one, other) = (first.path.display(), path.display());
             return Err(Failure::Data(format!(
-                "{one} and {other} differ in their columns, their order or the delimiter; give all shards the same"
+                "{one} and {other} differ in their columns, their order, their types or the \
+                 delimiter; give all shards the same"
             )));
         }
-        shards.push(FileShard {
+        let mut shard = FileShard {
             input,
             path: path.clone(),
             keeps_every_key,
-            conventions: Conventions::default(),
-            number: 0,
-            values: vec![],
-            bytes: vec![],
-        });
+            batch: None,
+            next_row: 0,
+            records: Default::default(),
+            conventions: Vec::new(),
+            are_conventions_new: false,
+            arrivals: 0,
+            payload: Vec::new(),
+        };
+        shard.pass_on_notices();
+        shards.push(shard);
     }
     Ok(shards)
 }
 
-/// What all shards must share. The keys of JSON objects have no order.
-pub(super) fn shape(input: &Input) -> (Syntax, Vec<&String>) {
-    let (syntax, header, _) = input.layout();
-    let mut names: Vec<_> = header.names.iter().collect();
-    if syntax == Syntax::JsonLines {
-        names.sort();
+impl FileShard {
+    fn warn(&self, notice: Notice) {
+        warn(&Notice::InFile(self.path.clone(), Box::new(notice)));
     }
-    (syntax, names)
-}
 
-/// A payload is the style of its shard's times, which process 0 may not have seen, and the record.
-pub(super) fn unpack(payload: &[u8]) -> (Option<Style>, &[u8]) {
-    postcard::take_from_bytes(payload).unwrap_or_default()
+    fn pass_on_notices(&mut self) {
+        self.input.take_notices().into_iter().for_each(|notice| self.warn(notice));
+    }
+
+    /// The record of the batch's next row, after reading on if it has none. `None` at the end.
+    fn next_record(&mut self, before_waiting: &mut dyn FnMut()) -> Result<Option<Record>, Error> {
+        loop {
+            if let Some(record) = self.records.next() {
+                return Ok(Some(record));
+            } else if let Some(batch) = self.batch.as_ref().filter(|it| self.next_row < it.len()) {
+                let count = batch.len().div_ceil(batch.size().div_ceil(COPIED_AT_ONCE));
+                let rows: Vec<usize> = (self.next_row..batch.len()).take(count).collect();
+                self.records = batch.copy_records(&rows)?.into_iter();
+                continue;
+            }
+            if !self.input.is_file() {
+                before_waiting();
+            }
+            let batch = self.input.next_batch(usize::MAX);
+            self.pass_on_notices();
+            (self.batch, self.next_row) = (batch?, 0);
+            if self.batch.is_none() {
+                return Ok(None);
+            }
+            let conventions = self.input.intake().conventions();
+            self.are_conventions_new |= conventions != self.conventions;
+            self.conventions = conventions;
+        }
+    }
 }
 
 impl Shard for FileShard {
@@ -69,35 +104,23 @@ impl Shard for FileShard {
         &mut self,
         before_waiting: &mut dyn FnMut(),
     ) -> Result<Option<ShardRow<'_>>, BoxError> {
-        let is_live = !self.input.is_file();
-        let mut wait = || {
-            if is_live {
-                before_waiting();
-            }
-            Ok(())
-        };
-        let Some(row) =
-            self.input.next_row(&mut wait).map_err(|failure| failure.in_file(&self.path))?
-        else {
-            for note in self.input.notes(self.keeps_every_key) {
-                crate::tell(format_args!("{}: {note}", self.path.display()));
-            }
+        let record = self.next_record(before_waiting);
+        let record = record.map_err(|error| Failure::from(error.in_file(&self.path)))?;
+        let Some((record, batch)) = record.zip(self.batch.as_ref()) else {
+            self.input.summary(self.keeps_every_key).into_iter().for_each(|it| self.warn(it));
             return Ok(None);
         };
-        self.number += 1;
-        self.values.clear();
-        self.values.extend_from_slice(row.values);
-        self.bytes.clear();
-        self.bytes.extend_from_slice(row.group);
-        self.bytes.extend_from_slice(postcard::to_slice(&row.time_style, &mut [0; 8])?);
-        self.bytes.extend_from_slice(row.text);
+        let (row, decimal_mark) = (self.next_row, self.input.decimal_mark());
+        self.next_row += 1;
+        self.arrivals += 1;
+        self.payload.clear();
+        Payload { time_style: batch.time_style(), decimal_mark, record }.write(&mut self.payload);
 
-        let (group, payload) = self.bytes.split_at(row.group.len());
-        let (time, until) = (row.time.unwrap_or(self.number), row.until);
-        let shard_row = ShardRow::new(&self.values, time)
-            .group(group)
-            .payload(payload)
-            .conventions(self.conventions.news(&self.input));
-        Ok(Some(until.map_or(shard_row, |until| shard_row.until(until))))
+        let is_news = std::mem::take(&mut self.are_conventions_new);
+        let shard_row = ShardRow::new(batch.values(row), batch.time(row).unwrap_or(self.arrivals))
+            .group(batch.group(row))
+            .payload(&self.payload)
+            .conventions(if is_news { &self.conventions } else { &[] });
+        Ok(Some(batch.until(row).map_or(shard_row, |until| shard_row.until(until))))
     }
 }

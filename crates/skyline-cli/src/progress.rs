@@ -1,0 +1,38 @@
+//! Reads batches, with a progress bar and the input's warnings on standard error.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use skyline_flags::{Failure, warn};
+use skyline_io::Input;
+use skyline_table::Batch;
+
+/// Less than this is read before a progress bar would be seen.
+const LONG_INPUT: u64 = 32 << 20;
+
+/// The bar is cleared when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Progress(ProgressBar);
+
+impl Progress {
+    pub(crate) fn new(input: &mut Input, wants_bar: bool) -> Self {
+        input.take_notices().iter().for_each(warn);
+        let (_, length) = input.progress();
+        if !wants_bar || length < LONG_INPUT {
+            return Self(ProgressBar::hidden());
+        }
+        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} to go")
+            .expect("a valid template");
+        Self(ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// As [`Input::next_batch`].
+    pub(crate) fn next_batch(
+        &self,
+        input: &mut Input,
+        most: usize,
+    ) -> Result<Option<Batch>, Failure> {
+        let batch = input.next_batch(most);
+        input.take_notices().iter().for_each(|notice| self.0.suspend(|| warn(notice)));
+        self.0.set_position(input.progress().0);
+        Ok(batch?)
+    }
+}

@@ -1,0 +1,18 @@
+//! The command-line flags of a skyline query, and errors worded in their terms.
+//!
+//! The `skyline` program and the benchmark runner both take these flags. What a query means is
+//! decided in `skyline-table`.
+
+mod choice;
+mod dialect;
+mod failure;
+mod query;
+mod time;
+mod wording;
+
+pub use choice::format_parser;
+pub use dialect::DialectFlags;
+pub use failure::Failure;
+pub use query::QueryFlags;
+pub use time::TimeFlags;
+pub use wording::{tell, warn};

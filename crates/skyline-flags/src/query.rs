@@ -1,0 +1,148 @@
+//! The flags that say which rows beat which.
+
+use std::path::Path;
+
+use clap::Args;
+use skyline_io::{read_pairs, split_list};
+use skyline_table::{Length, Missing, Query, Question, Target, quoted};
+
+use crate::choice::{Choice, one_of};
+use crate::failure::Failure;
+use crate::time::TimeFlags;
+use crate::wording::warn;
+
+/// The comma-separated items of one flag.
+type List = Vec<String>;
+
+/// Columns, each with the value that distances are measured from.
+type Targets = Vec<(String, Target)>;
+
+const MISSING_RULES: &[Choice<Missing>] = &[
+    ("error", "Stop, and say where it is", Missing::Error),
+    ("skip", "Leave the row out, and count it on standard error", Missing::Skip),
+    (
+        "worst",
+        "Take it as the worst value there is (not for times, or with --reverse)",
+        Missing::Worst,
+    ),
+];
+
+/// Which rows beat which.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Query")]
+pub struct QueryFlags {
+    /// Columns in which less is better: numbers or dates
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    min: Vec<List>,
+
+    /// Columns in which more is better
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    max: Vec<List>,
+
+    /// Categories, best first, as in cut=Ideal,Good; chains for one column add up to a partial order
+    #[arg(long, value_name = "COLUMN=VALUES", value_parser = chain)]
+    prefer: Vec<(String, List)>,
+
+    /// The same, from a CSV file of better,worse pairs
+    #[arg(long, value_name = "COLUMN=FILE", value_parser = assignment)]
+    prefer_file: Vec<(String, String)>,
+
+    /// Columns in which nearer to a value is better, as in price=9000
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = targets)]
+    near: Vec<Targets>,
+
+    /// Find the rows for which this point is among the nearest, as in price=9000,km=60000
+    #[arg(long, value_name = "POINT", value_parser = targets)]
+    #[arg(conflicts_with_all = ["min", "max", "prefer", "prefer_file", "near"])]
+    reverse: Vec<Targets>,
+
+    /// Keep a skyline for each value of these columns; the window stays that of the whole input
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
+    by: Vec<List>,
+
+    /// What to do with a blank, NA, N/A, NaN or null in a query or time column
+    #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(MISSING_RULES))]
+    missing: Missing,
+}
+
+impl QueryFlags {
+    /// Checks the flags against each other, and reads any files of preferences.
+    ///
+    /// # Errors
+    /// They name no column or contradict each other, or such a file is bad.
+    pub fn query(&self, window: Option<Length>, time: &TimeFlags) -> Result<Query, Failure> {
+        let mut question = Question::default();
+        question.min = self.min.concat();
+        question.max = self.max.concat();
+        question.prefer = self.chains()?;
+        question.near = self.near.concat();
+        question.reverse = self.reverse.concat();
+        question.by = self.by.concat();
+        question.missing = self.missing;
+        question.window = window;
+        time.add_to(&mut question);
+        Ok(Query::new(question)?)
+    }
+
+    fn chains(&self) -> Result<Vec<(String, List)>, Failure> {
+        let mut chains = self.prefer.clone();
+        for (column, path) in &self.prefer_file {
+            let mut notices = Vec::new();
+            let pairs = read_pairs(path.as_ref(), &mut notices)?;
+            notices.iter().for_each(warn);
+            // The empty chain keeps the column in the query if the file has no pairs.
+            chains.extend(pairs.into_iter().chain([vec![]]).map(|pair| (column.clone(), pair)));
+        }
+        Ok(chains)
+    }
+
+    /// The same flags, with `--min` for some columns if they name none to compare rows by.
+    #[must_use]
+    pub fn or_minimizing(mut self, columns: Vec<String>) -> Self {
+        self.min.extend(self.is_empty().then_some(columns));
+        self
+    }
+
+    /// The files of preferences that they name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.prefer_file.iter().map(|(_, path)| Path::new(path))
+    }
+
+    /// Whether they name no column to compare rows by.
+    pub fn is_empty(&self) -> bool {
+        let has_no_target = self.near.is_empty() && self.reverse.is_empty();
+        self.min.is_empty() && self.max.is_empty() && has_no_target && !self.has_preferences()
+    }
+
+    /// Whether they name groups or categories.
+    pub fn needs_text(&self) -> bool {
+        !self.by.is_empty() || self.has_preferences()
+    }
+
+    fn has_preferences(&self) -> bool {
+        !(self.prefer.is_empty() && self.prefer_file.is_empty())
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (column, value) = text.split_once('=').ok_or("start with the column's name and =")?;
+    Ok((column.trim().to_owned(), value.to_owned()))
+}
+
+fn targets(text: &str) -> Result<Targets, String> {
+    let target = |item: &String| {
+        let (column, value) = assignment(item)?;
+        let refusal = |_| format!("{} must be a finite number or an ISO 8601 date", quoted(&value));
+        Ok((column, value.parse().map_err(refusal)?))
+    };
+    split_list(text).map_err(|fault| fault.to_string())?.iter().map(target).collect()
+}
+
+fn chain(text: &str) -> Result<(String, List), String> {
+    let (column, values) = assignment(text)?;
+    let values = split_list(&values).map_err(|fault| fault.to_string())?;
+    if values.iter().any(String::is_empty) {
+        return Err("a value is blank; blanks are missing values, so use --missing worst".into());
+    }
+    Ok((column, values))
+}

@@ -1,0 +1,110 @@
+//! The way out of each error, in terms of flags.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use skyline_io::{Error, Malformed, Notice, Unfit};
+use skyline_table::{Error as TableError, Problem, Role, duration_at_least, quoted};
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub fn tell(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+/// Writes a notice to standard error, with the flag that would help.
+pub fn warn(notice: &Notice) {
+    tell(format_args!("{notice}{}", help_with(notice)));
+}
+
+fn help_with(notice: &Notice) -> &'static str {
+    match notice {
+        Notice::InFile(_, notice) => help_with(notice),
+        Notice::Windows1252(_) => "; --encoding names another",
+        Notice::UnprintedKey(_) => "; --format jsonl keeps them",
+        _ => "",
+    }
+}
+
+pub(crate) fn of_error(error: &Error) -> String {
+    let way_out = match error {
+        Error::InFile { path, cause, .. } => {
+            return format!("{}, {}", path.display(), of_error(cause));
+        }
+        Error::Table(error) => return of_table_error(error),
+        Error::Resume { path, why: Unfit::OtherQuery, .. } => {
+            return format!(
+                "cannot go on from {}: it is of another query; give the flags that it was made \
+                 with. It has not been changed; remove it to start anew",
+                path.display()
+            );
+        }
+        Error::CheckpointOfSeveral => {
+            return "--checkpoint follows one input; name only one".into();
+        }
+        Error::Syntax { fault: Malformed::OtherEncoding { .. }, .. } => {
+            "correct it, or give --encoding"
+        }
+        Error::CommaInJson => "leave --decimal out",
+        Error::UnusableType { role: Role::Value, is_text: true, .. } => {
+            "cast it, or use --prefer if the column holds categories"
+        }
+        Error::UnusableType { .. } => "cast it, or name another column",
+        Error::ColumnOfChanges { .. } => "rename it, or use --format csv",
+        Error::OtherType { .. } => "cast it, or use --format csv",
+        _ => return error.to_string(),
+    };
+    format!("{error}; {way_out}")
+}
+
+fn of_table_error(error: &TableError) -> String {
+    match error {
+        TableError::NoCriteria => {
+            format!("{error}; name at least one with --min, --max, --prefer, --near or --reverse")
+        }
+        TableError::Conflict { column, .. } => format!(
+            "the flags disagree on what is better in column {}; name it only once",
+            quoted(column)
+        ),
+        TableError::WorstInReverse => format!("{error}; use --missing skip"),
+        TableError::NoTime => {
+            "a --window that measures time needs --time, to name the column with each row's time"
+                .into()
+        }
+        TableError::Field(field) => match way_out_of(&field.problem) {
+            Some(way_out) => format!("{error}; {way_out}"),
+            None => error.to_string(),
+        },
+        _ => error.to_string(),
+    }
+}
+
+fn way_out_of(problem: &Problem) -> Option<String> {
+    let way_out = match problem {
+        Problem::MissingValue { has_worst: true, .. } => "use --missing skip or --missing worst",
+        Problem::MissingValue { .. } | Problem::MissingTime => "fill it in, or use --missing skip",
+        Problem::AmbiguousNumber => {
+            "say which mark is decimal, with --decimal point or --decimal comma"
+        }
+        Problem::AmbiguousDate => "say which with --date-order dmy or --date-order mdy",
+        Problem::DateOrSeconds => "write it like 2024-03-01, or give --time-unit s",
+        Problem::OtherMark => "correct it, or check --decimal",
+        Problem::OtherDateOrder => "correct it, or check --date-order",
+        Problem::NotAValue => "correct it, or use --prefer if the column holds categories",
+        Problem::UnknownCategory { .. } => "correct it, or add it with --prefer",
+        Problem::Infinite => "blank it and use --missing skip",
+        Problem::TooLargeForSeconds => "say what it counts with --time-unit",
+        Problem::OffTheClock => "correct it, or check --time-unit",
+        Problem::WindowPastTheClock => "use a shorter --window",
+        Problem::Late { within_lateness: true, .. } => {
+            "the run that ended before it has let later rows go, so start anew, or use --late drop"
+        }
+        Problem::Late { by, .. } => {
+            let lateness = duration_at_least(*by);
+            return Some(format!(
+                "sort the input, allow for it with --lateness {lateness} or more, or use --late drop"
+            ));
+        }
+        _ => return None,
+    };
+    Some(way_out.into())
+}

@@ -1,0 +1,156 @@
+//! What a run adds to the library's checkpoint: its settings, and its places in its input and output.
+//!
+//! This file converts to and from the wire types, and changes when the crate's own types do.
+
+use serde::Serialize;
+use skyline_table::{DateOrder, Intake, Mark};
+
+use super::{v1, v2};
+use crate::error::Error;
+use crate::input::{Input, Reader};
+use crate::layout::Syntax;
+use crate::output::Format;
+use crate::prefix::Prefix;
+use crate::reading::Dialect;
+use crate::text::Charset;
+
+/// The head of a note of any version, in the latest one's terms.
+pub(super) struct Note {
+    version: u8,
+    head: v2::Head,
+}
+
+fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
+    postcard::to_extend(value, bytes).expect("a vector has room")
+}
+
+/// `None` if the version cannot express the format.
+fn settings(input: &Input, format: Format, version: u8) -> Option<Vec<u8>> {
+    let Dialect { delimiter, decimal, date_order, encoding } = input.reading.dialect;
+    let dialect = v1::Dialect {
+        delimiter,
+        has_decimal_comma: decimal.map(|mark| mark == Mark::Comma),
+        has_month_first: date_order.map(|order| order == DateOrder::Mdy),
+        encoding: encoding.map(|encoding| encoding.name()),
+    };
+    let format = match format {
+        Format::Csv => v2::Format::Text(v1::Format::Csv),
+        Format::Jsonl => v2::Format::Text(v1::Format::Jsonl),
+        Format::Parquet => v2::Format::Parquet,
+        Format::Arrow => v2::Format::Arrow,
+    };
+    let bytes = append(input.query().fingerprint(), &dialect);
+    match (version, format) {
+        (v1::VERSION, v2::Format::Text(format)) => Some(append(bytes, &format)),
+        (v1::VERSION, _) => None,
+        (_, format) => Some(append(bytes, &format)),
+    }
+}
+
+fn syntax(input: &Input) -> v2::Syntax {
+    match &input.table.layout().syntax {
+        Syntax::Delimited(delimiter) => v2::Syntax::Text(v1::Syntax::Delimited(*delimiter)),
+        Syntax::JsonLines => v2::Syntax::Text(v1::Syntax::JsonLines),
+        Syntax::Typed(_, shapes) => {
+            v2::Syntax::Typed(shapes.iter().map(ToString::to_string).collect())
+        }
+    }
+}
+
+fn stored(Prefix { length, checksum }: Prefix) -> v1::Prefix {
+    v1::Prefix { length, checksum }
+}
+
+fn restored(v1::Prefix { length, checksum }: v1::Prefix) -> Prefix {
+    Prefix { length, checksum }
+}
+
+/// Uses the earliest version that will do, so that earlier releases can read all that they could.
+pub(super) fn write(input: &Input, format: Format, output: Option<Prefix>) -> Vec<u8> {
+    let (position, charset) = match &input.table.reader {
+        Reader::Text(reader) => reader.position(),
+        Reader::Columns(reader) => (reader.position, Charset::Utf8),
+    };
+    let (position, names) =
+        (position.filter(|_| input.is_file()).map(stored), input.table.layout().names().into());
+    let charset = match charset {
+        Charset::Unknown => v1::Charset::Unknown,
+        Charset::Utf8 => v1::Charset::Utf8,
+        Charset::Windows1252 => v1::Charset::Windows1252,
+    };
+    let head = match (syntax(input), settings(input, format, v1::VERSION)) {
+        (v2::Syntax::Text(syntax), Some(settings)) => {
+            append(vec![v1::VERSION], &v1::Head { settings, position, syntax, names, charset })
+        }
+        (syntax, _) => {
+            let settings = settings(input, format, v2::VERSION).unwrap_or_default();
+            append(vec![v2::VERSION], &v2::Head { settings, position, syntax, names, charset })
+        }
+    };
+    append([head, input.intake.save()].concat(), &output.map(stored))
+}
+
+/// Reads the end of a note. The inner `None` is standard output.
+pub(super) fn read_output(bytes: &[u8]) -> Option<Option<Prefix>> {
+    Some(postcard::from_bytes::<Option<v1::Prefix>>(bytes).ok()?.map(restored))
+}
+
+impl Note {
+    /// Returns the bytes that follow the head too.
+    pub(super) fn read(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        let (&version, bytes) = bytes.split_first()?;
+        let (head, rest) = match version {
+            v1::VERSION => {
+                let (v1::Head { settings, position, syntax, names, charset }, rest) =
+                    postcard::take_from_bytes(bytes).ok()?;
+                (
+                    v2::Head {
+                        settings,
+                        position,
+                        syntax: v2::Syntax::Text(syntax),
+                        names,
+                        charset,
+                    },
+                    rest,
+                )
+            }
+            v2::VERSION => postcard::take_from_bytes(bytes).ok()?,
+            _ => return None,
+        };
+        Some((Self { version, head }, rest))
+    }
+
+    /// Whether it was written for this query and dialect, with this format of output.
+    pub(super) fn is_of(&self, input: &Input, format: Format) -> bool {
+        settings(input, format, self.version).as_ref() == Some(&self.head.settings)
+    }
+
+    /// Moves a new input to the note's position, and returns whether it is the note's input.
+    pub(super) fn seek(&self, input: &mut Input) -> Result<bool, Error> {
+        let head = &self.head;
+        if head.syntax != syntax(input) || head.position.is_some() != input.is_file() {
+            return Ok(false);
+        }
+        if let (Reader::Text(reader), v2::Syntax::Text(v1::Syntax::JsonLines)) =
+            (&mut input.table.reader, &head.syntax)
+        {
+            reader.adopt_keys(head.names.clone());
+            input.intake = Intake::new(input.intake.query());
+            input.layouts.clear();
+            input.begin_table(Vec::new())?;
+        }
+        if head.names != input.table.layout().names() {
+            return Ok(false);
+        }
+        let position = head.position.map(restored);
+        let charset = match head.charset {
+            v1::Charset::Unknown => Charset::Unknown,
+            v1::Charset::Utf8 => Charset::Utf8,
+            v1::Charset::Windows1252 => Charset::Windows1252,
+        };
+        match &mut input.table.reader {
+            Reader::Text(reader) => reader.seek(position, charset),
+            Reader::Columns(reader) => reader.seek(position.unwrap_or_default(), &input.intake),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Wire types of the note, version 2, which adds typed input and output. As with version 1, nothing
+//! here may change. A run that has neither still writes version 1.
+
+use serde::{Deserialize, Serialize};
+
+use super::v1;
+
+pub(super) const VERSION: u8 = 2;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Head {
+    /// What `Query::fingerprint` gives, then a [`v1::Dialect`] and a [`Format`].
+    pub(super) settings: Vec<u8>,
+    /// `None` for a pipe. In a typed table it counts rows, and sums the items of the query's columns.
+    pub(super) position: Option<v1::Prefix>,
+    pub(super) syntax: Syntax,
+    pub(super) names: Vec<String>,
+    pub(super) charset: v1::Charset,
+}
+
+/// With a typed one, the output's prefix is that of its spool.
+#[derive(Serialize)]
+pub(super) enum Format {
+    Text(v1::Format),
+    Parquet,
+    Arrow,
+}
+
+#[derive(PartialEq, Deserialize, Serialize)]
+pub(super) enum Syntax {
+    Text(v1::Syntax),
+    /// With the name of each column's shape. Records are then items.
+    Typed(Vec<String>),
+}

@@ -1,0 +1,108 @@
+//! Consecutive rows of a typed table.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use skyline_table::{BoxError, Field, Place, Records};
+
+use super::column::Column;
+use crate::error::Error;
+use crate::prefix::Prefix;
+
+/// The most rows in a block of a format that can be cut anywhere at no cost.
+pub(super) const BLOCK_ROWS: usize = 16_384;
+
+/// The columns of a file that its blocks leave unread.
+///
+/// A *partial* record is its row's number from 0, as 8 little-endian bytes, and then the items of
+/// the columns that were read.
+pub(super) trait Unread: Send + Sync {
+    /// Calls `keep` with the whole record for each partial one. Their rows must ascend.
+    fn complete(&self, partials: &[Vec<u8>], keep: &mut dyn FnMut(&[u8])) -> Result<(), Error>;
+}
+
+/// What a block does about the columns that it lacks.
+#[derive(Clone)]
+pub(super) enum Rest {
+    /// It lacks none.
+    None,
+    /// It reads them for the records that are copied.
+    OnCopy(Arc<dyn Unread>),
+    /// Its copies are partial records.
+    Deferred,
+}
+
+pub(super) struct Block {
+    /// In the table's order.
+    columns: Vec<Column>,
+    /// Which of those each of the query's columns is.
+    queried: Arc<[usize]>,
+    rest: Rest,
+    /// How many rows of the table come before it.
+    first_row: u64,
+    len: usize,
+    size: usize,
+}
+
+impl Block {
+    pub(super) fn new(
+        batch: &RecordBatch,
+        queried: Arc<[usize]>,
+        rest: Rest,
+        first_row: u64,
+        size: usize,
+    ) -> Self {
+        let columns = batch.columns().iter().map(|array| Column::new(array)).collect();
+        Self { columns, queried, rest, first_row, len: batch.num_rows(), size }
+    }
+
+    /// Adds some rows' values in the query's columns to a checksum. So a table is the same one,
+    /// however it is compressed or cut into row groups.
+    pub(super) fn digest(&self, rows: Range<usize>, prefix: &mut Prefix) {
+        let mut items = Vec::new();
+        for row in rows.clone() {
+            self.queried.iter().for_each(|&column| self.columns[column].push_item(row, &mut items));
+        }
+        prefix.extend_by(rows.len(), &items);
+    }
+}
+
+impl Records for Block {
+    fn len(&self) -> usize {
+        self.len
+    }
+
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    fn place(&self, record: usize) -> Place {
+        Place::Row(self.first_row + record as u64 + 1)
+    }
+
+    #[inline(always)]
+    fn field(&self, record: usize, column: usize) -> Field<'_> {
+        self.columns[self.queried[column]].field(record)
+    }
+
+    fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
+        let (mut bytes, mut partials) = (Vec::new(), Vec::new());
+        for &record in records {
+            bytes.clear();
+            if !matches!(self.rest, Rest::None) {
+                bytes.extend((self.first_row + u64::from(record)).to_le_bytes());
+            }
+            self.columns.iter().for_each(|column| column.push_item(record as usize, &mut bytes));
+            match self.rest {
+                Rest::OnCopy(_) => partials.push(bytes.clone()),
+                _ => keep(&bytes),
+            }
+        }
+        match &self.rest {
+            Rest::OnCopy(unread) => Ok(unread.complete(&partials, keep)?),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! An Arrow array, read one row at a time.
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, BinaryViewArray};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer};
+use arrow_schema::DataType;
+use skyline_table::Field;
+
+use crate::item::{self, Item};
+use crate::shape::{Scalar, Shape};
+
+pub(super) struct Column {
+    nulls: Option<NullBuffer>,
+    values: Values,
+    /// That of a list or a struct is `Null`, and is never asked for.
+    scalar: Scalar,
+}
+
+enum Values {
+    Null,
+    Bits(BooleanBuffer),
+    /// With the bytes in each.
+    Fixed(Buffer, usize),
+    /// With the offset of each, and of the end.
+    Variable(Buffer, Vec<usize>),
+    Views(BinaryViewArray),
+    /// With the key of each.
+    Dictionary(Box<Column>, Vec<usize>),
+    /// With the offset of each, and of the end.
+    List(Box<Column>, Vec<usize>),
+    Struct(Vec<Column>),
+}
+
+fn offsets(offsets: &[impl ArrowNativeType]) -> Vec<usize> {
+    offsets.iter().map(|offset| offset.as_usize()).collect()
+}
+
+impl Column {
+    /// The array's type must have a [`Shape`].
+    pub(super) fn new(array: &dyn Array) -> Self {
+        let child = |array: &dyn Array| Box::new(Self::new(array));
+        let fixed = |width: usize| {
+            let data = array.to_data();
+            Values::Fixed(data.buffers()[0].slice(data.offset() * width), width)
+        };
+        let variable = |is_large: bool| {
+            let (data, count) = (array.to_data(), array.len() + 1);
+            let starts = match is_large {
+                _ if array.is_empty() => Vec::new(),
+                true => offsets(&data.buffer::<i64>(0)[..count]),
+                false => offsets(&data.buffer::<i32>(0)[..count]),
+            };
+            Values::Variable(data.buffers()[1].clone(), starts)
+        };
+        let values = match array.data_type() {
+            DataType::Boolean => Values::Bits(array.as_boolean().values().clone()),
+            DataType::Utf8 | DataType::Binary => variable(false),
+            DataType::LargeUtf8 | DataType::LargeBinary => variable(true),
+            DataType::Utf8View => Values::Views(array.as_string_view().clone().to_binary_view()),
+            DataType::BinaryView => Values::Views(array.as_binary_view().clone()),
+            DataType::FixedSizeBinary(width) => fixed(width.as_usize()),
+            DataType::Dictionary(..) => match array.as_any_dictionary() {
+                empty if empty.values().is_empty() => Values::Null,
+                array => Values::Dictionary(child(array.values()), array.normalized_keys()),
+            },
+            DataType::List(_) => {
+                let list = array.as_list::<i32>();
+                Values::List(child(list.values()), offsets(list.offsets()))
+            }
+            DataType::LargeList(_) => {
+                let list = array.as_list::<i64>();
+                Values::List(child(list.values()), offsets(list.offsets()))
+            }
+            DataType::FixedSizeList(_, length) => {
+                let starts = (0..=array.len()).map(|row| row * length.as_usize());
+                Values::List(child(array.as_fixed_size_list().values()), starts.collect())
+            }
+            DataType::Map(..) => {
+                Values::List(child(array.as_map().entries()), offsets(array.as_map().offsets()))
+            }
+            DataType::Struct(_) => Values::Struct(
+                array.as_struct().columns().iter().map(|field| Self::new(field)).collect(),
+            ),
+            other => other.primitive_width().map_or(Values::Null, fixed),
+        };
+        let scalar = match Shape::of_type(array.data_type()) {
+            Some(Shape::Scalar(scalar)) => scalar,
+            _ => Scalar::Null,
+        };
+        Self {
+            nulls: array.nulls().filter(|nulls| nulls.null_count() > 0).cloned(),
+            values,
+            scalar,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn field(&self, row: usize) -> Field<'_> {
+        match (&self.values, self.scalar, &self.nulls) {
+            // The commonest kind is spared a call.
+            (Values::Fixed(bytes, _), Scalar::Float(64), None) => {
+                Field::Float64(f64::from_le_bytes(bytes.as_chunks().0[row]))
+            }
+            _ => self.any_field(row),
+        }
+    }
+
+    #[inline(never)]
+    fn any_field(&self, row: usize) -> Field<'_> {
+        self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))
+    }
+
+    #[inline]
+    fn is_null(&self, row: usize) -> bool {
+        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
+    }
+
+    #[inline]
+    fn scalar_item(&self, row: usize) -> Item<'_> {
+        match &self.values {
+            _ if self.is_null(row) => None,
+            Values::Bits(bits) => Some(if bits.value(row) { &[1] } else { &[0] }),
+            Values::Fixed(bytes, width) => Some(&bytes[row * width..][..*width]),
+            Values::Variable(bytes, starts) => Some(&bytes[starts[row]..starts[row + 1]]),
+            Values::Views(views) => Some(views.value(row)),
+            Values::Dictionary(values, keys) => values.scalar_item(keys[row]),
+            Values::Null | Values::List(..) | Values::Struct(_) => None,
+        }
+    }
+
+    pub(super) fn push_item(&self, row: usize, out: &mut Vec<u8>) {
+        let mut inner = Vec::new();
+        match &self.values {
+            _ if self.is_null(row) => return item::push(out, None),
+            Values::Dictionary(values, keys) => return values.push_item(keys[row], out),
+            Values::List(elements, starts) => {
+                (starts[row]..starts[row + 1])
+                    .for_each(|element| elements.push_item(element, &mut inner));
+            }
+            Values::Struct(fields) => {
+                fields.iter().for_each(|field| field.push_item(row, &mut inner))
+            }
+            _ => return item::push(out, self.scalar_item(row)),
+        }
+        item::push(out, Some(&inner));
+    }
+}

@@ -1,0 +1,102 @@
+//! Arrow IPC, as a file or as a stream. One record batch is in memory at a time.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_schema::SchemaRef;
+use skyline_table::BoxError;
+
+use super::block::{BLOCK_ROWS, Block, Rest};
+use super::origin::Origin;
+use crate::ahead::Task;
+use crate::error::Error;
+use crate::feed::Blocks;
+use crate::reading::Pipe;
+
+pub(super) struct Ipc {
+    origin: Origin,
+    pub(super) schema: SchemaRef,
+    next: Box<dyn FnMut() -> Result<Option<RecordBatch>, BoxError> + Send>,
+}
+
+impl Ipc {
+    pub(super) fn of_file(file: File, origin: Origin) -> Result<Self, Error> {
+        let mut reader = origin.read(|| Ok(FileReader::try_new_buffered(file, None)?))?;
+        Ok(Self {
+            origin,
+            schema: reader.schema(),
+            next: Box::new(move || Ok(reader.next().transpose()?)),
+        })
+    }
+
+    /// A stream that `may_go_on` can stop after any batch. Any other needs its end marker.
+    pub(super) fn of_stream(bytes: Pipe, origin: Origin, may_go_on: bool) -> Result<Self, Error> {
+        let bytes = Watched { bytes: BufReader::new(bytes), count: 0, has_ended: false };
+        let mut reader = origin.read(|| Ok(StreamReader::try_new(bytes, None)?))?;
+        let schema = reader.schema();
+        let next = move || {
+            let before = reader.get_ref().count;
+            let batch = reader.next().transpose()?;
+            let Watched { count, has_ended, .. } = *reader.get_ref();
+            if has_ended && (count > before || !may_go_on) {
+                return Err("the stream stops before its end marker".into());
+            }
+            Ok(batch)
+        };
+        Ok(Self { origin, schema, next: Box::new(next) })
+    }
+
+    pub(super) fn blocks(mut self, queried: Arc<[usize]>) -> Blocks<Block> {
+        let (mut left, mut rows_read, mut has_failed) = (None::<(RecordBatch, usize)>, 0, false);
+        Box::new(std::iter::from_fn(move || {
+            let (batch, row_size) = match left.take() {
+                Some(left) => left,
+                None if has_failed => return None,
+                None => match self.origin.read(&mut self.next).transpose()? {
+                    Ok(batch) => (batch.clone(), row_size(&batch)),
+                    Err(error) => {
+                        has_failed = true;
+                        return Some(Box::new(|| Err(error)) as Task<_>);
+                    }
+                },
+            };
+            let (rows, first_row) = (batch.num_rows().min(BLOCK_ROWS), rows_read);
+            rows_read += rows as u64;
+            left = (rows < batch.num_rows())
+                .then(|| (batch.slice(rows, batch.num_rows() - rows), row_size));
+            let (origin, queried) = (self.origin.clone(), queried.clone());
+            let block = move || {
+                Block::new(&batch.slice(0, rows), queried, Rest::None, first_row, rows * row_size)
+            };
+            Some(Box::new(move || origin.read(|| Ok(block()))))
+        }))
+    }
+}
+
+/// A batch's columns share one allocation, so the sum of their capacities would count it many times.
+fn row_size(batch: &RecordBatch) -> usize {
+    fn size(data: &arrow_data::ArrayData) -> usize {
+        let own: usize = data.buffers().iter().map(|buffer| buffer.len()).sum();
+        own + data.child_data().iter().map(size).sum::<usize>()
+    }
+    let bytes: usize = batch.columns().iter().map(|array| size(&array.to_data())).sum();
+    bytes.div_ceil(batch.num_rows().max(1))
+}
+
+/// The library takes a stream that stops between messages, or just inside one, for a whole one.
+struct Watched {
+    bytes: BufReader<Pipe>,
+    count: usize,
+    has_ended: bool,
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(buffer)?;
+        (self.count, self.has_ended) = (self.count + count, count == 0 && !buffer.is_empty());
+        Ok(count)
+    }
+}

@@ -1,0 +1,266 @@
+//! Parquet. The query's columns are read a part of a row group at a time, and the others only for
+//! the rows whose records are wanted.
+
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use arrow_array::Array;
+use arrow_array::cast::AsArray;
+use arrow_array::types::IntervalYearMonthType;
+use arrow_schema::{DataType, IntervalUnit, Schema, SchemaRef};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder, RowSelection, RowSelectionPolicy,
+};
+use parquet::basic::ConvertedType;
+use parquet::file::reader::Length;
+use skyline_table::BoxError;
+
+use super::block::{Block, Rest, Unread};
+use super::column::Column;
+use super::origin::Origin;
+use super::shared_file::SharedFile;
+use crate::ahead::{Ahead, Task};
+use crate::error::Error;
+use crate::feed::Blocks;
+use crate::item;
+use crate::source::Progress;
+
+/// About how many bytes of the query's columns a block holds. Each block decodes its columns'
+/// dictionaries and its first pages anew, so smaller ones would waste time.
+const BLOCK_BYTES: usize = 9 << 20;
+
+/// Unread columns may be large, so they are decoded this many rows at a time.
+const COMPLETED_AT_ONCE: usize = 256;
+
+const FEWER_ROWS: &str = "it has fewer rows than its footer says";
+
+#[derive(Clone)]
+pub(super) struct Parquet {
+    origin: Origin,
+    file: SharedFile,
+    metadata: ArrowReaderMetadata,
+    /// The first row of each row group, and the end.
+    starts: Vec<u64>,
+    /// For each column, whether blocks hold it.
+    is_read: Vec<bool>,
+}
+
+impl Parquet {
+    pub(super) fn open(file: File, origin: Origin) -> Result<Self, Error> {
+        let parquet = origin.read(|| {
+            let file = SharedFile::new(file)?;
+            let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+            let mut starts = vec![0u64];
+            for group in metadata.metadata().row_groups() {
+                let end = starts[starts.len() - 1].checked_add(group.num_rows().try_into()?);
+                starts.push(end.ok_or(FEWER_ROWS)?);
+            }
+            let is_read = vec![false; metadata.schema().fields().len()];
+            if is_read.len() != metadata.parquet_schema().root_schema().get_fields().len() {
+                return Err("a column is a struct with no fields".into());
+            }
+            Ok(Self { origin: origin.clone(), file, metadata, starts, is_read })
+        })?;
+        parquet.check_intervals().map(|()| parquet)
+    }
+
+    pub(super) fn schema(&self) -> SchemaRef {
+        self.metadata.schema().clone()
+    }
+
+    /// The library drops an interval's months without a word, so a file that has any is refused.
+    fn check_intervals(&self) -> Result<(), Error> {
+        let leaves = self.metadata.parquet_schema();
+        for leaf in (0..leaves.num_columns())
+            .filter(|&it| leaves.column(it).converted_type() == ConvertedType::INTERVAL)
+        {
+            let column = leaves.get_column_root_idx(leaf);
+            let field = self.metadata.schema().field(column);
+            let kind = match field.data_type() {
+                DataType::Interval(IntervalUnit::YearMonth) => continue,
+                DataType::Interval(_) if !self.origin.read(|| self.has_months(column))? => continue,
+                DataType::Interval(_) => "intervals with months",
+                _ => "nested intervals",
+            };
+            return Err(Error::UnreadableType { column: field.name().clone(), kind: kind.into() });
+        }
+        Ok(())
+    }
+
+    fn has_months(&self, column: usize) -> Result<bool, BoxError> {
+        let mut fields = self.schema().fields().to_vec();
+        let months = DataType::Interval(IntervalUnit::YearMonth);
+        fields[column] = Arc::new(fields[column].as_ref().clone().with_data_type(months));
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+        let metadata = ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)?;
+        let mask = ProjectionMask::roots(metadata.parquet_schema(), [column]);
+        let builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), metadata);
+        for batch in builder.with_projection(mask).build()? {
+            let batch = batch?;
+            if batch
+                .column(0)
+                .as_primitive::<IntervalYearMonthType>()
+                .iter()
+                .flatten()
+                .any(|it| it != 0)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Chooses the columns that blocks hold, and returns whether that leaves any unread.
+    pub(super) fn choose(&mut self, columns: &[usize]) -> bool {
+        columns.iter().for_each(|&column| self.is_read[column] = true);
+        self.is_read.contains(&false)
+    }
+
+    /// Some rows of a row group, in the columns that blocks hold or else in the others.
+    fn rows(
+        &self,
+        group: usize,
+        rows: impl Iterator<Item = Range<usize>>,
+        is_read: bool,
+        at_once: usize,
+    ) -> Result<ParquetRecordBatchReader, BoxError> {
+        let columns = (0..self.is_read.len()).filter(|&column| self.is_read[column] == is_read);
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+            self.file.clone(),
+            self.metadata.clone(),
+        );
+        Ok(builder
+            .with_projection(ProjectionMask::roots(self.metadata.parquet_schema(), columns))
+            .with_row_groups(vec![group])
+            .with_row_selection(RowSelection::from_consecutive_ranges(rows, self.rows_in(group)))
+            .with_row_selection_policy(RowSelectionPolicy::Selectors)
+            .with_batch_size(at_once)
+            .build()?)
+    }
+
+    fn rows_in(&self, group: usize) -> usize {
+        (self.starts[group + 1] - self.starts[group]) as usize
+    }
+
+    /// About how many bytes a row of a row group takes, in the columns that blocks hold or else in
+    /// the others.
+    fn row_size(&self, group: usize, is_read: bool) -> usize {
+        let (leaves, rows) = (self.metadata.parquet_schema(), self.rows_in(group).max(1));
+        let chunks = self.metadata.metadata().row_group(group).columns().iter().enumerate();
+        chunks
+            .filter(|&(leaf, _)| self.is_read[leaves.get_column_root_idx(leaf)] == is_read)
+            .map(|(_, chunk)| {
+                chunk.unencoded_byte_array_data_bytes().unwrap_or(0).max(chunk.uncompressed_size())
+            })
+            .map(|bytes| (bytes as usize / rows).clamp(8, 1 << 30))
+            .sum()
+    }
+
+    pub(super) fn blocks(
+        self: Arc<Self>,
+        columns: &[usize],
+        rest: Rest,
+        progress: Progress,
+    ) -> Blocks<Block> {
+        let held_before =
+            |&column: &usize| self.is_read[..column].iter().filter(|&&is_read| is_read).count();
+        let (queried, file): (Arc<[usize]>, _) =
+            (columns.iter().map(held_before).collect(), self.clone());
+        let parts = (0..self.starts.len() - 1).flat_map(move |group| {
+            let rows = file.rows_in(group);
+            let parts = rows.saturating_mul(file.row_size(group, true)).div_ceil(BLOCK_BYTES);
+            let step = rows.div_ceil(parts.max(1)).max(1);
+            (0..rows).step_by(step).map(move |start| (group, start..rows.min(start + step)))
+        });
+        Box::new(parts.map(move |(group, rows)| {
+            let first_row = self.starts[group] + rows.start as u64;
+            let share = first_row as f64 / self.starts[self.starts.len() - 1] as f64;
+            progress.store((share * self.file.len() as f64) as u64, Ordering::Relaxed);
+            let (file, queried, rest) = (self.clone(), queried.clone(), rest.clone());
+            Box::new(move || {
+                file.origin.read(|| {
+                    let mut batches =
+                        file.rows(group, [rows.clone()].into_iter(), true, rows.len())?;
+                    let batch =
+                        batches.next().transpose()?.filter(|it| it.num_rows() == rows.len());
+                    let batch = batch.ok_or(FEWER_ROWS)?;
+                    let unread = if matches!(rest, Rest::OnCopy(_)) {
+                        file.row_size(group, false)
+                    } else {
+                        0
+                    };
+                    let held: usize =
+                        batch.columns().iter().map(|it| it.get_buffer_memory_size()).sum();
+                    Ok(Block::new(&batch, queried, rest, first_row, held + unread * rows.len()))
+                })
+            }) as Task<_>
+        }))
+    }
+
+    fn group_of(&self, partial: &[u8]) -> usize {
+        self.starts.partition_point(|&start| start <= row_of(partial)) - 1
+    }
+
+    /// Makes partial records whole, with the row groups divided among threads.
+    pub(super) fn complete_all(
+        self: Arc<Self>,
+        mut records: Vec<&mut Box<[u8]>>,
+        threads: usize,
+    ) -> Result<(), Error> {
+        records.sort_by_key(|partial| row_of(partial));
+        let shares = records.chunk_by_mut(|a, b| self.group_of(a) == self.group_of(b));
+        let tasks = shares.map(|share| {
+            let partials: Vec<_> =
+                share.iter_mut().map(|it| std::mem::take(*it).into_vec()).collect();
+            let (file, mut whole) = (self.clone(), Vec::<Box<[u8]>>::new());
+            Box::new(move || {
+                file.complete(&partials, &mut |it| whole.push(it.into())).map(|()| whole)
+            }) as Task<Result<Vec<_>, Error>>
+        });
+        let (tasks, mut records) = (tasks.collect::<Vec<_>>(), records.into_iter());
+        for whole in Ahead::new(Box::new(tasks.into_iter()), threads) {
+            whole?.into_iter().zip(&mut records).for_each(|(whole, record)| *record = whole);
+        }
+        Ok(())
+    }
+}
+
+fn row_of(partial: &[u8]) -> u64 {
+    partial.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
+}
+
+impl Unread for Parquet {
+    /// The rows must be of one row group, as those of a block are.
+    fn complete(&self, partials: &[Vec<u8>], keep: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
+        let Some(group) = partials.first().map(|first| self.group_of(first)) else { return Ok(()) };
+        let rows = partials.iter().map(|partial| (row_of(partial) - self.starts[group]) as usize);
+        let (mut left, mut record) = (partials.iter(), Vec::new());
+        self.origin.read(|| {
+            for batch in self.rows(group, rows.map(|row| row..row + 1), false, COMPLETED_AT_ONCE)? {
+                let batch = batch?;
+                let columns: Vec<Column> =
+                    batch.columns().iter().map(|it| Column::new(it)).collect();
+                for (row, partial) in (0..batch.num_rows()).zip(&mut left) {
+                    let (mut read, mut unread) = (item::split(&partial[8..]), columns.iter());
+                    record.clear();
+                    for &is_read in &self.is_read {
+                        match is_read {
+                            true => item::push(&mut record, read.next().flatten()),
+                            false => unread
+                                .next()
+                                .ok_or("it lacks a column")?
+                                .push_item(row, &mut record),
+                        }
+                    }
+                    keep(&record);
+                }
+            }
+            if left.len() == 0 { Ok(()) } else { Err(FEWER_ROWS.into()) }
+        })
+    }
+}

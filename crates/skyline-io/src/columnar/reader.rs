@@ -1,0 +1,164 @@
+//! One typed file or pipe, as blocks of records.
+
+use std::sync::Arc;
+
+use skyline_table::{Header, Intake, Notation};
+
+use super::block::{Block, Rest};
+use super::ipc::Ipc;
+use super::npy::Npy;
+use super::origin::Origin;
+use super::parquet::Parquet;
+use crate::error::Error;
+use crate::feed::{Feed, Taken};
+use crate::layout::{Layout, Syntax};
+use crate::prefix::Prefix;
+use crate::reading::Reading;
+use crate::shape::{Scalar, Shape};
+use crate::source::{Content, Progress, Source};
+
+enum Opened {
+    Parquet(Parquet),
+    Ipc(Ipc),
+    Npy(Npy),
+}
+
+pub(crate) struct ColumnReader {
+    pub(crate) layout: Layout,
+    reading: Reading,
+    progress: Progress,
+    /// The feed takes it over when the query's columns are known.
+    opened: Option<Opened>,
+    feed: Option<Feed<Block>>,
+    /// The rows that have been taken, if that is tracked.
+    pub(crate) position: Option<Prefix>,
+    deferred: Option<Arc<Parquet>>,
+}
+
+/// Makes whole the records of a file whose other columns were deferred.
+pub(crate) type Completion = Box<dyn Fn(Vec<&mut Box<[u8]>>) -> Result<(), Error> + Send>;
+
+impl ColumnReader {
+    /// Reads the schema.
+    pub(crate) fn open(source: Source, reading: &Reading) -> Result<Self, Error> {
+        let (name, progress, mut reading) =
+            (source.name.clone(), source.progress.clone(), *reading);
+        let origin = |format| Origin { name: name.clone(), format };
+        let opened = match source.content {
+            Content::Parquet => {
+                Opened::Parquet(Parquet::open(source.into_seekable()?, origin("Parquet"))?)
+            }
+            Content::Npy => {
+                Opened::Npy(Npy::open(source.into_seekable()?, origin("a NumPy array"))?)
+            }
+            Content::ArrowFile => {
+                Opened::Ipc(Ipc::of_file(source.into_seekable()?, origin("Arrow"))?)
+            }
+            _ => {
+                reading.threads = if source.is_file { reading.threads } else { 1 };
+                let may_go_on = !source.is_file || reading.resumable;
+                Opened::Ipc(Ipc::of_stream(source.bytes, origin("Arrow"), may_go_on)?)
+            }
+        };
+        let schema = match &opened {
+            Opened::Parquet(parquet) => parquet.schema(),
+            Opened::Ipc(ipc) => ipc.schema.clone(),
+            Opened::Npy(npy) => npy.schema.clone(),
+        };
+        let shapes = schema.fields().iter().map(|field| {
+            Shape::of(field).ok_or_else(|| Error::UnreadableType {
+                column: field.name().clone(),
+                kind: field.data_type().to_string(),
+            })
+        });
+        let layout = Layout {
+            name,
+            header: Header::new(schema.fields().iter().map(|field| field.name().clone()).collect()),
+            header_text: Vec::new(),
+            syntax: Syntax::Typed(schema.clone(), shapes.collect::<Result<_, _>>()?),
+        };
+        let position = reading.resumable.then(Prefix::default);
+        Ok(Self {
+            layout,
+            reading,
+            progress,
+            opened: Some(opened),
+            feed: None,
+            position,
+            deferred: None,
+        })
+    }
+
+    pub(crate) fn begin(&mut self, intake: &mut Intake) -> Result<(), Error> {
+        // A column of text may hold times.
+        let mut notation = Notation::default();
+        (notation.decimal, notation.date_order) =
+            (self.reading.dialect.decimal, self.reading.dialect.date_order);
+        let columns = intake.begin(&self.layout.header, notation)?;
+        for (&position, (_, role)) in columns.iter().zip(intake.query().names()) {
+            if let Syntax::Typed(_, shapes) = &self.layout.syntax
+                && !shapes[position].can_be(role)
+            {
+                let (column, shape) = (self.layout.names()[position].clone(), &shapes[position]);
+                let is_text = *shape == Shape::Scalar(Scalar::Text);
+                return Err(Error::UnusableType { column, kind: shape.to_string(), role, is_text });
+            }
+        }
+        let blocks = match self.opened.take() {
+            None => return Ok(()),
+            Some(Opened::Ipc(ipc)) => ipc.blocks(columns.into()),
+            Some(Opened::Npy(npy)) => npy.blocks(columns.into(), self.progress.clone()),
+            Some(Opened::Parquet(mut parquet)) => {
+                let (has_unread, parquet) = (parquet.choose(&columns), Arc::new(parquet));
+                self.deferred =
+                    (has_unread && self.reading.defers_columns).then(|| parquet.clone());
+                let rest = match self.deferred {
+                    Some(_) => Rest::Deferred,
+                    None if has_unread => Rest::OnCopy(parquet.clone()),
+                    None => Rest::None,
+                };
+                parquet.blocks(&columns, rest, self.progress.clone())
+            }
+        };
+        self.feed = Some(Feed::new(blocks, self.reading.threads, intake));
+        Ok(())
+    }
+
+    pub(crate) fn completion(&self) -> Option<Completion> {
+        let (parquet, threads) = (self.deferred.clone()?, self.reading.threads);
+        Some(Box::new(move |records| parquet.clone().complete_all(records, threads)))
+    }
+
+    /// Takes at most `most` records. `None` at the end.
+    pub(crate) fn take(
+        &mut self,
+        intake: &mut Intake,
+        most: usize,
+    ) -> Result<Option<Taken>, Error> {
+        let Some(current) = self.feed.as_mut().map_or(Ok(None), |feed| feed.advance(intake))?
+        else {
+            return Ok(None);
+        };
+        let (start, taken) = (current.left.start, current.take(intake, most));
+        self.position
+            .iter_mut()
+            .for_each(|prefix| current.block.digest(start..current.left.start, prefix));
+        Ok(Some(taken))
+    }
+
+    /// Goes on from a position, before any record is taken. Returns whether the rows up to there
+    /// are the same.
+    pub(crate) fn seek(&mut self, position: Prefix, intake: &Intake) -> Result<bool, Error> {
+        let (Some(feed), Some(reached)) = (&mut self.feed, &mut self.position) else {
+            return Ok(false);
+        };
+        while reached.length < position.length
+            && let Some(current) = feed.advance(intake)?
+        {
+            let count = (current.left.len() as u64).min(position.length - reached.length) as usize;
+            current.block.digest(current.left.start..current.left.start + count, reached);
+            current.left.start += count;
+        }
+        Ok(*reached == position)
+    }
+}

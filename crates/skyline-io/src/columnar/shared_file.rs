@@ -1,0 +1,66 @@
+//! A file that several threads read at their own positions.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex};
+
+use bytes::Bytes;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, Length};
+
+use crate::ahead::lock;
+
+/// Most reads of no stated length are of a Parquet page's header.
+const SMALL_READ: usize = 1024;
+
+/// Clones of a [`File`] share one position, so the Parquet library's own reader for it will not do.
+#[derive(Clone, Debug)]
+pub(super) struct SharedFile {
+    file: Arc<Mutex<File>>,
+    length: u64,
+}
+
+impl SharedFile {
+    pub(super) fn new(file: File) -> io::Result<Self> {
+        Ok(Self { length: file.metadata()?.len(), file: Arc::new(Mutex::new(file)) })
+    }
+
+    pub(super) fn read_at(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
+        // A damaged file could claim any length.
+        if start.saturating_add(length as u64) > self.length {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let (mut bytes, mut file) = (Vec::with_capacity(length), lock(&self.file));
+        file.seek(SeekFrom::Start(start))?;
+        file.by_ref().take(length as u64).read_to_end(&mut bytes)?;
+        if bytes.len() == length { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+}
+
+pub(super) struct Cursor(SharedFile, u64);
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = lock(&self.0.file);
+        file.seek(SeekFrom::Start(self.1))?;
+        file.read(buffer).inspect(|&count| self.1 += count as u64)
+    }
+}
+
+impl Length for SharedFile {
+    fn len(&self) -> u64 {
+        self.length
+    }
+}
+
+impl ChunkReader for SharedFile {
+    type T = BufReader<Cursor>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::with_capacity(SMALL_READ, Cursor(self.clone(), start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        Ok(self.read_at(start, length)?.into())
+    }
+}

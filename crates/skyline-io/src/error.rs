@@ -1,0 +1,195 @@
+//! Everything that can go wrong with a file.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use skyline_table::{Role, quoted};
+
+/// A file could not be read or written. A `name` is a path, or "standard input".
+///
+/// Where the way out is a setting, the message stops short of it, and each front end adds its own.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Error {
+    #[error("cannot open {name}: {cause}")]
+    #[non_exhaustive]
+    Open { name: String, cause: io::Error },
+    /// `incomplete_line` is one that had begun to arrive.
+    #[error("cannot read {name}: {cause}")]
+    #[non_exhaustive]
+    Read { name: String, cause: io::Error, incomplete_line: Option<u64> },
+    #[error("{name} is empty; it needs at least a header")]
+    #[non_exhaustive]
+    Empty { name: String },
+    #[error("{name} has no header; check its quotes")]
+    #[non_exhaustive]
+    NoHeader { name: String },
+    #[error("{name} is a zip file or a workbook; save it as CSV")]
+    #[non_exhaustive]
+    Workbook { name: String },
+    #[error(
+        "cannot read {name} as {format}: it is cut short or damaged, or uses what this version \
+         lacks ({}); write it again",
+        one_line(cause)
+    )]
+    #[non_exhaustive]
+    Damaged { name: String, format: &'static str, cause: String },
+    #[error("{name} has shape {shape:?}; save a 2-D array with one row for each point")]
+    #[non_exhaustive]
+    ArrayShape { name: String, shape: Vec<u64> },
+    #[error("standard input can be read only once; name it once")]
+    StandardInputTwice,
+
+    #[error("line {line}: {fault}")]
+    #[non_exhaustive]
+    Syntax { line: u64, fault: Malformed },
+    #[error("numbers in JSON have decimal points")]
+    CommaInJson,
+    #[error(
+        "column {} holds {}, which cannot be read; cast it, or leave it out",
+        quoted(column),
+        one_line(kind)
+    )]
+    #[non_exhaustive]
+    UnreadableType { column: String, kind: String },
+    #[error("column {} holds {}, which cannot {}", quoted(column), one_line(kind), purpose(*role))]
+    #[non_exhaustive]
+    UnusableType { column: String, kind: String, role: Role, is_text: bool },
+    #[error(transparent)]
+    Table(#[from] skyline_table::Error),
+    /// One of several files has a fault whose message does not name the file.
+    #[error("{}, {cause}", path.display())]
+    #[non_exhaustive]
+    InFile { path: PathBuf, cause: Box<Error> },
+
+    #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Create { path: PathBuf, cause: io::Error },
+    #[error("cannot write the output: {0}")]
+    Write(io::Error),
+    #[error("another run is writing {}; wait for it to end", path.display())]
+    #[non_exhaustive]
+    Busy { path: PathBuf },
+    /// `writer` and `other` are the labels that [`check_distinct`](crate::check_distinct) was given.
+    #[error("{writer} {} would overwrite {other}; name another file", path.display())]
+    #[non_exhaustive]
+    Overwrite { writer: String, path: PathBuf, other: String },
+    #[error("the input has a column {column:?}, and so does each change")]
+    #[non_exhaustive]
+    ColumnOfChanges { column: String },
+    #[error(
+        "column {} holds {} in {name}, but {} in the first input, whose types the output keeps",
+        quoted(column),
+        one_line(found),
+        one_line(expected)
+    )]
+    #[non_exhaustive]
+    OtherType { name: String, column: String, found: String, expected: String },
+
+    #[error("a checkpoint follows one input; name only one")]
+    CheckpointOfSeveral,
+    #[error("cannot go on from {}: {why}. It has not been changed; remove it to start anew", path.display())]
+    #[non_exhaustive]
+    Resume { path: PathBuf, why: Unfit },
+    #[error("cannot write {}: {cause}. Any earlier checkpoint is still good", path.display())]
+    #[non_exhaustive]
+    Save { path: PathBuf, cause: io::Error },
+}
+
+/// What is wrong with a record of text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Malformed {
+    #[error("a quote opens here and never closes; close it, or remove it")]
+    UnclosedQuote,
+    #[error("text follows a closing quote; write a quote inside a quoted field as \"\"")]
+    TextAfterQuote,
+    #[error("the record is longer than 64 MiB; look for a quote that is never closed")]
+    TooLong,
+    #[error(
+        "expected {expected} fields as in the header, found {found}; give each row that many, and \
+         quote any field that holds the delimiter"
+    )]
+    #[non_exhaustive]
+    Width { expected: usize, found: usize },
+    #[error("{} is not in the encoding of the text before it", quoted(text))]
+    #[non_exhaustive]
+    OtherEncoding { text: Vec<u8> },
+    #[error("this is a JSON array; give one object on each line, as `jq -c '.[]'` does")]
+    JsonArray,
+    #[error("{}; give one JSON object on each line", one_line(cause))]
+    #[non_exhaustive]
+    Json { cause: String },
+    #[error("{cause}; correct the string")]
+    #[non_exhaustive]
+    JsonString { cause: String },
+    #[error("the JSON is nested more than 128 deep; flatten it")]
+    TooDeep,
+    #[error("the key {} comes twice; keep one", quoted(key))]
+    #[non_exhaustive]
+    KeyTwice { key: String },
+    #[error("give the better value, a comma and the worse one")]
+    NotAPair,
+}
+
+/// Why a checkpoint does not fit a run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Unfit {
+    #[error(transparent)]
+    Unreadable(io::Error),
+    #[error(transparent)]
+    Refused(skyline_table::Error),
+    #[error("it was written by another program, or by a newer version")]
+    OtherProgram,
+    #[error("it is of another query; give the settings that it was made with")]
+    OtherQuery,
+    #[error("it is of another input")]
+    OtherInput,
+    #[error("the output file is not the one that it was written with")]
+    OtherOutput,
+}
+
+/// Other libraries' messages may hold the file's bytes.
+fn one_line(text: &str) -> String {
+    format!("{:.200}", text.escape_debug().to_string())
+}
+
+fn purpose(role: Role) -> &'static str {
+    match role {
+        Role::Value => "be compared as numbers or dates",
+        Role::Time => "be a time",
+        _ => "name a group or a category",
+    }
+}
+
+impl Error {
+    pub(crate) fn reading(name: &str, cause: io::Error) -> Self {
+        Self::Read { name: name.into(), cause, incomplete_line: None }
+    }
+
+    pub(crate) fn creating(path: &Path, cause: io::Error) -> Self {
+        Self::Create { path: path.into(), cause }
+    }
+
+    /// Makes sure that the message names the file, where there are several that it could be about.
+    pub fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Syntax { .. }
+            | Self::CommaInJson
+            | Self::UnreadableType { .. }
+            | Self::UnusableType { .. }
+            | Self::Table(_) => Self::InFile { path: path.into(), cause: Box::new(self) },
+            named => named,
+        }
+    }
+}
+
+impl Malformed {
+    pub(crate) fn at(self, line: u64) -> Error {
+        Error::Syntax { line, fault: self }
+    }
+}

@@ -1,0 +1,286 @@
+//! One or more files or pipes, as one stream of batches.
+
+mod table;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skyline_table::{Batch, Intake, Mark, Member, Query};
+
+use crate::columnar::Completion;
+use crate::error::Error;
+use crate::layout::{Layout, Syntax};
+use crate::notice::Notice;
+use crate::reading::Reading;
+pub use table::column_names;
+pub(crate) use table::{Reader, Table};
+
+/// A file whose columns are deferred stays open, and a process can have only so many open.
+const MOST_DEFERRED_FILES: usize = 100;
+
+/// The rows of some files, one file after another, as a query sees them.
+///
+/// A file's content tells its format, and the files need not share one. Columns match by name.
+pub struct Input {
+    paths: Vec<PathBuf>,
+    pub(crate) reading: Reading,
+    pub(crate) intake: Intake,
+    pub(crate) table: Table,
+    /// One for each file that has been opened.
+    pub(crate) layouts: Vec<Arc<Layout>>,
+    completions: Vec<Option<Completion>>,
+    /// The decimal marks of the files that have been read to their ends.
+    marks: Vec<Option<Mark>>,
+    /// The size of each file. That of a pipe is 0.
+    sizes: Vec<u64>,
+    /// What stopped the last batch short. It is reported after that batch's rows have been.
+    failure: Option<Error>,
+    has_ended: bool,
+    notices: Vec<Notice>,
+    incomplete_line: Option<u64>,
+    /// What is printed only where JSON objects are printed as they came.
+    unprinted_key: Option<Notice>,
+    /// A column of a later file that the first lacks, and whether that file is JSON.
+    unprinted_columns: Vec<(Notice, bool)>,
+}
+
+impl Input {
+    /// Reads the first file's header. With no paths, or the path `-`, it is standard input.
+    ///
+    /// # Errors
+    /// A file does not exist, or the first cannot be read or does not fit the query.
+    pub fn open(
+        paths: &[impl AsRef<Path>],
+        query: &Query,
+        mut reading: Reading,
+    ) -> Result<Self, Error> {
+        let mut paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().into()).collect();
+        paths.extend(paths.is_empty().then(|| "-".into()));
+        if paths.iter().filter(|path| **path == *"-").count() > 1 {
+            return Err(Error::StandardInputTwice);
+        } else if reading.resumable && paths.len() > 1 {
+            return Err(Error::CheckpointOfSeveral);
+        }
+        reading.defers_columns &= paths.len() <= MOST_DEFERRED_FILES;
+        let sizes = paths.iter().map(|path| size_of_file(path)).collect::<Result<_, _>>()?;
+        let named = |error: Error| if paths.len() > 1 { error.in_file(&paths[0]) } else { error };
+
+        let mut notices = Vec::new();
+        let table = Table::open(&paths[0], query, &reading, &mut notices).map_err(named)?;
+        let query = query.resolve(&table.layout().header).map_err(|error| named(error.into()))?;
+        let mut input = Self {
+            paths,
+            reading,
+            intake: Intake::new(&query),
+            table,
+            layouts: Vec::new(),
+            completions: Vec::new(),
+            marks: Vec::new(),
+            sizes,
+            failure: None,
+            has_ended: false,
+            notices: Vec::new(),
+            incomplete_line: None,
+            unprinted_key: None,
+            unprinted_columns: Vec::new(),
+        };
+        if reading.measures_from_zero {
+            input.intake.measure_from_zero();
+        }
+        input.begin_table(notices).map_err(|error| input.named(error))?;
+        Ok(input)
+    }
+
+    pub(crate) fn begin_table(&mut self, notices: Vec<Notice>) -> Result<(), Error> {
+        let layout = Arc::new(self.table.layout().clone());
+        self.layouts.push(layout.clone());
+        self.notice(notices);
+        self.completions.push(self.table.begin(&mut self.intake)?);
+
+        let mut is_printed = vec![false; layout.names().len()];
+        layout
+            .positions_of(&self.layouts[0])
+            .into_iter()
+            .flatten()
+            .for_each(|own| is_printed[own] = true);
+        if let Some(own) = is_printed.iter().position(|is_printed| !is_printed) {
+            let notice = self.about_this_file(Notice::UnprintedColumn(layout.names()[own].clone()));
+            self.unprinted_columns.push((notice, layout.syntax == Syntax::JsonLines));
+        }
+        Ok(())
+    }
+
+    /// The rows of at most `most` further records, or `None` at the end. A batch may be empty.
+    ///
+    /// It waits for a pipe only while no whole record has come. If a record is bad, the rows before
+    /// it come as a batch, and the next call fails.
+    ///
+    /// # Errors
+    /// A file cannot be read, holds bad data or does not fit the query. No more batches follow.
+    pub fn next_batch(&mut self, most: usize) -> Result<Option<Batch>, Error> {
+        let outcome = match self.failure.take() {
+            Some(failure) => Err(failure),
+            None if self.has_ended => Ok(None),
+            None => self.read(most.max(1)),
+        };
+        outcome.map_err(|error| {
+            if let Error::Read { incomplete_line, .. } = error {
+                self.incomplete_line = incomplete_line;
+            }
+            self.has_ended = true;
+            self.named(error)
+        })
+    }
+
+    fn read(&mut self, most: usize) -> Result<Option<Batch>, Error> {
+        let mut notices = Vec::new();
+        if let Some((batch, outcome)) = self.table.take(&mut self.intake, most, &mut notices)? {
+            self.notice(notices);
+            self.failure = outcome.err().filter(|error| !self.settles(error));
+            return Ok(Some(batch));
+        }
+        self.unprinted_key = self.unprinted_key.take().or(self.unknown_key());
+        let Some(path) = self.paths.get(self.layouts.len()) else {
+            // A later run goes on where a pipe ends, so rows that wait for late ones keep waiting.
+            self.has_ended = true;
+            return Ok(Some(self.intake.release(self.table.is_file || !self.reading.resumable)));
+        };
+        self.marks.push(self.current_mark());
+        let table = Table::open(path, self.intake.query(), &self.reading, &mut notices);
+        self.table = table.map_err(|error| error.in_file(path))?;
+        self.begin_table(notices).map(|()| Some(self.intake.release(false)))
+    }
+
+    /// Whether an error is an ambiguous value that a later one in the file has now settled. A pipe
+    /// cannot be searched without stalling it.
+    fn settles(&mut self, error: &Error) -> bool {
+        let Error::Table(skyline_table::Error::Field(field)) = error else { return false };
+        let path = &self.paths[self.layouts.len() - 1];
+        field.problem.is_ambiguity() && self.table.look_ahead(path, &self.reading, &mut self.intake)
+    }
+
+    fn path_among_several(&self) -> Option<&Path> {
+        (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1])
+    }
+
+    fn named(&self, error: Error) -> Error {
+        match self.path_among_several() {
+            Some(path) => error.in_file(path),
+            None => error,
+        }
+    }
+
+    fn about_this_file(&self, notice: Notice) -> Notice {
+        match self.path_among_several() {
+            Some(path) => Notice::InFile(path.into(), Box::new(notice)),
+            None => notice,
+        }
+    }
+
+    fn notice(&mut self, notices: Vec<Notice>) {
+        notices.into_iter().for_each(|notice| self.notices.push(self.about_this_file(notice)));
+    }
+
+    fn unknown_key(&self) -> Option<Notice> {
+        let Reader::Text(reader) = &self.table.reader else { return None };
+        reader.unknown_key.clone().map(|key| self.about_this_file(Notice::UnprintedKey(key)))
+    }
+
+    /// Reads the columns that [`Reading::defers_columns`] left unread, for these rows only. Call it
+    /// once.
+    ///
+    /// # Errors
+    /// A file cannot be read.
+    pub fn complete(&self, members: &mut [Member]) -> Result<(), Error> {
+        for (table, completion) in self.completions.iter().enumerate() {
+            if let Some(complete) = completion {
+                let records = members.iter_mut().map(|member| &mut member.record);
+                complete(records.filter(|it| it.table == table).map(|it| &mut it.bytes).collect())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The query, [resolved](Query::resolve) against the first file's header. Run this one.
+    pub fn query(&self) -> &Query {
+        self.intake.query()
+    }
+
+    /// What has been learnt and counted so far.
+    pub fn intake(&self) -> &Intake {
+        &self.intake
+    }
+
+    /// The layout of each file so far, which is one or more.
+    pub fn layouts(&self) -> &[Arc<Layout>] {
+        &self.layouts
+    }
+
+    /// Whether the current file can be read again, as a pipe cannot.
+    pub fn is_file(&self) -> bool {
+        self.table.is_file
+    }
+
+    /// About how many of the files' bytes have been read, and how many there are.
+    pub fn progress(&self) -> (u64, u64) {
+        let (done, rest) = self.sizes.split_at(self.layouts.len() - 1);
+        (done.iter().sum::<u64>() + self.table.progress().min(rest[0]), self.sizes.iter().sum())
+    }
+
+    /// The decimal mark of all the text so far, unless it is in doubt or the files differ.
+    pub fn decimal_mark(&self) -> Option<Mark> {
+        self.current_mark().filter(|&mark| self.marks.iter().all(|&other| other == Some(mark)))
+    }
+
+    fn current_mark(&self) -> Option<Mark> {
+        let notation = self.intake.notation();
+        match self.table.reader {
+            Reader::Text(_) => {
+                notation.decimal.or((!notation.doubts_points).then_some(Mark::Point))
+            }
+            Reader::Columns(_) => Some(Mark::Point),
+        }
+    }
+
+    /// The warnings since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// What has been left out, for the end of a run. If the output `keeps_every_key`, JSON objects
+    /// are printed as they came.
+    pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
+        let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
+        let totals = [
+            (counts.skipped > 0).then_some(Notice::Skipped(counts.skipped)),
+            (counts.dropped > 0).then_some(Notice::Dropped(counts.dropped)),
+            (held > 0).then_some(Notice::HeldBack(held)),
+            self.incomplete_line.map(Notice::Incomplete),
+            self.unprinted_key.clone().or(self.unknown_key()).filter(|_| !keeps_every_key),
+        ];
+        let columns =
+            self.unprinted_columns.iter().filter(|(_, is_json)| !(*is_json && keeps_every_key));
+        totals
+            .into_iter()
+            .flatten()
+            .chain(columns.map(|(notice, _)| notice.clone()).take(1))
+            .collect()
+    }
+}
+
+/// This also finds a mistyped name before the files in front of it are read.
+fn size_of_file(path: &Path) -> Result<u64, Error> {
+    if path == "-" {
+        return Ok(0);
+    }
+    let about =
+        path.metadata().map_err(|cause| Error::Open { name: path.display().to_string(), cause })?;
+    Ok(if about.is_file() { about.len() } else { 0 })
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Input({:?})", self.paths)
+    }
+}

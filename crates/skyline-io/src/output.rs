@@ -1,0 +1,17 @@
+//! Where results go, and how they are written.
+
+mod arrays;
+mod cells;
+mod encoder;
+mod format;
+mod inference;
+mod overwrite;
+mod printer;
+mod sink;
+mod text;
+mod typed;
+
+pub use format::{Format, Output, Printing};
+pub use overwrite::check_distinct;
+pub use printer::Printer;
+pub(crate) use sink::Sink;

@@ -1,0 +1,89 @@
+//! Takes a record of any table apart into the output's columns, which are the first table's.
+
+use std::io;
+use std::sync::Arc;
+
+use skyline_table::Record;
+
+use crate::item::{self, Item};
+use crate::layout::{Layout, Syntax};
+use crate::shape::Shape;
+use crate::text::Fields;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cell<'a> {
+    Text(&'a [u8]),
+    Typed(&'a Shape, Item<'a>),
+    /// The record's table lacks the column.
+    Absent,
+}
+
+impl<'a> Cell<'a> {
+    pub(super) fn text(self, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+        scratch.clear();
+        match self {
+            Self::Text(text) => return Ok(text),
+            Self::Typed(shape, item) => shape.write_text(item, scratch)?,
+            Self::Absent => {}
+        }
+        Ok(scratch)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Table {
+    pub(super) layout: Arc<Layout>,
+    /// Its position for each of the output's columns.
+    pub(super) positions: Vec<Option<usize>>,
+    /// Whether its columns are the output's, in the same order.
+    pub(super) is_in_order: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tables {
+    pub(super) all: Vec<Table>,
+    fields: Fields,
+}
+
+impl Tables {
+    pub(super) fn add(&mut self, layout: &Arc<Layout>) -> &Table {
+        let positions = layout.positions_of(self.all.first().map_or(layout, |first| &first.layout));
+        let is_in_order = positions.iter().copied().eq((0..layout.names().len()).map(Some));
+        self.all.push(Table { layout: layout.clone(), positions, is_in_order });
+        &self.all[self.all.len() - 1]
+    }
+
+    pub(super) fn first(&self) -> &Arc<Layout> {
+        &self.all[0].layout
+    }
+
+    /// One cell for each of the output's columns, and how many fields the record has.
+    pub(super) fn cells<'a>(
+        &'a mut self,
+        record: &'a Record,
+    ) -> io::Result<(Vec<Cell<'a>>, usize)> {
+        let table = &self.all[record.table];
+        let own: Vec<Cell<'_>> = match &table.layout.syntax {
+            Syntax::Delimited(delimiter) => {
+                self.fields.split(&record.bytes, *delimiter).map_err(io::Error::other)?;
+                self.fields.all().map(Cell::Text).collect()
+            }
+            Syntax::JsonLines => {
+                // An object may have keys that its table's first one lacks.
+                self.fields
+                    .fill_from_json(&record.bytes, &self.all[0].layout.header)
+                    .map_err(io::Error::other)?;
+                return Ok((self.fields.all().map(Cell::Text).collect(), self.fields.len()));
+            }
+            Syntax::Typed(_, shapes) => shapes
+                .iter()
+                .zip(item::split(&record.bytes))
+                .map(|(shape, item)| Cell::Typed(shape, item))
+                .collect(),
+        };
+        let cell = |position: &Option<usize>| {
+            position.and_then(|at| own.get(at).copied()).unwrap_or(Cell::Absent)
+        };
+        Ok((table.positions.iter().map(cell).collect(), own.len()))
+    }
+}

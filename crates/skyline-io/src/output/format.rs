@@ -1,0 +1,103 @@
+//! What is printed, where, and in which format.
+
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use crate::error::Error;
+use crate::layout::Layout;
+
+/// What each change has in front of its row's own columns.
+pub(super) const EVENT_COLUMNS: [&str; 4] = ["_at", "_diff", "_reason", "_row"];
+
+/// A format of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Comma-separated text, with a header.
+    Csv,
+    /// One JSON object a line.
+    Jsonl,
+    /// Parquet, compressed with Snappy.
+    Parquet,
+    /// Arrow IPC: a stream into a pipe or a path that ends in `.arrows`, and otherwise a file.
+    Arrow,
+}
+
+impl Format {
+    fn of_extension(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "jsonl" | "ndjson" => Some(Self::Jsonl),
+            "parquet" => Some(Self::Parquet),
+            "arrow" | "arrows" | "feather" | "ipc" => Some(Self::Arrow),
+            _ => None,
+        }
+    }
+
+    /// Whether the output is of use only once it has been [finished](crate::Printer::finish).
+    pub fn is_typed(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
+    }
+}
+
+/// What a [`Printer`](crate::Printer) prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Printing {
+    /// Rows.
+    Rows,
+    /// Changes, each with `_at`, `_diff`, `_reason` and `_row` in front of its row.
+    Changes,
+}
+
+/// Where the output goes, and its format.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// `None` is standard output.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) format: Format,
+    pub(crate) is_format_given: bool,
+}
+
+impl Output {
+    /// With no path, or `-`, it is standard output. With no format, it is the one that the path's
+    /// extension names, or else CSV.
+    pub fn new(path: Option<&Path>, format: Option<Format>) -> Self {
+        Self {
+            path: path.filter(|path| *path != "-").map(Path::to_owned),
+            format: format.or_else(|| Format::of_extension(path?)).unwrap_or(Format::Csv),
+            is_format_given: format.is_some(),
+        }
+    }
+
+    /// Its format.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Checks that no column of a table could pass for one of a change's own.
+    ///
+    /// # Errors
+    /// One could. In CSV none can, since the columns of a change come first.
+    pub fn check_room_for_changes(&self, layout: &Layout) -> Result<(), Error> {
+        match layout.names().iter().find(|name| EVENT_COLUMNS.contains(&name.as_str())) {
+            Some(name) if self.format != Format::Csv => {
+                Err(Error::ColumnOfChanges { column: name.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn is_arrow_stream(&self) -> bool {
+        self.format == Format::Arrow
+            && match &self.path {
+                Some(path) => {
+                    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("arrows"))
+                        || path.metadata().is_ok_and(|about| !about.is_file())
+                }
+                None => !Handle::stdout()
+                    .and_then(|out| out.as_file().metadata())
+                    .is_ok_and(|it| it.is_file()),
+            }
+    }
+}

@@ -1,0 +1,212 @@
+//! Prints rows or changes in any format.
+
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use skyline_table::{Event, Mark, Record, Style};
+
+use super::cells::Tables;
+use super::format::{Format, Output, Printing};
+use super::sink::Sink;
+use super::text;
+use super::typed::{self, Live};
+use crate::error::Error;
+use crate::layout::Layout;
+use crate::prefix::Prefix;
+
+const BUFFER: usize = 64 << 10;
+
+/// Writes records in the columns of the first table. Nothing is certain to be written before
+/// [`flush`](Self::flush), and Parquet and Arrow files are not before [`finish`](Self::finish).
+pub struct Printer {
+    output: Output,
+    printing: Printing,
+    tables: Tables,
+    /// Lines of text, or rows as a spool has them.
+    buffer: Vec<u8>,
+    /// The output itself or, if it `is_spooled`, its spool. A live stream takes it over.
+    sink: Option<Sink>,
+    is_spooled: bool,
+    live: Option<Live>,
+    /// That of the latest change.
+    style: Option<Style>,
+}
+
+impl Printer {
+    /// Opens the output. A file of text is emptied now, and one of Parquet or Arrow at the end.
+    ///
+    /// # Errors
+    /// It cannot be written, or [has no room](Output::check_room_for_changes) for changes.
+    pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
+        if printing == Printing::Changes {
+            output.check_room_for_changes(first)?;
+        }
+        let is_live = printing == Printing::Changes && output.is_arrow_stream();
+        let is_spooled = output.format.is_typed() && !is_live;
+        let sink =
+            if is_spooled { Sink::temporary() } else { Sink::create(output.path.as_deref()) };
+        Self::onto(sink?, is_spooled, output, first, printing)
+    }
+
+    /// It starts with the header, unless the sink has one already.
+    pub(crate) fn onto(
+        sink: Sink,
+        is_spooled: bool,
+        output: &Output,
+        first: &Arc<Layout>,
+        printing: Printing,
+    ) -> Result<Self, Error> {
+        // A path that cannot be written must come out before the work is done.
+        if let Some(path) = output.path.as_deref().filter(|path| is_spooled && !path.exists()) {
+            Sink::check_creatable(path)?;
+        }
+        let (mut tables, mut buffer) = (Tables::default(), Vec::new());
+        tables.add(first);
+        if output.format == Format::Csv && sink.written.length == 0 {
+            text::write_csv_header(&mut buffer, &mut tables, printing).map_err(Error::Write)?;
+        }
+        Ok(Self {
+            output: output.clone(),
+            printing,
+            tables,
+            buffer,
+            sink: Some(sink),
+            is_spooled,
+            live: None,
+            style: None,
+        })
+    }
+
+    /// Learns of any further tables, given the [layouts](crate::Input::layouts) of all so far. Call
+    /// it before printing their records.
+    ///
+    /// # Errors
+    /// The output keeps the first table's types, and a later table has others.
+    pub fn learn(&mut self, layouts: &[Arc<Layout>]) -> Result<(), Error> {
+        let first = self.tables.first().clone();
+        for layout in layouts.iter().skip(self.tables.all.len()) {
+            if self.printing == Printing::Changes {
+                self.output.check_room_for_changes(layout)?;
+            }
+            let table = self.tables.add(layout);
+            if self.output.format.is_typed() {
+                typed::check_types(&first, table)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints a row.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn row(&mut self, record: &Record) -> Result<(), Error> {
+        self.print(None::<&Event>, record).map_err(Error::Write)
+    }
+
+    /// Prints a change.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn change(&mut self, event: &Event<impl Display>, record: &Record) -> Result<(), Error> {
+        self.style = event.style;
+        self.print(Some(event), record).map_err(Error::Write)
+    }
+
+    fn print(&mut self, event: Option<&Event<impl Display>>, record: &Record) -> io::Result<()> {
+        if record.table >= self.tables.all.len()
+            || event.is_some() != (self.printing == Printing::Changes)
+        {
+            return Err(io::Error::other(
+                "the printer was not told of this table or this kind of row",
+            ));
+        }
+        match self.output.format {
+            format if format.is_typed() => {
+                typed::spool_row(&mut self.buffer, &mut self.tables, event, record)?
+            }
+            format => text::write_line(&mut self.buffer, format, &mut self.tables, event, record)?,
+        }
+        if self.buffer.len() >= BUFFER { self.drain() } else { Ok(()) }
+    }
+
+    fn is_live(&self) -> bool {
+        self.output.format.is_typed() && !self.is_spooled
+    }
+
+    fn drain(&mut self) -> io::Result<()> {
+        if self.buffer.is_empty() {
+            return Ok(());
+        } else if self.is_live() {
+            self.start_live()?;
+        }
+        match (&mut self.live, &mut self.sink) {
+            (Some(live), _) => live.write(&self.buffer)?,
+            (_, Some(sink)) => sink.write_all(&self.buffer).and_then(|()| sink.flush())?,
+            _ => {}
+        }
+        self.buffer.clear();
+        Ok(())
+    }
+
+    fn start_live(&mut self) -> io::Result<()> {
+        if let Some(sink) = self.sink.take() {
+            self.live = Some(Live::start(
+                sink,
+                &self.output,
+                self.tables.first(),
+                self.style,
+                &self.buffer,
+            )?);
+        }
+        Ok(())
+    }
+
+    /// Hands all that has been printed to the reader of text or of an Arrow stream.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.drain().map_err(Error::Write)
+    }
+
+    /// All that has been printed is then on the disk. Returns its length and checksum.
+    pub(crate) fn settle(&mut self) -> Result<Prefix, Error> {
+        self.flush()?;
+        let Some(sink) = &self.sink else { return Ok(Prefix::default()) };
+        sink.sync().map(|()| sink.written).map_err(Error::Write)
+    }
+
+    /// Ends the output. In Parquet and Arrow, columns of text become numbers where all their values
+    /// are numbers with the [input's decimal mark](crate::Input::decimal_mark).
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn finish(mut self, decimal_mark: Option<Mark>) -> Result<(), Error> {
+        self.flush()?;
+        if self.is_live() {
+            self.start_live().map_err(Error::Write)?;
+        }
+        let outcome = match (self.live, self.sink.and_then(Sink::into_file)) {
+            (Some(live), _) => live.finish(),
+            (_, Some(spool)) if self.is_spooled => {
+                let sink = Sink::create(self.output.path.as_deref())?;
+                typed::write_spool(
+                    &spool,
+                    sink,
+                    &self.output,
+                    (self.tables.first(), self.printing, decimal_mark),
+                )
+            }
+            _ => Ok(()),
+        };
+        outcome.map_err(Error::Write)
+    }
+}
+
+impl fmt::Debug for Printer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Printer({:?}, {:?})", self.output, self.printing)
+    }
+}

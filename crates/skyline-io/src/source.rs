@@ -1,0 +1,129 @@
+//! Opens a file or pipe, undoes its compression, and tells its format by its first bytes.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use flate2::read::MultiGzDecoder;
+
+use crate::error::Error;
+use crate::reading::{Pipe, Reading};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Text,
+    Gzip,
+    Zstd,
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Npy,
+}
+
+/// A header of text may start with `PAR1`, so Parquet is known by the byte after that too.
+const SIGNATURES: [(&[u8], Content); 8] = [
+    (b"\x1f\x8b", Content::Gzip),
+    (b"\x28\xb5\x2f\xfd", Content::Zstd),
+    (b"\x50\x2a\x4d\x18", Content::Zstd),
+    (b"PAR1\x15", Content::Parquet),
+    (b"PAR1\0", Content::Parquet),
+    (b"ARROW1\0", Content::ArrowFile),
+    (b"\xff\xff\xff\xff", Content::ArrowStream),
+    (b"\x93NUMPY", Content::Npy),
+];
+
+/// How many of a file's bytes have been dealt with.
+pub(crate) type Progress = Arc<AtomicU64>;
+
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) content: Content,
+    /// All of the content, uncompressed.
+    pub(crate) bytes: Pipe,
+    /// The first two or more of those bytes, unless there are fewer.
+    pub(crate) start: Vec<u8>,
+    /// Whether it can be read again from the start.
+    pub(crate) is_file: bool,
+    pub(crate) progress: Progress,
+    /// The file itself, if it holds the content as it is.
+    plain_file: Option<File>,
+}
+
+impl Source {
+    /// The path `-` is standard input.
+    pub(crate) fn open(path: &Path, reading: &Reading) -> Result<Self, Error> {
+        let path = Some(path).filter(|path| *path != "-");
+        let name = path.map_or("standard input".into(), |path| path.display().to_string());
+        let cannot_open = |cause| Error::Open { name: name.clone(), cause };
+        let file = path.map(File::open).transpose().map_err(cannot_open)?;
+        let is_file =
+            file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|it| it.is_file()));
+        let (progress, mut plain_file) = (Progress::default(), None);
+        let raw: Pipe = match (file, reading.open_pipe) {
+            (Some(file), _) if is_file => {
+                plain_file = Some(file.try_clone().map_err(cannot_open)?);
+                Box::new(Counted(file, progress.clone()))
+            }
+            (file, Some(open_pipe)) => open_pipe(file).map_err(cannot_open)?,
+            (Some(file), None) => Box::new(file),
+            (None, None) => Box::new(io::stdin()),
+        };
+
+        let cannot_read = |cause| Error::reading(&name, cause);
+        let (mut content, mut start, mut bytes) = recognise(raw).map_err(cannot_read)?;
+        if matches!(content, Content::Gzip | Content::Zstd) {
+            let inflated: Pipe = match content {
+                Content::Gzip => Box::new(MultiGzDecoder::new(bytes)),
+                _ => Box::new(zstd::Decoder::new(bytes).map_err(cannot_read)?),
+            };
+            (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
+            plain_file = None;
+        }
+        Ok(Self { name, content, bytes, start, is_file, progress, plain_file })
+    }
+
+    /// The content as a file, for formats that cannot be read from front to back. That of a pipe
+    /// or a compressed file goes to a temporary one first.
+    pub(crate) fn into_seekable(mut self) -> Result<File, Error> {
+        let mut file = match self.plain_file {
+            Some(file) => file,
+            None => {
+                let cannot_keep = |cause| Error::creating(&std::env::temp_dir(), cause);
+                let mut file = tempfile::tempfile().map_err(cannot_keep)?;
+                io::copy(&mut self.bytes, &mut file).map_err(|cause| match cause.kind() {
+                    io::ErrorKind::StorageFull => cannot_keep(cause),
+                    _ => Error::reading(&self.name, cause),
+                })?;
+                file
+            }
+        };
+        file.rewind().map_err(|cause| Error::reading(&self.name, cause))?;
+        Ok(file)
+    }
+}
+
+/// No header is shorter than two bytes or ends within a signature, so this never stalls a live pipe.
+fn recognise(mut bytes: Pipe) -> io::Result<(Content, Vec<u8>, Pipe)> {
+    let mut start = Vec::new();
+    bytes.by_ref().take(2).read_to_end(&mut start)?;
+    let content = loop {
+        match SIGNATURES.iter().find(|(signature, _)| signature.starts_with(&start)) {
+            Some(&(signature, content)) if signature == start => break content,
+            Some(_) if start.len() >= 2 && bytes.by_ref().take(1).read_to_end(&mut start)? > 0 => {}
+            _ => break Content::Text,
+        }
+    };
+    Ok((content, start.clone(), Box::new(Cursor::new(start).chain(bytes))))
+}
+
+struct Counted(File, Progress);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}

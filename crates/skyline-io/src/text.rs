@@ -1,0 +1,22 @@
+//! Delimited text and JSON Lines.
+//!
+//! One thread at a time cuts the bytes into chunks of whole records (`buffer`), and any thread
+//! splits a chunk into a block of fields (`splitter`). A chunk carries its line number and its
+//! character set, so the result never depends on which thread does that, or when.
+
+mod block;
+mod buffer;
+mod charset;
+mod csv;
+mod heading;
+mod json;
+mod marks;
+mod pairs;
+mod reader;
+mod splitter;
+
+pub(crate) use charset::Charset;
+pub(crate) use csv::Fields;
+pub use csv::split_list;
+pub use pairs::read_pairs;
+pub(crate) use reader::TextReader;

@@ -1,0 +1,99 @@
+//! A chunk of text that has been split into records and fields.
+
+use std::ops::Range;
+
+use skyline_table::{BoxError, Field, Place, Records};
+
+use super::buffer::Point;
+use super::charset::Charset;
+use crate::error::Malformed;
+use crate::notice::Notice;
+use crate::prefix::Prefix;
+
+/// A stretch of a block's bytes. No chunk comes near 4 GiB, even with its fields written again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span(u32, u32);
+
+impl Span {
+    #[inline]
+    pub(super) fn new(range: Range<usize>) -> Self {
+        Self(range.start as u32, range.end as u32)
+    }
+
+    #[inline]
+    pub(super) fn of(self, bytes: &[u8]) -> &[u8] {
+        &bytes[self.0 as usize..self.1 as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    /// The record in UTF-8, without its line end.
+    pub(super) text: Span,
+    /// How much of the chunk has been taken once this record has.
+    pub(super) taken: u32,
+    /// How many lines of the chunk come before it.
+    pub(super) line: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Block {
+    pub(super) start: Point,
+    /// The chunk, and after it any text that had to be unquoted or recoded.
+    pub(super) bytes: Vec<u8>,
+    pub(super) chunk_length: usize,
+    pub(super) records: Vec<Entry>,
+    /// For each record, the fields of the query's `width` columns.
+    pub(super) fields: Vec<Span>,
+    pub(super) width: usize,
+    /// What is wrong with the record after the last, and its line.
+    pub(super) fault: Option<(u64, Malformed)>,
+    /// Each comes after the number of the record that it is about.
+    pub(super) notices: Vec<(usize, Notice)>,
+    /// The record that settled the character set, if one did.
+    pub(super) charset: Option<(usize, Charset)>,
+    /// For each of the query's columns, whether some JSON object had its key.
+    pub(super) seen: Vec<bool>,
+    /// A key of some JSON object that the first did not have.
+    pub(super) unknown_key: Option<String>,
+}
+
+impl Block {
+    /// The text and the character set, once this many records have been taken.
+    pub(super) fn position(&self, taken: usize) -> (Option<Prefix>, Charset) {
+        let is_done = taken == self.records.len();
+        let length = match taken.checked_sub(1) {
+            _ if is_done => self.chunk_length,
+            last => last.map_or(0, |last| self.records[last].taken as usize),
+        };
+        let mut prefix = self.start.prefix;
+        prefix.iter_mut().for_each(|prefix| prefix.extend(&self.bytes[..length]));
+        let settled = self.charset.filter(|&(record, _)| is_done || record < taken);
+        (prefix, settled.map_or(self.start.charset, |(_, charset)| charset))
+    }
+}
+
+impl Records for Block {
+    fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    fn size(&self) -> usize {
+        self.bytes.capacity() + size_of_val(&*self.records) + size_of_val(&*self.fields)
+    }
+
+    #[inline]
+    fn place(&self, record: usize) -> Place {
+        Place::Line(self.start.line + u64::from(self.records[record].line))
+    }
+
+    #[inline(always)]
+    fn field(&self, record: usize, column: usize) -> Field<'_> {
+        Field::Text(self.fields[record * self.width + column].of(&self.bytes))
+    }
+
+    fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
+        records.iter().for_each(|&record| keep(self.records[record as usize].text.of(&self.bytes)));
+        Ok(())
+    }
+}

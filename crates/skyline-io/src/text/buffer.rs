@@ -1,0 +1,225 @@
+//! Cuts bytes into records and chunks of records, without ever waiting for more than it needs.
+
+use std::io::{self, Read};
+
+use memchr::{memchr, memchr_iter};
+
+use super::charset::Charset;
+use super::csv::Framer;
+use crate::error::{Error, Malformed};
+use crate::prefix::Prefix;
+use crate::reading::Pipe;
+
+const FIRST_SIZE: usize = 64 << 10;
+
+/// An unclosed quote makes one record of all that follows. This bounds the memory it can take.
+const LONGEST_RECORD: usize = 64 << 20;
+
+/// A point between records. It holds all that the text before it means for the text after it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    /// LF, CR and CRLF count alike.
+    pub(super) line: u64,
+    after_return: bool,
+    pub(super) charset: Charset,
+    /// All the text before it, if that is tracked.
+    pub(super) prefix: Option<Prefix>,
+}
+
+impl Point {
+    #[inline]
+    pub(super) fn pass_byte(&mut self, byte: u8) {
+        self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
+        self.after_return = byte == b'\r';
+    }
+
+    /// Passes a record that has no line end within it, and the byte that ends it.
+    #[inline]
+    pub(super) fn pass_line(&mut self, end: u8) {
+        (self.line, self.after_return) = (self.line + 1, end == b'\r');
+    }
+
+    pub(super) fn pass_lines(&mut self, bytes: &[u8]) {
+        let Some((&first, rest)) = bytes.split_first() else { return };
+        self.pass_byte(first);
+        let ends = match memchr(b'\r', bytes) {
+            None => memchr_iter(b'\n', rest).count(),
+            Some(_) => {
+                let lone_returns =
+                    memchr_iter(b'\r', bytes).filter(|&at| rest.get(at) != Some(&b'\n'));
+                memchr_iter(b'\n', rest).count() + lone_returns.count()
+                    - usize::from(first == b'\r')
+            }
+        };
+        (self.line, self.after_return) = (self.line + ends as u64, bytes.ends_with(b"\r"));
+    }
+}
+
+/// Whole records, each with at least the first byte of its line end.
+#[derive(Debug)]
+pub(super) struct Chunk {
+    pub(super) start: Point,
+    pub(super) bytes: Vec<u8>,
+}
+
+pub(super) struct Buffer {
+    source: Pipe,
+    pub(super) name: String,
+    bytes: Vec<u8>,
+    /// What lies before it has been taken.
+    start: usize,
+    /// Where `start` is in the text.
+    pub(super) point: Point,
+    filled: usize,
+    ended: bool,
+    /// A read has failed. The records before the failure are handed out first.
+    failure: Option<Error>,
+    /// Whether the last byte read was other than a line end.
+    in_line: bool,
+}
+
+impl Buffer {
+    pub(super) fn new(source: Pipe, name: String, charset: Charset, tracked: bool) -> Self {
+        Self {
+            source,
+            name,
+            bytes: vec![0; FIRST_SIZE],
+            start: 0,
+            point: Point {
+                line: 1,
+                after_return: false,
+                charset,
+                prefix: tracked.then(Prefix::default),
+            },
+            filled: 0,
+            ended: false,
+            failure: None,
+            in_line: false,
+        }
+    }
+
+    /// What has been read and not yet taken.
+    pub(super) fn ahead(&self) -> &[u8] {
+        &self.bytes[self.start..self.filled]
+    }
+
+    pub(super) fn skip(&mut self, length: usize) {
+        let bytes = &self.bytes[self.start..self.start + length];
+        self.point.pass_lines(bytes);
+        self.point.prefix.iter_mut().for_each(|prefix| prefix.extend(bytes));
+        self.start += length;
+    }
+
+    /// Passes over empty lines, and finds the length of the next record. With no delimiter, a
+    /// record is a line.
+    pub(super) fn frame(&mut self, delimiter: Option<u8>) -> Result<Option<usize>, Error> {
+        let mut framer = Framer::default();
+        loop {
+            match framer.first_end(self.ahead(), delimiter) {
+                Some(0) => self.skip(1),
+                Some(length) => return Ok(Some(length)),
+                None if self.ended => return self.check_end().map(|()| None),
+                None => self.fill()?,
+            }
+        }
+    }
+
+    /// Takes the next record, in UTF-8, after its line.
+    pub(super) fn next_record(&mut self, delimiter: u8) -> Result<Option<(u64, Vec<u8>)>, Error> {
+        let Some(length) = self.frame(Some(delimiter))? else { return Ok(None) };
+        let (line, record) = (self.point.line, &self.bytes[self.start..][..length]);
+        let text = self.point.charset.recode(record).map_err(|fault| fault.at(line))?.into_owned();
+        self.skip(length + 1);
+        Ok(Some((line, text)))
+    }
+
+    /// Takes all the whole records there are, once there is one and `least` bytes have been read.
+    pub(super) fn next_chunk(
+        &mut self,
+        delimiter: Option<u8>,
+        least: usize,
+    ) -> Result<Option<Chunk>, Error> {
+        let mut framer = Framer::default();
+        let length = loop {
+            let is_enough = self.ahead().len() >= least || self.ended || self.failure.is_some();
+            match is_enough.then(|| framer.last_end(self.ahead(), delimiter)).flatten() {
+                Some(end) => break end + 1,
+                None if self.ended => return self.check_end().map(|()| None),
+                None => match self.failure.take() {
+                    Some(failure) => return Err(self.noting_incomplete_line(failure)),
+                    None => self.failure = self.fill().err(),
+                },
+            }
+        };
+        let chunk = Chunk { start: self.point, bytes: self.ahead()[..length].to_vec() };
+        self.skip(length);
+        if self.point.charset == Charset::Unknown && !chunk.bytes.is_ascii() {
+            let mut rest = &chunk.bytes[..];
+            while self.point.charset == Charset::Unknown
+                && let Some(end) = Framer::default().first_end(rest, delimiter)
+            {
+                // While the character set is unknown, no record is refused.
+                let _ = self.point.charset.recode(&rest[..end]);
+                rest = &rest[end + 1..];
+            }
+        }
+        Ok(Some(chunk))
+    }
+
+    fn noting_incomplete_line(&self, mut failure: Error) -> Error {
+        if let Error::Read { incomplete_line, .. } = &mut failure {
+            *incomplete_line = (!self.ahead().trim_ascii().is_empty()).then_some(self.point.line);
+        }
+        failure
+    }
+
+    /// The last line always has an end, so any bytes that are left over lie inside a quote.
+    fn check_end(&self) -> Result<(), Error> {
+        if self.ahead().is_empty() {
+            Ok(())
+        } else {
+            Err(Malformed::UnclosedQuote.at(self.point.line))
+        }
+    }
+
+    /// Goes on to a position, and returns whether the text up to there is the same.
+    pub(super) fn seek(&mut self, position: Prefix) -> Result<bool, Error> {
+        loop {
+            let to_go =
+                position.length.saturating_sub(self.point.prefix.unwrap_or_default().length);
+            if to_go == 0 || (self.ahead().is_empty() && self.ended) {
+                return Ok(self.point.prefix == Some(position));
+            } else if self.ahead().is_empty() {
+                self.fill()?;
+            }
+            self.skip((self.ahead().len() as u64).min(to_go) as usize);
+        }
+    }
+
+    /// Reads once more. A last line with no end is given one.
+    fn fill(&mut self) -> Result<(), Error> {
+        if self.start > 0 {
+            self.bytes.copy_within(self.start..self.filled, 0);
+            (self.start, self.filled) = (0, self.filled - self.start);
+        }
+        if self.filled >= LONGEST_RECORD {
+            return Err(Malformed::TooLong.at(self.point.line));
+        } else if self.filled == self.bytes.len() {
+            self.bytes.resize(2 * self.filled, 0);
+        }
+        let read = loop {
+            match self.source.read(&mut self.bytes[self.filled..]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                outcome => break outcome.map_err(|cause| Error::reading(&self.name, cause))?,
+            }
+        };
+        self.ended = read == 0;
+        if self.ended && self.in_line {
+            self.bytes[self.filled] = b'\n';
+            self.filled += 1;
+        }
+        self.filled += read;
+        self.in_line = !matches!(self.bytes[..self.filled].last(), None | Some(b'\n' | b'\r'));
+        Ok(())
+    }
+}

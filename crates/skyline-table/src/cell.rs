@@ -1,0 +1,188 @@
+//! What one field of a compared column means.
+
+use std::str::FromStr;
+
+use skyline_core::nearest_name;
+
+use crate::dates::parse_date;
+use crate::field::{Field, shortest_decimal};
+use crate::header::Header;
+use crate::notation::Notation;
+use crate::problem::Problem;
+
+/// From here on, `f64` skips some integers.
+const FIRST_GAP: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cell {
+    Missing,
+    Number(f64),
+    /// An integer that may not fit an `f64`.
+    BigInteger(i128),
+    /// Nanoseconds since 1970.
+    Date(i128),
+}
+
+/// A cell, and the currency or percent sign that it came with.
+pub(crate) type Marked = (Cell, Option<char>);
+
+/// A value that distances are measured from. It parses from a finite number or an ISO 8601 date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target(pub(crate) Marked);
+
+impl Target {
+    /// Dates and big integers are read as their distance from the target, which is then zero.
+    pub(crate) fn origin(self) -> f64 {
+        if let (Cell::Number(number), _) = self.0 { number } else { 0.0 }
+    }
+}
+
+impl FromStr for Target {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        match Cell::parse(text.as_bytes(), &mut Notation::default())? {
+            (Cell::Missing, _) => Err(Problem::NotAValue),
+            (Cell::Number(number), _) if number.is_infinite() => Err(Problem::NotAValue),
+            target => Ok(Self(target)),
+        }
+    }
+}
+
+/// Whether a field is null, NaN, blank, or text such as `NA`.
+#[inline]
+pub fn is_missing(field: Field<'_>) -> bool {
+    match field {
+        Field::Text(text) => {
+            let (text, words) = (text.trim_ascii(), ["", "NA", "N/A", "#N/A", "NaN", "null"]);
+            words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+        }
+        Field::Null => true,
+        Field::Float64(number) => number.is_nan(),
+        Field::Float32(number) => number.is_nan(),
+        _ => false,
+    }
+}
+
+/// A number as programs write it, which needs no further care.
+#[inline(always)]
+pub(crate) fn plain_number(field: Field<'_>, notation: &Notation) -> Option<f64> {
+    let number = match field {
+        Field::Text(text) if notation.is_plain(text) => fast_float2::parse(text).ok()?,
+        Field::Float64(number) => number,
+        Field::Float32(number) => number.into(),
+        Field::Integer(integer) => i64::try_from(integer).ok()? as f64,
+        _ => return None,
+    };
+    (number.abs() < FIRST_GAP).then_some(number)
+}
+
+impl Cell {
+    #[inline]
+    pub(crate) fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
+        if let Some(number) = plain_number(field, notation) {
+            return Ok((Self::Number(number), None));
+        }
+        let cell = match field {
+            Field::Text(text) => {
+                return Self::parse_unusual(String::from_utf8_lossy(text).trim(), notation);
+            }
+            _ if is_missing(field) => Self::Missing,
+            Field::Boolean(value) => Self::Number(u8::from(value).into()),
+            Field::Integer(integer) => Self::BigInteger(integer),
+            Field::Float64(number) => Self::Number(number),
+            Field::Float32(number) => Self::Number(number.into()),
+            Field::Decimal(digits, places) => Self::of_decimal(digits, places)?,
+            Field::TimeOfDay(time) | Field::Duration(time) => Self::of_decimal(time, 9)?,
+            _ => Self::Date(field.moment().ok_or(Problem::NotAValue)?),
+        };
+        Ok((cell, None))
+    }
+
+    fn parse(text: &[u8], notation: &mut Notation) -> Result<Marked, Problem> {
+        Self::read(Field::Text(text), notation)
+    }
+
+    fn parse_unusual(text: &str, notation: &mut Notation) -> Result<Marked, Problem> {
+        if is_missing(Field::Text(text.as_bytes())) {
+            return Ok((Self::Missing, None));
+        } else if let Some((plain, unit)) = notation.plain(text)? {
+            return Ok((Self::of_plain(&plain)?, unit));
+        }
+        let cell = match text.parse::<f64>() {
+            Ok(nan) if nan.is_nan() => Self::Missing,
+            Ok(infinity) => Self::Number(infinity),
+            Err(_) => {
+                Self::Date(parse_date(text, &mut notation.date_order)?.ok_or(Problem::NotAValue)?)
+            }
+        };
+        Ok((cell, None))
+    }
+
+    fn of_plain(text: &str) -> Result<Self, Problem> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        match text.parse::<f64>().unwrap_or(f64::INFINITY) {
+            number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
+            _ if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
+                whole.parse().map(Self::BigInteger).map_err(|_| Problem::IntegerTooLong)
+            }
+            number if number.is_finite() => Ok(Self::Number(number)),
+            _ => Err(Problem::TooLarge),
+        }
+    }
+
+    /// A decimal becomes the nearest float only if that float prints as the decimal. So no two
+    /// decimals share a float, and they compare exactly.
+    fn of_decimal(digits: i128, places: i8) -> Result<Self, Problem> {
+        // Up to 15 digits always pass that test, and one division rounds them correctly.
+        if digits.unsigned_abs() < 10u128.pow(15) && (0..=15).contains(&places) {
+            return Ok(Self::Number(digits as i64 as f64 / 10u64.pow(places as u32) as f64));
+        }
+        let text = shortest_decimal(digits, places);
+        match Self::of_plain(&text)? {
+            Self::Number(number) if number.to_string() != text => Err(Problem::DecimalTooLong),
+            cell => Ok(cell),
+        }
+    }
+
+    /// A category's rank. `NA` is an ordinary category if it is declared.
+    #[inline]
+    pub(crate) fn category(field: Field<'_>, by_rank: &Header) -> Result<Self, Problem> {
+        let text = field.text();
+        if let &[rank] = by_rank.exact_matches(&text) {
+            return Ok(Self::Number(rank as f64));
+        }
+        let text = String::from_utf8_lossy(&text);
+        let text = text.trim();
+        let is_declared = !by_rank.exact_matches(text.as_bytes()).is_empty();
+        match *by_rank.matches(text) {
+            _ if !is_declared && is_missing(Field::Text(text.as_bytes())) => Ok(Self::Missing),
+            [rank] => Ok(Self::Number(rank as f64)),
+            _ => Err(Problem::UnknownCategory {
+                nearest: nearest_name(text, by_rank.names()).0.into(),
+            }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn neighbouring_decimals_stay_apart_or_are_refused(digits: i64, cut in 0..19u32, places in 1..20i8) {
+            let digits = i128::from(digits) / 10i128.pow(cut);
+            let cells = [digits, digits + 1].map(|digits| Cell::of_decimal(digits, places));
+            prop_assert!(cut < 4 || cells.iter().all(Result::is_ok));
+            if let [Ok(Cell::Number(low)), Ok(Cell::Number(high))] = cells {
+                prop_assert!(low < high);
+                prop_assert_eq!(Ok(low), shortest_decimal(digits, places).parse());
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What it takes for the values of several intakes to be compared with each other.
+
+use crate::dates::DateOrder;
+use crate::error::quoted;
+use crate::intake::Intake;
+use crate::notation::Mark;
+use crate::time::Style;
+
+impl Intake {
+    /// How the table is being read, as far as that is known, in pairs such as `the unit of column
+    /// "price"` and `$`. Rows of two intakes are comparable if no topic has two values.
+    pub fn conventions(&self) -> Vec<(String, String)> {
+        let learnt = &self.decoder.learnt;
+        let mark = |mark| if mark == Mark::Point { "a point" } else { "a comma" };
+        let order = |order| if order == DateOrder::Dmy { "dmy" } else { "mdy" };
+        let style = |style| if style == Style::Date { "dates" } else { "numbers" };
+        let of_table = [
+            ("the decimal mark", learnt.notation.decimal.map(mark)),
+            ("the date order", learnt.notation.date_order.map(order)),
+            ("the kind of time", learnt.time_style.map(style)),
+        ];
+        let mut pairs: Vec<(String, String)> = of_table
+            .into_iter()
+            .filter_map(|(topic, value)| Some((topic.into(), value?.into())))
+            .collect();
+        for (criterion, numbers) in self.query().criteria.iter().zip(&learnt.numbers) {
+            pairs.extend(numbers.conventions().into_iter().filter_map(|(topic, value)| {
+                let value = value?;
+                Some((format!("the {topic} of column {}", quoted(&criterion.name)), value))
+            }));
+        }
+        pairs
+    }
+}

@@ -1,0 +1,185 @@
+//! Dates as people write them. Each is respelled in ISO 8601, which jiff then checks and reads.
+
+use jiff::civil;
+use jiff::fmt::temporal::Pieces;
+
+use crate::problem::Problem;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// Whether the day or the month comes first in a date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 03/04/2024 is in April
+    Dmy,
+    /// 03/04/2024 is in March
+    Mdy,
+}
+
+/// Nanoseconds since 1970, or `None` if it is no date. Without an offset it is taken as UTC.
+pub(crate) fn parse_date(
+    text: &str,
+    order: &mut Option<DateOrder>,
+) -> Result<Option<i128>, Problem> {
+    if let Some(time) = parse_iso(text) {
+        return Ok(Some(time));
+    }
+    let lower = text.to_lowercase();
+    let Some(([first, second, third], dotted, rest)) = three_parts(&lower) else { return Ok(None) };
+    let Some(clock) = iso_clock(rest) else { return Ok(None) };
+    let date = |year: &str, month: &str, day: &str| {
+        let month =
+            named(&MONTHS, month).map_or_else(|| month.to_owned(), |index| (index + 1).to_string());
+        parse_iso(&format!("{year}-{month:0>2}-{day:0>2}{clock}")).filter(|_| year.len() == 4)
+    };
+    if first.len() == 4 && named(&MONTHS, first).is_none() {
+        return Ok(date(first, second, third));
+    }
+    let (day_first, month_first) = (date(third, second, first), date(third, first, second));
+    if named(&MONTHS, first).or(named(&MONTHS, second)).is_some() || day_first == month_first {
+        return Ok(day_first.or(month_first));
+    }
+    // Those who write dots put the day first.
+    let found = match (day_first, month_first, *order) {
+        (Some(_), Some(_), None) if !dotted => return Err(Problem::AmbiguousDate),
+        (Some(_), _, None | Some(DateOrder::Dmy)) => DateOrder::Dmy,
+        (_, Some(_), None | Some(DateOrder::Mdy)) => DateOrder::Mdy,
+        _ => return Err(Problem::OtherDateOrder),
+    };
+    *order = Some(found);
+    Ok(if found == DateOrder::Dmy { day_first } else { month_first })
+}
+
+fn parse_iso(text: &str) -> Option<i128> {
+    let pieces = Pieces::parse(text).ok()?;
+    let offset = match pieces.to_numeric_offset() {
+        Some(offset) => offset.seconds(),
+        None if pieces.time_zone_annotation().is_some() => return None,
+        None => 0,
+    };
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or(civil::Time::midnight()));
+    Some(
+        local.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_nanos()
+            - i128::from(offset) * 1_000_000_000,
+    )
+}
+
+/// A name may be cut short to three letters.
+fn named(names: &[&str], word: &str) -> Option<usize> {
+    names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
+}
+
+/// The words of the date after any weekday, whether dots part them, and what follows.
+fn three_parts(text: &str) -> Option<([&str; 3], bool, &str)> {
+    fn word(text: &str) -> (&str, &str) {
+        let text = text.trim_start_matches([' ', ',', '.', '/', '-']);
+        let is_number = text.starts_with(|c: char| c.is_ascii_digit());
+        text.split_at(
+            text.find(|c: char| if is_number { !c.is_ascii_digit() } else { !c.is_alphabetic() })
+                .unwrap_or(text.len()),
+        )
+    }
+    let text = Some(text).filter(|text| text.starts_with(char::is_alphanumeric))?;
+    let (first, after) =
+        word(if named(&WEEKDAYS, word(text).0).is_some() { word(text).1 } else { text });
+    let (second, rest) = word(after);
+    let (third, rest) = word(rest);
+    Some(([first, second, third], after.starts_with('.'), rest))
+}
+
+/// Respells the likes of ` 9:30 pm utc+01:00`.
+fn iso_clock(text: &str) -> Option<String> {
+    let text = text.trim_start_matches([' ', ',', ':', 't']);
+    if text.is_empty() {
+        return Some(String::new());
+    }
+    let (hour, rest) = text.split_once(':')?;
+    let (minutes, rest) = rest.split_at(
+        rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()),
+    );
+    let (hour, rest) = (hour.parse::<u8>().ok()?, rest.trim_start());
+    let (hour, zone) = match (rest.strip_prefix("am"), rest.strip_prefix("pm")) {
+        (None, None) => (hour, rest),
+        _ if !(1..=12).contains(&hour) => return None,
+        (Some(zone), _) => (hour % 12, zone),
+        (_, Some(zone)) => (hour % 12 + 12, zone),
+    };
+    let zone = zone.trim_start();
+    let offset = zone.strip_prefix("utc").or(zone.strip_prefix("gmt")).unwrap_or(zone);
+    Some(format!("T{hour:02}:{minutes}{offset}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const SPELLINGS: [(&str, Option<DateOrder>); 9] = [
+        ("%Y-%m-%d %H:%M:%S UTC", None),
+        ("%Y/%-m/%-d %-H:%M:%S", None),
+        ("%d.%m.%Y, %H:%M:%S", None),
+        ("%a, %d %b %Y %H:%M:%S +0000", None),
+        ("%B %-d, %Y %-I:%M:%S %p", None),
+        ("%d-%b-%Y %H:%M:%S GMT", None),
+        ("%d/%b/%Y:%H:%M:%S +00:00", None),
+        ("%d/%m/%Y %H:%M:%S", Some(DateOrder::Dmy)),
+        ("%-m/%-d/%Y %I:%M:%S%P", Some(DateOrder::Mdy)),
+    ];
+
+    #[test]
+    fn what_is_not_clearly_a_date_is_none() {
+        for text in [
+            "3/4/24",
+            "2024-02-30",
+            "2024-03-01 09:30 EST",
+            "13/13/2024",
+            "1/1/2024 13:00 pm",
+            "2024-03",
+            "-1-1-2024",
+            "May 2024",
+        ] {
+            assert_eq!(parse_date(text, &mut None), Ok(None), "{text}");
+        }
+        assert_eq!(parse_date("1/1/1970 05:30 +05:30", &mut None), Ok(Some(0)));
+        assert_eq!(
+            parse_date("1/13/1970", &mut Some(DateOrder::Dmy)),
+            Err(Problem::OtherDateOrder)
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_spelling_reads_back_or_is_called_ambiguous(second in -2_000_000_000..4_000_000_000i64) {
+            for (format, mut order) in SPELLINGS {
+                let text = jiff::Timestamp::from_second(second).unwrap().strftime(format).to_string();
+                let (expected, guessed) = (Ok(Some(i128::from(second) * 1_000_000_000)), parse_date(&text, &mut None));
+                prop_assert!(guessed == expected || (order.is_some() && guessed == Err(Problem::AmbiguousDate)), "{}", text);
+                prop_assert_eq!(parse_date(&text, &mut order), expected);
+            }
+        }
+
+        #[test]
+        fn a_date_always_has_a_year_of_four_digits(text in "([0-9]{1,4}|[-/.: ,té]|mar|pm){0,9}") {
+            let has_year = text.as_bytes().windows(4).any(|four| four.iter().all(u8::is_ascii_digit));
+            prop_assert!(has_year || parse_date(&text, &mut None) == Ok(None));
+        }
+    }
+}

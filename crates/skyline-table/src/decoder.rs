@@ -1,0 +1,314 @@
+//! Turns records into rows for one query.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use skyline_core::{Column, NEVER, Tick, Window};
+
+use crate::batch::Rows;
+use crate::cell::{Cell, Marked, is_missing, plain_number};
+use crate::field::Field;
+use crate::gate::Gate;
+use crate::header::Header;
+use crate::notation::Notation;
+use crate::numbers::Numbers;
+use crate::problem::Problem;
+use crate::query::{Query, Role};
+use crate::question::{Late, Missing, Question};
+use crate::records::Records;
+use crate::time::{Style, read_time};
+
+/// A table's first records teach the most, so a draft that will be void usually shows it by then.
+const FIRST_RECORDS: usize = 64;
+
+/// No UTF-8 text holds this byte, so different groups never share a key.
+const END_OF_LABEL: u8 = 0xff;
+
+/// What the rows so far have settled about how later ones are read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Learnt {
+    pub(crate) notation: Notation,
+    pub(crate) numbers: Vec<Numbers>,
+    pub(crate) time_style: Option<Style>,
+}
+
+#[derive(Debug)]
+struct ValueColumn {
+    worst: f64,
+    categories: Option<Header>,
+}
+
+/// What is wrong, and in which of the query's columns.
+pub(crate) struct Fault(pub(crate) usize, pub(crate) Problem);
+
+fn in_column(column: usize) -> impl Fn(Problem) -> Fault {
+    move |problem| Fault(column, problem)
+}
+
+/// The rows of some records, and how many of the records gave none.
+#[derive(Debug, Default)]
+pub(crate) struct Decoded {
+    pub(crate) rows: Rows,
+    pub(crate) skipped: u64,
+    pub(crate) dropped: u64,
+}
+
+/// Records that were decoded ahead of their turn. [`Intake::take`](crate::Intake::take) uses a
+/// draft only if nothing was learnt in between, so the answer is that of decoding in order.
+#[derive(Debug)]
+pub struct Draft {
+    pub(crate) assumed: Learnt,
+    pub(crate) decoded: Decoded,
+}
+
+/// The part of an [`Intake`](crate::Intake) that other threads can work with. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Decoder {
+    pub(crate) query: Arc<Query>,
+    columns: Arc<[ValueColumn]>,
+    pub(crate) learnt: Learnt,
+    /// The current record's cells, unless it has only plain numbers.
+    cells: Vec<Marked>,
+}
+
+impl Decoder {
+    pub(crate) fn new(query: &Query) -> Self {
+        let is_reverse = query.relation.reverse_point().is_some();
+        let column = |column: &Column| ValueColumn {
+            worst: if *column == Column::Max { f64::NEG_INFINITY } else { f64::INFINITY },
+            categories: match column {
+                Column::Order(order) => Some(Header::new(order.values().to_vec())),
+                _ => None,
+            },
+        };
+        let numbers = query.criteria.iter().map(|it| Numbers::new(it.target, is_reverse)).collect();
+        Self {
+            query: Arc::new(query.clone()),
+            columns: query.criteria.iter().map(|criterion| column(&criterion.column)).collect(),
+            learnt: Learnt { notation: Notation::default(), numbers, time_style: None },
+            cells: Vec::new(),
+        }
+    }
+
+    /// Decodes all of some records, unless one is refused or has something to teach.
+    pub fn draft(mut self, records: &impl Records) -> Option<Draft> {
+        let (assumed, mut decoded) = (self.learnt.clone(), Decoded::default());
+        let split = FIRST_RECORDS.min(records.len());
+        for mut range in [0..split, split..records.len()] {
+            self.decode(records, &mut range, None, &mut decoded).ok()?;
+            if self.learnt != assumed {
+                return None;
+            }
+        }
+        Some(Draft { assumed, decoded })
+    }
+
+    /// Learns what it can of the notation from a record that is not being taken as a row.
+    pub(crate) fn study(&mut self, records: &impl Records, record: usize) {
+        for (column, _) in self.query.names().enumerate().filter(|(_, it)| it.1 != Role::Label) {
+            let _ = Cell::read(records.field(record, column), &mut self.learnt.notation);
+        }
+    }
+
+    /// Moves `range` past the records that it has dealt with, so a fault is in the first one left.
+    /// Without a gate, no row counts as late.
+    pub(crate) fn decode(
+        &mut self,
+        records: &impl Records,
+        range: &mut Range<usize>,
+        mut gate: Option<&mut Gate>,
+        decoded: &mut Decoded,
+    ) -> Result<(), Fault> {
+        let width = self.columns.len();
+        decoded.rows.values.reserve(range.len() * width);
+        decoded.rows.records.reserve(range.len());
+        let has_only_values = self.query.names().count() == width;
+        let mut expects_plain = self.expects_plain();
+        while let Some(record) = range.clone().next() {
+            let is_plain = expects_plain && self.read_plain(records, record, &mut decoded.rows);
+            if is_plain && has_only_values {
+                decoded.rows.records.push(record as u32);
+            } else {
+                let outcome = self.finish(records, record, is_plain, gate.as_deref_mut(), decoded);
+                // A record that gave no row may have left some of its values.
+                decoded.rows.values.truncate(decoded.rows.records.len() * width);
+                outcome?;
+                expects_plain = is_plain || self.expects_plain();
+            }
+            range.start += 1;
+        }
+        Ok(())
+    }
+
+    /// Whether every column has settled on plain numbers, as in most long tables.
+    fn expects_plain(&self) -> bool {
+        let mut columns = self.columns.iter().zip(&self.learnt.numbers);
+        columns.all(|(column, numbers)| column.categories.is_none() && numbers.is_plain())
+    }
+
+    /// Adds a record's values if all are plain numbers, and returns whether they were.
+    #[inline(always)]
+    fn read_plain(&self, records: &impl Records, record: usize, rows: &mut Rows) -> bool {
+        for column in 0..self.columns.len() {
+            match plain_number(records.field(record, column), &self.learnt.notation) {
+                Some(number) => rows.values.push(number),
+                None => {
+                    rows.values.truncate(rows.values.len() - column);
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Does all that is left for a record, whose values have been added if it `is_plain`.
+    #[inline(never)]
+    fn finish(
+        &mut self,
+        records: &impl Records,
+        record: usize,
+        is_plain: bool,
+        gate: Option<&mut Gate>,
+        Decoded { rows, skipped, dropped }: &mut Decoded,
+    ) -> Result<(), Fault> {
+        let missing = if is_plain { None } else { self.read_cells(records, record)? };
+        if !self.accepts(records, record, missing)? {
+            *skipped += 1;
+            return Ok(());
+        }
+        let (time, expiry) = self.read_times(records, record)?;
+        let Question { lateness, late, .. } = self.query.question;
+        let gate = gate.zip(time).map(|(gate, time)| (gate, time, records.place(record)));
+        if let Some((gate, time, place)) = &gate
+            && let Err(problem) = gate.check(*time, *place, lateness)
+        {
+            if late == Late::Error {
+                return Err(Fault(self.query.group_columns().end, problem));
+            }
+            *dropped += 1;
+            return Ok(());
+        }
+
+        // Only now does the row leave a trace, such as a column's origin or unit.
+        if !is_plain {
+            self.convert_cells(rows)?;
+        }
+        if let Some((gate, time, place)) = gate {
+            gate.admit(time, place, lateness);
+        }
+        rows.times.extend(time);
+        rows.expiries.extend(expiry);
+        for column in self.query.group_columns() {
+            rows.group_bytes.extend_from_slice(records.field(record, column).text().trim_ascii());
+            rows.group_bytes.push(END_OF_LABEL);
+        }
+        if !rows.group_bytes.is_empty() {
+            rows.group_ends.push(rows.group_bytes.len());
+        }
+        rows.records.push(record as u32);
+        Ok(())
+    }
+
+    /// Returns the first column whose value is missing.
+    fn read_cells(
+        &mut self,
+        records: &impl Records,
+        record: usize,
+    ) -> Result<Option<usize>, Fault> {
+        self.cells.clear();
+        for (column, ValueColumn { categories, .. }) in self.columns.iter().enumerate() {
+            let field = records.field(record, column);
+            let cell = match categories {
+                None => Cell::read(field, &mut self.learnt.notation),
+                Some(by_rank) => Cell::category(field, by_rank).map(|cell| (cell, None)),
+            };
+            self.cells.push(cell.map_err(in_column(column))?);
+        }
+        Ok(self.cells.iter().position(|(cell, _)| matches!(cell, Cell::Missing)))
+    }
+
+    fn convert_cells(&mut self, rows: &mut Rows) -> Result<(), Fault> {
+        let cells = self.cells.iter().zip(&mut self.learnt.numbers).zip(&*self.columns);
+        for (column, ((&cell, numbers), ValueColumn { worst, .. })) in cells.enumerate() {
+            rows.values.push(numbers.convert(cell, *worst).map_err(in_column(column))?);
+        }
+        Ok(())
+    }
+
+    /// Applies the rule for missing values, given the first column that lacks one.
+    #[inline]
+    fn accepts(
+        &self,
+        records: &impl Records,
+        record: usize,
+        missing_value: Option<usize>,
+    ) -> Result<bool, Fault> {
+        let missing_time =
+            self.query.time_column().filter(|&column| is_missing(records.field(record, column)));
+        match (self.query.question.missing, missing_time, missing_value) {
+            (_, None, None) | (Missing::Worst, None, _) => Ok(true),
+            (Missing::Skip, ..) => Ok(false),
+            (_, Some(column), _) => Err(Fault(column, Problem::MissingTime)),
+            (_, _, Some(column)) => {
+                let has_worst = self.query.relation.reverse_point().is_none();
+                Err(Fault(column, Problem::MissingValue { has_worst }))
+            }
+        }
+    }
+
+    /// A record's time and expiry, as far as the query has columns for them.
+    #[inline]
+    fn read_times(
+        &mut self,
+        records: &impl Records,
+        record: usize,
+    ) -> Result<(Option<Tick>, Option<Tick>), Fault> {
+        let Some(column) = self.query.time_column() else { return Ok((None, None)) };
+        let time = self.arrival(records.field(record, column)).map_err(in_column(column))?;
+        let expiry = (self.query.window == Window::PerRow)
+            .then(|| self.expiry(records.field(record, column + 1), time));
+        Ok((Some(time), expiry.transpose().map_err(in_column(column + 1))?))
+    }
+
+    fn arrival(&mut self, field: Field<'_>) -> Result<Tick, Problem> {
+        let time = Tick::try_from(self.moment(field)?).ok().filter(|&time| time != NEVER);
+        let time = time.ok_or(Problem::OffTheClock)?;
+        match self.query.window {
+            window @ Window::Time(_) if window.expiry(time, None) == NEVER => {
+                Err(Problem::WindowPastTheClock)
+            }
+            _ => Ok(time),
+        }
+    }
+
+    fn expiry(&mut self, field: Field<'_>, time: Tick) -> Result<Tick, Problem> {
+        if is_missing(field) {
+            return Ok(NEVER);
+        }
+        match self.moment(field)? {
+            expiry if expiry <= time.into() => Err(Problem::ExpiryTooEarly),
+            // The clock never gets to the likes of 9999-12-31.
+            expiry => Ok(Tick::try_from(expiry).unwrap_or(NEVER)),
+        }
+    }
+
+    fn moment(&mut self, field: Field<'_>) -> Result<i128, Problem> {
+        let unit = self.query.question.time_unit;
+        let (time, style) = read_time(field, unit, &mut self.learnt.notation)?;
+        if self.learnt.time_style.is_none() && unit.is_none() && is_compact_date(&field.text()) {
+            return Err(Problem::DateOrSeconds);
+        }
+        match *self.learnt.time_style.get_or_insert(style) {
+            first if first == style => Ok(time),
+            Style::Date => Err(Problem::TimeIsNumber),
+            Style::Number(_) => Err(Problem::TimeIsDate),
+        }
+    }
+}
+
+/// Whether it looks like 20240301.
+fn is_compact_date(text: &[u8]) -> bool {
+    text.len() == 8
+        && matches!(&text[..2], b"19" | b"20")
+        && jiff::fmt::temporal::Pieces::parse(text).is_ok()
+}

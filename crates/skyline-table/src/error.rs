@@ -1,0 +1,93 @@
+//! Everything that can be wrong with a question or a table.
+
+use crate::problem::Problem;
+use crate::records::Place;
+
+/// An error lists at most this many of a table's columns.
+const LISTED: usize = 12;
+
+/// Whatever went wrong in an implementation of [`Records`](crate::Records).
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A question or a table was refused.
+///
+/// Where the way out is a setting, the message stops short of it, and each front end adds its own.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Error {
+    #[error("no column to compare rows by")]
+    NoCriteria,
+    #[error(
+        "the settings disagree on what is better in column {}; name it only once",
+        quoted(column)
+    )]
+    #[non_exhaustive]
+    Conflict { column: String },
+    #[error("column {}: {cause}", quoted(column))]
+    #[non_exhaustive]
+    Preferences { column: String, cause: skyline_core::Error },
+    #[error("a reverse skyline takes no other columns to compare by")]
+    ReverseWithOthers,
+    #[error("no value is worst in a reverse skyline")]
+    WorstInReverse,
+    #[error("a window of time, an expiry or lateness needs a column with each row's time")]
+    NoTime,
+    #[error("rows that have their own expiry take no window")]
+    WindowWithExpiry,
+
+    #[error(
+        "no column is called {}; the nearest is {}. The header has {}",
+        quoted(name),
+        quoted(nearest),
+        listed(columns)
+    )]
+    #[non_exhaustive]
+    NoSuchColumn { name: String, nearest: String, columns: Vec<String> },
+    /// The positions count from 0.
+    #[error(
+        "columns {} and {} are both called {}; rename one",
+        positions[0] + 1, positions[1] + 1, quoted(name)
+    )]
+    #[non_exhaustive]
+    TwoColumns { name: String, positions: [usize; 2] },
+
+    #[error(transparent)]
+    Field(Box<FieldError>),
+    /// The algorithm refused the query or a checkpoint.
+    #[error(transparent)]
+    Skyline(#[from] skyline_core::Error),
+    /// A table could not give the records that were asked of it.
+    #[error(transparent)]
+    Records(BoxError),
+}
+
+/// A field that was refused, and where it is.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{place}, column {}: {} {problem}", quoted(column), quoted(value))]
+#[non_exhaustive]
+pub struct FieldError {
+    /// Its record.
+    pub place: Place,
+    /// Its column, as the table spells it.
+    pub column: String,
+    /// The field as text.
+    pub value: String,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+fn listed(columns: &[String]) -> String {
+    let first: Vec<String> = columns.iter().take(LISTED).map(quoted).collect();
+    first.join(", ") + if columns.len() > LISTED { ", ..." } else { "" }
+}
+
+/// A user's text for a message: quoted, cut short, and with no control character left to act.
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 60;
+    let text = String::from_utf8_lossy(text.as_ref());
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

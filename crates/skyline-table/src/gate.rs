@@ -1,0 +1,46 @@
+//! Decides which rows come too late.
+
+use skyline_core::Tick;
+
+use crate::problem::Problem;
+use crate::records::Place;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Gate {
+    /// The latest time so far, and the number of its place, which is 0 if an earlier table had it.
+    pub(crate) latest: Option<(Tick, u64)>,
+    /// No row may still come with an earlier time.
+    pub(crate) watermark: Option<Tick>,
+}
+
+impl Gate {
+    #[inline]
+    pub(crate) fn check(&self, time: Tick, place: Place, lateness: u64) -> Result<(), Problem> {
+        match self.latest {
+            Some((latest, number)) if Some(time) < self.watermark => Err(Problem::Late {
+                by: latest.abs_diff(time),
+                behind: (number > 0).then(|| place.with_number(number)),
+                within_lateness: latest.abs_diff(time) <= lateness,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes the time of a row that has passed the check.
+    #[inline]
+    pub(crate) fn admit(&mut self, time: Tick, place: Place, lateness: u64) {
+        if self.latest.is_none_or(|(latest, _)| time >= latest) {
+            self.latest = Some((time, place.number()));
+        }
+        self.watermark = self.watermark.max(Some(time.saturating_sub_unsigned(lateness)));
+    }
+
+    pub(crate) fn begin_table(&mut self) {
+        self.latest = self.latest.map(|(time, _)| (time, 0));
+    }
+
+    /// No more rows will come, so none need be waited for.
+    pub(crate) fn close(&mut self) {
+        self.watermark = self.latest.map(|(time, _)| time);
+    }
+}

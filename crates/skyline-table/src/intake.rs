@@ -1,0 +1,193 @@
+//! From the records of one or more tables to batches of rows in time order.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::batch::{Batch, Rows};
+use crate::decoder::{Decoded, Decoder, Draft, Fault};
+use crate::error::{Error, FieldError};
+use crate::gate::Gate;
+use crate::header::Header;
+use crate::notation::Notation;
+use crate::numbers::Numbers;
+use crate::query::Query;
+use crate::records::Records;
+use crate::reorder::Reorder;
+
+/// How many records have come, and how many of them gave no row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All of them.
+    pub read: u64,
+    /// Those with a missing value.
+    pub skipped: u64,
+    /// Those that came too late.
+    pub dropped: u64,
+}
+
+/// Turns records into rows: it makes values exact, applies the rules for missing values and late
+/// rows, and remembers what it has learnt of how the table is written.
+#[derive(Debug)]
+pub struct Intake {
+    pub(crate) decoder: Decoder,
+    pub(crate) gate: Gate,
+    pub(crate) reorder: Reorder,
+    pub(crate) counts: Counts,
+    /// The query's columns, as the current table spells them.
+    names: Vec<String>,
+    table: Option<usize>,
+}
+
+impl Intake {
+    /// An intake that has seen no table.
+    pub fn new(query: &Query) -> Self {
+        Self {
+            decoder: Decoder::new(query),
+            gate: Gate::default(),
+            reorder: Reorder::default(),
+            counts: Counts::default(),
+            names: query.names().map(|(name, _)| name.into()).collect(),
+            table: None,
+        }
+    }
+
+    /// Starts on a table, and returns the position there of each of [`Query::names`]. Each table
+    /// has its own notation, but a column's unit and kind must stay those of the tables before.
+    ///
+    /// # Errors
+    /// The table lacks a column, or the query names one of its columns in two ways that disagree.
+    pub fn begin(&mut self, header: &Header, notation: Notation) -> Result<Vec<usize>, Error> {
+        let positions = self.query().locate(header)?;
+        self.names = positions.iter().map(|&position| header.names()[position].clone()).collect();
+        self.table = Some(self.table.map_or(0, |table| table + 1));
+        self.decoder.learnt.notation = notation;
+        self.gate.begin_table();
+        Ok(positions)
+    }
+
+    /// Takes a range of records, up to the first that is refused, and moves the range past them.
+    /// The batch has the rows that are ready, whether or not a record was refused.
+    pub fn take(
+        &mut self,
+        records: &Arc<impl Records>,
+        range: &mut Range<usize>,
+        draft: Option<Draft>,
+    ) -> (Batch, Result<(), Error>) {
+        let start = range.start;
+        let draft = draft.filter(|_| *range == (0..records.len()));
+        let (mut decoded, mut outcome) = (Decoded::default(), Ok(()));
+        if let Some(draft) = draft.filter(|draft| self.admits(draft, &**records)) {
+            (decoded, range.start) = (draft.decoded, range.end);
+        } else {
+            outcome = self.decoder.decode(&**records, range, Some(&mut self.gate), &mut decoded);
+        }
+        self.counts.read += (range.start - start) as u64;
+        self.counts.skipped += decoded.skipped;
+        self.counts.dropped += decoded.dropped;
+
+        let outcome = outcome.map_err(|Fault(column, problem)| {
+            Error::Field(Box::new(FieldError {
+                place: records.place(range.start),
+                column: self.names[column].clone(),
+                value: records.field(range.start, column).to_string(),
+                problem,
+            }))
+        });
+        match self.in_order(self.batch(decoded.rows, Some(records.clone()))) {
+            Ok(batch) => (batch, outcome),
+            Err(error) => (self.batch(Rows::default(), None), Err(error)),
+        }
+    }
+
+    /// Whether a draft holds what decoding its records now would give. If so, its times are noted.
+    fn admits(&mut self, draft: &Draft, records: &impl Records) -> bool {
+        if draft.assumed != self.decoder.learnt {
+            return false;
+        }
+        let (rows, mut gate) = (&draft.decoded.rows, self.gate);
+        let lateness = self.query().question.lateness;
+        for (&time, &record) in rows.times.iter().zip(&rows.records) {
+            let place = records.place(record as usize);
+            if gate.check(time, place, lateness).is_err() {
+                return false;
+            }
+            gate.admit(time, place, lateness);
+        }
+        self.gate = gate;
+        true
+    }
+
+    /// The held rows that no late row can come before any more. If `no_more_will_come`, that is all.
+    pub fn release(&mut self, no_more_will_come: bool) -> Batch {
+        if no_more_will_come && self.query().question.lateness > 0 {
+            self.gate.close();
+        }
+        let empty = self.batch(Rows::default(), None);
+        self.in_order(empty).expect("an empty batch has no record to copy")
+    }
+
+    fn batch(&self, rows: Rows, records: Option<Arc<dyn Records>>) -> Batch {
+        Batch {
+            rows,
+            width: self.query().relation.width(),
+            time_style: self.decoder.learnt.time_style,
+            table: self.table.unwrap_or(0),
+            records,
+            carried: Vec::new(),
+        }
+    }
+
+    fn in_order(&mut self, mut batch: Batch) -> Result<Batch, Error> {
+        if self.query().question.lateness > 0 {
+            self.reorder.sort(&mut batch, self.gate.watermark)?;
+        }
+        Ok(batch)
+    }
+
+    /// Searches records for a value that settles more of the notation, and returns whether one did.
+    /// They are not taken as rows. Use it to look ahead when a value is ambiguous.
+    pub fn study(&mut self, records: &impl Records) -> bool {
+        let before = self.notation();
+        (0..records.len()).any(|record| {
+            self.decoder.study(records, record);
+            self.notation() != before
+        })
+    }
+
+    /// Measures dates and big integers from zero, not from a column's first value. Call it before
+    /// any record is taken, if the values will be compared with those of another intake.
+    pub fn measure_from_zero(&mut self) {
+        self.decoder.learnt.numbers.iter_mut().for_each(Numbers::measure_from_zero);
+    }
+
+    /// The query that it reads for.
+    pub fn query(&self) -> &Query {
+        &self.decoder.query
+    }
+
+    /// What has been learnt so far, for [drafts](Decoder::draft) on other threads.
+    pub fn decoder(&self) -> &Decoder {
+        &self.decoder
+    }
+
+    /// The current table's notation, as far as it is settled.
+    pub fn notation(&self) -> Notation {
+        self.decoder.learnt.notation
+    }
+
+    /// What has become of the records so far.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// How many rows are held back, in case earlier ones come.
+    pub fn held(&self) -> usize {
+        self.reorder.held.len()
+    }
+
+    /// A short label for a value of one of the relation's columns, in the table's own terms.
+    pub fn label(&self, column: usize, value: f64) -> String {
+        self.decoder.learnt.numbers[column].label(value)
+    }
+}

@@ -1,0 +1,91 @@
+//! Skyline queries by column name, run over batches of rows from any table.
+//!
+//! A [`Question`] names columns, and is checked into a [`Query`]. A table hands over its
+//! [`Records`], whatever their format. An [`Intake`] turns those into [`Batch`]es of exact values in
+//! time order. A [`Front`] then finds the final skyline, and a [`Watch`] every change.
+//!
+//! This crate opens no file and prints nothing. `skyline-io` has the formats.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use skyline_table::*;
+//!
+//! struct Hotels(Vec<[&'static str; 2]>);
+//!
+//! impl Records for Hotels {
+//!     fn len(&self) -> usize { self.0.len() }
+//!     fn size(&self) -> usize { 32 * self.0.len() }
+//!     fn place(&self, record: usize) -> Place { Place::Row(record as u64 + 1) }
+//!     fn field(&self, record: usize, column: usize) -> Field<'_> {
+//!         Field::Text(self.0[record][column].as_bytes())
+//!     }
+//!     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
+//!         records.iter().for_each(|&record| keep(self.0[record as usize].join(" ").as_bytes()));
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let mut question = Question::default();
+//! (question.min, question.max) = (vec!["price".into()], vec!["stars".into()]);
+//! let query = Query::new(question)?;
+//!
+//! let mut intake = Intake::new(&query);
+//! intake.begin(&Header::new(vec!["Price".into(), "Stars".into()]), Notation::default())?;
+//! let hotels = Arc::new(Hotels(vec![["$80", "4"], ["$90", "3"]]));
+//! let (batch, outcome) = intake.take(&hotels, &mut (0..2), None);
+//! outcome?;
+//!
+//! let mut front = Front::new(&query, skyline_engine::Engine::new(), FrontSettings::default())?;
+//! front.push(batch)?;
+//! assert_eq!(&*front.finish()?[0].record.bytes, b"$80 4");
+//! # Ok::<(), Error>(())
+//! ```
+
+mod batch;
+mod cell;
+mod conventions;
+mod dates;
+mod decoder;
+mod error;
+mod field;
+mod gate;
+mod header;
+mod intake;
+mod notation;
+mod numbers;
+mod problem;
+mod query;
+mod question;
+mod records;
+mod reorder;
+mod run;
+mod stored;
+mod time;
+
+pub use batch::Batch;
+pub use cell::{Target, is_missing};
+pub use dates::DateOrder;
+pub use decoder::{Decoder, Draft};
+pub use error::{BoxError, Error, FieldError, quoted};
+pub use field::Field;
+pub use header::Header;
+pub use intake::{Counts, Intake};
+pub use notation::{Mark, Notation};
+pub use problem::Problem;
+pub use query::{Query, Role};
+pub use question::{Late, Length, Missing, Question};
+pub use records::{Place, Record, Records};
+pub use run::{Event, Front, FrontSettings, Member, Tally, Watch};
+pub use time::{DurationError, Style, Unit, duration_at_least, parse_duration};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

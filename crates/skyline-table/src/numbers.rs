@@ -1,0 +1,154 @@
+//! Turns a column's cells into `f64`s that compare as the cells do, or refuses.
+
+use crate::cell::{Cell, Marked, Target};
+use crate::problem::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Numbers {
+    /// The query's target, or else the column's first value. It sets the column's kind, and dates
+    /// and big integers are held as their distance from it.
+    pub(crate) origin: Option<Cell>,
+    pub(crate) purpose: Purpose,
+    /// The currency or percent sign of its values.
+    pub(crate) unit: Option<char>,
+    /// Whether a value other than zero has come with no sign.
+    pub(crate) has_bare: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Order,
+    RoundedDistance,
+    ExactDistance,
+    /// Becomes `Order` at the first value, which shows whether zero is a date or a number.
+    OrderFromZero,
+}
+
+impl Numbers {
+    pub(crate) fn new(target: Option<Target>, is_reverse: bool) -> Self {
+        let target = target.map(|target| target.0);
+        let purpose = match target {
+            None => Purpose::Order,
+            Some(_) if is_reverse => Purpose::ExactDistance,
+            Some(_) => Purpose::RoundedDistance,
+        };
+        let (origin, unit) = (target.map(|target| target.0), target.and_then(|target| target.1));
+        Self {
+            origin,
+            purpose,
+            unit,
+            has_bare: unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0)),
+        }
+    }
+
+    pub(crate) fn measure_from_zero(&mut self) {
+        if self.purpose == Purpose::Order {
+            self.purpose = Purpose::OrderFromZero;
+        }
+    }
+
+    /// What other shards must agree with, as far as it is known.
+    pub(crate) fn conventions(&self) -> [(&'static str, Option<String>); 3] {
+        let kind = |origin| if matches!(origin, Cell::Date(_)) { "dates" } else { "numbers" };
+        let scale =
+            if self.unit == Some('%') { Some("percent") } else { self.has_bare.then_some("bare") };
+        [
+            ("kind", self.origin.map(|origin| kind(origin).into())),
+            ("unit", self.unit.map(String::from)),
+            ("scale", scale.map(String::from)),
+        ]
+    }
+
+    /// Whether a plain number would come through as it is, and teach it nothing.
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(self.origin, Some(Cell::Number(_))) && self.has_bare && self.unit.is_none()
+    }
+
+    /// A missing cell gives `worst`.
+    #[inline]
+    pub(crate) fn convert(&mut self, (cell, unit): Marked, worst: f64) -> Result<f64, Problem> {
+        match cell {
+            Cell::Missing => return Ok(worst),
+            Cell::Number(number)
+                if number.is_infinite() && self.purpose == Purpose::ExactDistance =>
+            {
+                return Err(Problem::Infinite);
+            }
+            Cell::Number(number) if number.is_infinite() => return Ok(number),
+            _ => {}
+        }
+        self.has_bare |= unit.is_none() && cell != Cell::Number(0.0);
+        if unit.is_some_and(|unit| *self.unit.get_or_insert(unit) != unit) {
+            return Err(Problem::OtherUnit);
+        } else if self.has_bare && self.unit == Some('%') {
+            return Err(Problem::MixedPercentages);
+        }
+        if self.purpose == Purpose::OrderFromZero {
+            let zero =
+                if matches!(cell, Cell::Date(_)) { Cell::Date(0) } else { Cell::Number(0.0) };
+            (self.origin, self.purpose) = (Some(zero), Purpose::Order);
+        }
+        match (*self.origin.get_or_insert(cell), cell) {
+            (Cell::Number(_), Cell::Number(number)) => Ok(number),
+            (Cell::Number(_), Cell::BigInteger(integer)) => {
+                exactly(integer).ok_or(Problem::Inexact)
+            }
+            (Cell::BigInteger(origin), Cell::BigInteger(integer)) => {
+                self.distance(integer, origin).ok_or(Problem::Inexact)
+            }
+            (Cell::BigInteger(origin), Cell::Number(number)) => {
+                let whole = Some(number as i128).filter(|&whole| exactly(whole) == Some(number));
+                whole.and_then(|whole| self.distance(whole, origin)).ok_or(Problem::Inexact)
+            }
+            (Cell::Date(origin), Cell::Date(date)) if self.purpose == Purpose::Order => {
+                self.distance(spread(date), spread(origin)).ok_or(Problem::DateTooFine)
+            }
+            (Cell::Date(origin), Cell::Date(date)) => {
+                self.distance(date, origin).ok_or(Problem::DateTooFine)
+            }
+            (Cell::Date(_), _) => Err(Problem::NumberAmongDates),
+            _ => Err(Problem::DateAmongNumbers),
+        }
+    }
+
+    /// A short label for a value, in the column's own terms.
+    pub(crate) fn label(&self, value: f64) -> String {
+        let date = |time: i128| {
+            jiff::Timestamp::from_nanosecond(time)
+                .map(|time| time.strftime("%Y-%m-%d %H:%M").to_string())
+        };
+        match self.origin {
+            Some(Cell::BigInteger(origin)) => origin.saturating_add(value as i128).to_string(),
+            Some(Cell::Date(origin)) if self.purpose == Purpose::Order => {
+                date(origin + (value / 1.024) as i128).unwrap_or_default()
+            }
+            Some(Cell::Date(origin)) => date(origin + value as i128).unwrap_or_default(),
+            _ => {
+                // Twelve digits hide the rounding in a multiple of 0.1.
+                let short: f64 = format!("{value:.11e}").parse().unwrap_or(value) + 0.0;
+                let is_moderate = short == 0.0 || (1e-5..1e12).contains(&short.abs());
+                let digits = if is_moderate { short.to_string() } else { format!("{short:e}") };
+                digits + &self.unit.map(String::from).unwrap_or_default()
+            }
+        }
+    }
+
+    fn distance(&self, value: i128, origin: i128) -> Option<f64> {
+        let distance = value.checked_sub(origin)?;
+        if self.purpose == Purpose::RoundedDistance {
+            Some(distance as f64)
+        } else {
+            exactly(distance)
+        }
+    }
+}
+
+fn exactly(integer: i128) -> Option<f64> {
+    Some(integer as f64).filter(|&float| float as i128 == integer && integer != i128::MAX)
+}
+
+/// Gives each microsecond 1,024 steps. That keeps the order, and lets `f64` hold whole
+/// microseconds for 285 years, where plain nanoseconds would last two.
+fn spread(nanoseconds: i128) -> i128 {
+    nanoseconds.div_euclid(1000) * 1024 + nanoseconds.rem_euclid(1000)
+}

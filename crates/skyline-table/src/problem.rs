@@ -1,0 +1,97 @@
+//! What can be wrong with one field.
+
+use crate::error::quoted;
+use crate::records::Place;
+
+/// Why a field was refused. It displays as words that follow the field's value.
+///
+/// Where the way out is a setting, the words stop short of it, and each front end adds its own.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Problem {
+    /// `has_worst` is false in a reverse skyline, where no value is the worst.
+    #[error("is a missing value")]
+    #[non_exhaustive]
+    MissingValue { has_worst: bool },
+    #[error("is a missing time")]
+    MissingTime,
+
+    #[error("could have a decimal mark or a thousands separator")]
+    AmbiguousNumber,
+    #[error("could have the day or the month first")]
+    AmbiguousDate,
+    #[error("could be a date or seconds")]
+    DateOrSeconds,
+    #[error("does not fit the decimal mark of the numbers before it")]
+    OtherMark,
+    #[error("does not have its day and month in the order of the dates before it")]
+    OtherDateOrder,
+    #[error("is not in the currency or unit of the values before it; convert the column to one")]
+    OtherUnit,
+    #[error(
+        "mixes percentages and bare numbers in one column or its query; write them all one way"
+    )]
+    MixedPercentages,
+
+    #[error("is not a number or a valid date")]
+    NotAValue,
+    #[error("is not a number or a valid date; write a real date like 2024-03-01T09:30:00Z")]
+    NotATime,
+    #[error("is not among the column's preferences (the nearest is {})", quoted(&**nearest))]
+    #[non_exhaustive]
+    UnknownCategory { nearest: Box<str> },
+    #[error("is a number in a column of dates; write it as a date")]
+    NumberAmongDates,
+    #[error("is a date in a column of numbers; write it as a number")]
+    DateAmongNumbers,
+    #[error("is a number, but the times before it are dates; write it as a date")]
+    TimeIsNumber,
+    #[error("is a date, but the times before it are numbers; write it as a number")]
+    TimeIsDate,
+
+    #[error("has too many digits to compare exactly; scale the column down")]
+    IntegerTooLong,
+    #[error("has too many digits to compare exactly; round the column to 15, or make it floats")]
+    DecimalTooLong,
+    #[error("is too large for a 64-bit float; scale the column down, or write inf")]
+    TooLarge,
+    #[error(
+        "cannot be compared exactly with the column's first value (0 in a cluster), or the \
+         query's, in 64 bits; round the column to fewer digits"
+    )]
+    Inexact,
+    #[error(
+        "is too far from the column's first date (1970 in a cluster), or the query's, to compare \
+         exactly; round the column to whole microseconds or, failing that, seconds"
+    )]
+    DateTooFine,
+    #[error("is infinite, and a reverse skyline needs distances")]
+    Infinite,
+
+    #[error("is too large to be seconds")]
+    TooLargeForSeconds,
+    #[error("is outside the clock's range, the years 1678 to 2262")]
+    OffTheClock,
+    #[error("plus the window is past the clock's end in 2262")]
+    WindowPastTheClock,
+    #[error("is not after the row's time; correct it, or blank it for no expiry")]
+    ExpiryTooEarly,
+    /// The row is late `by` this many nanoseconds. With no place, it is `behind` a row of an earlier
+    /// table. It is `within_lateness` if an earlier run ended, and so let the held rows go.
+    #[error("is earlier than {}", latest_time(*behind))]
+    #[non_exhaustive]
+    Late { by: u64, behind: Option<Place>, within_lateness: bool },
+}
+
+fn latest_time(place: Option<Place>) -> String {
+    place
+        .map_or("the last time in the inputs before".into(), |place| format!("the time on {place}"))
+}
+
+impl Problem {
+    /// Whether a value further on in the table could settle it.
+    pub fn is_ambiguity(&self) -> bool {
+        matches!(self, Self::AmbiguousNumber | Self::AmbiguousDate)
+    }
+}

@@ -1,0 +1,192 @@
+//! A question whose parts have been checked against each other, and then against a header.
+
+use std::collections::BTreeMap;
+
+use skyline_core::{Column, PartialOrder, Relation, Window};
+
+use crate::cell::Target;
+use crate::error::Error;
+use crate::header::Header;
+use crate::question::{Length, Missing, Question};
+
+/// A [`Question`] that has been checked. Its columns are still names.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub(crate) question: Question,
+    pub(crate) relation: Relation,
+    pub(crate) window: Window,
+    /// One for each column of the relation.
+    pub(crate) criteria: Vec<Criterion>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Criterion {
+    pub(crate) name: String,
+    pub(crate) column: Column,
+    /// What a near column or a reverse skyline measures from.
+    pub(crate) target: Option<Target>,
+}
+
+impl Criterion {
+    fn agrees_with(&self, other: &Self) -> bool {
+        (&self.column, self.target) == (&other.column, other.target)
+    }
+}
+
+/// What a query takes from one of its columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Numbers or dates to compare.
+    Value,
+    /// The name of a category or a group.
+    Label,
+    /// A time or an expiry.
+    Time,
+}
+
+impl Query {
+    /// Checks a question.
+    ///
+    /// # Errors
+    /// It names no column to compare by, or contradicts itself.
+    pub fn new(question: Question) -> Result<Self, Error> {
+        let criteria = criteria(&question)?;
+        let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
+        Ok(Self { question, relation, window, criteria })
+    }
+
+    /// What was asked.
+    pub fn question(&self) -> &Question {
+        &self.question
+    }
+
+    /// Who beats whom. Its columns are the first of [`Self::names`].
+    pub fn relation(&self) -> &Relation {
+        &self.relation
+    }
+
+    /// Which rows are live. Times are in nanoseconds.
+    pub fn window(&self) -> Window {
+        self.window
+    }
+
+    /// Every column that it reads: those of the relation, then the groups, the time and the expiry.
+    pub fn names(&self) -> impl Iterator<Item = (&str, Role)> {
+        let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
+            (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
+        });
+        let Question { by, time, until, .. } = &self.question;
+        compared
+            .chain(by.iter().map(|name| (name, Role::Label)))
+            .chain(time.iter().chain(until).map(|name| (name, Role::Time)))
+            .map(|(name, role)| (name.as_str(), role))
+    }
+
+    /// The query for a table in which two spellings may name one column. Preferences for that
+    /// column then add up, as they do under one spelling.
+    ///
+    /// # Errors
+    /// The table lacks a column, or the spellings disagree on what is better.
+    pub fn resolve(&self, header: &Header) -> Result<Self, Error> {
+        let mut question = self.question.clone();
+        for (first, later) in self.clashes(&self.positions(header)?) {
+            let chains = question.prefer.iter_mut().filter(|(name, _)| *name == later.name);
+            chains.for_each(|(name, _)| name.clone_from(&first.name));
+        }
+        let query = if question == self.question { self.clone() } else { Self::new(question)? };
+        query.locate(header).map(|_| query)
+    }
+
+    /// The position in a table of each of [`Self::names`].
+    pub(crate) fn locate(&self, header: &Header) -> Result<Vec<usize>, Error> {
+        let positions = self.positions(header)?;
+        match self.clashes(&positions).first() {
+            Some((first, _)) => Err(Error::Conflict { column: first.name.clone() }),
+            None => Ok(positions),
+        }
+    }
+
+    fn positions(&self, header: &Header) -> Result<Vec<usize>, Error> {
+        self.names().map(|(name, _)| header.position(name)).collect()
+    }
+
+    /// Each criterion that disagrees with the first one for the same column, after that first one.
+    fn clashes(&self, positions: &[usize]) -> Vec<(&Criterion, &Criterion)> {
+        let mut firsts = BTreeMap::new();
+        let pairs = self.criteria.iter().zip(positions);
+        pairs
+            .map(|(criterion, position)| (*firsts.entry(position).or_insert(criterion), criterion))
+            .filter(|(first, later)| !first.agrees_with(later))
+            .collect()
+    }
+
+    /// The columns of [`Self::names`] that name a group.
+    pub(crate) fn group_columns(&self) -> std::ops::Range<usize> {
+        self.criteria.len()..self.criteria.len() + self.question.by.len()
+    }
+
+    /// The column of [`Self::names`] that holds the time. That of the expiry follows it.
+    pub(crate) fn time_column(&self) -> Option<usize> {
+        self.question.time.as_ref().map(|_| self.group_columns().end)
+    }
+}
+
+fn criteria(question: &Question) -> Result<Vec<Criterion>, Error> {
+    let min = question.min.iter().map(|name| (name.clone(), Column::Min));
+    let max = question.max.iter().map(|name| (name.clone(), Column::Max));
+    let plain = min.chain(max).chain(orders(question)?);
+    let plain = plain.map(|(name, column)| Criterion { name, column, target: None });
+    let measured = question.near.iter().chain(&question.reverse).map(|(name, target)| Criterion {
+        name: name.clone(),
+        column: Column::Near(target.origin()),
+        target: Some(*target),
+    });
+    let mut criteria: Vec<Criterion> = Vec::new();
+    for criterion in plain.chain(measured) {
+        match criteria.iter().find(|earlier| earlier.name == criterion.name) {
+            None => criteria.push(criterion),
+            Some(earlier) if earlier.agrees_with(&criterion) => {}
+            Some(_) => return Err(Error::Conflict { column: criterion.name }),
+        }
+    }
+    if criteria.is_empty() { Err(Error::NoCriteria) } else { Ok(criteria) }
+}
+
+/// One order for each column that has preferences, from all its chains.
+fn orders(question: &Question) -> Result<Vec<(String, Column)>, Error> {
+    let mut chains: BTreeMap<&String, Vec<&Vec<String>>> = BTreeMap::new();
+    for (name, chain) in &question.prefer {
+        chains.entry(name).or_default().push(chain);
+    }
+    let order = |(name, chains): (&String, _)| match PartialOrder::from_chains(chains) {
+        Ok(order) => Ok((name.clone(), Column::Order(order))),
+        Err(cause) => Err(Error::Preferences { column: name.clone(), cause }),
+    };
+    chains.into_iter().map(order).collect()
+}
+
+fn relation(criteria: &[Criterion], question: &Question) -> Result<Relation, Error> {
+    let Question { min, max, prefer, near, reverse, missing, .. } = question;
+    if reverse.is_empty() {
+        Ok(Relation::pareto(criteria.iter().map(|criterion| criterion.column.clone())))
+    } else if min.len() + max.len() + prefer.len() + near.len() > 0 {
+        Err(Error::ReverseWithOthers)
+    } else if *missing == Missing::Worst {
+        Err(Error::WorstInReverse)
+    } else {
+        Ok(Relation::reverse(criteria.iter().filter_map(|it| it.target.map(Target::origin))))
+    }
+}
+
+fn window(question: &Question) -> Result<Window, Error> {
+    let window = match (question.window, &question.until) {
+        (Some(_), Some(_)) => return Err(Error::WindowWithExpiry),
+        (Some(Length::Rows(rows)), None) => Window::Count(rows),
+        (Some(Length::Nanoseconds(length)), None) => Window::Time(length),
+        (None, Some(_)) => Window::PerRow,
+        (None, None) => Window::Unbounded,
+    };
+    let needs_time = window.is_timed() || question.lateness > 0;
+    if needs_time && question.time.is_none() { Err(Error::NoTime) } else { Ok(window) }
+}

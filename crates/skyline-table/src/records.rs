@@ -1,0 +1,73 @@
+//! What a table hands over, and what is kept of it.
+
+use std::fmt;
+
+use crate::error::BoxError;
+use crate::field::Field;
+
+/// Consecutive records of a table, fewer than 2^32. They count from 0.
+#[expect(clippy::len_without_is_empty, reason = "an implementation should be short")]
+pub trait Records: Send + Sync + 'static {
+    /// How many records there are.
+    fn len(&self) -> usize;
+
+    /// About how many bytes it takes to hold them, or to [copy](Self::copy) them all if that is more.
+    fn size(&self) -> usize;
+
+    /// Where a record is in its table.
+    fn place(&self, record: usize) -> Place;
+
+    /// A record's field in one of the query's columns, which count as in
+    /// [`Query::names`](crate::Query::names). No other column is ever asked for.
+    fn field(&self, record: usize, column: usize) -> Field<'_>;
+
+    /// Calls `keep` once for each of some records, whose numbers ascend, with bytes of your choice.
+    /// Those come back as a [`Record`]. Only rows that are reported, or may be later, are asked for.
+    ///
+    /// # Errors
+    /// The rest of a record could not be read.
+    fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError>;
+}
+
+/// Where a record is. Both kinds count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The line of text on which it starts.
+    Line(u64),
+    /// Its row, in a table that has no lines.
+    Row(u64),
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn number(self) -> u64 {
+        let (Self::Line(number) | Self::Row(number)) = self;
+        number
+    }
+
+    /// Another place in the same table.
+    pub(crate) fn with_number(self, number: u64) -> Self {
+        match self {
+            Self::Line(_) => Self::Line(number),
+            Self::Row(_) => Self::Row(number),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
+        }
+    }
+}
+
+/// A record that has outlived its batch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Record {
+    /// Which table it is from, counting each [`Intake::begin`](crate::Intake::begin) from 0.
+    pub table: usize,
+    /// What [`Records::copy`] gave.
+    pub bytes: Box<[u8]>,
+}

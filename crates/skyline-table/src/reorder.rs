@@ -1,0 +1,60 @@
+//! Puts rows that come a little late back in time order.
+
+use std::collections::BTreeMap;
+
+use skyline_core::Tick;
+
+use crate::batch::{Batch, RowParts, Rows};
+use crate::error::Error;
+use crate::records::Record;
+
+/// A row that is held back, in case an earlier one still comes.
+#[derive(Clone, Debug)]
+pub(crate) struct Held {
+    /// The number of its place in its table.
+    pub(crate) place: u64,
+    pub(crate) values: Vec<f64>,
+    pub(crate) expiry: Option<Tick>,
+    pub(crate) group: Vec<u8>,
+    pub(crate) record: Record,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reorder {
+    /// By time, and then by the order in which they came.
+    pub(crate) held: BTreeMap<(Tick, u64), Held>,
+    /// How many rows have come.
+    pub(crate) taken: u64,
+}
+
+impl Reorder {
+    /// Leaves in the batch the rows up to the watermark, earlier batches' among them, in time order.
+    /// Equal times stay in the order in which they came. The other rows are held.
+    pub(crate) fn sort(&mut self, batch: &mut Batch, watermark: Option<Tick>) -> Result<(), Error> {
+        let (own, waiting): (Vec<usize>, Vec<usize>) =
+            (0..batch.len()).partition(|&row| batch.time(row) <= watermark);
+        for (&row, record) in waiting.iter().zip(batch.copy_records(&waiting)?) {
+            let number = batch.rows.records[row] as usize;
+            let place = batch.records.as_ref().map_or(0, |records| records.place(number).number());
+            let RowParts { values, expiry, group, .. } = batch.row(row);
+            let held = Held { place, values: values.into(), expiry, group: group.into(), record };
+            self.held.insert((batch.rows.times[row], self.taken + row as u64), held);
+        }
+        self.taken += batch.len() as u64;
+
+        let mut ready = Vec::new();
+        while let Some(first) = self.held.first_entry().filter(|it| Some(it.key().0) <= watermark) {
+            let ((time, _), Held { values, expiry, group, record, .. }) = first.remove_entry();
+            let row = RowParts { values: &values, time: Some(time), expiry, group: &group };
+            ready.push(batch.len());
+            batch.rows.push(row, batch.first_carried() + batch.carried.len() as u32);
+            batch.carried.push(record);
+        }
+        ready.extend(own);
+        ready.sort_by_key(|&row| batch.time(row));
+        let mut sorted = Rows::default();
+        ready.into_iter().for_each(|row| sorted.push(batch.row(row), batch.rows.records[row]));
+        batch.rows = sorted;
+        Ok(())
+    }
+}

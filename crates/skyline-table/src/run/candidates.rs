@@ -1,0 +1,150 @@
+//! The static skyline of more rows than fit in memory.
+//!
+//! With no window, a beaten row never returns. So rows are gathered behind the skyline so far, and
+//! from time to time one static search reduces them all to the next skyline.
+
+use foldhash::HashMap;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use skyline_core::{Relation, RowId};
+
+use super::store::{Member, Store};
+use crate::batch::Batch;
+use crate::error::Error;
+
+/// Each search goes over the skyline so far again, so it waits until the new rows take this many
+/// times the room. It does not run before the least of `RECENT_BYTES`, nor wait past the most.
+const GROWTH: usize = 8;
+const RECENT_BYTES: (usize, usize) = (8 << 20, 64 << 20);
+
+/// A smaller skyline is found faster than its rows are read, so threads are better spent on reading.
+const LARGE_SKYLINE: usize = 2000;
+
+#[derive(Debug)]
+pub(super) struct Candidates {
+    relation: Relation,
+    store: Store,
+    /// The skyline so far. The rows that have arrived since follow it in `values` and `groups`.
+    members: Vec<RowId>,
+    values: Vec<f64>,
+    groups: Vec<usize>,
+    group_numbers: HashMap<Box<[u8]>, usize>,
+    arrivals: u64,
+    threads: usize,
+    pool: Option<ThreadPool>,
+}
+
+impl Candidates {
+    pub(super) fn new(relation: Relation, store: Store, threads: usize) -> Self {
+        let (members, values, groups, group_numbers) = Default::default();
+        Self {
+            relation,
+            store,
+            members,
+            values,
+            groups,
+            group_numbers,
+            arrivals: 0,
+            threads,
+            pool: None,
+        }
+    }
+
+    pub(super) fn push(&mut self, batch: Batch) -> Result<(), Error> {
+        if batch.is_empty() {
+            return Ok(());
+        }
+        self.values.extend_from_slice(&batch.rows.values);
+        for key in (0..batch.rows.group_ends.len()).map(|row| batch.group(row)) {
+            let next = self.group_numbers.len();
+            self.groups.push(match self.group_numbers.get(key) {
+                Some(&number) => number,
+                None => *self.group_numbers.entry(key.into()).or_insert(next),
+            });
+        }
+        let first = self.arrivals + 1;
+        self.arrivals += batch.len() as u64;
+        self.store.hold(first, batch);
+
+        // However large the skyline is, it does not get searched again for fewer rows than it has.
+        let kept = self.store.copied_bytes;
+        if self.store.recent_bytes > (GROWTH * kept).clamp(RECENT_BYTES.0, RECENT_BYTES.1).max(kept)
+        {
+            self.reduce()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Vec<Member>, Error> {
+        if self.store.recent_rows > 0 {
+            self.reduce()?;
+        }
+        self.store.take(&self.members)
+    }
+
+    fn reduce(&mut self) -> Result<(), Error> {
+        if self.threads > 1 && self.members.len() >= LARGE_SKYLINE && self.pool.is_none() {
+            // If no thread can be started, the caller's does the work.
+            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
+        }
+        let winners =
+            if self.groups.is_empty() { self.search(&self.values)? } else { self.search_groups()? };
+
+        let (width, last_before) =
+            (self.relation.width(), self.arrivals - self.store.recent_rows as u64);
+        let id = |&position: &usize| match position.checked_sub(self.members.len()) {
+            Some(recent) => last_before + 1 + recent as u64,
+            None => self.members[position],
+        };
+        self.members = winners.iter().map(id).collect();
+        for (to, &from) in winners.iter().enumerate() {
+            self.values.copy_within(from * width..(from + 1) * width, to * width);
+            if let Some(&group) = self.groups.get(from) {
+                self.groups[to] = group;
+            }
+        }
+        self.values.truncate(winners.len() * width);
+        self.groups.truncate(winners.len());
+        self.store.sweep(&self.members)
+    }
+
+    fn search(&self, rows: &[f64]) -> Result<Vec<usize>, Error> {
+        let relation = self.relation.clone();
+        Ok(match &self.pool {
+            Some(pool) if rows.len() >= LARGE_SKYLINE * relation.width() => {
+                pool.install(|| skyline_engine::par_skyline(relation, rows))?
+            }
+            _ => skyline_engine::skyline(relation, rows)?,
+        })
+    }
+
+    /// Searches each group that has a new row.
+    fn search_groups(&self) -> Result<Vec<usize>, Error> {
+        let mut ends = vec![0; self.group_numbers.len() + 1];
+        self.groups.iter().for_each(|&group| ends[group + 1] += 1);
+        (1..ends.len()).for_each(|group| ends[group] += ends[group - 1]);
+        let mut by_group = vec![0; self.groups.len()];
+        for (position, &group) in self.groups.iter().enumerate() {
+            by_group[ends[group]] = position;
+            ends[group] += 1;
+        }
+
+        let (width, mut start) = (self.relation.width(), 0);
+        let (mut winners, mut rows) = (Vec::new(), Vec::new());
+        for &end in &ends[..self.group_numbers.len()] {
+            let positions = &by_group[std::mem::replace(&mut start, end)..end];
+            if positions.len() == 1
+                || positions.last().is_some_and(|&last| last < self.members.len())
+            {
+                winners.extend(positions);
+                continue;
+            }
+            rows.clear();
+            positions
+                .iter()
+                .for_each(|&at| rows.extend_from_slice(&self.values[at * width..][..width]));
+            winners.extend(self.search(&rows)?.into_iter().map(|winner| positions[winner]));
+        }
+        winners.sort_unstable();
+        Ok(winners)
+    }
+}

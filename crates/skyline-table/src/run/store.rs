@@ -1,0 +1,101 @@
+//! Keeps the records of the rows that may still be printed.
+//!
+//! Nearly every row is forgotten soon after it arrives. So recent batches are held whole, and a
+//! sweep then copies out the few records that are still needed.
+
+use foldhash::HashMap;
+use skyline_core::RowId;
+
+use crate::batch::Batch;
+use crate::error::Error;
+use crate::records::Record;
+
+/// A row on the skyline.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its arrival number, from 1.
+    pub id: RowId,
+    /// Its record.
+    pub record: Record,
+    /// Its values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set.
+    pub values: Box<[f64]>,
+    /// The key of its group, likewise.
+    pub group: Box<[u8]>,
+}
+
+impl Member {
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.record.bytes.len() + 8 * self.values.len() + self.group.len()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Store {
+    pub(super) keeps_values: bool,
+    copies: HashMap<RowId, Member>,
+    pub(super) copied_bytes: usize,
+    /// The batches since the last sweep, each after the id of its first row.
+    recent: Vec<(RowId, Batch)>,
+    pub(super) recent_rows: usize,
+    pub(super) recent_bytes: usize,
+}
+
+impl Store {
+    pub(super) fn hold(&mut self, first: RowId, batch: Batch) {
+        self.recent_rows += batch.len();
+        self.recent_bytes += batch.size();
+        self.recent.push((first, batch));
+    }
+
+    pub(super) fn insert(&mut self, row: Member) {
+        self.copied_bytes += row.size();
+        self.copies.insert(row.id, row);
+    }
+
+    /// Makes sure that there are copies of some rows, whose ids ascend.
+    pub(super) fn copy(&mut self, ids: &[RowId]) -> Result<(), Error> {
+        let lacking: Vec<RowId> =
+            ids.iter().copied().filter(|id| !self.copies.contains_key(id)).collect();
+        let (mut rest, mut copies) = (&lacking[..], Vec::with_capacity(lacking.len()));
+        while let Some(&next) = rest.first() {
+            let (first, batch) = &self.recent[self.recent.partition_point(|it| it.0 <= next) - 1];
+            let count = 1 + rest[1..].partition_point(|id| id - first < batch.len() as u64);
+            let rows: Vec<usize> = rest[..count].iter().map(|id| (id - first) as usize).collect();
+            for (&row, record) in rows.iter().zip(batch.copy_records(&rows)?) {
+                let mut copy = Member { id: first + row as u64, record, ..Member::default() };
+                if self.keeps_values {
+                    // Adding zero turns -0.0 into 0.0.
+                    copy.values = batch.values(row).iter().map(|value| value + 0.0).collect();
+                    copy.group = batch.group(row).into();
+                }
+                copies.push(copy);
+            }
+            rest = &rest[count..];
+        }
+        copies.into_iter().for_each(|copy| self.insert(copy));
+        Ok(())
+    }
+
+    /// Keeps only some rows, whose ids ascend, and lets the recent batches go.
+    pub(super) fn sweep(&mut self, needed: &[RowId]) -> Result<(), Error> {
+        self.copies.retain(|id, _| needed.binary_search(id).is_ok());
+        self.copied_bytes = self.copies.values().map(Member::size).sum();
+        self.copy(needed)?;
+        self.copies.shrink_to(4 * needed.len());
+        self.recent.clear();
+        (self.recent_rows, self.recent_bytes) = (0, 0);
+        Ok(())
+    }
+
+    /// The record of a row that has been copied.
+    pub(super) fn record(&self, id: RowId) -> &Record {
+        &self.copies[&id].record
+    }
+
+    /// Gives up some rows, whose ids ascend.
+    pub(super) fn take(&mut self, ids: &[RowId]) -> Result<Vec<Member>, Error> {
+        self.copy(ids)?;
+        Ok(ids.iter().filter_map(|id| self.copies.remove(id)).collect())
+    }
+}

@@ -1,0 +1,162 @@
+//! Every change of the skyline, batch by batch.
+
+use skyline_core::algorithm::Algorithm;
+use skyline_core::{Reason, RowId, Skyline, Tick};
+
+use super::store::{Member, Store};
+use crate::batch::Batch;
+use crate::error::Error;
+use crate::query::Query;
+use crate::records::Record;
+use crate::time::Style;
+
+/// A sweep lists the retained rows, so it waits until this many times as many have arrived.
+const ARRIVALS_PER_RETAINED: usize = 4;
+
+/// A sweep also starts when the recent batches take this many bytes, or as many as the copies do.
+const RECENT_BYTES: usize = 8 << 20;
+
+/// An algorithm may retain many rows that it has no use for, which is cheap unless their records
+/// are large. Past this many bytes of records, it is asked to drop them.
+const RETAINED_BYTES: usize = 16 << 20;
+
+/// A row that enters or leaves the skyline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Event<Id = RowId> {
+    /// When it does: a time in nanoseconds if there is a `style`, and otherwise a count of rows.
+    pub at: Tick,
+    /// How the table writes its times.
+    pub style: Option<Style>,
+    /// Why it does.
+    pub reason: Reason,
+    /// Which row it is.
+    pub row: Id,
+}
+
+/// Totals of one run. Only `arrivals` and `members` include a run that it was restored from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The rows that were pushed.
+    pub pushed: u64,
+    /// The id of the latest row.
+    pub arrivals: u64,
+    /// The rows on the skyline.
+    pub members: usize,
+    /// The changes of the skyline.
+    pub changes: u64,
+    /// The most rows that the algorithm retained at the end of a batch.
+    pub most_retained: usize,
+}
+
+/// Keeps a query's skyline over batches, and reports each change with its record.
+#[derive(Debug)]
+pub struct Watch {
+    skyline: Skyline,
+    pub(super) store: Store,
+    events: Vec<Event>,
+    tally: Tally,
+    retained_after_collection: usize,
+}
+
+impl Watch {
+    /// An empty skyline.
+    ///
+    /// # Errors
+    /// The algorithm cannot take the query.
+    pub fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
+        Ok(Self {
+            skyline: Skyline::new(algorithm, query.relation.clone(), query.window)?,
+            store: Store::default(),
+            events: Vec::new(),
+            tally: Tally::default(),
+            retained_after_collection: 0,
+        })
+    }
+
+    /// Adds a batch of the query's rows, and returns the changes in order.
+    ///
+    /// # Errors
+    /// The batch is of another query, or its table could not give a record.
+    pub fn push(&mut self, batch: Batch) -> Result<impl Iterator<Item = (Event, &Record)>, Error> {
+        self.advance(batch, true)?;
+        Ok(self.events.iter().map(|event| (*event, self.store.record(event.row))))
+    }
+
+    pub(super) fn advance(&mut self, batch: Batch, reports: bool) -> Result<(), Error> {
+        self.events.clear();
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let (first, is_timed) = (self.skyline.arrivals() + 1, self.skyline.window().is_timed());
+        let changes = batch.push_onto(&mut self.skyline)?;
+        self.tally.changes += changes.len() as u64;
+        self.events.extend(changes.iter().filter(|_| reports).map(|change| {
+            // Where the clock counts rows, a change comes at the time of the row that causes it.
+            let cause = (!is_timed).then(|| (change.at() as u64 - first) as usize);
+            let at = cause.and_then(|row| batch.time(row)).unwrap_or(change.at());
+            Event { at, style: batch.time_style, reason: change.reason(), row: change.row() }
+        }));
+        self.tally.pushed += batch.len() as u64;
+        self.tally.most_retained = self.tally.most_retained.max(self.skyline.retained_len());
+        self.store.hold(first, batch);
+
+        let mut needed: Vec<RowId> = self.events.iter().map(|event| event.row).collect();
+        let sweeps = self.sweep_is_due();
+        if sweeps {
+            self.collect_garbage_if_due();
+            needed.extend(self.skyline.retained());
+        }
+        needed.sort();
+        needed.dedup();
+        if sweeps { self.store.sweep(&needed) } else { self.store.copy(&needed) }
+    }
+
+    fn sweep_is_due(&self) -> bool {
+        self.store.recent_rows > ARRIVALS_PER_RETAINED * self.skyline.retained_len()
+            || self.store.recent_bytes > RECENT_BYTES.max(self.store.copied_bytes)
+    }
+
+    fn collect_garbage_if_due(&mut self) {
+        let retained = self.skyline.retained_len();
+        let bytes = retained.saturating_mul(self.store.recent_bytes / self.store.recent_rows);
+        self.retained_after_collection = self.retained_after_collection.min(retained);
+        if bytes > RETAINED_BYTES && retained > 2 * self.retained_after_collection {
+            self.skyline.collect_garbage();
+            self.retained_after_collection = self.skyline.retained_len();
+        }
+    }
+
+    /// The totals so far.
+    pub fn tally(&self) -> Tally {
+        Tally { arrivals: self.skyline.arrivals(), members: self.skyline.len(), ..self.tally }
+    }
+
+    pub(super) fn take_members(&mut self) -> Result<Vec<Member>, Error> {
+        self.store.take(&self.skyline.members())
+    }
+
+    /// As [`Skyline::checkpoint`], with the retained rows' records. They must be of one table.
+    ///
+    /// # Errors
+    /// The table could not give a record.
+    pub fn checkpoint(&mut self, note: &[u8]) -> Result<Vec<u8>, Error> {
+        self.store.sweep(&self.skyline.retained())?;
+        Ok(self.skyline.checkpoint_with(note, |id| self.store.record(id).bytes.to_vec()))
+    }
+
+    /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note.
+    ///
+    /// # Errors
+    /// As [`Skyline::restore`].
+    pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
+        let mut store = Store::default();
+        let note = self.skyline.restore_with(checkpoint, |id, bytes| {
+            let record = Record { table: 0, bytes: bytes.into() };
+            store.insert(Member { id, record, ..Member::default() });
+            Some(())
+        })?;
+        self.store = store;
+        Ok(note)
+    }
+}

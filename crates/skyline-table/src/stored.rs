@@ -1,0 +1,145 @@
+//! A query and an intake as bytes, for checkpoints.
+//!
+//! This file converts to and from the wire types, and changes when the crate's own types do. The
+//! wire types never change.
+
+mod v1;
+
+use skyline_core::{NEVER, Window};
+
+use crate::cell::Cell;
+use crate::dates::DateOrder;
+use crate::decoder::Learnt;
+use crate::gate::Gate;
+use crate::intake::{Counts, Intake};
+use crate::notation::{Mark, Notation};
+use crate::numbers::{Numbers, Purpose};
+use crate::query::Query;
+use crate::question::Missing;
+use crate::records::Record;
+use crate::reorder::{Held, Reorder};
+use crate::time::{Style, Unit};
+
+/// Converts both ways between an enum and the wire type of the same name.
+macro_rules! mirror {
+    ($name:ident: $($variant:ident $(($field:ident))?),*) => {
+        impl From<$name> for v1::$name {
+            fn from(own: $name) -> Self {
+                match own { $($name::$variant $(($field))? => Self::$variant $(($field.into()))?),* }
+            }
+        }
+
+        impl From<v1::$name> for $name {
+            fn from(wire: v1::$name) -> Self {
+                match wire { $(v1::$name::$variant $(($field))? => Self::$variant $(($field.into()))?),* }
+            }
+        }
+    };
+}
+
+mirror!(Cell: Missing, Number(number), BigInteger(integer), Date(time));
+mirror!(DateOrder: Dmy, Mdy);
+mirror!(Mark: Point, Comma);
+mirror!(Purpose: Order, RoundedDistance, ExactDistance, OrderFromZero);
+mirror!(Style: Date, Number(unit));
+mirror!(Unit: S, Ms, Us, Ns);
+
+fn convert<T, U: From<T>>(value: Option<T>) -> Option<U> {
+    value.map(U::from)
+}
+
+impl Query {
+    /// Bytes that differ if two queries could give different answers with one relation and window.
+    /// They stay the same in later versions.
+    ///
+    /// Whether bad rows are errors or are left out may change between runs, since that is the way on
+    /// after such an error.
+    pub fn fingerprint(&self) -> Vec<u8> {
+        let question = &self.question;
+        let criteria = self.criteria.iter().map(|criterion| {
+            (&*criterion.name, criterion.target.map(|target| (target.0.0.into(), target.0.1)))
+        });
+        let fingerprint = v1::Fingerprint {
+            criteria: criteria.collect(),
+            by: &question.by,
+            missing_is_worst: question.missing == Missing::Worst,
+            time: question.time.as_deref(),
+            until: question.until.as_deref(),
+            time_unit: convert(question.time_unit),
+            lateness: question.lateness,
+        };
+        postcard::to_allocvec(&fingerprint).expect("a vector has room")
+    }
+}
+
+impl Intake {
+    /// What it has learnt, held and counted of one table, as bytes that later versions will read.
+    pub fn save(&self) -> Vec<u8> {
+        let Learnt { notation, numbers, time_style } = &self.decoder.learnt;
+        let numbers = numbers.iter().map(|numbers| v1::Numbers {
+            origin: convert(numbers.origin),
+            purpose: numbers.purpose.into(),
+            unit: numbers.unit,
+            has_bare: numbers.has_bare,
+        });
+        let held = self.reorder.held.iter().map(|(&(time, turn), held)| v1::Held {
+            time,
+            turn,
+            place: held.place,
+            values: held.values.clone(),
+            time_again: Some(time),
+            until: held.expiry.filter(|&expiry| expiry != NEVER),
+            group: held.group.clone(),
+            record: held.record.bytes.to_vec(),
+        });
+        let intake = v1::Intake {
+            decimal: convert(notation.decimal),
+            date_order: convert(notation.date_order),
+            doubts_points: notation.doubts_points,
+            numbers: numbers.collect(),
+            time_style: convert(*time_style),
+            held: held.collect(),
+            taken: self.reorder.taken,
+            latest: self.gate.latest,
+            watermark: self.gate.watermark,
+            read: self.counts.read,
+            skipped: self.counts.skipped,
+            dropped: self.counts.dropped,
+        };
+        postcard::to_allocvec(&intake).expect("a vector has room")
+    }
+
+    /// Goes on from what [`Self::save`] gave for the same query, and returns the bytes that follow
+    /// it. If they do not start with that, it changes nothing and returns `None`.
+    pub fn restore<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let (saved, rest) = postcard::take_from_bytes::<v1::Intake>(bytes).ok()?;
+        let (width, has_expiries) =
+            (self.query().relation.width(), self.query().window == Window::PerRow);
+        if saved.numbers.len() != width || saved.held.iter().any(|row| row.values.len() != width) {
+            return None;
+        }
+        let numbers = saved.numbers.into_iter().map(|numbers| Numbers {
+            origin: convert(numbers.origin),
+            purpose: numbers.purpose.into(),
+            unit: numbers.unit,
+            has_bare: numbers.has_bare,
+        });
+        let held = saved.held.into_iter().map(|row| {
+            let v1::Held { time, turn, place, values, until, group, record, .. } = row;
+            let expiry = has_expiries.then_some(until.unwrap_or(NEVER));
+            let record = Record { table: 0, bytes: record.into() };
+            ((time, turn), Held { place, values, expiry, group, record })
+        });
+        let notation = Notation {
+            decimal: convert(saved.decimal),
+            date_order: convert(saved.date_order),
+            doubts_points: saved.doubts_points,
+        };
+        self.decoder.learnt =
+            Learnt { notation, numbers: numbers.collect(), time_style: convert(saved.time_style) };
+        self.reorder = Reorder { held: held.collect(), taken: saved.taken };
+        self.gate = Gate { latest: saved.latest, watermark: saved.watermark };
+        self.counts = Counts { read: saved.read, skipped: saved.skipped, dropped: saved.dropped };
+        Some(rest)
+    }
+}
