@@ -1,6 +1,6 @@
 """Times Polars reading a file, or has it write one, for the benchmark runner.
 
-`read FILE` prints the seconds that the faster of two readings takes, and the number of rows.
+`read FILE` prints the seconds that reading it takes, and the number of rows.
 `convert CSV PARQUET` saves a CSV file as Parquet, with Polars' defaults.
 """
 
@@ -20,7 +20,7 @@ def time_reading(path: str) -> tuple[float, int]:
 def main() -> None:
     match sys.argv[1:]:
         case ["read", path]:
-            print(*min(time_reading(path) for _ in range(2)))
+            print(*time_reading(path))
         case ["convert", source, target]:
             pl.read_csv(source).write_parquet(target)
         case _:

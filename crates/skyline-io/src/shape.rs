@@ -222,7 +222,8 @@ impl Scalar {
                 let (months, rest) = interval(unit, bytes).unwrap_or_default();
                 write!(out, "P{months}MT{}S", Field::Duration(rest))
             }
-            (_, field) => out.write_all(&field.text()),
+            (_, Field::Text(text)) => out.write_all(text),
+            (_, field) => write!(out, "{field}"),
         }
     }
 }

@@ -8,6 +8,7 @@ mod block;
 mod buffer;
 mod charset;
 mod csv;
+mod decimals;
 mod heading;
 mod json;
 mod marks;

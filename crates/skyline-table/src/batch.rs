@@ -1,6 +1,7 @@
 //! Accepted rows on their way to an algorithm.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use skyline_core::{Change, Skyline, Tick, Window};
@@ -145,17 +146,23 @@ impl Batch {
         RowParts { values: self.values(row), time, expiry, group: self.group(row) }
     }
 
-    pub(crate) fn push_onto<'a>(&self, skyline: &'a mut Skyline) -> Result<&'a [Change], Error> {
+    pub(crate) fn push_onto<'a>(
+        &self,
+        skyline: &'a mut Skyline,
+        rows: Range<usize>,
+    ) -> Result<&'a [Change], Error> {
         let (mut batch, groups);
-        batch = skyline_core::Batch::new(&self.rows.values);
+        batch = skyline_core::Batch::new(
+            &self.rows.values[rows.start * self.width..rows.end * self.width],
+        );
         if skyline.window().is_timed() {
-            batch = batch.at(&self.rows.times);
+            batch = batch.at(self.rows.times.get(rows.clone()).unwrap_or_default());
         }
         if skyline.window() == Window::PerRow {
-            batch = batch.until(&self.rows.expiries);
+            batch = batch.until(self.rows.expiries.get(rows.clone()).unwrap_or_default());
         }
         if !self.rows.group_ends.is_empty() {
-            groups = (0..self.len()).map(|row| self.group(row)).collect::<Vec<_>>();
+            groups = rows.map(|row| self.group(row)).collect::<Vec<_>>();
             batch = batch.group(&groups);
         }
         Ok(skyline.push_batch(batch)?)

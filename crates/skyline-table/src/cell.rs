@@ -11,7 +11,7 @@ use crate::notation::Notation;
 use crate::problem::Problem;
 
 /// From here on, `f64` skips some integers.
-const FIRST_GAP: f64 = (1u64 << 53) as f64;
+pub(crate) const FIRST_GAP: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use skyline_core::{Column, NEVER, Tick, Window};
 
 use crate::batch::Rows;
-use crate::cell::{Cell, Marked, is_missing, plain_number};
+use crate::cell::{Cell, Marked, is_missing};
 use crate::field::Field;
 use crate::gate::Gate;
 use crate::header::Header;
@@ -16,6 +16,7 @@ use crate::problem::Problem;
 use crate::query::{Query, Role};
 use crate::question::{Late, Missing, Question};
 use crate::records::Records;
+use crate::tile::Tile;
 use crate::time::{Style, read_time};
 
 /// A table's first records teach the most, so a draft that will be void usually shows it by then.
@@ -123,9 +124,20 @@ impl Decoder {
         decoded.rows.values.reserve(range.len() * width);
         decoded.rows.records.reserve(range.len());
         let has_only_values = self.query.names().count() == width;
-        let mut expects_plain = self.expects_plain();
+        let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
         while let Some(record) = range.clone().next() {
-            let is_plain = expects_plain && self.read_plain(records, record, &mut decoded.rows);
+            if expects_plain && !tile.records.contains(&record) {
+                tile.read(records, range.clone(), width, &self.learnt.notation);
+                if tile.is_all_plain && has_only_values {
+                    decoded.rows.values.extend_from_slice(&tile.values);
+                    decoded.rows.records.extend(tile.records.clone().map(|record| record as u32));
+                    range.start = tile.records.end;
+                    continue;
+                }
+            }
+            let plain = expects_plain.then(|| tile.row(record, width)).flatten();
+            let is_plain = plain.is_some();
+            decoded.rows.values.extend_from_slice(plain.unwrap_or_default());
             if is_plain && has_only_values {
                 decoded.rows.records.push(record as u32);
             } else {
@@ -144,21 +156,6 @@ impl Decoder {
     fn expects_plain(&self) -> bool {
         let mut columns = self.columns.iter().zip(&self.learnt.numbers);
         columns.all(|(column, numbers)| column.categories.is_none() && numbers.is_plain())
-    }
-
-    /// Adds a record's values if all are plain numbers, and returns whether they were.
-    #[inline(always)]
-    fn read_plain(&self, records: &impl Records, record: usize, rows: &mut Rows) -> bool {
-        for column in 0..self.columns.len() {
-            match plain_number(records.field(record, column), &self.learnt.notation) {
-                Some(number) => rows.values.push(number),
-                None => {
-                    rows.values.truncate(rows.values.len() - column);
-                    return false;
-                }
-            }
-        }
-        true
     }
 
     /// Does all that is left for a record, whose values have been added if it `is_plain`.

@@ -61,6 +61,7 @@ mod records;
 mod reorder;
 mod run;
 mod stored;
+mod tile;
 mod time;
 
 pub use batch::Batch;

@@ -31,7 +31,7 @@ fn help() -> String {
 fn examples(text: &str) -> Vec<String> {
     let text = text
         .replace("\\\n", "")
-        .replace("cargo run --release --bin skyline --", "skyline")
+        .replace("cargo run --release -p skyline-cli --", "skyline")
         .replace("+1 -f", "+1");
     let lines = text.split(['\n', '`']).map(str::trim);
     lines

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use skyline_table::{BoxError, Field, Place, Records};
+use skyline_table::{BoxError, Field, Notation, Place, Records};
 
 use super::column::Column;
 use crate::error::Error;
@@ -85,6 +85,10 @@ impl Records for Block {
     #[inline(always)]
     fn field(&self, record: usize, column: usize) -> Field<'_> {
         self.columns[self.queried[column]].field(record)
+    }
+
+    fn read_numbers(&self, column: usize, first: usize, _: &Notation, numbers: &mut [f64]) {
+        self.columns[self.queried[column]].read_numbers(first, numbers);
     }
 
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {

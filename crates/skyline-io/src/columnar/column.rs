@@ -94,20 +94,34 @@ impl Column {
         }
     }
 
-    #[inline(always)]
     pub(super) fn field(&self, row: usize) -> Field<'_> {
-        match (&self.values, self.scalar, &self.nulls) {
-            // The commonest kind is spared a call.
-            (Values::Fixed(bytes, _), Scalar::Float(64), None) => {
-                Field::Float64(f64::from_le_bytes(bytes.as_chunks().0[row]))
-            }
-            _ => self.any_field(row),
-        }
+        self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))
     }
 
-    #[inline(never)]
-    fn any_field(&self, row: usize) -> Field<'_> {
-        self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))
+    /// As [`Records::read_numbers`](skyline_table::Records::read_numbers), for the usual types.
+    pub(super) fn read_numbers(&self, first: usize, out: &mut [f64]) {
+        fn convert<const SIZE: usize>(
+            bytes: &[u8],
+            out: &mut [f64],
+            value: impl Fn([u8; SIZE]) -> f64,
+        ) {
+            out.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, &bytes)| *out = value(bytes));
+        }
+        let Values::Fixed(bytes, width) = &self.values else { return out.fill(f64::NAN) };
+        let bytes = &bytes[first * width..];
+        match self.scalar {
+            Scalar::Float(64) => convert(bytes, out, f64::from_le_bytes),
+            Scalar::Float(32) => convert(bytes, out, |it| f32::from_le_bytes(it).into()),
+            Scalar::Signed(64) => convert(bytes, out, |it| i64::from_le_bytes(it) as f64),
+            Scalar::Signed(32) => convert(bytes, out, |it| i32::from_le_bytes(it).into()),
+            _ => return out.fill(f64::NAN),
+        }
+        if let Some(nulls) = &self.nulls {
+            (first..)
+                .zip(out)
+                .filter(|(row, _)| nulls.is_null(*row))
+                .for_each(|(_, out)| *out = f64::NAN);
+        }
     }
 
     #[inline]

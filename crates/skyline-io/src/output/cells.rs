@@ -19,6 +19,15 @@ pub(super) enum Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
+    pub(super) fn write_text(self, out: &mut Vec<u8>) -> io::Result<()> {
+        match self {
+            Self::Text(text) => out.extend_from_slice(text),
+            Self::Typed(shape, item) => shape.write_text(item, out)?,
+            Self::Absent => {}
+        }
+        Ok(())
+    }
+
     pub(super) fn text(self, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         scratch.clear();
         match self {

@@ -79,14 +79,15 @@ fn write_csv(out: &mut Vec<u8>, tables: &mut Tables, record: &Record) -> io::Res
 }
 
 fn write_csv_cells<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
-    let mut scratch = Vec::new();
     for (index, cell) in cells.enumerate() {
         out.extend((index > 0).then_some(b','));
-        let text = cell.text(&mut scratch)?;
+        let start = out.len();
+        cell.write_text(out)?;
+        let text = &out[start..];
         if text.iter().any(|byte| b",\"\r\n".contains(byte)) {
-            write!(out, "\"{}\"", String::from_utf8_lossy(text).replace('"', "\"\""))?;
-        } else {
-            out.write_all(text)?;
+            let escaped = String::from_utf8_lossy(text).replace('"', "\"\"");
+            out.truncate(start);
+            write!(out, "\"{escaped}\"")?;
         }
     }
     out.write_all(b"\n")

@@ -2,27 +2,35 @@
 
 use std::ops::Range;
 
-use skyline_table::{BoxError, Field, Place, Records};
+use skyline_table::{BoxError, Field, Mark, Notation, Place, Records};
 
 use super::buffer::Point;
 use super::charset::Charset;
+use super::decimals::read_decimals;
 use crate::error::Malformed;
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 
 /// A stretch of a block's bytes. No chunk comes near 4 GiB, even with its fields written again.
+///
+/// Both ends share a word, since loading two words that were just stored, as one, stalls a processor.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span(u32, u32);
+pub(super) struct Span(u64);
 
 impl Span {
     #[inline]
     pub(super) fn new(range: Range<usize>) -> Self {
-        Self(range.start as u32, range.end as u32)
+        Self(range.start as u64 | (range.end as u64) << 32)
     }
 
     #[inline]
     pub(super) fn of(self, bytes: &[u8]) -> &[u8] {
-        &bytes[self.0 as usize..self.1 as usize]
+        &bytes[self.range()]
+    }
+
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.0 as u32 as usize..(self.0 >> 32) as usize
     }
 }
 
@@ -90,6 +98,13 @@ impl Records for Block {
     #[inline(always)]
     fn field(&self, record: usize, column: usize) -> Field<'_> {
         Field::Text(self.fields[record * self.width + column].of(&self.bytes))
+    }
+
+    fn read_numbers(&self, column: usize, first: usize, notation: &Notation, numbers: &mut [f64]) {
+        let fields = self.fields[first * self.width..]
+            .chunks_exact(self.width)
+            .map(|row| row[column].range());
+        read_decimals(&self.bytes, fields, notation.decimal == Some(Mark::Point), numbers);
     }
 
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {

@@ -60,6 +60,7 @@ impl Point {
 pub(super) struct Chunk {
     pub(super) start: Point,
     pub(super) bytes: Vec<u8>,
+    pub(super) lines: usize,
 }
 
 pub(super) struct Buffer {
@@ -151,8 +152,9 @@ impl Buffer {
                 },
             }
         };
-        let chunk = Chunk { start: self.point, bytes: self.ahead()[..length].to_vec() };
+        let (start, bytes) = (self.point, self.ahead()[..length].to_vec());
         self.skip(length);
+        let chunk = Chunk { start, bytes, lines: (self.point.line - start.line) as usize };
         if self.point.charset == Charset::Unknown && !chunk.bytes.is_ascii() {
             let mut rest = &chunk.bytes[..];
             while self.point.charset == Charset::Unknown

@@ -42,8 +42,12 @@ impl Framer {
         if delimiter.is_none() || (!self.in_quotes && memchr(b'"', new).is_none()) {
             return memrchr2(b'\n', b'\r', new).map(|found| start + found);
         }
-        let marks = Marks::new(new, b'"').map(|found| start + found);
-        marks.filter(|&at| self.ends_record(bytes, at, delimiter)).last()
+        let marks = Marks::new(new, b'"');
+        marks
+            .positions()
+            .map(|found| start + found)
+            .filter(|&at| self.ends_record(bytes, at, delimiter))
+            .last()
     }
 
     /// Passes a quote or a line end. A quote opens only at the start of a field, or after spaces there.

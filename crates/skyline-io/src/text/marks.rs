@@ -3,21 +3,29 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 
-/// The positions of the quotes, line ends and delimiters in some bytes, in order.
-pub(super) struct Marks {
-    /// One bit for each byte.
-    words: Vec<u64>,
+/// The quotes, line ends and delimiters in some bytes, as one bit for each byte.
+pub(super) struct Marks(Vec<u64>);
+
+impl Marks {
+    pub(super) fn new(bytes: &[u8], delimiter: u8) -> Self {
+        Self(dispatch!(Level::new(), simd => mark_all(simd, bytes, delimiter)))
+    }
+
+    #[inline]
+    pub(super) fn positions(&self) -> Positions<'_> {
+        Positions { words: &self.0, word: 0, rest: self.0[0] }
+    }
+}
+
+/// Where the marks are, in order.
+pub(super) struct Positions<'a> {
+    words: &'a [u64],
     word: usize,
     /// The marks of the current word that are still to come.
     rest: u64,
 }
 
-impl Marks {
-    pub(super) fn new(bytes: &[u8], delimiter: u8) -> Self {
-        let words = dispatch!(Level::new(), simd => mark_all(simd, bytes, delimiter));
-        Self { rest: words[0], word: 0, words }
-    }
-
+impl Positions<'_> {
     /// Goes on from a position that is not past the end.
     pub(super) fn seek(&mut self, position: usize) {
         self.word = position / 64;
@@ -25,7 +33,7 @@ impl Marks {
     }
 }
 
-impl Iterator for Marks {
+impl Iterator for Positions<'_> {
     type Item = usize;
 
     #[inline(always)]

@@ -104,7 +104,7 @@ impl Candidates {
         }
         self.values.truncate(winners.len() * width);
         self.groups.truncate(winners.len());
-        self.store.sweep(&self.members)
+        self.store.sweep(&self.members, 0)
     }
 
     fn search(&self, rows: &[f64]) -> Result<Vec<usize>, Error> {

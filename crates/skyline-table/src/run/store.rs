@@ -1,12 +1,14 @@
 //! Keeps the records of the rows that may still be printed.
 //!
 //! Nearly every row is forgotten soon after it arrives. So recent batches are held whole, and a
-//! sweep then copies out the few records that are still needed.
+//! sweep lets the oldest go, once it has copied out the few records that are still needed.
+
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use skyline_core::RowId;
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Rows};
 use crate::error::Error;
 use crate::records::Record;
 
@@ -35,17 +37,20 @@ pub(super) struct Store {
     pub(super) keeps_values: bool,
     copies: HashMap<RowId, Member>,
     pub(super) copied_bytes: usize,
-    /// The batches since the last sweep, each after the id of its first row.
-    recent: Vec<(RowId, Batch)>,
+    /// The batches that no sweep has let go, each after the id of its first row.
+    recent: VecDeque<(RowId, Batch)>,
     pub(super) recent_rows: usize,
     pub(super) recent_bytes: usize,
 }
 
 impl Store {
-    pub(super) fn hold(&mut self, first: RowId, batch: Batch) {
+    pub(super) fn hold(&mut self, first: RowId, mut batch: Batch) {
+        if !self.keeps_values {
+            batch.rows = Rows { records: batch.rows.records, ..Rows::default() };
+        }
         self.recent_rows += batch.len();
         self.recent_bytes += batch.size();
-        self.recent.push((first, batch));
+        self.recent.push_back((first, batch));
     }
 
     pub(super) fn insert(&mut self, row: Member) {
@@ -77,14 +82,22 @@ impl Store {
         Ok(())
     }
 
-    /// Keeps only some rows, whose ids ascend, and lets the recent batches go.
-    pub(super) fn sweep(&mut self, needed: &[RowId]) -> Result<(), Error> {
+    /// Keeps only some rows, whose ids ascend, and the latest batches that fit in `spared_bytes`.
+    pub(super) fn sweep(&mut self, needed: &[RowId], spared_bytes: usize) -> Result<(), Error> {
         self.copies.retain(|id, _| needed.binary_search(id).is_ok());
         self.copied_bytes = self.copies.values().map(Member::size).sum();
-        self.copy(needed)?;
+        while let Some((first, oldest)) =
+            self.recent.front().filter(|_| self.recent_bytes > spared_bytes)
+        {
+            let (rows, bytes) = (oldest.len(), oldest.size());
+            let [start, end] =
+                [*first, first + rows as u64].map(|bound| needed.partition_point(|&id| id < bound));
+            self.copy(&needed[start..end])?;
+            self.recent.pop_front();
+            self.recent_rows -= rows;
+            self.recent_bytes -= bytes;
+        }
         self.copies.shrink_to(4 * needed.len());
-        self.recent.clear();
-        (self.recent_rows, self.recent_bytes) = (0, 0);
         Ok(())
     }
 

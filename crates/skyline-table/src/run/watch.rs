@@ -10,11 +10,14 @@ use crate::query::Query;
 use crate::records::Record;
 use crate::time::Style;
 
-/// A sweep lists the retained rows, so it waits until this many times as many have arrived.
-const ARRIVALS_PER_RETAINED: usize = 4;
+/// An algorithm goes over its rows more than once, so they should stay in the cache meanwhile.
+const PUSHED_AT_ONCE: usize = 8192;
+
+/// A sweep lists the retained rows, so it waits until this many times as many are held.
+const HELD_PER_RETAINED: usize = 16;
 
 /// A sweep also starts when the recent batches take this many bytes, or as many as the copies do.
-const RECENT_BYTES: usize = 8 << 20;
+const RECENT_BYTES: usize = 32 << 20;
 
 /// An algorithm may retain many rows that it has no use for, which is cheap unless their records
 /// are large. Past this many bytes of records, it is asked to drop them.
@@ -89,31 +92,34 @@ impl Watch {
             return Ok(());
         }
         let (first, is_timed) = (self.skyline.arrivals() + 1, self.skyline.window().is_timed());
-        let changes = batch.push_onto(&mut self.skyline)?;
-        self.tally.changes += changes.len() as u64;
-        self.events.extend(changes.iter().filter(|_| reports).map(|change| {
-            // Where the clock counts rows, a change comes at the time of the row that causes it.
-            let cause = (!is_timed).then(|| (change.at() as u64 - first) as usize);
-            let at = cause.and_then(|row| batch.time(row)).unwrap_or(change.at());
-            Event { at, style: batch.time_style, reason: change.reason(), row: change.row() }
-        }));
+        for start in (0..batch.len()).step_by(PUSHED_AT_ONCE) {
+            let changes = batch
+                .push_onto(&mut self.skyline, start..batch.len().min(start + PUSHED_AT_ONCE))?;
+            self.tally.changes += changes.len() as u64;
+            self.events.extend(changes.iter().filter(|_| reports).map(|change| {
+                // Where the clock counts rows, a change comes at the time of the row that causes it.
+                let cause = (!is_timed).then(|| (change.at() as u64 - first) as usize);
+                let at = cause.and_then(|row| batch.time(row)).unwrap_or(change.at());
+                Event { at, style: batch.time_style, reason: change.reason(), row: change.row() }
+            }));
+        }
         self.tally.pushed += batch.len() as u64;
         self.tally.most_retained = self.tally.most_retained.max(self.skyline.retained_len());
         self.store.hold(first, batch);
 
-        let mut needed: Vec<RowId> = self.events.iter().map(|event| event.row).collect();
-        let sweeps = self.sweep_is_due();
-        if sweeps {
+        let changed = sorted(self.events.iter().map(|event| event.row).collect());
+        self.store.copy(&changed)?;
+        if self.sweep_is_due() {
             self.collect_garbage_if_due();
-            needed.extend(self.skyline.retained());
+            // The newer half is spared, since most of its retained rows will be gone by the next sweep.
+            let needed = sorted([self.skyline.retained(), changed].concat());
+            self.store.sweep(&needed, self.store.recent_bytes / 2)?;
         }
-        needed.sort();
-        needed.dedup();
-        if sweeps { self.store.sweep(&needed) } else { self.store.copy(&needed) }
+        Ok(())
     }
 
     fn sweep_is_due(&self) -> bool {
-        self.store.recent_rows > ARRIVALS_PER_RETAINED * self.skyline.retained_len()
+        self.store.recent_rows > HELD_PER_RETAINED * self.skyline.retained_len()
             || self.store.recent_bytes > RECENT_BYTES.max(self.store.copied_bytes)
     }
 
@@ -141,7 +147,7 @@ impl Watch {
     /// # Errors
     /// The table could not give a record.
     pub fn checkpoint(&mut self, note: &[u8]) -> Result<Vec<u8>, Error> {
-        self.store.sweep(&self.skyline.retained())?;
+        self.store.sweep(&self.skyline.retained(), 0)?;
         Ok(self.skyline.checkpoint_with(note, |id| self.store.record(id).bytes.to_vec()))
     }
 
@@ -159,4 +165,10 @@ impl Watch {
         self.store = store;
         Ok(note)
     }
+}
+
+fn sorted(mut ids: Vec<RowId>) -> Vec<RowId> {
+    ids.sort();
+    ids.dedup();
+    ids
 }

@@ -1,0 +1,58 @@
+//! The plain numbers of a few records, which are read a column at a time.
+
+use std::ops::Range;
+
+use crate::cell::{FIRST_GAP, plain_number};
+use crate::notation::Notation;
+use crate::records::Records;
+
+/// This many rows of a few columns stay in the nearest cache.
+const ROWS: usize = 256;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tile {
+    pub(crate) records: Range<usize>,
+    /// Row after row. NaN stands for a field that is no plain number.
+    pub(crate) values: Vec<f64>,
+    /// Whether there is no such NaN.
+    pub(crate) is_all_plain: bool,
+}
+
+impl Tile {
+    /// Reads the first `width` columns of the first few of some records.
+    ///
+    /// A number that is plain stays so whatever is learnt of the notation later.
+    #[inline(never)]
+    pub(crate) fn read(
+        &mut self,
+        table: &impl Records,
+        records: Range<usize>,
+        width: usize,
+        notation: &Notation,
+    ) {
+        self.records = records.start..records.end.min(records.start + ROWS);
+        self.values.resize(self.records.len() * width, 0.0);
+        self.is_all_plain = true;
+        let numbers = &mut [0.0; ROWS][..self.records.len()];
+        for column in 0..width {
+            table.read_numbers(column, records.start, notation, numbers);
+            let rows = self.values.chunks_exact_mut(width).zip(self.records.clone());
+            for ((row, record), &number) in rows.zip(&*numbers) {
+                row[column] = if number.abs() < FIRST_GAP {
+                    number
+                } else {
+                    let number = plain_number(table.field(record, column), notation);
+                    self.is_all_plain &= number.is_some();
+                    number.unwrap_or(f64::NAN)
+                };
+            }
+        }
+    }
+
+    /// A record's values, if all are plain.
+    #[inline]
+    pub(crate) fn row(&self, record: usize, width: usize) -> Option<&[f64]> {
+        let row = &self.values[(record - self.records.start) * width..][..width];
+        (self.is_all_plain || !row.iter().any(|value| value.is_nan())).then_some(row)
+    }
+}
