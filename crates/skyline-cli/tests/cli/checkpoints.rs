@@ -2,18 +2,8 @@
 
 use std::fs;
 use std::io::Write;
-use std::thread::sleep;
-use std::time::Duration;
 
-use crate::{Folder, assert_refused, rows, run, spawn};
-
-fn wait_until(mut ready: impl FnMut() -> bool) {
-    // The limit only turns a hang into a failure.
-    assert!((0..60_000).any(|_| ready() || {
-        sleep(Duration::from_millis(1));
-        false
-    }));
-}
+use crate::{Folder, assert_refused, rows, run, spawn, wait_until};
 
 fn length(folder: &Folder, name: &str) -> u64 {
     fs::metadata(folder.path(name)).map_or(0, |about| about.len())

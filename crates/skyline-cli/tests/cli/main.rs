@@ -5,6 +5,7 @@ mod categories;
 mod checkpoints;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod files;
 #[cfg(unix)]
 mod manual;
 mod messy;
@@ -13,11 +14,14 @@ mod refusals;
 mod reverse;
 mod stored;
 mod streaming;
+mod typed;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Outcome {
     status: i32,
     stdout: String,
@@ -71,12 +75,26 @@ fn run(arguments: &str, input: impl AsRef<[u8]>) -> Outcome {
     }
 }
 
+/// The output of a run that must succeed.
+#[track_caller]
+fn printed(arguments: &str, input: impl AsRef<[u8]>) -> String {
+    let outcome = run(arguments, input);
+    assert_eq!(outcome.status, 0, "{arguments}: {outcome:?}");
+    outcome.stdout
+}
+
 /// The lines after the header, of a run that must succeed.
 #[track_caller]
 fn rows(arguments: &str, input: impl AsRef<[u8]>) -> Vec<String> {
-    let outcome = run(arguments, input);
-    assert_eq!(outcome.status, 0, "{outcome:?}");
-    outcome.stdout.lines().skip(1).map(String::from).collect()
+    printed(arguments, input).lines().skip(1).map(String::from).collect()
+}
+
+fn wait_until(mut ready: impl FnMut() -> bool) {
+    // The limit only turns a hang into a failure.
+    assert!((0..60_000).any(|_| ready() || {
+        sleep(Duration::from_millis(1));
+        false
+    }));
 }
 
 #[track_caller]

@@ -1,0 +1,128 @@
+"""Writes one made-up table of offers with pyarrow, Polars, DuckDB and NumPy, for the tests.
+
+The tests read the stored files, so they need none of these packages. Run this to add a file. It
+leaves alone those that are there already.
+"""
+
+import csv
+import json
+import random
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+ROWS = 60
+ROWS_A_GROUP = 16
+SCHEMA = pa.schema(
+    {
+        "id": pa.int32(),
+        "shop": pa.dictionary(pa.int32(), pa.string()),
+        "cut": pa.string(),
+        "price": pa.decimal128(8, 2),
+        "km": pa.int64(),
+        "rating": pa.float32(),
+        "weight": pa.float64(),
+        "boxed": pa.bool_(),
+        "ts": pa.timestamp("us", "UTC"),
+        "made": pa.date32(),
+        "wait": pa.duration("us"),
+        "tags": pa.list_(pa.string()),
+    }
+)
+
+
+def offers() -> list[dict[str, object]]:
+    """Rows with many ties, some missing values, and times up to two minutes out of order."""
+    draw = random.Random(1)
+    opening = datetime(2024, 3, 1, 9, tzinfo=UTC)
+    return [
+        {
+            "id": number,
+            "shop": draw.choice(["north", 'the "Süd", too', "east"]),
+            "cut": draw.choice(["Ideal", "Good", "Fair"]),
+            "price": Decimal(draw.randrange(990, 1100, 10)).scaleb(-2),
+            "km": None if number % 13 == 0 else draw.randrange(8),
+            "rating": draw.randrange(6) / 2,
+            "weight": draw.randrange(-4, 5) / 10,
+            "boxed": draw.random() < 0.5,
+            "ts": opening + timedelta(minutes=number - draw.randrange(3)),
+            "made": date(2023, 12, 28) + timedelta(days=draw.randrange(6)),
+            "wait": timedelta(seconds=30 * draw.randrange(6)),
+            "tags": draw.sample(["new", "sale"], draw.randrange(3)),
+        }
+        for number in range(1, ROWS + 1)
+    ]
+
+
+def spelled(value: object) -> str:
+    """The text that the manual promises for a typed value."""
+    match value:
+        case None:
+            return ""
+        case bool() | list():
+            return json.dumps(value, separators=(",", ":"))
+        case datetime():
+            return value.strftime("%Y-%m-%dT%H:%M:%SZ")
+        case timedelta():
+            return str(value.seconds)
+        case _:
+            return str(value)
+
+
+def write_csv(path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = [[spelled(value) for value in row.values()] for row in offers()]
+        csv.writer(file, lineterminator="\n").writerows([SCHEMA.names, *rows])
+
+
+def write_ipc(table: pa.Table, codec: str | None, path: Path) -> None:
+    new = pa.ipc.new_stream if path.suffix == ".arrows" else pa.ipc.new_file
+    with new(
+        path, table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)
+    ) as writer:
+        writer.write_table(table, max_chunksize=ROWS_A_GROUP)
+
+
+def main() -> None:
+    table = pa.Table.from_pylist(offers(), SCHEMA)
+    frame = pl.DataFrame(table)
+    numbers = frame.select("rating", "weight").to_numpy(order="c")
+    records = frame.select("id", "rating", "weight").to_numpy(structured=True)
+    months = duckdb.sql("select 1 as price, interval 1 month as lease")
+    writers: dict[str, Callable[[Path], object]] = {
+        "offers.csv": write_csv,
+        "polars.parquet": partial(frame.write_parquet, row_group_size=ROWS_A_GROUP),
+        "polars.arrow": partial(frame.write_ipc, compression="zstd"),
+        "polars.arrows": frame.write_ipc_stream,
+        "duckdb.parquet": lambda path: duckdb.from_arrow(table).write_parquet(
+            str(path)
+        ),
+        "duckdb-months.parquet": lambda path: months.write_parquet(str(path)),
+        "pyarrow.arrow": partial(write_ipc, table, "lz4"),
+        "pyarrow.arrows": partial(write_ipc, table, None),
+        "numpy.npy": partial(np.save, arr=numbers),
+        "numpy-fortran.npy": partial(
+            np.save, arr=np.asfortranarray(numbers, dtype=">f8")
+        ),
+        "numpy-records.npy": partial(np.save, arr=records),
+    }
+    for codec in ["none", "snappy", "gzip", "brotli", "lz4"]:
+        writers[f"pyarrow-{codec}.parquet"] = partial(
+            pq.write_table, table, compression=codec, row_group_size=2 * ROWS_A_GROUP
+        )
+    for name, write in writers.items():
+        path = Path(__file__).with_name(name)
+        if not path.exists():
+            write(path)
+
+
+if __name__ == "__main__":
+    main()
