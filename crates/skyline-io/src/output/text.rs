@@ -84,7 +84,7 @@ fn write_csv_cells<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>)
         let start = out.len();
         cell.write_text(out)?;
         let text = &out[start..];
-        if text.iter().any(|byte| b",\"\r\n".contains(byte)) {
+        if text.iter().any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n')) {
             let escaped = String::from_utf8_lossy(text).replace('"', "\"\"");
             out.truncate(start);
             write!(out, "\"{escaped}\"")?;

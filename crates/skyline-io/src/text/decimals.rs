@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i8x32, u8x32, u16x16, u32x8, u64x4};
+use fearless_simd::{Level, dispatch, u8x32, u16x16, u32x8, u64x4};
 
 /// The most digits after the point.
 const MOST_PLACES: usize = 19;
@@ -83,22 +83,31 @@ fn align<S: Simd>(
     takes_points: bool,
     digits: &mut u8x32<S>,
 ) -> Option<Form> {
-    let (window, length) = (bytes.get(..field.end)?.last_chunk::<33>()?, field.end - field.start);
-    let is_negative = *window.get(33usize.wrapping_sub(length))? == b'-';
-    let length = length as u32 - u32::from(is_negative);
+    let window = bytes.get(..field.end)?.last_chunk::<33>()?;
+    let is_negative = *bytes.get(field.start)? == b'-';
+    let length = (field.end - field.start).wrapping_sub(is_negative.into());
     let text = u8x32::load_array_ref(simd, window.last_chunk()?);
-    let places = (text.simd_eq(u8x32::splat(simd, b'.')).to_bitmask() as u32).leading_zeros();
-    let has_point = takes_points & (places < length);
+    let points = text.simd_eq(u8x32::splat(simd, b'.')).to_bitmask() as u32;
+    let places = (points * u32::from(takes_points)).leading_zeros() as usize;
+    let has_point = places < length;
+    let count = length.wrapping_sub(has_point.into());
+    if !(1..32).contains(&count) {
+        return None;
+    }
 
-    // The digits before the point move up one lane, over it.
-    let from_end = i8x32::load_array(simd, std::array::from_fn(|lane| 31 - lane as i8));
-    let last_lanes = |count: u32| from_end.simd_lt(i8x32::splat(simd, count as i8));
+    // The digits before the point move up one lane, over it. A point before the field moves none.
     let moved = u8x32::load_array_ref(simd, window.first_chunk()?);
-    let text = last_lanes(if has_point { places } else { 32 }).select(text, moved);
-    let count = length - u32::from(has_point);
-    *digits = last_lanes(count).select(text - u8x32::splat(simd, b'0'), u8x32::splat(simd, 0));
-    let is_number = (1..32).contains(&count) && !digits.simd_gt(u8x32::splat(simd, 9)).any_true();
-    is_number.then_some(Form { places: if has_point { places as u8 } else { 0 }, is_negative })
+    let text = moved ^ ((moved ^ text) & last_lanes(simd, places)?);
+    *digits = (text - u8x32::splat(simd, b'0')) & last_lanes(simd, count)?;
+    let is_number = !digits.simd_gt(u8x32::splat(simd, 9)).any_true();
+    is_number.then_some(Form { places: places as u8 * u8::from(has_point), is_negative })
+}
+
+/// All ones in the last `count` lanes. Loading this takes less time than computing it.
+#[inline(always)]
+fn last_lanes<S: Simd>(simd: S, count: usize) -> Option<u8x32<S>> {
+    static HALVES: [[u8; 32]; 2] = [[0; 32], [u8::MAX; 32]];
+    Some(u8x32::load_array_ref(simd, HALVES.as_flattened().get(count..)?.first_chunk()?))
 }
 
 /// Joins 32 digits into pairs, the pairs into fours, and the fours into eights.

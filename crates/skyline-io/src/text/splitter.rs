@@ -214,7 +214,8 @@ impl Splitting<'_> {
 
 #[inline(always)]
 fn is_totals(label: &[u8]) -> bool {
-    ["total", "totals", "grand total"].iter().any(|it| label.eq_ignore_ascii_case(it.as_bytes()))
+    let is = |word: &[u8]| label.eq_ignore_ascii_case(word);
+    is(b"total") || is(b"totals") || is(b"grand total")
 }
 
 fn append(bytes: &mut Vec<u8>, more: &[u8]) -> Range<usize> {
