@@ -67,6 +67,7 @@ fn is_usage(error: &Error) -> bool {
         | Error::UnusableType { .. }
         | Error::Overwrite { .. }
         | Error::ColumnOfChanges { .. }
+        | Error::ColumnTwice { .. }
         | Error::CheckpointOfSeveral => true,
         _ => false,
     }

@@ -49,7 +49,9 @@ pub(crate) fn of_error(error: &Error) -> String {
             "cast it, or use --prefer if the column holds categories"
         }
         Error::UnusableType { .. } => "cast it, or name another column",
-        Error::ColumnOfChanges { .. } => "rename it, or use --format csv",
+        Error::ColumnOfChanges { .. } | Error::ColumnTwice { .. } => {
+            "rename it, or use --format csv"
+        }
         Error::OtherType { .. } => "cast it, or use --format csv",
         _ => return error.to_string(),
     };

@@ -74,8 +74,9 @@ impl Checkpoint {
         let Some(path) = spool.as_deref().or(self.output.path.as_deref()) else {
             return Printer::new(&self.output, first, Printing::Changes);
         };
-        let sink = Sink::resume(path, written, spool.is_some())?
-            .ok_or_else(|| self.refusal(Unfit::OtherOutput))?;
+        let sink = Sink::resume(path, written, spool.is_some())?.ok_or_else(|| {
+            self.refusal(spool.clone().map_or(Unfit::OtherOutput, Unfit::OtherSpool))
+        })?;
         Printer::onto(sink, spool.is_some(), &self.output, first, Printing::Changes)
     }
 

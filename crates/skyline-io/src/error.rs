@@ -78,6 +78,9 @@ pub enum Error {
     #[error("the input has a column {column:?}, and so does each change")]
     #[non_exhaustive]
     ColumnOfChanges { column: String },
+    #[error("two columns are called {}, which readers of Parquet and Arrow refuse", quoted(column))]
+    #[non_exhaustive]
+    ColumnTwice { column: String },
     #[error(
         "column {} holds {} in {name}, but {} in the first input, whose types the output keeps",
         quoted(column),
@@ -151,6 +154,8 @@ pub enum Unfit {
     OtherInput,
     #[error("the output file is not the one that it was written with")]
     OtherOutput,
+    #[error("the changes so far, which it keeps in {}, are missing or have been altered", .0.display())]
+    OtherSpool(PathBuf),
 }
 
 /// Other libraries' messages may hold the file's bytes.

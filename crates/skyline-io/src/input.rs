@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skyline_table::{Batch, Intake, Mark, Member, Query};
+use skyline_table::{Batch, Intake, Mark, Member, Notation, Query};
 
 use crate::columnar::Completion;
 use crate::error::Error;
@@ -30,8 +30,8 @@ pub struct Input {
     /// One for each file that has been opened.
     pub(crate) layouts: Vec<Arc<Layout>>,
     completions: Vec<Option<Completion>>,
-    /// The decimal marks of the files that have been read to their ends.
-    marks: Vec<Option<Mark>>,
+    /// Those of the files that have been read to their ends.
+    notations: Vec<Notation>,
     /// The size of each file. That of a pipe is 0.
     sizes: Vec<u64>,
     /// What stopped the last batch short. It is reported after that batch's rows have been.
@@ -76,7 +76,7 @@ impl Input {
             table,
             layouts: Vec::new(),
             completions: Vec::new(),
-            marks: Vec::new(),
+            notations: Vec::new(),
             sizes,
             failure: None,
             has_ended: false,
@@ -146,7 +146,7 @@ impl Input {
             self.has_ended = true;
             return Ok(Some(self.intake.release(self.table.is_file || !self.reading.resumable)));
         };
-        self.marks.push(self.current_mark());
+        self.notations.push(self.current_notation());
         let table = Table::open(path, self.intake.query(), &self.reading, &mut notices);
         self.table = table.map_err(|error| error.in_file(path))?;
         self.begin_table(notices).map(|()| Some(self.intake.release(false)))
@@ -230,17 +230,26 @@ impl Input {
 
     /// The decimal mark of all the text so far, unless it is in doubt or the files differ.
     pub fn decimal_mark(&self) -> Option<Mark> {
-        self.current_mark().filter(|&mark| self.marks.iter().all(|&other| other == Some(mark)))
+        let mark = |it: &Notation| it.decimal.or((!it.doubts_points).then_some(Mark::Point));
+        let current = mark(&self.current_notation());
+        current.filter(|_| self.notations.iter().all(|other| mark(other) == current))
     }
 
-    fn current_mark(&self) -> Option<Mark> {
-        let notation = self.intake.notation();
-        match self.table.reader {
-            Reader::Text(_) => {
-                notation.decimal.or((!notation.doubts_points).then_some(Mark::Point))
-            }
-            Reader::Columns(_) => Some(Mark::Point),
+    fn current_notation(&self) -> Notation {
+        let mut notation = self.intake.notation();
+        if let Reader::Columns(_) = self.table.reader {
+            notation.decimal = Some(Mark::Point);
         }
+        notation
+    }
+
+    fn mixes_notations(&self) -> bool {
+        fn differ<T: PartialEq>(mut settled: impl Iterator<Item = T>) -> bool {
+            let first = settled.next();
+            settled.any(|other| Some(other) != first)
+        }
+        let all = || self.notations.iter().copied().chain([self.current_notation()]);
+        differ(all().filter_map(|it| it.decimal)) || differ(all().filter_map(|it| it.date_order))
     }
 
     /// The warnings since the last call.
@@ -257,6 +266,7 @@ impl Input {
             (counts.dropped > 0).then_some(Notice::Dropped(counts.dropped)),
             (held > 0).then_some(Notice::HeldBack(held)),
             self.incomplete_line.map(Notice::Incomplete),
+            self.mixes_notations().then_some(Notice::MixedNotations),
             self.unprinted_key.clone().or(self.unknown_key()).filter(|_| !keeps_every_key),
         ];
         let columns =

@@ -29,6 +29,8 @@ pub enum Notice {
     UnprintedKey(String),
     /// A later file has this column, and the first does not.
     UnprintedColumn(String),
+    /// The files differ in their decimal marks, or in the order of day and month.
+    MixedNotations,
     /// The notice is about one of several files.
     InFile(PathBuf, Box<Notice>),
 }
@@ -71,6 +73,10 @@ impl fmt::Display for Notice {
                     quoted(name)
                 )
             }
+            Self::MixedNotations => f.write_str(
+                "the files write numbers or dates in different ways, and the output keeps each \
+                 field as it was written; give them one notation before you read it back",
+            ),
             Self::InFile(path, notice) => write!(f, "{}: {notice}", path.display()),
         }
     }

@@ -7,6 +7,7 @@ mod format;
 mod inference;
 mod overwrite;
 mod printer;
+mod schema;
 mod sink;
 mod text;
 mod typed;

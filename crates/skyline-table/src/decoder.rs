@@ -196,7 +196,7 @@ impl Decoder {
         rows.times.extend(time);
         rows.expiries.extend(expiry);
         for column in self.query.group_columns() {
-            rows.group_bytes.extend_from_slice(records.field(record, column).text().trim_ascii());
+            rows.group_bytes.extend_from_slice(records.field(record, column).group().trim_ascii());
             rows.group_bytes.push(END_OF_LABEL);
         }
         if !rows.group_bytes.is_empty() {

@@ -49,6 +49,22 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The name of the field's group. One table may hold as floats, with NaN, what another holds as
+    /// integers with nulls, so those name the same groups.
+    #[inline]
+    pub(crate) fn group(self) -> Cow<'a, [u8]> {
+        let number = match self {
+            Self::Float64(number) => number,
+            Self::Float32(number) => number.into(),
+            _ => return self.text(),
+        };
+        match number as i128 {
+            _ if number.is_nan() => Self::Null.text(),
+            whole if whole as f64 == number && whole != i128::MAX => Self::Integer(whole).text(),
+            _ => self.text(),
+        }
+    }
+
     /// Nanoseconds since 1970, if it is a date of any kind.
     #[inline]
     pub(crate) fn moment(self) -> Option<i128> {
@@ -117,6 +133,20 @@ pub(crate) fn shortest_decimal(digits: i128, places: i8) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn equal_numbers_name_one_group_whatever_their_types() {
+        for (field, group) in [
+            (Field::Float64(2.0), "2"),
+            (Field::Float32(-0.0), "0"),
+            (Field::Float64(f64::NAN), ""),
+            (Field::Float32(0.1), "0.1"),
+            (Field::Float64(f64::INFINITY), "inf"),
+            (Field::Text(b"2.0"), "2.0"),
+        ] {
+            assert_eq!(field.group(), group.as_bytes());
+        }
+    }
 
     #[test]
     fn each_kind_has_its_text() {

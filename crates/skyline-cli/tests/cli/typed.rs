@@ -83,6 +83,7 @@ fn an_array_has_numbered_columns_and_an_array_of_records_named_ones() {
     assert_eq!(steps("--max a1 --min a2", "numpy.npy"), expected);
     assert_eq!(steps("--max a1 --min a2", "numpy-fortran.npy"), expected);
     assert_eq!(steps("--max rating --min weight", "numpy-records.npy"), expected);
+    assert_eq!(steps("--max rating --min weight", "numpy-aligned.npy"), expected);
     assert_eq!(
         printed("front --min id", stored("numpy-records.npy")),
         "id,rating,weight\n1,0.0,0.3\n"
@@ -128,6 +129,54 @@ fn parquet_in_and_out_keeps_the_schema() {
             ParquetRecordBatchReaderBuilder::try_new(file).unwrap().schema().clone()
         };
         assert_eq!(schema("out").fields(), schema("in").fields(), "{name}");
+    }
+}
+
+#[test]
+fn awkward_types_survive_every_output() {
+    let expected = as_text(stored("awkward.arrows"));
+    assert!(expected.ends_with("\n199,shop 199,false,1970-01-01T00:01:30,00:01:30,1969-12-31\n"));
+    for name in ["awkward.arrows", "awkward.parquet"] {
+        let folder = with_input(name);
+        for output in ["out.arrow", "out.parquet"] {
+            printed(&folder.expand(&format!("front @in --min id --by id -o @{output}")), "");
+            assert_eq!(as_text(folder.read(output)), expected, "{name} to {output}");
+        }
+        printed(&folder.expand("watch @in --min id --by id -o @out.arrows"), "");
+        assert_eq!(as_text(folder.read("out.arrows")).lines().count(), 201);
+
+        // Other readers go by Parquet's own types, and not by the Arrow schema beside them.
+        let file = File::open(folder.path("out.parquet")).unwrap();
+        let written = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
+        let times = &written.parquet_schema().columns()[3..];
+        assert!(times.iter().all(|column| column.logical_type_ref().is_some()), "{times:?}");
+    }
+}
+
+#[test]
+fn fronts_whose_types_differ_merge_into_one_typed_file() {
+    let folder = Folder::with(&[
+        ("first", b"a,b,note\n1,3,\n"),
+        ("second", b"a,b,note\n2,2.5,new\n"),
+        ("third", b"b,a\n1,3\n"),
+    ]);
+    for name in ["first", "second"] {
+        printed(&folder.expand(&format!("front @{name} --min a -o @{name}.parquet")), "");
+    }
+    let merge = "@first.parquet @second.parquet @third --min a,b -o @all.parquet";
+    printed(&folder.expand(&format!("front {merge}")), "");
+    assert_eq!(
+        printed("front --min a,b", folder.read("all.parquet")),
+        "a,b,note\n1,3.0,\n2,2.5,new\n3,1.0,\n"
+    );
+    assert_refused(&folder.expand(&format!("watch {merge}")), "", 1, "\"b\" holds float64");
+    assert_refused("front --min b --format parquet", "a,a,b\n1,2,3\n", 2, "two columns");
+}
+
+#[test]
+fn a_second_table_in_one_file_is_not_dropped_in_silence() {
+    for name in ["polars.arrows", "numpy-records.npy"] {
+        assert_refused("front --min id", stored(name).repeat(2), 1, "more follows");
     }
 }
 
@@ -238,6 +287,9 @@ fn a_stored_checkpoint_of_typed_input_and_output_still_resumes() {
         ("state.rows", include_bytes!("stored/typed.checkpoint.rows")),
     ]);
     let query = format!("watch {LATE_QUERY} --max km --missing skip");
+    fs::copy(folder.path("state"), folder.path("alone")).unwrap();
+    let without_rows = folder.expand(&format!("{query} @in -o @out.parquet --checkpoint @alone"));
+    assert_refused(&without_rows, "", 1, "alone.rows");
     let outcome = run(
         &folder.expand(&format!("{query} @in -o @out.parquet --checkpoint @state --stats")),
         "",

@@ -43,6 +43,8 @@ impl Ipc {
             let Watched { count, has_ended, .. } = *reader.get_ref();
             if has_ended && (count > before || !may_go_on) {
                 return Err("the stream stops before its end marker".into());
+            } else if batch.is_none() && !has_ended && reader.get_mut().read(&mut [0])? > 0 {
+                return Err("more follows the stream's end; save one table in each file".into());
             }
             Ok(batch)
         };

@@ -1,6 +1,7 @@
 //! NumPy's `.npy`: a 2-D array, whose columns are called `a1`, `a2` and so on, or a 1-D array of
 //! records, whose fields are the columns. The values are numbers or booleans.
 
+use std::cmp;
 use std::fs::File;
 use std::io::Seek;
 use std::ops::Range;
@@ -67,6 +68,11 @@ impl Npy {
         };
         let (mut fields, mut columns, mut row_size) = (Vec::new(), Vec::new(), 0);
         for (name, kind) in named {
+            // An aligned record has nameless fields as padding.
+            if let Some(padding) = kind.num_bytes().filter(|_| name.is_empty()) {
+                row_size = padding.saturating_add(row_size).min(u32::MAX as usize);
+                continue;
+            }
             let Some((arrow_type, is_big_endian)) = arrow_type(&kind) else {
                 return Err(Error::UnreadableType {
                     column: name,
@@ -78,8 +84,14 @@ impl Npy {
             fields.push(Field::new(name, arrow_type, true));
             row_size += size;
         }
-        if rows.saturating_mul(row_size as u64).saturating_add(start) > file.len() {
-            return Err(origin.damaged("it is shorter than its header says"));
+        match rows.saturating_mul(row_size as u64).saturating_add(start).cmp(&file.len()) {
+            cmp::Ordering::Equal => {}
+            cmp::Ordering::Greater => {
+                return Err(origin.damaged("it is shorter than its header says"));
+            }
+            cmp::Ordering::Less => {
+                return Err(origin.damaged("more follows the array; save one array in each file"));
+            }
         }
         let is_column_by_column = header.order() == Order::Fortran && header.shape().len() == 2;
         let schema = Arc::new(Schema::new(fields));

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::IntervalYearMonthType;
-use arrow_schema::{DataType, IntervalUnit, Schema, SchemaRef};
+use arrow_schema::{DataType, FieldRef, IntervalUnit, Schema, SchemaRef};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
@@ -54,6 +54,7 @@ impl Parquet {
         let parquet = origin.read(|| {
             let file = SharedFile::new(file)?;
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+            let metadata = with_plain_values(metadata)?;
             let mut starts = vec![0u64];
             for group in metadata.metadata().row_groups() {
                 let end = starts[starts.len() - 1].checked_add(group.num_rows().try_into()?);
@@ -228,6 +229,26 @@ impl Parquet {
         }
         Ok(())
     }
+}
+
+/// The library cannot decode booleans, decimals or half floats as dictionaries, so it is asked for
+/// their values.
+fn with_plain_values(metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata, BoxError> {
+    let plain = |field: &FieldRef| match field.data_type() {
+        DataType::Dictionary(_, values)
+            if values.is_decimal() || matches!(**values, DataType::Boolean | DataType::Float16) =>
+        {
+            Arc::new(field.as_ref().clone().with_data_type(DataType::clone(values)))
+        }
+        _ => field.clone(),
+    };
+    let mut schema = Schema::clone(metadata.schema());
+    schema.fields = schema.fields.iter().map(plain).collect();
+    if schema == **metadata.schema() {
+        return Ok(metadata);
+    }
+    let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
+    Ok(ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)?)
 }
 
 fn row_of(partial: &[u8]) -> u64 {

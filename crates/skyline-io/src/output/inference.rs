@@ -125,7 +125,7 @@ fn moment(text: &str) -> Option<(i128, Pieces<'_>)> {
 #[derive(Clone, Debug)]
 pub(super) struct Guess {
     kinds: Vec<Kind>,
-    mark: Option<Mark>,
+    pub(super) mark: Option<Mark>,
     has_value: bool,
 }
 

@@ -8,6 +8,7 @@ use skyline_table::{Event, Mark, Record, Style};
 
 use super::cells::Tables;
 use super::format::{Format, Output, Printing};
+use super::schema::Columns;
 use super::sink::Sink;
 use super::text;
 use super::typed::{self, Live};
@@ -23,6 +24,9 @@ pub struct Printer {
     output: Output,
     printing: Printing,
     tables: Tables,
+    /// Text output has none.
+    columns: Columns,
+    has_printed: bool,
     /// Lines of text, or rows as a spool has them.
     buffer: Vec<u8>,
     /// The output itself or, if it `is_spooled`, its spool. A live stream takes it over.
@@ -41,6 +45,9 @@ impl Printer {
     pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
         if printing == Printing::Changes {
             output.check_room_for_changes(first)?;
+        }
+        if output.format.is_typed() {
+            Columns::of(first)?;
         }
         let is_live = printing == Printing::Changes && output.is_arrow_stream();
         let is_spooled = output.format.is_typed() && !is_live;
@@ -61,6 +68,8 @@ impl Printer {
         if let Some(path) = output.path.as_deref().filter(|path| is_spooled && !path.exists()) {
             Sink::check_creatable(path)?;
         }
+        let columns =
+            if output.format.is_typed() { Columns::of(first)? } else { Columns::default() };
         let (mut tables, mut buffer) = (Tables::default(), Vec::new());
         tables.add(first);
         if output.format == Format::Csv && sink.written.length == 0 {
@@ -70,6 +79,8 @@ impl Printer {
             output: output.clone(),
             printing,
             tables,
+            columns,
+            has_printed: false,
             buffer,
             sink: Some(sink),
             is_spooled,
@@ -82,17 +93,13 @@ impl Printer {
     /// it before printing their records.
     ///
     /// # Errors
-    /// The output keeps the first table's types, and a later table has others.
+    /// Rows have been printed with the types of a typed first table, and a later table has others.
     pub fn learn(&mut self, layouts: &[Arc<Layout>]) -> Result<(), Error> {
-        let first = self.tables.first().clone();
         for layout in layouts.iter().skip(self.tables.all.len()) {
             if self.printing == Printing::Changes {
                 self.output.check_room_for_changes(layout)?;
             }
-            let table = self.tables.add(layout);
-            if self.output.format.is_typed() {
-                typed::check_types(&first, table)?;
-            }
+            self.columns.admit(self.tables.add(layout), self.has_printed)?;
         }
         Ok(())
     }
@@ -122,9 +129,11 @@ impl Printer {
                 "the printer was not told of this table or this kind of row",
             ));
         }
+        self.has_printed = true;
         match self.output.format {
             format if format.is_typed() => {
-                typed::spool_row(&mut self.buffer, &mut self.tables, event, record)?
+                let tables = (&mut self.tables, &self.columns);
+                typed::spool_row(&mut self.buffer, tables, event, record)?
             }
             format => text::write_line(&mut self.buffer, format, &mut self.tables, event, record)?,
         }
@@ -152,13 +161,8 @@ impl Printer {
 
     fn start_live(&mut self) -> io::Result<()> {
         if let Some(sink) = self.sink.take() {
-            self.live = Some(Live::start(
-                sink,
-                &self.output,
-                self.tables.first(),
-                self.style,
-                &self.buffer,
-            )?);
+            self.live =
+                Some(Live::start(sink, &self.output, &self.columns, self.style, &self.buffer)?);
         }
         Ok(())
     }
@@ -196,7 +200,7 @@ impl Printer {
                     &spool,
                     sink,
                     &self.output,
-                    (self.tables.first(), self.printing, decimal_mark),
+                    (&self.columns, self.printing, decimal_mark),
                 )
             }
             _ => Ok(()),

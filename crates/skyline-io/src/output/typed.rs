@@ -5,7 +5,7 @@
 //! Only an Arrow stream of changes is written as they come.
 //!
 //! In a spool, each row is its length as 8 little-endian bytes and then one [item](crate::item) for
-//! each column. The columns of a change, and all those of an input of text, hold text. A checkpoint
+//! each column. The columns of a change, and all those that keep no type, hold text. A checkpoint
 //! with a note of version 2 may have a spool beside it, so this must never change.
 
 use std::fmt::Display;
@@ -13,49 +13,25 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_schema::{ArrowError, Field, SchemaRef};
 use skyline_table::{Event, Mark, Record, Style, Unit};
 
 use super::arrays::Builder;
-use super::cells::{Cell, Table, Tables};
+use super::cells::{Cell, Tables};
 use super::encoder::{Encoder, from_arrow};
-use super::format::{EVENT_COLUMNS, Output, Printing};
+use super::format::{EVENT_COLUMNS, Format, Output, Printing};
 use super::inference::{Guess, Kind};
+use super::schema::{Columns, Recode, has_dictionary, parquet_substitute, with_wide_keys};
 use super::sink::Sink;
 use super::text;
-use crate::error::Error;
 use crate::item;
-use crate::layout::{Layout, Syntax};
-use crate::shape::{Scalar, Shape};
 
 /// A batch of the output ends at this many bytes.
 const BATCH_BYTES: usize = 4 << 20;
 
-/// The output keeps the types of a typed first table, so a later table must have those too.
-pub(super) fn check_types(first: &Layout, later: &Table) -> Result<(), Error> {
-    let Syntax::Typed(schema, shapes) = &first.syntax else { return Ok(()) };
-    for ((field, expected), position) in schema.fields().iter().zip(shapes).zip(&later.positions) {
-        let found = match (&later.layout.syntax, *position) {
-            (Syntax::Typed(_, shapes), Some(position)) => &shapes[position],
-            (Syntax::Typed(..), None) => &Shape::Scalar(Scalar::Null),
-            _ => &Shape::Scalar(Scalar::Text),
-        };
-        if found != expected && !(*found == Shape::Scalar(Scalar::Null) && field.is_nullable()) {
-            let (name, column) = (later.layout.name.clone(), field.name().clone());
-            return Err(Error::OtherType {
-                name,
-                column,
-                found: found.to_string(),
-                expected: expected.to_string(),
-            });
-        }
-    }
-    Ok(())
-}
-
 pub(super) fn spool_row(
     out: &mut Vec<u8>,
-    tables: &mut Tables,
+    (tables, columns): (&mut Tables, &Columns),
     event: Option<&Event<impl Display>>,
     record: &Record,
 ) -> io::Result<()> {
@@ -66,11 +42,10 @@ pub(super) fn spool_row(
             [text::at(event), reason.diff().to_string(), reason.to_string(), row.to_string()];
         texts.iter().for_each(|text| item::push(out, Some(text.as_bytes())));
     }
-    let (keeps_types, mut scratch) =
-        (matches!(tables.first().syntax, Syntax::Typed(..)), Vec::new());
-    for cell in tables.cells(record)?.0 {
+    let mut scratch = Vec::new();
+    for (cell, kept) in tables.cells(record)?.0.into_iter().zip(&columns.kept) {
         match cell {
-            Cell::Typed(_, item) if keeps_types => item::push(out, item),
+            Cell::Typed(_, item) if kept.is_some() => item::push(out, item),
             Cell::Absent => item::push(out, None),
             _ => item::push(out, Some(cell.text(&mut scratch)?)),
         }
@@ -94,35 +69,67 @@ fn for_each_row(
     Ok(())
 }
 
+/// What becomes of a column's spooled items.
+#[derive(Clone, Copy)]
+enum Conversion {
+    Keep,
+    Recode(Recode),
+    /// They are text, with this decimal mark.
+    Parse(Kind, Option<Mark>),
+}
+
+impl Conversion {
+    fn push(self, item: item::Item<'_>, row: &mut Vec<u8>) -> Option<()> {
+        match (self, item) {
+            (Self::Parse(kind, mark), _) => kind.push_item(item.unwrap_or_default(), mark, row)?,
+            (Self::Recode(recode), Some(bytes)) => item::push(row, Some(&recode(bytes)?)),
+            _ => item::push(row, item),
+        }
+        Some(())
+    }
+}
+
 /// Turns spooled rows into batches of the output's schema.
 struct Converter {
     schema: SchemaRef,
-    /// For each of the leading columns that hold text, its kind and its decimal mark.
-    texts: Vec<(Kind, Option<Mark>)>,
+    conversions: Vec<Conversion>,
     builder: Builder,
 }
 
 impl Converter {
-    fn new(first: &Layout, printing: Printing, texts: Vec<(Kind, Option<Mark>)>) -> Self {
-        let events = EVENT_COLUMNS.into_iter().filter(|_| printing == Printing::Changes);
-        let names = events.chain(first.names().iter().map(String::as_str));
-        let inferred =
-            names.zip(&texts).map(|(name, (kind, _))| Field::new(name, kind.arrow_type(), true));
-        let schema = match &first.syntax {
-            Syntax::Typed(own, _) => {
+    /// There is a conversion for each column of a change, if these are changes, and then for each
+    /// of `columns`.
+    fn new(columns: &Columns, mut conversions: Vec<Conversion>, format: Format) -> Self {
+        let events = &EVENT_COLUMNS[..conversions.len() - columns.kept.len()];
+        let names = events.iter().copied().chain(columns.names.iter().map(String::as_str));
+        let kept = events.iter().map(|_| None).chain(columns.kept.iter().cloned());
+        let field = |((name, kept), conversion): ((_, Option<Field>), &mut Conversion)| {
+            let field = match (kept, *conversion) {
                 // A dictionary is rebuilt from the printed rows, so its order no longer means anything.
-                let kept = own
-                    .fields()
-                    .iter()
-                    .map(|field| field.as_ref().clone().with_dict_is_ordered(false));
-                Schema::new_with_metadata(
-                    inferred.chain(kept).collect::<Vec<_>>(),
-                    own.metadata().clone(),
-                )
+                (Some(field), _) => field.with_dict_is_ordered(false),
+                (None, Conversion::Parse(kind, _)) => Field::new(name, kind.arrow_type(), true),
+                (None, _) => unreachable!("a column that keeps no type is parsed"),
+            };
+            match parquet_substitute(field.data_type()).filter(|_| format == Format::Parquet) {
+                Some((kind, recode)) => {
+                    *conversion = Conversion::Recode(recode);
+                    field.with_data_type(kind)
+                }
+                None => field,
             }
-            _ => Schema::new(inferred.collect::<Vec<_>>()),
         };
-        Self { schema: Arc::new(schema), texts, builder: Builder::default() }
+        let fields = names.zip(kept).zip(&mut conversions).map(field).collect();
+        Self { schema: Arc::new(columns.schema(fields)), conversions, builder: Builder::default() }
+    }
+
+    /// Several tables or row groups together may have more values than their keys can number.
+    fn widen_keys(&mut self) {
+        let widen = |field: &Arc<Field>| match with_wide_keys(field.data_type()) {
+            Some(kind) => Arc::new(Field::clone(field).with_data_type(kind)),
+            None => field.clone(),
+        };
+        Arc::make_mut(&mut self.schema).fields = self.schema.fields().iter().map(widen).collect();
+        self.builder = Builder::default();
     }
 
     /// With no encoder, it only fills the builder's dictionaries.
@@ -140,12 +147,11 @@ impl Converter {
             encoder.as_mut().map_or(Ok(()), |encoder| encoder.write(&batch))
         };
         for_each_row(spool, |spooled| {
-            let (mut row, mut items) = (Vec::new(), item::split(spooled));
-            for (&(kind, mark), text) in self.texts.iter().zip(&mut items) {
-                let fits = kind.push_item(text.unwrap_or_default(), mark, &mut row);
+            let mut row = Vec::new();
+            for (conversion, item) in self.conversions.iter().zip(item::split(spooled)) {
+                let fits = conversion.push(item, &mut row);
                 fits.ok_or_else(|| io::Error::other("a value does not fit its column's type"))?;
             }
-            items.for_each(|item| item::push(&mut row, item));
             bytes += row.len();
             rows.push(row);
             if bytes < BATCH_BYTES {
@@ -158,39 +164,31 @@ impl Converter {
     }
 }
 
-/// What each of the leading columns that hold text has been seen to hold.
-fn guess(
-    first: &Layout,
+/// For each column of a spool, the conversion that fits all its values.
+fn infer(
+    columns: &Columns,
     printing: Printing,
     mark: Option<Mark>,
     spool: impl BufRead,
-) -> io::Result<Vec<(Kind, Option<Mark>)>> {
+) -> io::Result<Vec<Conversion>> {
     let events = if printing == Printing::Changes { EVENT_COLUMNS.len() } else { 0 };
-    let own = if matches!(first.syntax, Syntax::Typed(..)) { 0 } else { first.names().len() };
-    let marks = [vec![Some(Mark::Point); events], vec![mark; own]].concat();
-    let mut guesses: Vec<Guess> = marks.iter().copied().map(Guess::new).collect();
+    let mut guesses = vec![Some(Guess::new(Some(Mark::Point))); events];
+    guesses.extend(columns.kept.iter().map(|kept| kept.is_none().then(|| Guess::new(mark))));
     for_each_row(spool, |row| {
-        let texts = item::split(row).map(Option::unwrap_or_default);
-        guesses.iter_mut().zip(texts).for_each(|(guess, text)| guess.observe(text));
+        for (guess, text) in guesses.iter_mut().zip(item::split(row)) {
+            guess.iter_mut().for_each(|guess| guess.observe(text.unwrap_or_default()));
+        }
         Ok(())
     })?;
-    let mut kinds: Vec<Kind> = guesses.iter().map(Guess::kind).collect();
-    if events > 0 && kinds[0] == Kind::Null {
-        kinds[..events].copy_from_slice(&[Kind::Integer, Kind::Integer, Kind::Text, Kind::Integer]);
+    let conversion = |guess: &Option<Guess>| {
+        guess.as_ref().map_or(Conversion::Keep, |it| Conversion::Parse(it.kind(), it.mark))
+    };
+    let mut conversions: Vec<_> = guesses.iter().map(conversion).collect();
+    if events > 0 && matches!(conversions[0], Conversion::Parse(Kind::Null, _)) {
+        let usual = [Kind::Integer, Kind::Integer, Kind::Text, Kind::Integer];
+        conversions[..events].copy_from_slice(&usual.map(|kind| Conversion::Parse(kind, None)));
     }
-    Ok(kinds.into_iter().zip(marks).collect())
-}
-
-fn has_dictionary(kind: &DataType) -> bool {
-    match kind {
-        DataType::Dictionary(..) => true,
-        DataType::List(field)
-        | DataType::LargeList(field)
-        | DataType::FixedSizeList(field, _)
-        | DataType::Map(field, _) => has_dictionary(field.data_type()),
-        DataType::Struct(fields) => fields.iter().any(|field| has_dictionary(field.data_type())),
-        _ => false,
-    }
+    Ok(conversions)
 }
 
 /// Makes the output from a whole spool.
@@ -198,20 +196,29 @@ pub(super) fn write_spool(
     spool: &File,
     sink: Sink,
     output: &Output,
-    (first, printing, mark): (&Layout, Printing, Option<Mark>),
+    (columns, printing, mark): (&Columns, Printing, Option<Mark>),
 ) -> io::Result<()> {
     let from_start = || (&mut &*spool).rewind().map(|()| BufReader::new(spool));
-    let mut converter =
-        Converter::new(first, printing, guess(first, printing, mark, from_start()?)?);
-    let mut encoder = Encoder::new(sink, output, &converter.schema)?;
-    // All the batches of an Arrow file share each dictionary.
-    if matches!(encoder, Encoder::ArrowFile(_))
-        && converter.schema.fields().iter().any(|it| has_dictionary(it.data_type()))
-    {
-        converter.convert(from_start()?, None)?;
+    let conversions = infer(columns, printing, mark, from_start()?)?;
+    let mut converter = Converter::new(columns, conversions, output.format);
+    // A first pass shows whether the keys suffice, and lets an Arrow file's batches share dictionaries.
+    if converter.schema.fields().iter().any(|field| has_dictionary(field.data_type())) {
+        match converter.convert(from_start()?, None) {
+            Err(error) if is_key_overflow(&error) => {
+                converter.widen_keys();
+                converter.convert(from_start()?, None)?;
+            }
+            outcome => outcome?,
+        }
     }
+    let mut encoder = Encoder::new(sink, output, &converter.schema)?;
     converter.convert(from_start()?, Some(&mut encoder))?;
     encoder.finish()
+}
+
+fn is_key_overflow(error: &io::Error) -> bool {
+    let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+    matches!(cause, Some(ArrowError::DictionaryKeyOverflowError))
 }
 
 /// An Arrow stream of changes. Its schema goes out with the first of them.
@@ -221,23 +228,29 @@ pub(super) struct Live {
 }
 
 impl Live {
-    /// Later rows are not known yet, so the columns of an input of text stay text, and `_at` gets
+    /// Later rows are not known yet, so columns of text stay text, keys are wide, and `_at` gets
     /// a type that holds any time of its `style`.
     pub(super) fn start(
         sink: Sink,
         output: &Output,
-        first: &Layout,
+        columns: &Columns,
         style: Option<Style>,
         spool: &[u8],
     ) -> io::Result<Self> {
-        let mut texts = guess(first, Printing::Changes, None, spool)?;
-        texts[EVENT_COLUMNS.len()..].iter_mut().for_each(|(kind, _)| *kind = Kind::Text);
-        texts[0].0 = match style {
+        let mut conversions = infer(columns, Printing::Changes, None, spool)?;
+        for conversion in &mut conversions[EVENT_COLUMNS.len()..] {
+            if let Conversion::Parse(kind, _) = conversion {
+                *kind = Kind::Text;
+            }
+        }
+        let at = match style {
             None | Some(Style::Number(Unit::Ns)) => Kind::Integer,
             Some(Style::Number(_)) => Kind::Float,
             Some(Style::Date) => Kind::INSTANT,
         };
-        let converter = Converter::new(first, Printing::Changes, texts);
+        conversions[0] = Conversion::Parse(at, Some(Mark::Point));
+        let mut converter = Converter::new(columns, conversions, output.format);
+        converter.widen_keys();
         Ok(Self { encoder: Encoder::new(sink, output, &converter.schema)?, converter })
     }
 

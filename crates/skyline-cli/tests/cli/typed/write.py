@@ -83,12 +83,33 @@ def write_csv(path: Path) -> None:
         csv.writer(file, lineterminator="\n").writerows([SCHEMA.names, *rows])
 
 
-def write_ipc(table: pa.Table, codec: str | None, path: Path) -> None:
+def write_ipc(
+    table: pa.Table, codec: str | None, path: Path, batch_rows: int = ROWS_A_GROUP
+) -> None:
     new = pa.ipc.new_stream if path.suffix == ".arrows" else pa.ipc.new_file
     with new(
         path, table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)
     ) as writer:
-        writer.write_table(table, max_chunksize=ROWS_A_GROUP)
+        writer.write_table(table, max_chunksize=batch_rows)
+
+
+def awkward_table() -> pa.Table:
+    """Types that Parquet lacks or its library mishandles, and more shops than 8 bits can number."""
+    parts = [
+        {
+            "id": pa.array(range(first, first + 100), pa.int32()),
+            "shop": pa.DictionaryArray.from_arrays(
+                pa.array(range(100), pa.int8()),
+                [f"shop {first + key}" for key in range(100)],
+            ),
+            "boxed": pa.array([True, False] * 50).dictionary_encode(),
+            "ts": pa.array([90] * 100, pa.timestamp("s")),
+            "opens": pa.array([90] * 100, pa.time32("s")),
+            "made": pa.array([date(1969, 12, 31)] * 100, pa.date64()),
+        }
+        for first in [0, 100]
+    ]
+    return pa.concat_tables(pa.table(part) for part in parts)
 
 
 def main() -> None:
@@ -96,6 +117,7 @@ def main() -> None:
     frame = pl.DataFrame(table)
     numbers = frame.select("rating", "weight").to_numpy(order="c")
     records = frame.select("id", "rating", "weight").to_numpy(structured=True)
+    aligned = np.dtype([("id", "u1"), ("rating", "f4"), ("weight", "f8")], align=True)
     months = duckdb.sql("select 1 as price, interval 1 month as lease")
     writers: dict[str, Callable[[Path], object]] = {
         "offers.csv": write_csv,
@@ -108,6 +130,9 @@ def main() -> None:
         "duckdb-months.parquet": lambda path: months.write_parquet(str(path)),
         "pyarrow.arrow": partial(write_ipc, table, "lz4"),
         "pyarrow.arrows": partial(write_ipc, table, None),
+        "awkward.arrows": partial(write_ipc, awkward_table(), "zstd", batch_rows=100),
+        "awkward.parquet": partial(pq.write_table, awkward_table(), row_group_size=100),
+        "numpy-aligned.npy": partial(np.save, arr=records.astype(aligned)),
         "numpy.npy": partial(np.save, arr=numbers),
         "numpy-fortran.npy": partial(
             np.save, arr=np.asfortranarray(numbers, dtype=">f8")

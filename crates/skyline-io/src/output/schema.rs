@@ -1,0 +1,130 @@
+//! Which of the input's types a Parquet or Arrow output keeps.
+
+use std::collections::HashSet;
+
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
+
+use super::cells::Table;
+use crate::error::Error;
+use crate::layout::{Layout, Syntax};
+use crate::shape::{Scalar, Shape};
+
+const MILLISECONDS_A_DAY: i64 = 86_400_000;
+
+/// The output's columns, which are those of the first table.
+#[derive(Debug, Default)]
+pub(super) struct Columns {
+    pub(super) names: Vec<String>,
+    /// With no field, a column is spooled as text, and its type is inferred from that.
+    pub(super) kept: Vec<Option<Field>>,
+    first: Option<Schema>,
+}
+
+impl Columns {
+    pub(super) fn of(first: &Layout) -> Result<Self, Error> {
+        let names = first.names().to_vec();
+        let mut seen = HashSet::new();
+        if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
+            return Err(Error::ColumnTwice { column: name.clone() });
+        }
+        Ok(match &first.syntax {
+            Syntax::Typed(schema, _) => {
+                let kept = schema.fields().iter().map(|field| Some(Field::clone(field))).collect();
+                Self { names, kept, first: Some(Schema::clone(schema)) }
+            }
+            _ => Self { kept: vec![None; names.len()], names, first: None },
+        })
+    }
+
+    /// Makes room for a later table's values. Once a row has been spooled, no type can change.
+    pub(super) fn admit(&mut self, later: &Table, has_spooled: bool) -> Result<(), Error> {
+        let [absent, text] = [DataType::Null, DataType::Utf8].map(|it| Field::new("", it, true));
+        for (kept, position) in self.kept.iter_mut().zip(&later.positions) {
+            let Some(field) = kept else { continue };
+            let (other, is_typed) = match (&later.layout.syntax, *position) {
+                (Syntax::Typed(schema, _), Some(position)) => (schema.field(position), true),
+                (Syntax::Typed(..) | Syntax::Delimited(_), None) => (&absent, true),
+                _ => (&text, false),
+            };
+            let [expected, found] =
+                [&*field, other].map(|it| Shape::of(it).unwrap_or(Shape::Scalar(Scalar::Null)));
+            if found == expected || found == Shape::Scalar(Scalar::Null) {
+                field.set_nullable(field.is_nullable() || other.is_nullable());
+            } else if has_spooled {
+                return Err(Error::OtherType {
+                    name: later.layout.name.clone(),
+                    column: field.name().clone(),
+                    found: found.to_string(),
+                    expected: expected.to_string(),
+                });
+            } else {
+                let takes_its_type = is_typed && expected == Shape::Scalar(Scalar::Null);
+                *kept = takes_its_type
+                    .then(|| other.clone().with_name(field.name()).with_nullable(true));
+            }
+        }
+        Ok(())
+    }
+
+    /// The schema of these fields, with the first table's metadata unless that describes a type
+    /// which has not been kept.
+    pub(super) fn schema(&self, fields: Vec<Field>) -> Schema {
+        let is_still_true = |first: &&Schema| {
+            let mut pairs = first.fields().iter().zip(&self.kept);
+            pairs.all(|(own, kept)| kept.as_ref().map(Field::data_type) == Some(own.data_type()))
+        };
+        match self.first.as_ref().filter(is_still_true) {
+            Some(first) => Schema::new_with_metadata(fields, first.metadata().clone()),
+            None => Schema::new(fields),
+        }
+    }
+}
+
+/// The type with 32-bit keys, if it is a dictionary with narrower ones.
+pub(super) fn with_wide_keys(kind: &DataType) -> Option<DataType> {
+    match kind {
+        DataType::Dictionary(key, values) if key.primitive_width() < Some(4) => {
+            Some(DataType::Dictionary(Box::new(DataType::Int32), values.clone()))
+        }
+        _ => None,
+    }
+}
+
+/// Turns an item of one type into that of another, unless it does not fit.
+pub(super) type Recode = fn(&[u8]) -> Option<Vec<u8>>;
+
+/// The nearest type that Parquet has, for one that it lacks and would store as a bare integer.
+pub(super) fn parquet_substitute(kind: &DataType) -> Option<(DataType, Recode)> {
+    Some(match kind {
+        DataType::Timestamp(TimeUnit::Second, zone) => {
+            (DataType::Timestamp(TimeUnit::Millisecond, zone.clone()), |seconds| {
+                let seconds = i64::from_le_bytes(seconds.try_into().ok()?);
+                Some(seconds.checked_mul(1000)?.to_le_bytes().into())
+            })
+        }
+        DataType::Time32(TimeUnit::Second) => {
+            (DataType::Time32(TimeUnit::Millisecond), |seconds| {
+                let seconds = i32::from_le_bytes(seconds.try_into().ok()?);
+                Some(seconds.checked_mul(1000)?.to_le_bytes().into())
+            })
+        }
+        DataType::Date64 => (DataType::Date32, |milliseconds| {
+            let days =
+                i64::from_le_bytes(milliseconds.try_into().ok()?).div_euclid(MILLISECONDS_A_DAY);
+            Some(i32::try_from(days).ok()?.to_le_bytes().into())
+        }),
+        _ => return None,
+    })
+}
+
+pub(super) fn has_dictionary(kind: &DataType) -> bool {
+    match kind {
+        DataType::Dictionary(..) => true,
+        DataType::List(field)
+        | DataType::LargeList(field)
+        | DataType::FixedSizeList(field, _)
+        | DataType::Map(field, _) => has_dictionary(field.data_type()),
+        DataType::Struct(fields) => fields.iter().any(|field| has_dictionary(field.data_type())),
+        _ => false,
+    }
+}
