@@ -11,10 +11,13 @@ use super::store::{Member, Store};
 use crate::batch::Batch;
 use crate::error::Error;
 
-/// Each search goes over the skyline so far again, so it waits until the new rows take this many
-/// times the room. It does not run before the least of `RECENT_BYTES`, nor wait past the most.
-const GROWTH: usize = 8;
-const RECENT_BYTES: (usize, usize) = (8 << 20, 64 << 20);
+/// Each search goes over the skyline so far again, and a member costs it about ten new rows. So it
+/// waits until the new rows take this many times the room, within the bounds of `RECENT_BYTES`.
+const GROWTH: usize = 64;
+const RECENT_BYTES: (usize, usize) = (8 << 20, 192 << 20);
+
+/// Groups have small skylines, which cost less to search again however many there are.
+const RECENT_BYTES_OF_GROUPS: (usize, usize) = (8 << 20, 64 << 20);
 
 /// A smaller skyline is found faster than its rows are read, so threads are better spent on reading.
 const LARGE_SKYLINE: usize = 2000;
@@ -67,9 +70,11 @@ impl Candidates {
 
         // However large the skyline is, it does not get searched again for fewer rows than it has.
         let kept = self.store.copied_bytes;
-        if self.store.recent_bytes > (GROWTH * kept).clamp(RECENT_BYTES.0, RECENT_BYTES.1).max(kept)
-        {
+        let (least, most) =
+            if self.groups.is_empty() { RECENT_BYTES } else { RECENT_BYTES_OF_GROUPS };
+        if self.store.recent_bytes > kept.saturating_mul(GROWTH).clamp(least, most).max(kept) {
             self.reduce()?;
+            self.store.sweep(&self.members, 0)?;
         }
         Ok(())
     }
@@ -104,7 +109,7 @@ impl Candidates {
         }
         self.values.truncate(winners.len() * width);
         self.groups.truncate(winners.len());
-        self.store.sweep(&self.members, 0)
+        Ok(())
     }
 
     fn search(&self, rows: &[f64]) -> Result<Vec<usize>, Error> {

@@ -62,7 +62,13 @@ impl Store {
     pub(super) fn copy(&mut self, ids: &[RowId]) -> Result<(), Error> {
         let lacking: Vec<RowId> =
             ids.iter().copied().filter(|id| !self.copies.contains_key(id)).collect();
-        let (mut rest, mut copies) = (&lacking[..], Vec::with_capacity(lacking.len()));
+        self.copy_recent(&lacking)?.into_iter().for_each(|copy| self.insert(copy));
+        Ok(())
+    }
+
+    /// Some rows of the recent batches, whose ids ascend.
+    fn copy_recent(&self, ids: &[RowId]) -> Result<Vec<Member>, Error> {
+        let (mut rest, mut copies) = (ids, Vec::with_capacity(ids.len()));
         while let Some(&next) = rest.first() {
             let (first, batch) = &self.recent[self.recent.partition_point(|it| it.0 <= next) - 1];
             let count = 1 + rest[1..].partition_point(|id| id - first < batch.len() as u64);
@@ -78,14 +84,14 @@ impl Store {
             }
             rest = &rest[count..];
         }
-        copies.into_iter().for_each(|copy| self.insert(copy));
-        Ok(())
+        Ok(copies)
     }
 
     /// Keeps only some rows, whose ids ascend, and the latest batches that fit in `spared_bytes`.
     pub(super) fn sweep(&mut self, needed: &[RowId], spared_bytes: usize) -> Result<(), Error> {
         self.copies.retain(|id, _| needed.binary_search(id).is_ok());
         self.copied_bytes = self.copies.values().map(Member::size).sum();
+        self.copies.reserve(needed.len() - self.copies.len());
         while let Some((first, oldest)) =
             self.recent.front().filter(|_| self.recent_bytes > spared_bytes)
         {
@@ -108,7 +114,10 @@ impl Store {
 
     /// Gives up some rows, whose ids ascend.
     pub(super) fn take(&mut self, ids: &[RowId]) -> Result<Vec<Member>, Error> {
-        self.copy(ids)?;
-        Ok(ids.iter().filter_map(|id| self.copies.remove(id)).collect())
+        let first_recent = self.recent.front().map_or(RowId::MAX, |&(first, _)| first);
+        let (older, recent) = ids.split_at(ids.partition_point(|&id| id < first_recent));
+        let mut members: Vec<_> = older.iter().filter_map(|id| self.copies.remove(id)).collect();
+        members.append(&mut self.copy_recent(recent)?);
+        Ok(members)
     }
 }
