@@ -1,9 +1,9 @@
 //! What it takes for the values of several intakes to be compared with each other.
 
 use crate::dates::DateOrder;
-use crate::error::quoted;
 use crate::intake::Intake;
 use crate::notation::Mark;
+use crate::quote::quoted;
 use crate::time::Style;
 
 impl Intake {

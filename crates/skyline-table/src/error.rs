@@ -1,7 +1,8 @@
 //! Everything that can be wrong with a question or a table.
 
+use crate::place::Place;
 use crate::problem::Problem;
-use crate::records::Place;
+use crate::quote::quoted;
 
 /// An error lists at most this many of a table's columns.
 const LISTED: usize = 12;
@@ -80,14 +81,4 @@ pub struct FieldError {
 fn listed(columns: &[String]) -> String {
     let first: Vec<String> = columns.iter().take(LISTED).map(quoted).collect();
     first.join(", ") + if columns.len() > LISTED { ", ..." } else { "" }
-}
-
-/// A user's text for a message: quoted, cut short, and with no control character left to act.
-pub fn quoted(text: impl AsRef<[u8]>) -> String {
-    const LONGEST: usize = 60;
-    let text = String::from_utf8_lossy(text.as_ref());
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
 }

@@ -2,8 +2,8 @@
 
 use skyline_core::Tick;
 
+use crate::place::Place;
 use crate::problem::Problem;
-use crate::records::Place;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gate {

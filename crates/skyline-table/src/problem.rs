@@ -1,7 +1,7 @@
 //! What can be wrong with one field.
 
-use crate::error::quoted;
-use crate::records::Place;
+use crate::place::Place;
+use crate::quote::quoted;
 
 /// Why a field was refused. It displays as words that follow the field's value.
 ///

@@ -1,10 +1,9 @@
 //! What a table hands over, and what is kept of it.
 
-use std::fmt;
-
 use crate::error::BoxError;
 use crate::field::Field;
 use crate::notation::Notation;
+use crate::place::Place;
 
 /// Consecutive records of a table, fewer than 2^32. They count from 0.
 #[expect(clippy::len_without_is_empty, reason = "an implementation should be short")]
@@ -35,40 +34,6 @@ pub trait Records: Send + Sync + 'static {
     /// # Errors
     /// The rest of a record could not be read.
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError>;
-}
-
-/// Where a record is. Both kinds count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// The line of text on which it starts.
-    Line(u64),
-    /// Its row, in a table that has no lines.
-    Row(u64),
-}
-
-impl Place {
-    #[inline]
-    pub(crate) fn number(self) -> u64 {
-        let (Self::Line(number) | Self::Row(number)) = self;
-        number
-    }
-
-    /// Another place in the same table.
-    pub(crate) fn with_number(self, number: u64) -> Self {
-        match self {
-            Self::Line(_) => Self::Line(number),
-            Self::Row(_) => Self::Row(number),
-        }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line(line) => write!(f, "line {line}"),
-            Self::Row(row) => write!(f, "row {row}"),
-        }
-    }
 }
 
 /// A record that has outlived its batch.

@@ -1,0 +1,37 @@
+//! Where a record is in its table.
+
+use std::fmt;
+
+/// Where a record is. Both kinds count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The line of text on which it starts.
+    Line(u64),
+    /// Its row, in a table that has no lines.
+    Row(u64),
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn number(self) -> u64 {
+        let (Self::Line(number) | Self::Row(number)) = self;
+        number
+    }
+
+    /// Another place in the same table.
+    pub(crate) fn with_number(self, number: u64) -> Self {
+        match self {
+            Self::Line(_) => Self::Line(number),
+            Self::Row(_) => Self::Row(number),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Users' text in messages.
+
+/// A user's text for a message: quoted, cut short, and with no control character left to act.
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 60;
+    let text = String::from_utf8_lossy(text.as_ref());
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
