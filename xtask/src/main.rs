@@ -53,5 +53,23 @@ fn semver(revision: &std::ffi::OsStr) -> Outcome<ExitCode> {
     }
     // Whatever the version numbers say, a break is never allowed.
     let check = ["semver-checks", "--workspace", "--release-type", "minor", "--baseline-rev"];
-    pass_on(cargo().args(check).arg(revision))
+    let excluded = packages_newer_than(revision)?.into_iter().map(|it| format!("--exclude={it}"));
+    pass_on(cargo().args(check).arg(revision).args(excluded))
+}
+
+/// They have promised nothing yet, and cargo-semver-checks stops at a package that has no baseline.
+fn packages_newer_than(revision: &std::ffi::OsStr) -> Outcome<Vec<String>> {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let added = Command::new("git")
+        .current_dir(&root)
+        .args(["diff", "--name-only", "--no-renames", "--diff-filter=A"])
+        .arg(revision)
+        .args(["--", "crates/*/Cargo.toml"])
+        .output()?;
+    let package_name = |path: &str| {
+        let manifest = std::fs::read_to_string(root.join(path))?;
+        let name = manifest.lines().find_map(|line| line.strip_prefix("name = "));
+        Ok(name.ok_or(format!("{path} names no package"))?.trim_matches('"').to_owned())
+    };
+    String::from_utf8(added.stdout)?.lines().map(package_name).collect()
 }
