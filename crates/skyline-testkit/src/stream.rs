@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rand::seq::IteratorRandom;
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -11,6 +12,9 @@ use rand_pcg::Pcg64Mcg;
 /// How far an improving or worsening stream moves with each row.
 const DRIFT: f64 = 1e-4;
 const TIE_LEVELS: f64 = 12.0;
+/// The longest that a switching stream's first spells may be, and that any may be.
+const SHORT_SPELL: u64 = 40;
+const LONG_SPELL: u64 = 10_000;
 const CLUSTERS: usize = 10;
 const CLUSTER_VARIANCE: f64 = 0.05;
 /// Rows are redrawn until they fit the unit cube. That takes exponentially many tries, so wider
@@ -45,6 +49,9 @@ pub enum Distribution {
     Chain,
     /// `front`: the first two columns sum to zero, so every row is on the skyline.
     Front,
+    /// `switching`: spells of the other distributions, each moved so that it is better than the
+    /// spell before, worse, or mixed in with it. Spells start short, and grow to up to 10,000 rows.
+    Switching,
 }
 
 impl Distribution {
@@ -62,6 +69,7 @@ impl Distribution {
         Self::Worsening,
         Self::Chain,
         Self::Front,
+        Self::Switching,
     ];
 
     /// Its name on the command line.
@@ -79,6 +87,7 @@ impl Distribution {
             Self::Worsening => "worsening",
             Self::Chain => "chain",
             Self::Front => "front",
+            Self::Switching => "switching",
         }
     }
 }
@@ -124,6 +133,18 @@ pub struct Stream {
     centres: Vec<f64>,
     /// The number of values in each column, if they are categories.
     domains: Vec<usize>,
+    spell: Option<Box<Spell>>,
+}
+
+/// A stretch of a switching stream.
+#[derive(Clone, Debug)]
+struct Spell {
+    stream: Stream,
+    length: u64,
+    /// What is added to each value.
+    shift: f64,
+    /// The least and the greatest value so far.
+    range: (f64, f64),
 }
 
 impl Stream {
@@ -132,7 +153,7 @@ impl Stream {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let clusters = if distribution == Distribution::Clustered { CLUSTERS } else { 0 };
         let centres = (0..clusters * width).map(|_| random.random()).collect();
-        Self { distribution, width, random, made: 0, centres, domains: Vec::new() }
+        Self { distribution, width, random, made: 0, centres, domains: Vec::new(), spell: None }
     }
 
     /// A stream of ranks, for columns of categories that have so many values each.
@@ -195,7 +216,36 @@ impl Stream {
                     _ => row.fill(0.5),
                 }
             }
+            Distribution::Switching => {
+                let running = self.spell.take_if(|spell| spell.stream.made < spell.length);
+                let mut spell = running.unwrap_or_else(|| self.next_spell());
+                spell.stream.draw(row);
+                spell.stream.made += 1;
+                for value in row {
+                    *value += spell.shift;
+                    spell.range = (spell.range.0.min(*value), spell.range.1.max(*value));
+                }
+                self.spell = Some(spell);
+            }
         }
+    }
+
+    fn next_spell(&mut self) -> Box<Spell> {
+        // Rows near 1e15 would round every later spell to a few values.
+        let is_usable =
+            |kind: &&Distribution| !matches!(kind, Distribution::Switching | Distribution::Offset);
+        let kinds = Distribution::ALL.iter().filter(is_usable);
+        let kind = *kinds.choose(&mut self.random).expect("there are other distributions");
+        let (shift, (low, high)) =
+            self.spell.as_ref().map_or_else(Default::default, |last| (last.shift, last.range));
+        let shift =
+            [shift, shift, low - 2.0, high + 2.0, high + 2.0][self.random.random_range(0..5)];
+        Box::new(Spell {
+            stream: Self::new(kind, self.width, self.random.random()),
+            length: self.random.random_range(1..=(self.made / 2).clamp(SHORT_SPELL, LONG_SPELL)),
+            shift,
+            range: (f64::INFINITY, f64::NEG_INFINITY),
+        })
     }
 
     fn uniform(&mut self, row: &mut [f64], shape: impl Fn(f64) -> f64) {
