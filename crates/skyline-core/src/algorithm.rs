@@ -12,6 +12,8 @@ mod support;
 use std::any::Any;
 use std::fmt::Debug;
 
+#[doc(hidden)]
+pub use crate::queue::Queue;
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
 pub use run::Run;
@@ -73,6 +75,14 @@ pub trait State: Any + Debug + Send + Sync {
             let (now, row) = (run.time(index), run.entry(index));
             journal.arrive(self, now, row.id, |state, journal| state.insert(now, row, journal));
         }
+    }
+
+    /// As [`insert_run`](Self::insert_run), for keys that may yet hold NaN. A state that can spot
+    /// those as it goes saves the batch a pass through memory. It returns whether it took the
+    /// run. If it did not, for any reason, it has reported nothing and no answer has changed.
+    #[doc(hidden)]
+    fn try_insert_run(&mut self, _run: Run<'_>, _journal: &mut Journal) -> bool {
+        false
     }
 
     /// The next tick at which it has work to do, or [`NEVER`](crate::NEVER). It may be earlier

@@ -72,6 +72,15 @@ impl Clock {
 
     /// Whether every row of the batch would be admitted.
     pub(crate) fn check_batch(mut self, batch: &Batch<'_>, rows: usize) -> Result<(), Error> {
+        // In a time window, times that are in order can be wrong only at either end.
+        if let (Window::Time(_), Some(times @ [first, .., last]), None) =
+            (self.window, batch.times, batch.expiries)
+            && times.is_sorted()
+            && let mut trial = self
+            && [first, last].iter().all(|&&time| trial.admit(Some(time), None).is_ok())
+        {
+            return Ok(());
+        }
         // Rows that the clock merely counts all fare like the first.
         let telling = if self.window.is_timed() { rows } else { rows.min(1) };
         for index in 0..telling {

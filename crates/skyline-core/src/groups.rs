@@ -1,31 +1,37 @@
 //! One state for each group, all on one clock.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use crate::algorithm::{Algorithm, Entry, Journal, State, Task, Timeline};
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::algorithm::{Algorithm, Entry, Journal, Queue, State, Task, Timeline};
 use crate::{NEVER, Tick};
 
 pub(crate) type Counters = BTreeMap<&'static str, u64>;
 
+/// A short key lies in the table itself, which saves each lookup a cache miss.
+type Key = SmallVec<[u8; 16]>;
+
 #[derive(Debug)]
 struct Group {
-    key: Arc<[u8]>,
+    key: Key,
     state: Box<dyn State>,
-    /// Its place in the agenda, which is never later than its next event.
+    /// Its tick in the agenda, which is never later than its next event.
     due: Tick,
 }
 
-type Agenda = BTreeSet<(Tick, Arc<[u8]>)>;
+/// Ticks and the slots of their groups. An entry is not removed when its group moves up, and counts
+/// only while the group is due at that tick.
+type Agenda = Queue<(Tick, usize)>;
 
 impl Group {
     /// Moves the group up the agenda, if its next event has come nearer.
     #[inline]
-    fn reschedule(&mut self, agenda: &mut Agenda) {
+    fn reschedule(&mut self, slot: usize, agenda: &mut Agenda) {
         let due = self.state.next_event();
         if due < self.due {
-            agenda.remove(&(self.due, self.key.clone()));
-            agenda.insert((due, self.key.clone()));
+            agenda.push((due, slot));
             self.due = due;
         }
     }
@@ -39,7 +45,9 @@ pub(crate) struct Groups {
     task: Task,
     /// The rows with the empty key. They skip the lookup and the agenda.
     pub(crate) plain: Box<dyn State>,
-    named: HashMap<Arc<[u8]>, Group>,
+    slots: HashMap<Key, usize>,
+    named: Vec<Option<Group>>,
+    vacant: Vec<usize>,
     agenda: Agenda,
     retained_by_named: usize,
     counters_of_dropped: Counters,
@@ -51,8 +59,10 @@ impl Groups {
             plain: algorithm.start(&task),
             algorithm,
             task: Task { grouped: true, ..task },
-            named: HashMap::new(),
-            agenda: BTreeSet::new(),
+            slots: HashMap::default(),
+            named: Vec::new(),
+            vacant: Vec::new(),
+            agenda: Agenda::default(),
             retained_by_named: 0,
             counters_of_dropped: Counters::new(),
         }
@@ -68,68 +78,97 @@ impl Groups {
     }
 
     fn insert_named(&mut self, key: &[u8], now: Tick, row: Entry<'_>, journal: &mut Journal) {
-        let group = match self.named.get_mut(key) {
-            Some(group) => group,
-            None => {
-                let key: Arc<[u8]> = key.into();
-                let state = self.algorithm.start(&self.task);
-                self.named.entry(key.clone()).or_insert(Group { key, state, due: NEVER })
-            }
-        };
+        let slot = self.slots.get(key).copied().unwrap_or_else(|| self.start(key));
+        let group = self.named[slot].as_mut().expect("a key's slot holds its group");
         self.retained_by_named -= group.state.retained_len();
         group.state.insert(now, row, journal);
         self.retained_by_named += group.state.retained_len();
-        group.reschedule(&mut self.agenda);
+        group.reschedule(slot, &mut self.agenda);
+        if self.agenda.len() > 64 + 4 * self.slots.len() {
+            self.compact();
+        }
+    }
+
+    fn start(&mut self, key: &[u8]) -> usize {
+        let slot = self.vacant.pop().unwrap_or_else(|| {
+            self.named.push(None);
+            self.named.len() - 1
+        });
+        let (key, state) = (Key::from_slice(key), self.algorithm.start(&self.task));
+        self.slots.insert(key.clone(), slot);
+        self.named[slot] = Some(Group { key, state, due: NEVER });
+        slot
+    }
+
+    /// Gives back the room of vacant slots and of the agenda's void entries.
+    #[cold]
+    fn compact(&mut self) {
+        let groups: Vec<Group> = self.named.drain(..).flatten().collect();
+        self.slots = groups.iter().map(|group| group.key.clone()).zip(0..).collect();
+        self.named = groups.into_iter().map(Some).collect();
+        (self.agenda, self.vacant) = Default::default();
+        for (slot, group) in
+            self.named.iter().flatten().enumerate().filter(|(_, group)| group.due != NEVER)
+        {
+            self.agenda.push((group.due, slot));
+        }
     }
 
     pub(crate) fn collect_garbage(&mut self, now: Tick) {
         self.plain.collect_garbage(now);
-        for group in self.named.values_mut() {
+        for (slot, group) in self.named.iter_mut().enumerate() {
+            let Some(group) = group else { continue };
             self.retained_by_named -= group.state.retained_len();
             group.state.collect_garbage(now);
             self.retained_by_named += group.state.retained_len();
-            group.reschedule(&mut self.agenda);
+            group.reschedule(slot, &mut self.agenda);
         }
     }
 
-    fn advance_named(&mut self, key: Arc<[u8]>, now: Tick, journal: &mut Journal) {
-        let group = self.named.get_mut(&key).expect("the agenda lists only groups that exist");
+    fn advance_named(&mut self, slot: usize, now: Tick, journal: &mut Journal) {
+        let Some(group) = self.named[slot].as_mut().filter(|group| group.due == now) else {
+            return;
+        };
         if group.state.next_event() <= now {
             self.retained_by_named -= group.state.retained_len();
             group.state.advance(now, journal);
             self.retained_by_named += group.state.retained_len();
         }
-        group.due = group.state.next_event();
-        if group.state.retained_len() == 0 {
-            add_counters(&mut self.counters_of_dropped, &*group.state);
-            self.named.remove(&key);
-            if self.named.capacity() > 64 + 8 * self.named.len() {
-                self.named.shrink_to(2 * self.named.len());
-            }
-        } else if group.due != NEVER {
-            self.agenda.insert((group.due, key));
+        group.due = NEVER;
+        if group.state.retained_len() > 0 {
+            return group.reschedule(slot, &mut self.agenda);
+        }
+        add_counters(&mut self.counters_of_dropped, &*group.state);
+        self.slots.remove(&group.key);
+        self.named[slot] = None;
+        self.vacant.push(slot);
+        if self.named.len() > 64 + 8 * self.slots.len() {
+            self.compact();
         }
     }
 
     pub(crate) fn clear(&mut self) {
         self.plain = self.algorithm.start(&Task { grouped: false, ..self.task.clone() });
-        (self.named, self.agenda, self.retained_by_named) = Default::default();
+        self.named.clear();
+        self.compact();
+        self.retained_by_named = 0;
         self.counters_of_dropped.clear();
     }
 
     pub(crate) fn by_key(&self) -> impl Iterator<Item = (&[u8], &dyn State)> {
-        self.named
-            .values()
-            .map(|group| (&*group.key, &*group.state))
-            .chain([(&[][..], &*self.plain)])
+        let named = self.named.iter().flatten().map(|group| (&*group.key, &*group.state));
+        named.chain([(&[][..], &*self.plain)])
     }
 
     pub(crate) fn has_named(&self) -> bool {
-        !self.named.is_empty()
+        !self.slots.is_empty()
     }
 
     pub(crate) fn state(&self, key: &[u8]) -> Option<&dyn State> {
-        if key.is_empty() { Some(&*self.plain) } else { Some(&*self.named.get(key)?.state) }
+        if key.is_empty() {
+            return Some(&*self.plain);
+        }
+        self.named[*self.slots.get(key)?].as_ref().map(|group| &*group.state)
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = &dyn State> {
@@ -149,7 +188,7 @@ impl Groups {
 
     #[inline]
     fn next_named_due(&self) -> Tick {
-        self.agenda.first().map_or(NEVER, |&(due, _)| due)
+        self.agenda.peek().map_or(NEVER, |(due, _)| due)
     }
 }
 
@@ -168,9 +207,9 @@ impl Timeline for Groups {
             self.plain.advance(now, journal);
         }
         while self.next_named_due() <= now
-            && let Some((_, key)) = self.agenda.pop_first()
+            && let Some((due, slot)) = self.agenda.pop()
         {
-            self.advance_named(key, now, journal);
+            self.advance_named(slot, due, journal);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Preferences among categories that need not form a line.
 
-use std::collections::HashMap;
+use std::collections::{BinaryHeap, HashMap};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bitvec::vec::BitVec;
+use petgraph::Incoming;
 use petgraph::algo::{astar, kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -32,7 +33,6 @@ use crate::Error;
 #[derive(Clone, PartialEq)]
 pub struct PartialOrder(Arc<Closure>);
 
-#[derive(PartialEq)]
 struct Closure {
     /// By rank.
     names: Vec<String>,
@@ -41,6 +41,15 @@ struct Closure {
     reach: BitVec<u32>,
     stride: usize,
     is_chain: bool,
+    /// Each rank's place in two linear extensions.
+    places: Vec<[u32; 2]>,
+}
+
+/// The other fields follow from these, but for `places`, which depends on how the pairs were given.
+impl PartialEq for Closure {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names && self.reach == other.reach
+    }
 }
 
 impl PartialOrder {
@@ -123,6 +132,14 @@ impl PartialOrder {
             && (ranks.end > names.len() || (a < names.len() && reach[a * stride..][ranks].any()))
     }
 
+    /// A rank's places in two lists that both put every value after those which beat it, and that
+    /// otherwise disagree as far as they can. A value can beat another only if it is earlier in both.
+    #[inline]
+    #[doc(hidden)]
+    pub fn opposite_places(&self, rank: usize) -> [u32; 2] {
+        self.0.places.get(rank).copied().unwrap_or([self.0.places.len() as u32; 2])
+    }
+
     /// Tells apart orders that have the same values.
     pub(crate) fn checksum(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new();
@@ -198,7 +215,35 @@ impl Draft {
         let names: Vec<String> = by_rank.iter().map(|&node| self.graph[node].clone()).collect();
         let ranks = names.iter().cloned().zip(0..).collect();
         let is_chain = (1..count).all(|rank| reach[(rank - 1) * stride + rank]);
-        Ok(PartialOrder(Arc::new(Closure { names, ranks, reach, stride, is_chain })))
+        // The first list goes deep, and the second takes whatever the first left for last.
+        let first = self.linear_extension(&by_rank, &rank_of, |rank, freed_at| (freed_at, rank));
+        let second = self.linear_extension(&by_rank, &rank_of, |rank, _| (first[rank], rank));
+        let places = first.iter().zip(second).map(|(&first, second)| [first, second]).collect();
+        Ok(PartialOrder(Arc::new(Closure { names, ranks, reach, stride, is_chain, places })))
+    }
+
+    /// Each rank's place in a list that always goes on with the unbeaten value of greatest
+    /// priority. `priority` gets a rank, and the list's length when that rank became unbeaten.
+    fn linear_extension(
+        &self,
+        by_rank: &[NodeIndex],
+        rank_of: &[usize],
+        priority: impl Fn(usize, u32) -> (u32, usize),
+    ) -> Vec<u32> {
+        let above = |&node| self.graph.neighbors_directed(node, Incoming).count();
+        let mut waiting_for: Vec<usize> = by_rank.iter().map(above).collect();
+        let unbeaten = (0..by_rank.len()).filter(|&rank| waiting_for[rank] == 0);
+        let mut ready: BinaryHeap<_> = unbeaten.map(|rank| priority(rank, 0)).collect();
+        let (mut places, mut listed) = (vec![0; by_rank.len()], 0);
+        while let Some((_, rank)) = ready.pop() {
+            places[rank] = listed;
+            listed += 1;
+            for worse in self.graph.neighbors(by_rank[rank]).map(|worse| rank_of[worse.index()]) {
+                waiting_for[worse] -= 1;
+                ready.extend((waiting_for[worse] == 0).then(|| priority(worse, listed)));
+            }
+        }
+        places
     }
 
     fn by_level(&self) -> Result<Vec<NodeIndex>, Error> {

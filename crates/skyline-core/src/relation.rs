@@ -1,5 +1,6 @@
 //! Who beats whom.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::algorithm::dominates;
@@ -27,10 +28,12 @@ pub enum Column {
 ///
 /// Algorithms see each row as a *key*: its values turned so that smaller is better everywhere.
 /// In a reverse skyline, the key is the values.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Relation {
     columns: Arc<[Column]>,
     values_are_keys: bool,
+    /// -1 for each column in which larger is better, else 1, repeated so that it covers many rows.
+    signs: Arc<[f64]>,
     /// Whether NaN is the only value that is refused.
     takes_any_number: bool,
     /// The columns in which a lower key is needed to be better, but is not enough.
@@ -46,7 +49,12 @@ impl Relation {
             Column::Order(order) if !order.is_chain() => Some((index, order.clone())),
             _ => None,
         });
+        let signs = columns.iter().map(|column| if *column == Column::Max { -1.0 } else { 1.0 });
         Self {
+            signs: signs
+                .cycle()
+                .take(columns.len() * (128 / columns.len().max(1)).max(1))
+                .collect(),
             values_are_keys: columns
                 .iter()
                 .all(|column| matches!(column, Column::Min | Column::Order(_))),
@@ -169,8 +177,13 @@ impl Relation {
         Ok(())
     }
 
+    /// Whether these rows are valid unless they hold NaN.
+    pub(crate) fn refuses_only_nan(&self, rows: &[f64]) -> bool {
+        self.takes_any_number && rows.len().is_multiple_of(self.width())
+    }
+
     pub(crate) fn check_rows(&self, rows: &[f64]) -> Result<(), Error> {
-        if self.takes_any_number && rows.len().is_multiple_of(self.width()) && !any_nan(rows) {
+        if self.refuses_only_nan(rows) && !any_nan(rows) {
             return Ok(());
         }
         let mut rows = rows.chunks(self.width()).enumerate();
@@ -187,13 +200,13 @@ impl Relation {
             return rows;
         }
         buffer.clear();
-        buffer.extend_from_slice(rows);
+        for piece in rows.chunks(self.signs.len()) {
+            buffer.extend(piece.iter().zip(&*self.signs).map(|(value, sign)| value * sign));
+        }
         for (index, column) in self.columns.iter().enumerate() {
-            let values = buffer.iter_mut().skip(index).step_by(self.width());
-            match column {
-                Column::Min | Column::Order(_) => {}
-                Column::Near(target) => values.for_each(|value| *value = (*value - target).abs()),
-                Column::Max => values.for_each(|value| *value = -*value),
+            if let Column::Near(target) = column {
+                let values = buffer.iter_mut().skip(index).step_by(self.width());
+                values.for_each(|value| *value = (*value - target).abs());
             }
         }
         buffer
@@ -205,6 +218,15 @@ fn any_nan(values: &[f64]) -> bool {
     let (front, back) = values.split_at(values.len() / 2);
     let last = back.last().is_some_and(|value| value.is_nan());
     front.iter().zip(back).fold(last, |found, (a, b)| found | a.is_nan() | b.is_nan())
+}
+
+impl fmt::Debug for Relation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Relation")
+            .field("columns", &self.columns)
+            .field("reverse", &self.reverse)
+            .finish()
+    }
 }
 
 impl<const N: usize> From<[Column; N]> for Relation {

@@ -9,7 +9,10 @@ use crate::groups::Groups;
 use crate::{Batch, Change, Error, NEVER, Relation, Row, RowId, Tick, Window, is_live};
 
 /// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
-const RUN: usize = 8192;
+const RUN: usize = 65_536;
+
+/// A batch of up to this many rows stays in the cache from its check to its use.
+const CACHED: usize = 8192;
 
 /// The exact skyline of a stream, whose rows are known by their arrival numbers.
 ///
@@ -101,6 +104,9 @@ impl Skyline {
     fn take_batch(&mut self, batch: &Batch<'_>) -> Result<(), Error> {
         let width = self.relation.width();
         let rows = batch.values.len() / width;
+        if self.take_in_one_pass(batch) {
+            return Ok(());
+        }
         self.relation.check_rows(batch.values)?;
         batch.check_lengths(rows)?;
         self.clock.check_batch(batch, rows)?;
@@ -124,6 +130,32 @@ impl Skyline {
             }
         }
         Ok(())
+    }
+
+    /// Offers the algorithm a short batch in which nothing but a NaN can be wrong.
+    fn take_in_one_pass(&mut self, batch: &Batch<'_>) -> bool {
+        let rows = batch.values.len() / self.width();
+        let is_fit = (1..=CACHED).contains(&rows)
+            && self.relation.refuses_only_nan(batch.values)
+            && batch.groups.is_none()
+            && !self.groups.has_named()
+            && batch.check_lengths(rows).is_ok()
+            && self.clock.check_batch(batch, rows).is_ok();
+        if !is_fit {
+            return false;
+        }
+        let (mut clock, keys) =
+            (self.clock, self.relation.keys_of_checked(batch.values, &mut self.keys));
+        self.journal.changes.clear();
+        let is_taken = self
+            .groups
+            .plain
+            .try_insert_run(clock.admit_checked(batch, 0..rows, keys), &mut self.journal);
+        if is_taken {
+            self.clock = clock;
+            self.journal.pass_time(&mut self.groups, clock.now);
+        }
+        is_taken
     }
 
     /// Moves the clock to `time` with no arrival, so that rows expire on an idle stream. It costs

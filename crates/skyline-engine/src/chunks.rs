@@ -1,11 +1,11 @@
 //! Rows narrowed to `f32` and turned column by column, so that one guard can test 64 at once.
 
-use crate::tuning::known;
+use crate::simd::known;
 
 pub(crate) const CHUNK: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(crate) struct Values(pub(crate) [f32; CHUNK]);
 
 /// One item for each column.

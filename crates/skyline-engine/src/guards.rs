@@ -3,17 +3,23 @@
 //! Guards are chosen by results alone: every row that gets past them is offered a place, and the
 //! guard that has lately stopped fewest rows makes way.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8, mask32x8};
+use fearless_simd::{Level, f32x16, mask32x16};
 use skyline_core::{Relation, Tick};
 
+use crate::bitmaps::Side;
 use crate::chunks::{CHUNK, Chunk, narrow};
-use crate::tuning::{bits, known, specialize};
+use crate::simd::{bits, known, specialize};
 
 const GUARDS: usize = 32;
 
+/// A chunk is screened until this many guards in a row have stopped nothing.
+const IDLE_GUARDS: u32 = 3;
+
 /// Guards move up the ranking after this many chunks.
-const RANKING_PERIOD: u32 = 4;
+const RANKING_PERIOD: u32 = 8;
 
 #[derive(Debug)]
 pub(crate) struct Guards {
@@ -31,6 +37,9 @@ pub(crate) struct Guards {
     /// Those on duty, with about the most stops first.
     ranking: Vec<u8>,
     chunks: u32,
+    tests: u32,
+    /// A guard that has made most of all stops.
+    champion: Option<u8>,
     /// The next place to consider for a newcomer.
     hand: usize,
 }
@@ -49,6 +58,8 @@ impl Guards {
             on_duty: 0,
             ranking: Vec::new(),
             chunks: 0,
+            tests: 0,
+            champion: None,
             hand: 0,
         }
     }
@@ -57,10 +68,12 @@ impl Guards {
         &self.origin
     }
 
-    /// Dismisses them all, and takes another set's origin, so that both can screen the same chunks.
-    pub(crate) fn clear(&mut self, origin: &[f64]) {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.on_duty == 0
+    }
+
+    pub(crate) fn clear(&mut self) {
         self.dismiss(u32::MAX);
-        self.origin.copy_from_slice(origin);
     }
 
     /// Keeps only the guards that are live until `deadline`.
@@ -72,6 +85,7 @@ impl Guards {
 
     fn dismiss(&mut self, guards: u32) {
         self.on_duty &= !guards;
+        self.champion.take_if(|guard| guards >> *guard & 1 == 1);
         self.ranking.retain(|&guard| guards >> guard & 1 == 0);
     }
 
@@ -90,6 +104,9 @@ impl Guards {
 
     /// Tests the rows of a chunk that are in `rows` against the best guards, whatever their
     /// expiry. Returns those that may have got past.
+    ///
+    /// Less in every narrowed column is less in every exact one, so this needs no confirming. But
+    /// a lower rank alone does not make a category better, so it is not for partial orders.
     #[inline(always)]
     pub(crate) fn screen<S: Simd, const W: usize>(
         &mut self,
@@ -97,11 +114,6 @@ impl Guards {
         chunk: Chunk<'_>,
         mut rows: u64,
     ) -> u64 {
-        // Less in every narrowed column is less in every exact one, so this needs no confirming.
-        // But a lower rank alone does not make a category better.
-        if self.relation.has_partial_order() {
-            return rows;
-        }
         self.chunks = self.chunks.wrapping_add(1);
         if self.chunks.is_multiple_of(RANKING_PERIOD) {
             self.rank();
@@ -109,23 +121,23 @@ impl Guards {
         let width = known::<W>(self.origin.len());
         let mut idle = 0;
         for guard in self.ranking.iter().map(|&guard| guard as usize % GUARDS) {
-            let mut worse = [mask32x8::splat(simd, true); CHUNK / 8];
+            let mut worse = [mask32x16::splat(simd, true); CHUNK / 16];
             for (values, lanes) in chunk[..width].iter().zip(&self.lanes[..width]) {
-                let limit = f32x8::splat(simd, lanes[guard]);
-                for (worse, values) in worse.iter_mut().zip(values.0.as_chunks::<8>().0) {
-                    *worse &= f32x8::load_array_ref(simd, values).simd_gt(limit);
+                let limit = f32x16::splat(simd, lanes[guard]);
+                for (worse, values) in worse.iter_mut().zip(values.0.as_chunks::<16>().0) {
+                    *worse &= f32x16::load_array_ref(simd, values).simd_gt(limit);
                 }
             }
             let mut beaten = 0;
             for (part, worse) in worse.iter().enumerate() {
-                beaten |= worse.to_bitmask() << (8 * part);
+                beaten |= worse.to_bitmask() << (16 * part);
             }
             let stopped = (rows & beaten).count_ones();
             self.stops[guard] = self.stops[guard].saturating_add(stopped);
             rows &= !beaten;
             // Once guards stop finding rows, it is cheaper to take the rest row by row.
             idle = if stopped == 0 { idle + 1 } else { 0 };
-            if rows == 0 || idle == 2 {
+            if rows == 0 || idle == IDLE_GUARDS {
                 break;
             }
         }
@@ -134,31 +146,62 @@ impl Guards {
 
     /// One pass of a bubble sort, which takes the best guard to the front.
     fn rank(&mut self) {
+        let Some(&(mut rising)) = self.ranking.last() else { return };
         for place in (1..self.ranking.len()).rev() {
-            let stops = |place: usize| self.stops[self.ranking[place] as usize % GUARDS];
-            if stops(place) > stops(place - 1) {
-                self.ranking.swap(place, place - 1);
-            }
+            let other = self.ranking[place - 1];
+            let rises = self.stops[rising as usize % GUARDS] > self.stops[other as usize % GUARDS];
+            (self.ranking[place], rising) =
+                select_unpredictable(rises, (other, rising), (rising, other));
+        }
+        self.ranking[0] = rising;
+    }
+
+    /// Notes that a single row was tested against all the guards. From time to time, it ranks them.
+    #[inline(always)]
+    pub(crate) fn count_test(&mut self) {
+        self.tests = self.tests.wrapping_add(1);
+        if self.tests.is_multiple_of(CHUNK as u32) {
+            self.choose_champion();
         }
     }
 
-    /// Whether any guard beats this row.
-    pub(crate) fn stop(&mut self, key: &[f64]) -> bool {
-        specialize!(self.level, key.len(), |simd, W| self.stop_with::<_, W>(simd, key, Tick::MIN))
+    #[cold]
+    fn choose_champion(&mut self) {
+        self.rank();
+        let stops = |guard: &u8| u64::from(self.stops[*guard as usize % GUARDS]);
+        let total: u64 = self.ranking.iter().map(stops).sum();
+        self.champion = self.ranking.first().copied().filter(|best| 2 * stops(best) > total);
     }
 
-    /// Whether a guard that is live until `needed` beats this row.
+    /// Whether the best guard beats this row. Where it nearly always does, that is much the quickest
+    /// test. Elsewhere the branch on it would be a coin toss, so it is not tried.
     #[inline(always)]
-    pub(crate) fn stop_with<S: Simd, const W: usize>(
-        &mut self,
-        simd: S,
-        key: &[f64],
-        needed: Tick,
-    ) -> bool {
+    pub(crate) fn best_stops<const W: usize>(&mut self, key: &[f64]) -> bool {
+        let Some(guard) = self.champion.map(|guard| guard as usize % GUARDS) else { return false };
+        let width = known::<W>(key.len());
+        let is_stopped =
+            self.relation.excludes(&self.keys[guard * width..][..width], &key[..width]);
+        self.stops[guard] = self.stops[guard].saturating_add(u32::from(is_stopped));
+        is_stopped
+    }
+
+    /// Whether any guard beats this row.
+    #[inline(always)]
+    pub(crate) fn stop_with<S: Simd, const W: usize>(&mut self, simd: S, key: &[f64]) -> bool {
         let key = &key[..known::<W>(key.len())];
-        for guard in bits(self.compare::<S, false>(simd, key)) {
+        let surely = if self.relation.has_partial_order() {
+            0
+        } else {
+            self.compare(simd, Side::Below, key)
+        };
+        if surely != 0 {
+            let stops = &mut self.stops[surely.trailing_zeros() as usize];
+            *stops = stops.saturating_add(1);
+            return true;
+        }
+        for guard in bits(self.compare(simd, Side::AtMost, key)) {
             let rival = &self.keys[guard * key.len()..][..key.len()];
-            if self.expiries[guard] >= needed && self.relation.excludes(rival, key) {
+            if self.relation.excludes(rival, key) {
                 self.stops[guard] = self.stops[guard].saturating_add(1);
                 return true;
             }
@@ -166,21 +209,25 @@ impl Guards {
         false
     }
 
-    /// The guards that are, when narrowed, nowhere above the key or, if `ABOVE`, nowhere below.
+    /// The guards that lie on one side of a key, once both are narrowed.
     #[inline(always)]
-    fn compare<S: Simd, const ABOVE: bool>(&self, simd: S, key: &[f64]) -> u32 {
-        let mut matches = [mask32x8::splat(simd, true); GUARDS / 8];
+    fn compare<S: Simd>(&self, simd: S, side: Side, key: &[f64]) -> u32 {
+        let mut matches = [mask32x16::splat(simd, true); GUARDS / 16];
         let columns = self.lanes[..key.len()].iter().zip(&self.origin[..key.len()]);
         for ((lanes, &origin), &value) in columns.zip(key) {
-            let value = f32x8::splat(simd, narrow(value, origin));
-            for (matches, lanes) in matches.iter_mut().zip(lanes.as_chunks::<8>().0) {
-                let lanes = f32x8::load_array_ref(simd, lanes);
-                *matches &= if ABOVE { lanes.simd_ge(value) } else { lanes.simd_le(value) };
+            let value = f32x16::splat(simd, narrow(value, origin));
+            for (matches, lanes) in matches.iter_mut().zip(lanes.as_chunks::<16>().0) {
+                let lanes = f32x16::load_array_ref(simd, lanes);
+                *matches &= match side {
+                    Side::Below => lanes.simd_lt(value),
+                    Side::AtMost => lanes.simd_le(value),
+                    Side::AtLeast => lanes.simd_ge(value),
+                };
             }
         }
         let mut mask = 0;
         for (part, matches) in matches.iter().enumerate() {
-            mask |= (matches.to_bitmask() as u32) << (8 * part);
+            mask |= (matches.to_bitmask() as u32) << (16 * part);
         }
         mask & self.on_duty
     }
@@ -198,7 +245,7 @@ impl Guards {
         expiry: Tick,
     ) {
         let key = &key[..known::<W>(key.len())];
-        let outdone = self.compare::<S, true>(simd, key);
+        let outdone = self.compare(simd, Side::AtLeast, key);
         let heir = if outdone == 0 { None } else { self.merge(outdone, key) };
         let guard = heir.unwrap_or_else(|| self.idle_place()) % GUARDS;
         for ((lanes, &origin), &value) in self.lanes.iter_mut().zip(&self.origin).zip(key) {
@@ -243,5 +290,25 @@ impl Guards {
             }
             self.stops[self.hand] /= 2;
         }
+    }
+}
+
+#[cfg(test)]
+impl Guards {
+    /// Checks the narrowed keys and the ranking, and returns each guard's key and expiry.
+    pub(crate) fn audit(&self) -> impl Iterator<Item = (&[f64], Tick)> {
+        let mut ranked: Vec<usize> = self.ranking.iter().map(|&guard| guard.into()).collect();
+        ranked.sort_unstable();
+        assert!(
+            bits(self.on_duty).eq(ranked)
+                && self.champion.is_none_or(|guard| self.ranking.contains(&guard))
+        );
+        bits(self.on_duty).map(|guard| {
+            let key = &self.keys[guard * self.origin.len()..][..self.origin.len()];
+            for ((&value, &origin), lanes) in key.iter().zip(&self.origin).zip(&self.lanes) {
+                assert_eq!(lanes[guard], narrow(value, origin));
+            }
+            (key, self.expiries[guard])
+        })
     }
 }

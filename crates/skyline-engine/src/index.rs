@@ -1,121 +1,338 @@
-//! The index: which rows beat a key, and which it beats.
+//! A k-d tree of points that expire.
 //!
-//! It is a wide tree of boxes over [blocks](block) of rows. Each node narrows keys to one byte a
-//! column on a scale of its own, so it tells its rows apart however close together they lie.
-//! Narrowing keeps order, so no row is ever missed; the [`Table`] weeds out the false hits.
+//! A split only says where a new point should go. Queries rely on each node's box alone, so
+//! subtrees can be rotated or dissolved freely. Expired points stay until their leaf is rebuilt,
+//! and queries pass over them.
 
-mod block;
-mod lanes;
-mod node;
-mod scale;
-mod walk;
+#[cfg(test)]
+mod audit;
+mod build;
+mod leaf;
+mod query;
 
-pub(crate) use block::{PAGE, PAGES};
-pub(crate) use lanes::FANOUT;
+use std::sync::Arc;
 
-use crate::table::{Slot, Table, Verdict};
-use crate::threads::Threads;
-use crate::tuning::{Tuning, known, specialize};
-use node::{Builder, Growth, Node};
+use skyline_core::Tick;
+
+use crate::bitmaps::Scratch;
+use crate::keys::{Keys, Space, lower, raise};
+use crate::scale::Scale;
+use build::Split;
+pub(crate) use build::{Points, split};
+use leaf::Leaf;
+pub(crate) use query::{QueryBuffers, Traversal, Victim};
+
+/// Sibling subtrees may differ this much in height. A rotation spoils the splits that it moves, so
+/// it is kept for streams that drift.
+const LEAN: u32 = 3;
+
+/// The root never moves.
+const ROOT: usize = 0;
+
+/// What is stored with a point's key.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tag {
+    pub(crate) expiry: Tick,
+    /// A number by which the owner knows the point.
+    pub(crate) slot: u32,
+}
+
+/// A search for the longest-lived point that beats a key.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Search {
+    /// The latest expiry found so far. Points that expire no later are of no interest.
+    pub(crate) wake: Tick,
+    /// The search may stop once `wake` is this late.
+    pub(crate) enough: Tick,
+}
+
+impl Search {
+    /// Whether points that expire by `latest` could still improve it.
+    #[inline(always)]
+    fn wants(&self, latest: Tick) -> bool {
+        self.wake < latest.min(self.enough)
+    }
+}
+
+/// Where a point lies, until the next insertion.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Address {
+    node: u32,
+    place: u32,
+}
+
+#[derive(Debug)]
+enum Contents {
+    Leaf(Box<Leaf>),
+    Fork(Split, [usize; 2]),
+    Vacant,
+}
+
+#[derive(Debug)]
+struct Node {
+    contents: Contents,
+    /// No point below expires later.
+    latest: Tick,
+    height: u32,
+    /// The visit of the garbage collector that the most neglected leaf below last had.
+    collected: u64,
+}
 
 #[derive(Debug)]
 pub(crate) struct Index {
-    tuning: Tuning,
-    /// The rows, for as long as there is no tree.
-    few: Vec<Slot>,
-    root: Option<Box<Node>>,
-    /// What makes spreads in different columns comparable: the factors of the root's scale.
-    weights: Vec<f64>,
-    /// Whether no row beats another. Then a key with a copy here is known to be unbeaten.
-    is_skyline: bool,
+    nodes: Vec<Node>,
+    /// The corners of each node's box.
+    lows: Keys,
+    highs: Keys,
+    vacant: Vec<usize>,
+    /// Points that expire by then are gone.
+    pub(crate) clock: Tick,
+    collections: u64,
+    /// Insertions and removals since the garbage collector's last visit.
+    churn: usize,
+    /// The scale that new leaves try first.
+    pub(crate) scale: Arc<Scale>,
+    scratch: Scratch,
 }
 
 impl Index {
-    /// An index for rows that do not beat each other.
-    pub(crate) fn new(tuning: Tuning) -> Self {
-        Self { tuning, few: Vec::new(), root: None, weights: Vec::new(), is_skyline: true }
+    pub(crate) fn new(space: &Space) -> Self {
+        Self::packed(space, &Points::new(space))
     }
 
-    /// An index of any rows, of which there must be some. They are left in the order of its blocks.
-    pub(crate) fn packed(
-        tuning: Tuning,
-        table: &Table,
-        rows: &mut [Slot],
-        threads: Threads,
-    ) -> Self {
-        let weights = Builder { table, tuning, weights: &[] }.fit(rows, false).0.factors();
-        let root = Builder { table, tuning, weights: &weights }.pack(rows, threads);
-        Self { tuning, few: Vec::new(), root: Some(Box::new(root)), weights, is_skyline: false }
-    }
-
-    /// Looks for a row that beats `key`, and prefers a long-lived one nearby.
-    pub(crate) fn search(&self, table: &Table, key: &[f64]) -> Verdict {
-        specialize!(self.tuning.level, key.len(), |simd, W| match &self.root {
-            Some(root) => walk::search::<_, W>(simd, root, table, key, self.is_skyline),
-            None => table.scan::<W>(&self.few, key),
-        })
-    }
-
-    /// Moves the rows that `key` beats to `evicted`.
-    pub(crate) fn evict(&mut self, table: &Table, key: &[f64], evicted: &mut Vec<Slot>) {
-        specialize!(self.tuning.level, table.width(), |simd, W| {
-            let key = &key[..known::<W>(key.len())];
-            let mut takes = |slot| {
-                let beaten = table.relation.excludes(key, table.key_of_width::<W>(slot));
-                evicted.extend(beaten.then_some(slot));
-                beaten
-            };
-            match &mut self.root {
-                Some(root) => walk::take::<_, W, false>(simd, root, key, &mut takes),
-                None => self.few.retain(|&slot| !takes(slot)),
-            }
-        });
-        self.prune_root();
-    }
-
-    pub(crate) fn remove(&mut self, table: &Table, slot: Slot) {
-        let Some(root) = &mut self.root else { return self.few.retain(|&other| other != slot) };
-        specialize!(self.tuning.level, table.width(), |simd, W| {
-            walk::take::<_, W, true>(simd, root, table.key(slot), &mut |other| other == slot);
-        });
-        self.prune_root();
-    }
-
-    fn prune_root(&mut self) {
-        self.root.take_if(|root| root.is_empty());
-        self.root.iter_mut().for_each(|root| root.collapse());
-    }
-
-    pub(crate) fn insert(&mut self, table: &Table, slot: Slot) {
-        let builder = Builder { table, tuning: self.tuning, weights: &self.weights };
-        let Some(root) = &mut self.root else {
-            self.few.push(slot);
-            if self.few.len() > self.tuning.few as usize {
-                let root = builder.block(&std::mem::take(&mut self.few), false);
-                self.plant(root);
-            }
-            return;
+    pub(crate) fn packed(space: &Space, points: &Points) -> Self {
+        let all = points.all();
+        let mut index = Self {
+            nodes: Vec::new(),
+            lows: space.keys(),
+            highs: space.keys(),
+            vacant: Vec::new(),
+            clock: Tick::MIN,
+            collections: 0,
+            churn: 0,
+            scale: Arc::new(Scale::fit(space, &points.keys, &all[..all.len().min(1024)])),
+            scratch: Scratch::new(space),
         };
-        match specialize!(self.tuning.level, table.width(), |simd, W| walk::insert::<_, W>(
-            simd, root, &builder, slot
-        )) {
-            Growth::None => {}
-            Growth::Refitted => self.weights = root.scale.factors(),
-            Growth::Split(sibling) => {
-                let halves = self.root.take().into_iter().chain([sibling]);
-                self.plant(Node::over(halves.map(|half| *half).collect()));
+        index.add_node(space);
+        index.pack(space, ROOT, points, 0, 7);
+        index
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, address: Address) -> (&[f64], Tag) {
+        let (leaf, place) = (self.leaf(address.node as usize), address.place as usize);
+        (leaf.keys.get(place), leaf.tag(place))
+    }
+
+    /// Whether a point is neither removed nor expired.
+    #[inline]
+    pub(crate) fn holds(&self, address: Address) -> bool {
+        let (leaf, place) = (self.leaf(address.node as usize), address.place as usize);
+        leaf.present.has(place) && leaf.tag(place).expiry > self.clock
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, address: Address) {
+        if let Contents::Leaf(leaf) = &mut self.nodes[address.node as usize].contents {
+            leaf.present.remove(address.place as usize);
+        }
+        self.churn += 1;
+    }
+
+    /// The live points, leaf by leaf.
+    pub(crate) fn points(&self) -> impl Iterator<Item = (&[f64], Tag)> {
+        self.nodes
+            .iter()
+            .flat_map(|node| match &node.contents {
+                Contents::Leaf(leaf) => Some(live_points(leaf, self.clock)),
+                _ => None,
+            })
+            .flatten()
+    }
+
+    #[inline]
+    fn leaf(&self, node: usize) -> &Leaf {
+        match &self.nodes[node].contents {
+            Contents::Leaf(leaf) => leaf,
+            _ => unreachable!("an address names a leaf"),
+        }
+    }
+
+    /// Adds points, best in order of expiry. `order` lists them, and is shuffled.
+    pub(crate) fn insert(&mut self, space: &Space, points: &Points, order: &mut [u32]) {
+        self.insert_below(space, ROOT, points, order, 0);
+        self.churn += order.len();
+        self.collect_garbage(space);
+    }
+
+    pub(crate) fn note_expiries(&mut self, points: usize) {
+        self.churn += points;
+    }
+
+    /// Visits leaves in proportion to the points that have come or gone. Addresses are void after it.
+    #[inline]
+    pub(crate) fn collect_garbage(&mut self, space: &Space) {
+        let period = space.tuning.block as usize;
+        if self.churn < period {
+            return;
+        }
+        for _ in 0..(self.churn / period).min(self.nodes.len() / 2 + 1) {
+            self.collections += 1;
+            self.collect_below(space, ROOT);
+        }
+        self.churn %= period;
+    }
+
+    fn insert_below(
+        &mut self,
+        space: &Space,
+        node: usize,
+        points: &Points,
+        order: &mut [u32],
+        lane: usize,
+    ) {
+        if order.is_empty() {
+            return;
+        }
+        match &mut self.nodes[node].contents {
+            &mut Contents::Fork(split, children) => {
+                let (low, high) = split.divide(&points.keys, order);
+                self.insert_below(space, children[0], points, low, split.lane + 1);
+                self.insert_below(space, children[1], points, high, split.lane + 1);
+                self.balance(node);
+            }
+            Contents::Leaf(leaf) if leaf.len() + order.len() <= space.tuning.block as usize => {
+                leaf.extend(space, points.select(order), &mut self.scratch);
+                let (low, high) = (self.lows.get_mut(node), self.highs.get_mut(node));
+                for (key, _) in points.select(order) {
+                    lower(low, key);
+                    raise(high, key);
+                }
+                self.nodes[node].latest = leaf.latest();
+            }
+            _ => {
+                let mut all = self.points_of(space, node);
+                points.select(order).for_each(|(key, tag)| all.push(key, tag));
+                self.pack(space, node, &all, lane, 6);
             }
         }
     }
 
-    fn plant(&mut self, root: Node) {
-        self.weights = root.scale.factors();
-        self.root = Some(Box::new(root));
+    fn points_of(&self, space: &Space, leaf: usize) -> Points {
+        let mut points = Points::new(space);
+        points.reserve(space.tuning.block as usize);
+        live_points(self.leaf(leaf), self.clock).for_each(|(key, tag)| points.push(key, tag));
+        points
     }
 
-    /// Checks that every row is found from its own key, and returns them.
-    #[cfg(test)]
-    pub(crate) fn audit(&self, table: &Table) -> Vec<Slot> {
-        self.root.as_ref().map_or(self.few.clone(), |root| root.audit(table))
+    /// Visits the most neglected leaf. Returns whether `node` is a leaf too sparse to keep.
+    fn collect_below(&mut self, space: &Space, node: usize) -> bool {
+        let Contents::Fork(split, mut children) = self.nodes[node].contents else {
+            self.nodes[node].collected = self.collections;
+            let Contents::Leaf(leaf) = &mut self.nodes[node].contents else { return false };
+            for place in leaf.present.iter() {
+                if leaf.tag(place).expiry <= self.clock {
+                    leaf.present.remove(place);
+                }
+            }
+            return leaf.present.len() <= space.tuning.block as usize / 6;
+        };
+        children.sort_by_key(|&child| self.nodes[child].collected);
+        let [neglected, sibling] = children;
+        if self.collect_below(space, neglected) {
+            let points = self.points_of(space, neglected);
+            self.swap(node, sibling);
+            self.vacate(sibling);
+            self.vacate(neglected);
+            self.insert_below(space, node, &points, &mut points.all(), split.lane);
+        } else {
+            self.balance(node);
+        }
+        false
     }
+
+    /// Brings a fork's summary up to date, after rotating it if it leans too far.
+    fn balance(&mut self, node: usize) {
+        let children = self.children(node);
+        let heights = children.map(|child| self.nodes[child].height);
+        if heights[0].abs_diff(heights[1]) > LEAN {
+            let tall = usize::from(heights[1] > heights[0]);
+            let grandchildren = self.children(children[tall]).map(|child| self.nodes[child].height);
+            if grandchildren[1 - tall] > grandchildren[tall] {
+                self.rotate(children[tall], 1 - tall);
+            }
+            self.rotate(node, tall);
+        }
+        self.summarise(node);
+    }
+
+    /// Lifts the child on one side into a fork's place.
+    fn rotate(&mut self, node: usize, side: usize) {
+        let child = self.children(node)[side];
+        let inner = self.children(child)[1 - side];
+        self.swap(node, child);
+        self.set_child(child, side, inner);
+        self.set_child(node, 1 - side, child);
+        self.balance(child);
+        self.summarise(node);
+    }
+
+    fn summarise(&mut self, node: usize) {
+        let [a, b] = self.children(node);
+        let (first, second) = (&self.nodes[a], &self.nodes[b]);
+        let summary = (
+            first.latest.max(second.latest),
+            first.height.max(second.height) + 1,
+            first.collected.min(second.collected),
+        );
+        let Node { latest, height, collected, .. } = &mut self.nodes[node];
+        (*latest, *height, *collected) = summary;
+        self.lows.combine(node, [a, b], |a, b| if a < b { a } else { b });
+        self.highs.combine(node, [a, b], |a, b| if a > b { a } else { b });
+    }
+
+    #[inline]
+    fn children(&self, fork: usize) -> [usize; 2] {
+        match self.nodes[fork].contents {
+            Contents::Fork(_, children) => children,
+            _ => unreachable!("a node above another is a fork"),
+        }
+    }
+
+    fn set_child(&mut self, fork: usize, side: usize, child: usize) {
+        if let Contents::Fork(_, children) = &mut self.nodes[fork].contents {
+            children[side] = child;
+        }
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        self.nodes.swap(a, b);
+        self.lows.swap(a, b);
+        self.highs.swap(a, b);
+    }
+
+    fn add_node(&mut self, space: &Space) -> usize {
+        self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.push(Node {
+                contents: Contents::Vacant,
+                latest: Tick::MIN,
+                height: 0,
+                collected: 0,
+            });
+            let blank = vec![0.0; space.stride()];
+            self.lows.push(&blank);
+            self.highs.push(&blank);
+            self.nodes.len() - 1
+        })
+    }
+
+    fn vacate(&mut self, node: usize) {
+        self.nodes[node].contents = Contents::Vacant;
+        self.vacant.push(node);
+    }
+}
+
+fn live_points(leaf: &Leaf, clock: Tick) -> impl Iterator<Item = (&[f64], Tag)> {
+    let points = leaf.present.iter().map(|place| (leaf.keys.get(place), leaf.tag(place)));
+    points.filter(move |(_, tag)| tag.expiry > clock)
 }

@@ -17,16 +17,38 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are all at hand, there is [`skyline`]. The `rayon` feature adds `par_skyline`.
+//! For rows that are all at hand, there is [`skyline`]. The `rayon` feature adds `par_skyline`
+//! and `Engine::parallel`.
 
-mod backward;
+mod alarms;
+#[cfg(test)]
+mod audit;
+mod bitmaps;
+mod block;
+mod candidates;
+mod changes;
 mod chunks;
 mod epoch;
+mod flat;
 mod guards;
+mod hints;
 mod index;
+mod index_join;
+mod indexed;
+mod join;
+mod keys;
 mod live;
-mod roster;
-mod table;
+mod newcomers;
+mod places;
+mod plan;
+mod scale;
+mod schedule;
+mod screen;
+mod self_join;
+mod shelves;
+mod simd;
+mod sweep;
+mod sweep_limit;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -44,13 +66,13 @@ use tuning::{Tuning, WIDEST};
 
 /// The SIMD engine.
 ///
-/// Only the skyline is indexed. Most arrivals are turned away by a few strong rows, in some
-/// nanoseconds each; the others cost a few searches of the index. Beside the rows that can still
-/// enter the skyline, it holds a few times as many that it has not yet looked at again, and a
-/// buffer of up to 32,768 arrivals (128 in a group).
+/// Most arrivals are turned away by a few strong rows, in some nanoseconds each. The rest meet an
+/// index of the rows that may still enter the skyline, and do so together where they come in a
+/// batch. Beside those rows, it holds a buffer of up to 32,768 arrivals (in a group, of about three
+/// for each row that may enter).
 ///
-/// Its worst case needs per-row expiry: many long-lived rows behind a succession of short-lived
-/// leaders. Each leader's expiry then costs a search for every one of those rows.
+/// Its worst case needs per-row expiry: many long-lived rows, and a succession of short-lived ones
+/// that beat them all between them but of which none beats most. Each expiry then costs many searches.
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     tuning: Tuning,
@@ -60,6 +82,16 @@ impl Engine {
     /// An engine for the best instructions that this processor has.
     pub fn new() -> Self {
         Self { tuning: Tuning::detect() }
+    }
+
+    /// An engine that takes long batches on two threads of the current rayon pool. Its changes are
+    /// the same. It needs the `rayon` feature.
+    ///
+    /// The second thread helps where the skyline is large, in batches of tens of thousands of rows.
+    /// Batches of up to 8,192 rows, light streams, groups and per-row expiry stay on the calling thread.
+    #[cfg(feature = "rayon")]
+    pub fn parallel() -> Self {
+        Self { tuning: Tuning { threads: threads::Threads::Pool, ..Tuning::detect() } }
     }
 }
 
@@ -79,8 +111,7 @@ impl Algorithm for Engine {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        let tuning = if task.grouped { self.tuning.for_group() } else { self.tuning };
-        Box::new(live::Live::new(task, tuning))
+        Box::new(live::Live::new(task, self.tuning))
     }
 }
 

@@ -1,134 +1,193 @@
-//! The engine's state: guards and an epoch in front, and the roster behind them.
+//! The engine's state for one group, which starts as a flat list and moves to an index when it must.
+
+use std::ops::Range;
 
 use skyline_core::algorithm::{Entry, Journal, Run, State, Task};
-use skyline_core::{NEVER, RowId, Tick, Window};
+use skyline_core::{RowId, Tick};
 
-use crate::epoch::{Epoch, Position};
-use crate::roster::Roster;
+use crate::flat::Flat;
+use crate::indexed::Indexed;
+use crate::schedule::Life;
+use crate::simd::bits;
 use crate::tuning::Tuning;
 
+/// A group has short epochs and no joins, so it must be this many times as busy for an index to pay.
+const GROUP_FACTOR: u32 = 8;
+
 #[derive(Debug)]
-pub(crate) struct Live {
-    task: Task,
+pub(crate) enum Live {
+    Flat(Small),
+    Indexed(Box<Indexed>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Small {
+    pub(crate) flat: Flat,
+    pub(crate) task: Task,
     tuning: Tuning,
-    /// Arrivals still to go before there are epochs. `None` if they would be too short to pay.
-    warming_up: Option<u32>,
-    epoch: Option<Box<Epoch>>,
-    pub(crate) roster: Roster,
+    /// Arrivals are counted until this tick, which is the expiry of the first of them.
+    counting_until: Tick,
+    arrivals: u32,
+    /// Every event up to then is done.
+    clock: Tick,
+}
+
+impl Small {
+    /// An index pays once a row lives to see more arrivals than this.
+    fn busy(&self) -> u32 {
+        self.tuning.least_join * if self.task.grouped { GROUP_FACTOR } else { 1 }
+    }
+
+    fn is_outgrown(&mut self, now: Tick, expiry: Tick) -> bool {
+        self.clock = now;
+        if now >= self.counting_until {
+            (self.counting_until, self.arrivals) = (expiry, 0);
+        }
+        self.arrivals += 1;
+        self.flat.len() > self.tuning.flat as usize || self.arrivals > self.busy()
+    }
+
+    fn is_outgrown_by(&self, run: &Run<'_>) -> bool {
+        let busy = self.busy() as usize;
+        busy < run.len() && run.time(busy) < run.entry(0).expiry
+    }
+
+    #[cold]
+    fn indexed(&self, now: Tick) -> Box<Indexed> {
+        let (mut rows, mut keys) = (Vec::new(), Vec::new());
+        self.flat.visit(self.task.relation.width(), |row| {
+            rows.push(Life { expiry: row.expiry, id: row.id });
+            keys.extend_from_slice(row.key);
+        });
+        Box::new(Indexed::new(&self.task, self.tuning, now, rows, keys))
+    }
 }
 
 impl Live {
     pub(crate) fn new(task: &Task, tuning: Tuning) -> Self {
-        let tiny = matches!(task.window, Window::Count(rows) if rows < tuning.warm_up.into());
-        Self {
+        Self::Flat(Small {
+            flat: Flat::new(),
             task: task.clone(),
             tuning,
-            warming_up: (!tiny).then_some(tuning.warm_up),
-            epoch: None,
-            roster: Roster::new(task.relation.clone(), task.window.expires_in_order(), tuning),
-        }
+            counting_until: Tick::MIN,
+            arrivals: 0,
+            clock: Tick::MIN,
+        })
     }
 
-    /// Takes a row that got past the guards. If they could have stopped it, they learn how.
-    fn place(&mut self, now: Tick, row: Entry<'_>, position: Position, journal: &mut Journal) {
-        let witness = self.roster.arrive(now, row, journal);
-        let Some(epoch) = &mut self.epoch else { return };
-        epoch.mark_placed(position);
-        let lasting = |&(_, expiry): &(&[f64], Tick)| expiry >= epoch.deadline();
-        if let Some((key, expiry)) =
-            witness.filter(lasting).or(Some((row.key, row.expiry)).filter(lasting))
+    #[inline]
+    fn hold(&mut self, run: &Run<'_>, rows: Range<usize>) {
+        if let Self::Indexed(indexed) = self
+            && !rows.is_empty()
         {
-            epoch.guards.offer(key, expiry);
+            indexed.epoch.hold_all(&run.part(rows));
         }
     }
 
-    fn close_epoch(&mut self, now: Tick) {
-        if let Some(epoch) = &mut self.epoch {
-            epoch.close(|row| self.roster.take_beaten(now, row));
+    #[inline(never)]
+    fn insert_flat(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let Self::Flat(small) = self else { return };
+        small.flat.insert(small.tuning.level, &small.task.relation, now, row, journal);
+        if small.is_outgrown(now, row.expiry) {
+            *self = Self::Indexed(small.indexed(now));
         }
     }
 }
 
 impl State for Live {
+    #[inline]
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
-        self.roster.go_on_sifting(1);
-        if self.epoch.as_ref().is_some_and(|epoch| epoch.is_full()) {
-            self.close_epoch(now);
-        }
-        let Some(epoch) = &mut self.epoch else {
-            self.roster.arrive(now, row, journal);
-            match &mut self.warming_up {
-                Some(0) => self.epoch = Some(Box::new(Epoch::new(&self.task, self.tuning))),
-                Some(to_go) => *to_go -= 1,
-                None => {}
-            }
-            return;
-        };
-        epoch.open(now, row);
-        let position = epoch.append(row);
-        if !epoch.guards.stop(row.key) {
-            self.place(now, row, position, journal);
+        match self {
+            Self::Indexed(indexed) => indexed.insert(now, row, journal),
+            Self::Flat(_) => self.insert_flat(now, row, journal),
         }
     }
 
+    fn try_insert_run(&mut self, run: Run<'_>, journal: &mut Journal) -> bool {
+        let Self::Indexed(indexed) = self else { return false };
+        indexed.try_join(&run, journal)
+    }
+
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
-        let mut start = 0;
-        while start < run.len() {
-            let Some(mut stretch) = self.epoch.as_mut().and_then(|epoch| epoch.begin(&run, start))
-            else {
-                // A single row goes the long way, which ends and starts epochs.
-                let (now, row) = (run.time(start), run.entry(start));
-                journal.arrive(self, now, row.id, |live, journal| live.insert(now, row, journal));
-                start += 1;
-                continue;
-            };
-            while let Some((index, position)) =
-                self.epoch.as_mut().and_then(|epoch| epoch.next_past(&run, &mut stretch))
-            {
-                let (now, row) = (run.time(index), run.entry(index));
-                journal.arrive(self, now, row.id, |live, journal| {
-                    live.place(now, row, position, journal)
-                });
+        if let Self::Flat(small) = self
+            && small.is_outgrown_by(&run)
+        {
+            *self = Self::Indexed(small.indexed(small.clock));
+        }
+        let mut next = 0;
+        while next < run.len() {
+            let mut rows = next..next + 1;
+            let mut unstopped = 1;
+            if let Self::Indexed(indexed) = self {
+                let joined = indexed.join(&run.part(next..run.len()), journal);
+                if joined > 0 {
+                    next += joined;
+                    continue;
+                }
+                (rows, unstopped) = indexed.screen_chunk(&run, next).unwrap_or((rows, unstopped));
             }
-            self.roster.go_on_sifting(stretch.rows.len());
-            start = stretch.rows.end;
+            for position in bits(unstopped).map(|lane| rows.start + lane) {
+                self.hold(&run, next..position);
+                let (now, row) = (run.time(position), run.entry(position));
+                journal.arrive(self, now, row.id, |live, journal| live.insert(now, row, journal));
+                next = position + 1;
+            }
+            self.hold(&run, next..rows.end);
+            next = rows.end;
         }
     }
 
     #[inline]
     fn next_event(&self) -> Tick {
-        self.roster.next_alarm().min(self.epoch.as_ref().map_or(NEVER, |epoch| epoch.deadline()))
+        match self {
+            Self::Flat(small) => small.flat.next_due,
+            Self::Indexed(indexed) => indexed.next_event(),
+        }
     }
 
     fn advance(&mut self, now: Tick, journal: &mut Journal) {
-        // The epoch goes first, while the guards that stopped its rows are still on the roster.
-        if self.epoch.as_ref().is_some_and(|epoch| epoch.deadline() <= now) {
-            self.close_epoch(now);
+        match self {
+            Self::Flat(small) => {
+                small.clock = now;
+                small.flat.advance(now, small.task.relation.width(), journal);
+            }
+            Self::Indexed(indexed) => indexed.advance(now, journal),
         }
-        self.roster.advance(now, journal);
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
-        self.roster.members().for_each(visit);
+        match self {
+            Self::Flat(small) => small.flat.members().for_each(visit),
+            Self::Indexed(indexed) => indexed.candidates.members().for_each(visit),
+        }
     }
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
-        self.roster
-            .rows()
-            .chain(self.epoch.iter().flat_map(|epoch| epoch.waiting()))
-            .for_each(visit);
+        match self {
+            Self::Flat(small) => small.flat.visit(small.task.relation.width(), visit),
+            Self::Indexed(indexed) => {
+                let waiting = indexed.epoch.waiting(indexed.candidates.space.width());
+                indexed.candidates.rows().chain(waiting).for_each(visit);
+            }
+        }
     }
 
     fn retained_len(&self) -> usize {
-        self.roster.len() + self.epoch.as_ref().map_or(0, |epoch| epoch.waiting_len())
+        match self {
+            Self::Flat(small) => small.flat.len(),
+            Self::Indexed(indexed) => indexed.candidates.rows_len() + indexed.epoch.waiting_len(),
+        }
     }
 
     fn collect_garbage(&mut self, now: Tick) {
-        self.close_epoch(now);
-        self.roster.sift_at_once();
+        if let Self::Indexed(indexed) = self {
+            indexed.close_epoch(now);
+        }
     }
 
     fn counters(&self, report: &mut dyn FnMut(&'static str, u64)) {
-        report("searches", self.roster.searches);
+        let searches =
+            if let Self::Indexed(indexed) = self { indexed.candidates.searches } else { 0 };
+        report("searches", searches);
     }
 }

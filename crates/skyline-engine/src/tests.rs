@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{Algorithm, Entry, Journal, Run, State, Support, Task};
-use skyline_core::{Naive, Relation, RowId, Skyline, Tick, Window};
+use skyline_core::{Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
 use crate::live::Live;
@@ -31,22 +31,21 @@ fn levels() -> Vec<Level> {
     levels
 }
 
-/// Sizes at which a hundred rows cross epochs, split leaves and nodes, and set off sifts.
+/// Sizes at which a hundred rows cross epochs, split and dissolve leaves, and are joined.
 fn shrunk(level: Level) -> Tuning {
     Tuning {
         level,
-        fanout: 3,
-        page: 3,
-        pages: 3,
-        few: 2,
-        warm_up: 3,
-        epoch: 300,
-        slack: 2,
-        running_skyline: 12,
+        threads: THREADS,
+        block: 12,
+        flat: 2,
+        epoch: 40,
+        least_join: 2,
+        least_chunk: 2,
+        least_shelf: 1,
     }
 }
 
-/// The engine, with its cached boxes recomputed after each call.
+/// The engine, with every structure audited after each call.
 #[derive(Clone, Copy, Debug)]
 struct Audited(Tuning);
 
@@ -70,12 +69,18 @@ impl Algorithm for Audited {
 impl State for AuditedState {
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
         self.0.insert(now, row, journal);
-        self.0.roster.audit();
+        self.0.audit();
     }
 
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
         self.0.insert_run(run, journal);
-        self.0.roster.audit();
+        self.0.audit();
+    }
+
+    fn try_insert_run(&mut self, run: Run<'_>, journal: &mut Journal) -> bool {
+        let is_taken = self.0.try_insert_run(run, journal);
+        self.0.audit();
+        is_taken
     }
 
     fn next_event(&self) -> Tick {
@@ -84,7 +89,7 @@ impl State for AuditedState {
 
     fn advance(&mut self, now: Tick, journal: &mut Journal) {
         self.0.advance(now, journal);
-        self.0.roster.audit();
+        self.0.audit();
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
@@ -125,8 +130,54 @@ fn conforms_on_every_level_with_real_sizes() {
 }
 
 #[test]
-fn the_index_keeps_its_invariants() {
-    suite().rows(400).cases(200).check(Audited(shrunk(Level::new()))).unwrap();
+fn every_structure_keeps_its_invariants() {
+    let engine = Audited(shrunk(Level::new()));
+    suite().rows(300).cases(150).check(engine).unwrap();
+    suite().categories().rows(200).cases(50).check(engine).unwrap();
+    let flat = Audited(Tuning::detect());
+    suite().rows(100).cases(40).check(flat).unwrap();
+}
+
+/// Brute force is too slow for streams this long, and single pushes are held to it above.
+#[test]
+fn long_batches_give_the_changes_of_single_pushes() {
+    let engine = Engine { tuning: Tuning { threads: THREADS, ..Tuning::detect() } };
+    for (distribution, width, window) in [
+        (Distribution::AntiCorrelated, 5, Window::Count(9000)),
+        (Distribution::Front, 2, Window::Count(30_000)),
+        (Distribution::Switching, 3, Window::Count(12_000)),
+        (Distribution::Switching, 2, Window::Unbounded),
+    ] {
+        let start = || Skyline::new(engine, Relation::minimize(width), window).unwrap();
+        let (mut batched, mut single, mut stream) =
+            (start(), start(), Stream::new(distribution, width, 2));
+        for size in [5000, 27_000, 300, 8192] {
+            let (rows, mut expected) = (stream.rows(size), Vec::new());
+            rows.chunks(width)
+                .for_each(|row| expected.extend_from_slice(single.push(row).unwrap()));
+            assert!(batched.push_batch(&rows).unwrap() == expected, "{distribution}, {size} rows");
+        }
+    }
+}
+
+#[test]
+fn a_batch_with_a_nan_changes_nothing() {
+    let start =
+        || Skyline::new(Engine::new(), Relation::minimize(2), Window::Count(20_000)).unwrap();
+    let (mut refusing, mut clean) = (start(), start());
+    let mut stream = Stream::new(Distribution::Independent, 2, 1);
+    for place in [0, 1, 127, 4000, 9999] {
+        let rows = stream.rows(5000);
+        assert_eq!(refusing.push_batch(&rows).unwrap(), clean.push_batch(&rows).unwrap());
+        // These rows would make unbeatable guards, if any were left behind.
+        let mut bad = vec![-1.0; 10_000];
+        bad[place] = f64::NAN;
+        let error = refusing.push_batch(&bad).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("row {} of the batch", place / 2)), "{error}");
+    }
+    for row in stream.rows(30_000).chunks(2) {
+        assert_eq!(refusing.push(row).unwrap(), clean.push(row).unwrap());
+    }
 }
 
 #[test]
@@ -137,11 +188,8 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
             let mut naive =
                 Skyline::new(Naive::new(), Relation::minimize(width), Window::Unbounded).unwrap();
             naive.push_batch(&rows).unwrap();
-            for (tuning, threads) in [(Tuning::detect(), Threads::One)]
-                .into_iter()
-                .chain(levels().into_iter().map(|level| (shrunk(level), THREADS)))
-            {
-                let found = solve(tuning, &Relation::minimize(width), &rows, threads).unwrap();
+            for tuning in [Tuning::detect()].into_iter().chain(levels().into_iter().map(shrunk)) {
+                let found = solve(tuning, &Relation::minimize(width), &rows).unwrap();
                 assert!(
                     found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
                     "{distribution} {width}"
@@ -154,8 +202,7 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
 #[test]
 fn the_skyline_of_a_slice_conforms() {
     for level in levels() {
-        let solver =
-            |relation: &Relation, rows: &[f64]| solve(shrunk(level), relation, rows, THREADS);
+        let solver = |relation: &Relation, rows: &[f64]| solve(shrunk(level), relation, rows);
         suite().rows(1500).cases(60).check_static(solver).unwrap();
         suite().categories().rows(1500).cases(20).check_static(solver).unwrap();
     }
@@ -165,7 +212,7 @@ fn the_skyline_of_a_slice_conforms() {
 fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
     let mut rows = vec![0.0; 6000];
     rows[5001] = f64::NAN;
-    let error = solve(Tuning::detect(), &Relation::minimize(2), &rows, THREADS).unwrap_err();
+    let error = solve(Tuning::detect(), &Relation::minimize(2), &rows).unwrap_err();
     assert!(error.to_string().starts_with("row 2500 of the batch: column 1 is NaN"), "{error}");
     assert!(
         skyline(Relation::minimize(2), &rows[..1025]).is_err()
@@ -179,7 +226,8 @@ fn too_many_columns_are_refused() {
     assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64); use naive");
 }
 
-/// Counts work rather than timing it: without the trail, these take thousands of searches a row.
+/// Counts work rather than timing it: a row that woke whenever some witness expired would take
+/// thousands of searches here.
 #[test]
 fn worsening_rows_do_not_wake_again_and_again() {
     for distribution in [Distribution::Chain, Distribution::Worsening] {
@@ -191,12 +239,42 @@ fn worsening_rows_do_not_wake_again_and_again() {
 }
 
 #[test]
+fn rows_behind_a_stuck_sensor_search_once() {
+    for behind in [Distribution::Duplicates, Distribution::Front] {
+        let mut skyline =
+            Skyline::new(Engine::new(), Relation::minimize(2), Window::Count(5000)).unwrap();
+        let mut rows = Stream::new(Distribution::Chain, 2, 1).rows(5000);
+        rows.extend(Stream::new(behind, 2, 1).rows(5000).iter().map(|value| value + 1e4));
+        for row in rows.chunks(2) {
+            skyline.push(row).unwrap();
+        }
+        assert_eq!(skyline.len(), 5000);
+        assert!(skyline.counters()["searches"] < 2 * 10_000, "{:?}", skyline.counters());
+    }
+}
+
+#[test]
+fn rows_behind_short_lived_leaders_move_together() {
+    let mut skyline = Skyline::new(Engine::new(), Relation::minimize(2), Window::PerRow).unwrap();
+    skyline.push(Row::new(&[-5000.0; 2]).at(0).until(2)).unwrap();
+    for row in Stream::new(Distribution::Front, 2, 1).rows(3000).chunks(2) {
+        skyline.push(Row::new(row).at(0).until(10_000)).unwrap();
+    }
+    for time in 1..3000 {
+        skyline.push(Row::new(&[time as f64 - 5000.0; 2]).at(time).until(time + 2)).unwrap();
+    }
+    skyline.advance(5000).unwrap();
+    assert_eq!(skyline.len(), 3000);
+    assert!(skyline.counters()["searches"] < 4 * 6000, "{:?}", skyline.counters());
+}
+
+#[test]
 fn a_long_window_retains_little_more_than_an_epoch() {
     let mut skyline =
         Skyline::new(Engine::new(), Relation::minimize(4), Window::Count(1 << 30)).unwrap();
     let mut stream = Stream::new(Distribution::Independent, 4, 1);
     for _ in 0..2000 {
         skyline.push_batch(&stream.rows(1000)).unwrap();
-        assert!(skyline.retained_len() < 65_536);
+        assert!(skyline.retained_len() < 40_000);
     }
 }

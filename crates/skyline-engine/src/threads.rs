@@ -1,9 +1,9 @@
-//! Where the static skyline may use more than one thread.
+//! Whether work may go to more than one thread.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Threads {
     One,
-    /// Those of the current rayon pool.
+    /// The threads of the current rayon pool.
     #[cfg(feature = "rayon")]
     Pool,
 }
@@ -14,6 +14,32 @@ impl Threads {
             Self::One => 1,
             #[cfg(feature = "rayon")]
             Self::Pool => rayon::current_num_threads(),
+        }
+    }
+
+    /// These threads if the work is large enough to share, and otherwise one.
+    pub(crate) fn only_if(self, is_large: bool) -> Self {
+        if is_large && self.count() > 1 { self } else { Self::One }
+    }
+
+    /// Moves work that forks several times into the pool, so that it waits for a thread only once.
+    pub(crate) fn enter<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
+        match self {
+            Self::One => work(),
+            #[cfg(feature = "rayon")]
+            Self::Pool => rayon::scope(|_| work()),
+        }
+    }
+
+    pub(crate) fn both<A: Send, B: Send>(
+        self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match self {
+            Self::One => (first(), second()),
+            #[cfg(feature = "rayon")]
+            Self::Pool => rayon::join(first, second),
         }
     }
 

@@ -1,27 +1,32 @@
 //! The skyline of rows that are all at hand.
 //!
-//! A first pass keeps a running skyline behind guards, which is all that a small skyline needs.
-//! Once that is full, a row joins only in place of one that it beats. What gets through is packed into an
-//! index, and each row then looks there for one that beats it. Both passes divide among threads.
-
-use std::collections::HashMap;
+//! Rows are read in rounds that grow. Guards and the skyline of the earlier rounds turn most of a
+//! round's rows away. The rest are packed into an index, and each looks there for a row that beats it.
 
 use skyline_core::algorithm::Algorithm;
 use skyline_core::{Column, Error, NEVER, Relation, Window};
 
 use crate::Engine;
-use crate::chunks::{CHUNK, Chunks, first};
+use crate::chunks::{CHUNK, Chunks};
 use crate::guards::Guards;
-use crate::index::Index;
-use crate::table::{Slot, Table, Verdict};
+use crate::index::{Index, Points, QueryBuffers, Search, Tag};
+use crate::keys::{Keys, Space};
+use crate::screen::{Pass, Passed};
+use crate::simd::retain;
 use crate::threads::Threads;
-use crate::tuning::{Tuning, bits, specialize};
+use crate::tuning::Tuning;
 
-/// Rows are checked so many at a time, so that they are read from memory only once.
-const PIECE: usize = 8 * CHUNK;
+/// Nothing expires here, so any point that beats a key ends its search.
+const ANY: Search = Search { wake: 0, enough: 1 };
 
-/// Threads take the second pass's rows so many at a time.
-const SHARE: usize = 1024;
+/// A round has this many times the rows of all the rounds before it.
+const GROWTH: usize = 3;
+
+/// The most points that are remembered by hash.
+const RECENT: usize = 1 << 15;
+
+/// Rows go down the index this many at a time.
+const QUERIES: usize = 4096;
 
 /// The positions, from 0 and in order, of the rows that no other row beats.
 ///
@@ -40,7 +45,7 @@ const SHARE: usize = 1024;
 /// The [`Engine`] cannot take the relation, or a row is short or holds a value that its column
 /// cannot take.
 pub fn skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
-    solve(Tuning::detect(), &relation.into(), rows, Threads::One)
+    solve(Tuning::detect(), &relation.into(), rows)
 }
 
 /// [`skyline`], on the threads of the current rayon pool. It needs the `rayon` feature.
@@ -49,184 +54,215 @@ pub fn skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>
 /// As [`skyline`].
 #[cfg(feature = "rayon")]
 pub fn par_skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
-    solve(Tuning::detect(), &relation.into(), rows, Threads::Pool)
+    solve(Engine::parallel().tuning, &relation.into(), rows)
 }
 
 pub(crate) fn solve(
     tuning: Tuning,
     relation: &Relation,
     rows: &[f64],
-    threads: Threads,
 ) -> Result<Vec<usize>, Error> {
     let engine = Engine { tuning };
     engine.support().check(engine.name(), relation, Window::Unbounded)?;
     relation.keys(&[], &mut Vec::new())?;
-
-    let per_thread = (rows.len() / relation.width())
-        .div_ceil(threads.count())
-        .next_multiple_of(PIECE)
-        .max(PIECE);
-    let parts = rows.chunks(per_thread * relation.width()).enumerate().collect();
-    let parts = threads
-        .map(parts, |(number, rows)| Candidates::of(tuning, relation, rows, number * per_thread));
-    let Some(parts) = parts.into_iter().collect::<Option<Vec<_>>>() else {
-        // Checking them all again gives the error its true position.
-        return relation.keys(rows, &mut Vec::new()).map(|_| Vec::new());
-    };
-    let Some(mut candidates) = parts.into_iter().reduce(Candidates::join) else {
-        return Ok(Vec::new());
-    };
-    if !candidates.are_skyline {
-        candidates.settle(tuning, threads);
-    }
-    let standing = candidates.rows.iter().filter(|&&(slot, _)| candidates.standing[slot as usize]);
-    Ok(standing.map(|&(_, position)| position).collect())
+    let space = Space::new(relation, tuning);
+    // Checking them all again gives the error its true position.
+    positions(&space, rows)
+        .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
 
-/// The rows that the first pass could not rule out.
-struct Candidates {
-    /// Copies share a slot. None is reused.
-    table: Table,
-    /// For each slot, whether nothing is known to beat it.
-    standing: Vec<bool>,
-    /// Each row's slot and position, in order.
-    rows: Vec<(Slot, usize)>,
-    are_skyline: bool,
-}
-
-impl Candidates {
-    /// `None` if a row is invalid.
-    fn of(
-        tuning: Tuning,
-        relation: &Relation,
-        rows: &[f64],
-        first_position: usize,
-    ) -> Option<Self> {
-        let table = Table::new(relation.clone());
-        let mut pass = FirstPass {
-            candidates: Self { table, standing: Vec::new(), rows: Vec::new(), are_skyline: true },
-            guards: Guards::new(tuning.level, relation.clone()),
-            index: Index::new(tuning),
-            room: tuning.running_skyline as usize,
-            evicted: Vec::new(),
-            by_hash: HashMap::new(),
-        };
-        let (width, mut buffer, mut chunks) = (relation.width(), Vec::new(), Chunks::default());
-        let is_plain = relation.columns().iter().all(|column| *column == Column::Min);
-        for (number, piece) in rows.chunks(PIECE * width).enumerate() {
-            // No guard beats a NaN, so where that is all there is to check, it can wait for `take`.
-            let keys = if is_plain && piece.len().is_multiple_of(width) {
-                piece
-            } else {
-                relation.keys(piece, &mut buffer).ok()?
-            };
-            if number.is_multiple_of(16) {
-                pass.guards.recentre(keys);
-            }
-            specialize!(tuning.level, width, |simd, W| {
-                for (keys, start) in keys
-                    .chunks(CHUNK * width)
-                    .zip((first_position + number * PIECE..).step_by(CHUNK))
-                {
-                    let chunk = chunks.fill::<W>(0, keys, pass.guards.origin());
-                    for lane in
-                        bits(pass.guards.screen::<_, W>(simd, chunk, first(keys.len() / width)))
-                    {
-                        let key = &keys[lane * width..][..width];
-                        if !pass.guards.stop_with::<_, W>(simd, key, NEVER) {
-                            pass.take(key, start + lane)?;
-                        }
-                    }
-                }
-                Some(())
-            })?;
-        }
-        Some(pass.candidates)
-    }
-
-    fn add(&mut self, key: &[f64]) -> Slot {
-        self.standing.push(true);
-        self.table.add(key, NEVER)
-    }
-
-    fn join(mut self, later: Self) -> Self {
-        let shift = self.table.append(later.table);
-        self.standing.extend(later.standing);
-        self.rows.extend(later.rows.iter().map(|&(slot, position)| (slot + shift, position)));
-        Self { are_skyline: false, ..self }
-    }
-
-    /// The second pass. Rows ask in the order of the index's blocks, which keeps those in cache.
-    fn settle(&mut self, tuning: Tuning, threads: Threads) {
-        let mut slots: Vec<Slot> = (0..)
-            .zip(&self.standing)
-            .filter(|(_, standing)| **standing)
-            .map(|(slot, _)| slot)
-            .collect();
-        let index = Index::packed(tuning, &self.table, &mut slots, threads);
-        let beaten =
-            |slot: &Slot| index.search(&self.table, self.table.key(*slot)) != Verdict::Unbeaten;
-        let losers = threads.map(slots.chunks(SHARE).collect(), |share| {
-            share.iter().copied().filter(beaten).collect::<Vec<_>>()
+/// `None` if a row is invalid.
+fn positions(space: &Space, rows: &[f64]) -> Option<Vec<usize>> {
+    let piece = (rows.len() / space.width() / 256)
+        .next_multiple_of(CHUNK)
+        .clamp(2 * space.tuning.block as usize, 8192);
+    let pieces = rows.len().div_ceil(piece * space.width());
+    let threads = space.tuning.threads.only_if(pieces > 8);
+    let mut filters: Vec<Filter> = (0..threads.count()).map(|_| Filter::new(space)).collect();
+    let mut contenders = Contenders::new(space);
+    let mut front = Index::new(space);
+    let (mut order, mut done) = (scattered(pieces), 0);
+    while done < pieces {
+        // Each round is filtered by the skyline of the rounds before it.
+        let size = (GROWTH * done).clamp(1, pieces - done);
+        let mut round: Vec<usize> = order.by_ref().take(size).collect();
+        round.sort_unstable();
+        done += size;
+        let shares = filters.iter_mut().zip(round.chunks(size.div_ceil(threads.count()))).collect();
+        let passed = threads.only_if(size > 1).map(shares, |(filter, share)| {
+            let spans = share.iter().map(|number| number * piece);
+            filter.pass(space, &front, rows, spans, piece)
         });
-        losers.into_iter().flatten().for_each(|slot| self.standing[slot as usize] = false);
-    }
-}
-
-struct FirstPass {
-    candidates: Candidates,
-    guards: Guards,
-    /// The running skyline, and how much more it may grow.
-    index: Index,
-    room: usize,
-    evicted: Vec<Slot>,
-    /// Finds the copies among rows that the full index has no room for. In the second pass each
-    /// would otherwise look at all the others.
-    by_hash: HashMap<u64, Slot>,
-}
-
-impl FirstPass {
-    /// Evicts what `key` beats. So even a full index goes on trading weak rows for strong ones.
-    fn finds_room(&mut self, key: &[f64]) -> bool {
-        self.index.evict(&self.candidates.table, key, &mut self.evicted);
-        self.room += self.evicted.len();
-        self.evicted.drain(..).for_each(|loser| self.candidates.standing[loser as usize] = false);
-        self.room.checked_sub(1).inspect(|&left| self.room = left).is_some()
-    }
-
-    /// `None` if the key holds NaN.
-    #[inline(never)]
-    fn take(&mut self, key: &[f64], position: usize) -> Option<()> {
-        if key.iter().any(|value| value.is_nan()) {
-            return None;
+        for (keys, positions) in passed.into_iter().collect::<Option<Vec<_>>>()? {
+            keys.iter().zip(positions).for_each(|(key, position)| contenders.add(key, position));
         }
-        let slot = match self.index.search(&self.candidates.table, key) {
-            Verdict::Beaten(witness) => {
-                self.guards.offer(self.candidates.table.key(witness), NEVER);
-                return Some(());
+        front = contenders.settle(space, threads, done < pieces);
+    }
+    let mut positions: Vec<usize> = contenders.rows.iter().map(|&(_, position)| position).collect();
+    positions.sort_unstable();
+    Some(positions)
+}
+
+/// The numbers below `count`, in an order of which every start is spread evenly. A file that is
+/// sorted worst first then gives as good a filter as any other.
+fn scattered(count: usize) -> impl Iterator<Item = usize> {
+    let bits = count.next_power_of_two().ilog2();
+    let reversed = move |number: usize| number.reverse_bits().unbounded_shr(usize::BITS - bits);
+    (0..1 << bits).map(reversed).filter(move |&number| number < count)
+}
+
+/// One thread's means of turning rows away.
+struct Filter {
+    guards: Guards,
+    chunks: Chunks,
+    buffer: Vec<f64>,
+    /// The rows that got past the guards, and have yet to meet the index.
+    passed: Passed,
+    positions: Vec<usize>,
+}
+
+impl Filter {
+    fn new(space: &Space) -> Self {
+        Self {
+            guards: Guards::new(space.tuning.level, space.relation.clone()),
+            chunks: Chunks::default(),
+            buffer: Vec::new(),
+            passed: Passed::new(space),
+            positions: Vec::new(),
+        }
+    }
+
+    /// The keys and positions of the rows, in some pieces, that neither guards nor `front` beat.
+    fn pass(
+        &mut self,
+        space: &Space,
+        front: &Index,
+        rows: &[f64],
+        starts: impl Iterator<Item = usize>,
+        piece: usize,
+    ) -> Option<(Keys, Vec<usize>)> {
+        let (width, mut passed) = (space.width(), (space.keys(), Vec::new()));
+        for (number, start) in starts.enumerate() {
+            let values = &rows[start * width..rows.len().min((start + piece) * width)];
+            self.screen(space, values, start, number.is_multiple_of(16))?;
+            if self.positions.len() >= QUERIES {
+                self.ask(space, front, &mut passed);
             }
-            Verdict::Equal(original) => original,
-            Verdict::Unbeaten if self.finds_room(key) => {
-                let slot = self.candidates.add(key);
-                self.index.insert(&self.candidates.table, slot);
-                slot
-            }
-            Verdict::Unbeaten => {
-                let candidates = &mut self.candidates;
-                candidates.are_skyline = false;
-                let mix = |hash: u64, value: &f64| {
-                    (hash ^ (value + 0.0).to_bits())
-                        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                        .rotate_left(29)
-                };
-                let earlier = *self
-                    .by_hash
-                    .entry(key.iter().fold(0, mix))
-                    .or_insert_with(|| candidates.add(key));
-                if candidates.table.key(earlier) == key { earlier } else { candidates.add(key) }
-            }
+        }
+        self.ask(space, front, &mut passed);
+        Some(passed)
+    }
+
+    fn screen(
+        &mut self,
+        space: &Space,
+        values: &[f64],
+        start: usize,
+        recentre: bool,
+    ) -> Option<()> {
+        let Self { guards, chunks, buffer, passed, positions } = self;
+        // The screen itself spots NaN, which is all that can be wrong with a plain row.
+        let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
+        let keys = if is_plain && values.len().is_multiple_of(space.width()) {
+            values
+        } else {
+            space.relation.keys(values, buffer).ok()?
         };
-        self.candidates.rows.push((slot, position));
+        if recentre {
+            guards.recentre(keys);
+        }
+        passed.screen(space, keys, Pass::Forward, chunks, guards, &|_| NEVER).then_some(())?;
+        positions.extend(passed.rows.drain(..).map(|row| start + row as usize));
         Some(())
+    }
+
+    fn ask(&mut self, space: &Space, front: &Index, passed: &mut (Keys, Vec<usize>)) {
+        for row in unbeaten(space, front, &self.passed.keys) {
+            passed.0.push(self.passed.keys.get(row as usize));
+            passed.1.push(self.positions[row as usize]);
+        }
+        self.passed.keys.clear();
+        self.positions.clear();
+    }
+}
+
+fn unbeaten(space: &Space, index: &Index, keys: &Keys) -> Vec<u32> {
+    let mut queries: Vec<u32> = (0..keys.len() as u32).collect();
+    let mut searches = vec![ANY; queries.len()];
+    index.search(
+        space,
+        &QueryBuffers::new(space).gather(space, index, keys, &queries),
+        &mut searches,
+    );
+    retain(&mut queries, |query| searches[query].wake == ANY.wake);
+    queries
+}
+
+/// The rows that nothing is yet known to beat.
+struct Contenders {
+    /// Copies share a point, or each would be compared with all the others. A tag's slot is the
+    /// point's number.
+    points: Points,
+    /// By hash, the last point of each hash and some more bits of the hash. It misses a few copies,
+    /// but never the many of a common key, and it stays in the cache.
+    recent: Vec<(u32, u32)>,
+    /// Each row's point and position.
+    rows: Vec<(u32, usize)>,
+}
+
+impl Contenders {
+    fn new(space: &Space) -> Self {
+        Self { points: Points::new(space), recent: Vec::new(), rows: Vec::new() }
+    }
+
+    fn add(&mut self, key: &[f64], position: usize) {
+        let mix = |hash: u64, value: &f64| {
+            (hash.rotate_left(29) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let (hash, next) = (mix(key.iter().fold(0, mix), &0.0), self.points.tags.len() as u32);
+        if self.recent.len() < (next as usize + 1).min(RECENT) {
+            self.recent =
+                vec![(0, u32::MAX); (16 * (next as usize + 4)).next_power_of_two().min(RECENT)];
+        }
+        let place = (hash >> 48) as usize & (self.recent.len() - 1);
+        let (check, point) = &mut self.recent[place];
+        if *check != hash as u32 || *point >= next || self.points.keys.get(*point as usize) != key {
+            (*check, *point) = (hash as u32, next);
+            self.points.push(key, Tag { expiry: ANY.enough, slot: next });
+        }
+        self.rows.push((*point, position));
+    }
+
+    /// Drops the rows that others beat. Returns an index of the rest if that is `wanted`.
+    fn settle(&mut self, space: &Space, threads: Threads, wanted: bool) -> Index {
+        let index = Index::packed(space, &self.points);
+        // Points ask leaf by leaf, so that those which ask together need the same few leaves.
+        let in_order: Vec<(&[f64], Tag)> = index.points().collect();
+        // A share that is small beside the index would bring few queries to each leaf.
+        let share = (in_order.len() / 24).clamp(QUERIES, 4 * QUERIES);
+        let standing = threads.only_if(in_order.len() > QUERIES).map(
+            in_order.chunks(share).collect(),
+            |share| {
+                let mut keys = space.keys();
+                share.iter().for_each(|(key, _)| keys.push(key));
+                unbeaten(space, &index, &keys)
+                    .iter()
+                    .map(|&row| share[row as usize])
+                    .collect::<Vec<_>>()
+            },
+        );
+        let mut renumbered = vec![None; in_order.len()];
+        self.points.clear();
+        for (slot, (key, tag)) in (0..).zip(standing.into_iter().flatten()) {
+            renumbered[tag.slot as usize] = Some(slot);
+            self.points.push(key, Tag { slot, ..tag });
+        }
+        self.rows.retain_mut(|(point, _)| {
+            renumbered[*point as usize].map(|slot| *point = slot).is_some()
+        });
+        if !wanted {
+            return index;
+        }
+        Index::packed(space, &self.points)
     }
 }

@@ -58,6 +58,18 @@ impl Journal {
         self.reported.push((row, Reason::of_leaving(self.arriving.is_some())));
     }
 
+    /// Records a whole step for a [`State::insert_run`] that works out its steps by itself. The
+    /// changes are netted and sorted already, and there is at least one.
+    #[inline]
+    #[doc(hidden)]
+    pub fn record_step(&mut self, at: Tick, changes: impl Iterator<Item = (RowId, Reason)>) {
+        self.steps += 1;
+        for (row, reason) in changes {
+            self.changes.push(Change { step: self.steps, at, row, reason });
+            self.members = self.members.wrapping_add_signed(reason.diff().into());
+        }
+    }
+
     /// Plays one arrival for [`State::insert_run`]: every event of `state` up to `now`, then
     /// `insert`, each in its proper step.
     #[inline]

@@ -53,14 +53,37 @@ impl<'a> Run<'a> {
         &self.keys[rows.start * self.width..rows.end * self.width]
     }
 
-    /// Adds the expiries of some rows to a list.
+    /// Some of the rows, as a run of their own.
+    #[doc(hidden)]
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        Self {
+            first: self.first + rows.start as u64,
+            len: rows.len(),
+            keys: self.keys(rows.clone()),
+            times: self.times.map(|times| &times[rows.clone()]),
+            expiries: self.expiries.map(|expiries| &expiries[rows]),
+            ..*self
+        }
+    }
+
+    /// Each row's expiry.
     #[inline]
     #[doc(hidden)]
+    pub fn expiries(&self) -> impl ExactSizeIterator<Item = Tick> {
+        (0..self.len).map(|index| self.expiry(index))
+    }
+
+    /// Whether the rows bring their own times.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_timed(&self) -> bool {
+        self.times.is_some()
+    }
+
+    /// Adds the expiries of some rows to a list.
+    #[doc(hidden)]
     pub fn append_expiries(&self, rows: Range<usize>, list: &mut Vec<Tick>) {
-        match (self.times, self.life) {
-            (None, Some(_)) => list.extend(self.expiry(rows.start)..self.expiry(rows.end)),
-            _ => list.extend(rows.map(|index| self.expiry(index))),
-        }
+        list.extend(self.part(rows).expiries());
     }
 
     /// How many of the rows arrive before `tick`, by binary search.

@@ -1,0 +1,196 @@
+//! The rows that are on the skyline or know when they will be: indexed points, and shelves.
+
+use skyline_core::algorithm::{Entry, Journal};
+use skyline_core::{RowId, Tick};
+
+use crate::index::{Address, Index, Points, Search, Tag, Traversal, Victim};
+use crate::keys::Space;
+use crate::schedule::{Life, Schedule};
+use crate::shelves::{Shelf, Shelves};
+
+#[derive(Debug)]
+pub(crate) struct Candidates {
+    pub(crate) space: Space,
+    pub(crate) index: Index,
+    pub(crate) schedule: Schedule,
+    pub(crate) shelves: Shelves,
+    pub(crate) searches: u64,
+    /// The row that is being placed, as a list of one.
+    arrival: Points,
+    victims: Vec<Victim>,
+    traversal: Traversal,
+}
+
+impl Candidates {
+    pub(crate) fn new(space: Space) -> Self {
+        Self {
+            index: Index::new(&space),
+            schedule: Schedule::new(),
+            shelves: Shelves::default(),
+            searches: 0,
+            arrival: Points::new(&space),
+            victims: Vec::new(),
+            traversal: Traversal::new(&space),
+            space,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn rows_len(&self) -> usize {
+        self.schedule.rows_len() + self.shelves.rows_len()
+    }
+
+    #[inline]
+    pub(crate) fn next_due(&self) -> Tick {
+        self.schedule.next_due().min(self.shelves.next_due())
+    }
+
+    pub(crate) fn members(&self) -> impl Iterator<Item = RowId> {
+        let awake = self.index.points().filter(|(_, tag)| self.schedule.wake(tag.slot).is_none());
+        awake.flat_map(|(_, tag)| self.schedule.rows(tag.slot)).map(|row| row.id)
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Entry<'_>> {
+        let indexed = self
+            .index
+            .points()
+            .flat_map(|(key, tag)| self.schedule.rows(tag.slot).map(move |row| (key, row)));
+        let shelved = self.shelves.iter().flat_map(|(_, shelf)| shelf.rows());
+        indexed
+            .chain(shelved)
+            .map(|(key, row)| Entry::new(row.id, row.expiry, &key[..self.space.width()]))
+    }
+
+    /// Until when indexed points beat a row's key, or any tick from `enough` on if it is that late.
+    /// Also returns the point that does. [`Self::place`] can then take the row.
+    pub(crate) fn consider(
+        &mut self,
+        now: Tick,
+        key: &[f64],
+        enough: Tick,
+    ) -> (Tick, Option<Address>) {
+        self.index.clock = now;
+        self.searches += 1;
+        self.arrival.clear();
+        self.space.lay_out::<0>(key, &mut self.arrival.keys);
+        let mut search = Search { wake: now, enough };
+        let witness = self.index.search_one(
+            &self.space,
+            self.arrival.keys.get(0),
+            &mut search,
+            &mut self.traversal,
+        );
+        (search.wake, witness)
+    }
+
+    /// Indexes the row that was last [considered](Self::consider), in place of the points it beats.
+    pub(crate) fn place(&mut self, row: Life, wake: Tick, journal: &mut Journal) {
+        let mut victims = std::mem::take(&mut self.victims);
+        self.index.victims_of_one(
+            &self.space,
+            self.arrival.keys.get(0),
+            &mut victims,
+            &mut self.traversal,
+        );
+        let equal = victims
+            .iter()
+            .find(|victim| victim.is_equal && self.index.holds(victim.address))
+            .copied();
+        self.evict(&victims, |_| row.expiry, |id| journal.leave(id));
+        victims.clear();
+        self.victims = victims;
+
+        let tag = match equal {
+            Some(Victim { address, .. }) => {
+                let Tag { expiry, slot } = self.index.get(address).1;
+                if !self.schedule.add_copy(slot, row) {
+                    return;
+                }
+                self.index.remove(address);
+                Tag { expiry: expiry.max(row.expiry), slot }
+            }
+            None => {
+                Tag { expiry: row.expiry, slot: self.schedule.add(row, self.unless_past(wake)) }
+            }
+        };
+        if self.schedule.wake(tag.slot).is_none() {
+            journal.enter(row.id);
+        }
+        self.arrival.tags.push(tag);
+        self.index.insert(&self.space, &self.arrival, &mut [0]);
+    }
+
+    #[inline]
+    pub(crate) fn unless_past(&self, tick: Tick) -> Option<Tick> {
+        (tick > self.index.clock).then_some(tick)
+    }
+
+    /// Takes out the points that are beaten, and reports their members. A row that outlives the
+    /// query which beats it is shelved until that query's expiry.
+    pub(crate) fn evict(
+        &mut self,
+        victims: &[Victim],
+        expiry_of: impl Fn(u32) -> Tick,
+        mut leave: impl FnMut(RowId),
+    ) {
+        for victims in victims.chunk_by(|a, b| a.query == b.query) {
+            let due = expiry_of(victims[0].query);
+            let (mut keys, mut rows) = (self.space.keys(), Vec::new());
+            for &Victim { address, is_equal, .. } in victims {
+                if is_equal || !self.index.holds(address) {
+                    continue;
+                }
+                let (key, Tag { slot, .. }) = self.index.get(address);
+                let is_member = self.schedule.wake(slot).is_none();
+                self.schedule.remove(slot, |row| {
+                    if is_member {
+                        leave(row.id);
+                    }
+                    if row.expiry > due {
+                        keys.push(key);
+                        rows.push(row);
+                    }
+                });
+                self.index.remove(address);
+            }
+            if let Some(shelf) = Shelf::new(&self.space, keys, rows) {
+                self.shelves.put(&self.space, due, shelf);
+            }
+        }
+    }
+
+    /// Does what is due at `now`. A point that wakes may be beaten at once by a row off a shelf,
+    /// and the journal nets that out.
+    pub(crate) fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        self.index.clock = now;
+        let gone = self.schedule.advance(now, |_, id, reason| {
+            if reason.diff() > 0 { journal.enter(id) } else { journal.leave(id) }
+        });
+        self.index.note_expiries(gone);
+        self.index.collect_garbage(&self.space);
+        while let Some(shelves) = self.shelves.take_due(now) {
+            shelves.into_iter().for_each(|shelf| self.review(now, shelf, 0, journal));
+        }
+    }
+
+    /// Moves a shelf on if some point beats its corner. Otherwise its low half goes first, since
+    /// those rows may beat all of the high half.
+    fn review(&mut self, now: Tick, shelf: Shelf, lane: usize, journal: &mut Journal) {
+        let width = self.space.width();
+        if let Some(corner) = shelf.corner()
+            && let (wake, Some(_)) = self.consider(now, &corner[..width], skyline_core::NEVER)
+        {
+            self.shelves.put(&self.space, wake, shelf);
+        } else if shelf.len() <= self.space.tuning.least_shelf as usize {
+            for (key, row) in shelf.rows().filter(|(_, row)| row.expiry > now) {
+                let (wake, _) = self.consider(now, &key[..width], row.expiry);
+                if wake < row.expiry {
+                    self.place(row, wake, journal);
+                }
+            }
+        } else {
+            let (halves, lane) = shelf.halve(&self.space, lane, now);
+            halves.into_iter().flatten().for_each(|half| self.review(now, half, lane, journal));
+        }
+    }
+}

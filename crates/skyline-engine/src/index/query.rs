@@ -1,0 +1,333 @@
+//! The index's two questions: who beats a key for longest, and whom a key beats.
+//!
+//! Many keys go down the tree together. They are put in blocks of their own, so that one probe with
+//! a node's corner tests 512 of them. A leaf then serves all its keys while it is in the cache.
+
+use fearless_simd::Simd;
+
+use super::{Address, Contents, Index, ROOT, Search};
+use crate::bitmaps::{Bitmaps, Scratch, Selection, Side, Single};
+use crate::keys::{Keys, Space, at_most};
+use crate::places::{Hits, Places, any};
+use crate::scale::Located;
+use crate::simd::{retain, specialize};
+
+/// A point that a query beats or equals. It may have expired.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Victim {
+    pub(crate) address: Address,
+    pub(crate) query: u32,
+    pub(crate) is_equal: bool,
+}
+
+impl Victim {
+    #[inline(always)]
+    fn new(node: usize, place: usize, query: u32, is_equal: bool) -> Self {
+        let address = Address { node: node as u32, place: place as u32 };
+        Self { address, query, is_equal }
+    }
+}
+
+/// Memory for the queries of one key.
+#[derive(Debug)]
+pub(crate) struct Traversal {
+    stack: Vec<usize>,
+    scratch: Scratch,
+}
+
+impl Traversal {
+    pub(crate) fn new(space: &Space) -> Self {
+        Self { stack: Vec::new(), scratch: Scratch::new(space) }
+    }
+}
+
+/// Many keys that go down the tree together.
+pub(crate) struct QuerySet<'a> {
+    queries: Selection<'a>,
+    /// The keys in order, unless they or the leaves are so few that each key may meet each leaf's box.
+    blocks: &'a [Bitmaps],
+    /// If there are blocks, each query's place in the list.
+    numbers: Vec<u32>,
+}
+
+/// Memory for sets of queries.
+#[derive(Debug)]
+pub(crate) struct QueryBuffers {
+    pub(crate) located: Located,
+    blocks: Vec<Bitmaps>,
+}
+
+impl QueryBuffers {
+    pub(crate) fn new(space: &Space) -> Self {
+        Self { located: Located::new(space), blocks: Vec::new() }
+    }
+
+    /// Some of a list of keys, as a set of queries.
+    pub(crate) fn gather<'a>(
+        &'a mut self,
+        space: &Space,
+        index: &Index,
+        keys: &'a Keys,
+        list: &'a [u32],
+    ) -> QuerySet<'a> {
+        let Self { located, blocks } = self;
+        located.scale.clone_from(&index.scale);
+        located.update(space, keys);
+        let queries = Selection { keys, list, located: Some(located) };
+        let (capacity, leaves) = (space.tuning.block as usize, index.nodes.len().div_ceil(2));
+        if leaves <= FEW_LEAVES || leaves * list.len() < 2 * capacity {
+            return QuerySet { queries, blocks: &[], numbers: Vec::new() };
+        }
+        let (count, mut scratch) = (list.len().div_ceil(capacity), Scratch::new(space));
+        blocks.iter_mut().take(count).for_each(|block| block.clear(&located.scale));
+        blocks.resize_with(count.max(blocks.len()), || Bitmaps::new(space, &located.scale));
+        for (block, list) in blocks.iter_mut().zip(list.chunks(capacity)) {
+            block.extend(space, Selection { list, ..queries }, &mut scratch);
+        }
+        let mut numbers = vec![0; keys.len()];
+        (0..).zip(list).for_each(|(number, &query)| numbers[query as usize] = number);
+        QuerySet { queries, blocks: &blocks[..count], numbers }
+    }
+}
+
+/// Up to this many leaves, it costs less to test each key with each box than to put keys in blocks.
+const FEW_LEAVES: usize = 8;
+
+/// A set of queries on its way down the tree.
+struct Descent<'a> {
+    space: &'a Space,
+    set: &'a QuerySet<'a>,
+    /// For each node on the path, the places in each of the set's blocks that got there.
+    path: Vec<Places>,
+    /// For each of the set's blocks, the places whose queries are not yet answered.
+    open: Vec<Places>,
+    /// The queries that got to the current leaf.
+    list: Vec<u32>,
+    scratch: Scratch,
+}
+
+impl<'a> Descent<'a> {
+    fn new(space: &'a Space, set: &'a QuerySet<'a>) -> Self {
+        let shares = set.queries.list.chunks(space.tuning.block as usize).take(set.blocks.len());
+        let mut path = vec![Places::default(); set.blocks.len()];
+        path.iter_mut().zip(shares).for_each(|(places, share)| places.add_all(0..share.len()));
+        Self {
+            space,
+            set,
+            open: path.clone(),
+            path,
+            list: Vec::new(),
+            scratch: Scratch::new(space),
+        }
+    }
+
+    /// Goes down to a node, with the keys that may lie on one side of its corner. Returns whether
+    /// there are any. Either way, [`Self::leave`] must follow.
+    fn enter(&mut self, side: Side, corner: &[f64]) -> bool {
+        let (blocks, mut reached) = (self.set.blocks, false);
+        let start = self.path.len();
+        self.path.extend_from_within(start - blocks.len()..);
+        specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
+            let mut corner = Single::new(corner, &mut self.scratch);
+            for ((block, places), open) in
+                blocks.iter().zip(&mut self.path[start..]).zip(&self.open)
+            {
+                let remaining =
+                    block.probe::<_, W>(side, &mut corner, places.load(simd) & open.load(simd));
+                places.store(remaining);
+                reached |= any(remaining);
+            }
+        });
+        reached || blocks.is_empty()
+    }
+
+    fn leave(&mut self) {
+        self.path.truncate(self.path.len() - self.set.blocks.len());
+    }
+
+    /// Lists the queries that got to the current leaf, whose corner is given.
+    fn list(&mut self, side: Side, corner: &[f64]) {
+        let QuerySet { queries: Selection { keys, list, .. }, blocks, .. } = *self.set;
+        self.list.clear();
+        specialize!(self.space.tuning.level, 0, |simd, _W| {
+            if blocks.is_empty() {
+                self.list.extend_from_slice(list);
+                retain(
+                    &mut self.list,
+                    #[inline(always)]
+                    |query| match side {
+                        Side::AtLeast => at_most(simd, corner, keys.get(query)),
+                        _ => at_most(simd, keys.get(query), corner),
+                    },
+                );
+            }
+            let shares = list.chunks(self.space.tuning.block as usize);
+            for (share, places) in shares.zip(&self.path[self.path.len() - blocks.len()..]) {
+                places.select(simd, share, &mut self.list);
+            }
+        });
+    }
+}
+
+impl Index {
+    /// Searches for one key. Returns the last point found.
+    pub(crate) fn search_one(
+        &self,
+        space: &Space,
+        key: &[f64],
+        search: &mut Search,
+        path: &mut Traversal,
+    ) -> Option<Address> {
+        specialize!(space.tuning.level, space.lanes, |simd, W| self
+            .search_one_with::<_, W>(simd, space, key, search, path))
+    }
+
+    #[inline(always)]
+    fn search_one_with<S: Simd, const W: usize>(
+        &self,
+        simd: S,
+        space: &Space,
+        key: &[f64],
+        search: &mut Search,
+        path: &mut Traversal,
+    ) -> Option<Address> {
+        let mut witness = None;
+        let Traversal { stack, scratch } = path;
+        let mut single = Single::new(key, scratch);
+        stack.clear();
+        stack.push(ROOT);
+        while let Some(node) = stack.pop() {
+            if !(search.wants(self.nodes[node].latest)
+                & at_most(simd, self.lows.at::<W>(node), key))
+            {
+                continue;
+            }
+            match &self.nodes[node].contents {
+                Contents::Leaf(leaf) => {
+                    let hits = leaf.bitmaps.probe::<S, W>(
+                        Side::AtMost,
+                        &mut single,
+                        leaf.present.load(simd),
+                    );
+                    if let Some(place) = leaf.confirm_dominators::<S, W>(space, key, hits, search) {
+                        witness = Some(Address { node: node as u32, place: place as u32 });
+                    }
+                }
+                _ => {
+                    let [first, second] = self.by_promise(node);
+                    stack.extend([second, first]);
+                }
+            }
+        }
+        witness
+    }
+
+    /// A fork's children, with first the one whose points can end a search soonest.
+    #[inline(always)]
+    fn by_promise(&self, fork: usize) -> [usize; 2] {
+        let [low, high] = self.children(fork);
+        if self.nodes[high].latest > self.nodes[low].latest { [high, low] } else { [low, high] }
+    }
+
+    /// Searches for many keys.
+    pub(crate) fn search(&self, space: &Space, set: &QuerySet<'_>, searches: &mut [Search]) {
+        self.search_below(ROOT, &mut Descent::new(space, set), searches);
+    }
+
+    fn search_below(&self, node: usize, descent: &mut Descent<'_>, searches: &mut [Search]) {
+        let (latest, low) = (self.nodes[node].latest, self.lows.get(node));
+        if descent.enter(Side::AtLeast, low) && latest > self.clock {
+            if let Contents::Leaf(leaf) = &self.nodes[node].contents {
+                descent.list(Side::AtLeast, low);
+                let Descent { space, set, list, scratch, open, .. } = descent;
+                if open.is_empty() {
+                    retain(list, |query| searches[query].wants(latest));
+                }
+                let capacity = space.tuning.block;
+                let mut close = |query: usize| {
+                    if let Some(&number) = set.numbers.get(query) {
+                        open[(number / capacity) as usize].remove((number % capacity) as usize);
+                    }
+                };
+                leaf.search(
+                    space,
+                    Selection { list, ..set.queries },
+                    searches,
+                    &mut close,
+                    scratch,
+                );
+            } else {
+                self.by_promise(node)
+                    .into_iter()
+                    .for_each(|child| self.search_below(child, descent, searches));
+            }
+        }
+        descent.leave();
+    }
+
+    /// Lists the points that one key beats or equals.
+    pub(crate) fn victims_of_one(
+        &self,
+        space: &Space,
+        key: &[f64],
+        victims: &mut Vec<Victim>,
+        path: &mut Traversal,
+    ) {
+        let Traversal { stack, scratch } = path;
+        let mut single = Single::new(key, scratch);
+        stack.clear();
+        stack.push(ROOT);
+        specialize!(space.tuning.level, space.lanes, |simd, W| {
+            while let Some(node) = stack.pop() {
+                if !((self.nodes[node].latest > self.clock)
+                    & at_most(simd, key, self.highs.at::<W>(node)))
+                {
+                    continue;
+                }
+                match &self.nodes[node].contents {
+                    Contents::Leaf(leaf) => {
+                        let mut hits = Hits::new(leaf.bitmaps.probe::<_, W>(
+                            Side::AtLeast,
+                            &mut single,
+                            leaf.present.load(simd),
+                        ));
+                        while let Some(place) = hits.pop() {
+                            if let Some(is_equal) =
+                                space.covers(simd, key, leaf.keys.at::<W>(place))
+                            {
+                                victims.push(Victim::new(node, place, 0, is_equal));
+                            }
+                        }
+                    }
+                    _ => stack.extend(self.children(node)),
+                }
+            }
+        });
+    }
+
+    /// Lists each point with the first of some queries that beats it, after those before that
+    /// one which equal it.
+    pub(crate) fn victims(&self, space: &Space, set: &QuerySet<'_>, victims: &mut Vec<Victim>) {
+        victims.clear();
+        self.victims_below(ROOT, &mut Descent::new(space, set), victims);
+    }
+
+    fn victims_below(&self, node: usize, descent: &mut Descent<'_>, victims: &mut Vec<Victim>) {
+        let high = self.highs.get(node);
+        if descent.enter(Side::AtMost, high) && self.nodes[node].latest > self.clock {
+            if let Contents::Leaf(leaf) = &self.nodes[node].contents {
+                descent.list(Side::AtMost, high);
+                let Descent { space, set, list, scratch, .. } = descent;
+                let mut found = |place, query, is_equal| {
+                    victims.push(Victim::new(node, place, query, is_equal))
+                };
+                leaf.victims(space, Selection { list, ..set.queries }, &mut found, scratch);
+            } else {
+                self.children(node)
+                    .into_iter()
+                    .for_each(|child| self.victims_below(child, descent, victims));
+            }
+        }
+        descent.leave();
+    }
+}

@@ -1,0 +1,281 @@
+//! The state of a skyline that is large or busy: guards and an epoch in front of the candidates.
+
+use std::ops::Range;
+
+use skyline_core::Tick;
+use skyline_core::algorithm::{Entry, Journal, Run, Task};
+
+use crate::candidates::Candidates;
+use crate::chunks::{CHUNK, Chunks, first};
+use crate::epoch::{Epoch, Waiting};
+use crate::guards::Guards;
+use crate::join::{Join, Parts};
+use crate::keys::Space;
+use crate::plan::{Load, Plan};
+use crate::schedule::Life;
+use crate::simd::specialize;
+use crate::sweep_limit::SweepLimit;
+use crate::tuning::Tuning;
+
+/// An epoch of a group takes at least this many arrivals, or else this many for each candidate.
+const GROUP_EPOCH: (usize, usize) = (64, 3);
+
+/// Epochs are sized so that about one row in this many of the longest epoch survives.
+const SURVIVING: usize = 16;
+
+#[derive(Debug)]
+pub(crate) struct Indexed {
+    pub(crate) guards: Guards,
+    pub(crate) epoch: Epoch,
+    pub(crate) candidates: Candidates,
+    /// A group frees it after each use, since there may be very many groups.
+    join: Option<Box<Join>>,
+    chunk: Chunks,
+    limit: SweepLimit,
+    load: Load,
+    /// The arrivals that the next epoch may take.
+    epoch_rows: usize,
+    next_event: Tick,
+    is_grouped: bool,
+    expires_in_order: bool,
+}
+
+impl Indexed {
+    /// Takes over rows that are live at `now`, and whose changes up to then have been reported.
+    pub(crate) fn new(
+        task: &Task,
+        tuning: Tuning,
+        now: Tick,
+        rows: Vec<Life>,
+        keys: Vec<f64>,
+    ) -> Self {
+        let mut state = Self {
+            guards: Guards::new(tuning.level, task.relation.clone()),
+            epoch: Epoch::new(),
+            candidates: Candidates::new(Space::new(&task.relation, tuning)),
+            join: None,
+            chunk: Chunks::default(),
+            load: Load::default(),
+            limit: SweepLimit::new(tuning),
+            epoch_rows: tuning.epoch as usize / 8,
+            next_event: Tick::MIN,
+            is_grouped: task.grouped,
+            expires_in_order: task.window.expires_in_order(),
+        };
+        (state.epoch.rows, state.epoch.keys, state.candidates.index.clock) = (rows, keys, now);
+        state.epoch.sort_by_expiry(task.relation.width());
+        state.absorb_waiting_rows(now);
+        state.epoch.close(now);
+        state.reschedule();
+        state
+    }
+
+    /// Most arrivals of a small skyline end here, so this is kept free of calls and of SIMD.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let is_held = self.epoch.room > 0
+            && match row.key.len() {
+                2 => self.hold_if_champion_stops::<2>(row),
+                3 => self.hold_if_champion_stops::<3>(row),
+                4 => self.hold_if_champion_stops::<4>(row),
+                _ => self.hold_if_champion_stops::<0>(row),
+            };
+        if !is_held {
+            self.insert_past_champion(now, row, journal);
+        }
+    }
+
+    #[inline(always)]
+    fn hold_if_champion_stops<const W: usize>(&mut self, row: Entry<'_>) -> bool {
+        let is_stopped = self.guards.best_stops::<W>(row.key);
+        if is_stopped {
+            self.epoch.room -= 1;
+            self.epoch.hold::<W>(row);
+        }
+        is_stopped
+    }
+
+    #[inline(never)]
+    fn insert_past_champion(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        if self.epoch.room == 0 {
+            self.renew_epoch(now, row);
+        }
+        self.epoch.room -= 1;
+        self.guards.count_test();
+        let is_stopped =
+            specialize!(self.candidates.space.tuning.level, row.key.len(), |simd, W| {
+                let is_stopped = self.guards.stop_with::<_, W>(simd, row.key);
+                if is_stopped {
+                    self.epoch.hold::<W>(row);
+                }
+                is_stopped
+            });
+        if !is_stopped {
+            self.insert_unguarded(now, row, journal);
+        }
+    }
+
+    /// Takes a row that got past the guards. The row that holds it back becomes a guard, or else it does.
+    #[inline(never)]
+    fn insert_unguarded(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let deadline = self.epoch.deadline;
+        let (wake, witness) = self.candidates.consider(now, row.key, deadline.min(row.expiry));
+        if let Some(witness) = witness.filter(|_| wake >= deadline) {
+            self.guards.offer(&self.candidates.index.get(witness).0[..row.key.len()], wake);
+            if wake < row.expiry {
+                self.epoch.hold::<0>(row);
+            }
+        } else if wake < row.expiry {
+            self.candidates.place(Life { expiry: row.expiry, id: row.id }, wake, journal);
+            if row.expiry >= deadline {
+                self.guards.offer(row.key, row.expiry);
+            }
+            if self.expires_in_order {
+                self.epoch.note_placed(row);
+            }
+            self.reschedule();
+        }
+    }
+
+    #[cold]
+    fn renew_epoch(&mut self, now: Tick, row: Entry<'_>) {
+        self.close_epoch(now);
+        self.load.update(row.id, self.candidates.searches);
+        let most = self.epoch_rows;
+        let for_group = GROUP_EPOCH.0.max(GROUP_EPOCH.1 * self.candidates.rows_len());
+        let room = if self.is_grouped { for_group.min(most) } else { most };
+        self.epoch.open(now, row.expiry, room, self.expires_in_order);
+        self.guards.keep_until(self.epoch.deadline);
+        self.guards.recentre(row.key);
+        self.reschedule();
+    }
+
+    pub(crate) fn close_epoch(&mut self, now: Tick) {
+        if !self.expires_in_order {
+            self.epoch.sort_by_expiry(self.candidates.space.width());
+        }
+        self.absorb_waiting_rows(self.epoch.deadline);
+        self.epoch.close(now);
+        self.reschedule();
+    }
+
+    fn absorb_waiting_rows(&mut self, floor: Tick) {
+        if self.epoch.waiting_len() == 0 {
+            return;
+        }
+        let (Epoch { rows, keys, .. }, width) = (&self.epoch, self.candidates.space.width());
+        let join = self.join.get_or_insert_with(|| Box::new(Join::new(&self.candidates.space)));
+        let (mut start, mut survivors) = (0, 0);
+        while start < rows.len() {
+            let end = rows.len().min(start.saturating_add(self.limit.rows));
+            let is_complete = self.expires_in_order && end - start == rows.len();
+            let waiting = Waiting {
+                rows: &rows[start..end],
+                keys: &keys[start * width..end * width],
+                floor,
+                is_complete,
+            };
+            if let Some(found) = join.absorb(&mut self.candidates, &mut self.limit, waiting) {
+                (start, survivors) = (end, survivors + found);
+            }
+        }
+        self.join.take_if(|_| self.is_grouped);
+
+        // A longer epoch leaves fewer of its rows, but the push that ends it has to index them all.
+        let most = self.candidates.space.tuning.epoch as usize;
+        let aim = self.epoch_rows * most / SURVIVING / survivors.max(1);
+        self.epoch_rows = aim.min(2 * self.epoch_rows).clamp(most / SURVIVING, most);
+    }
+
+    /// Tests up to a chunk of a run's rows, from `start` on, against the guards all at once. Returns
+    /// those rows, and a bit for each that may have got past. The epoch has room for them all.
+    pub(crate) fn screen_chunk(
+        &mut self,
+        run: &Run<'_>,
+        start: usize,
+    ) -> Option<(Range<usize>, u64)> {
+        let space = &self.candidates.space;
+        let rows = start..run.len().min(start + CHUNK.min(self.epoch.room));
+        let least = space.tuning.least_chunk as usize;
+        if rows.len() < least
+            || !space.orders.is_empty()
+            || run.time(start + least - 1) >= self.epoch.deadline
+        {
+            return None;
+        }
+        let rows = start..start + run.part(rows).arriving_before(self.epoch.deadline);
+        let unstopped = specialize!(space.tuning.level, space.width(), |simd, W| {
+            let chunk = self.chunk.fill::<W>(0, run.keys(rows.clone()), self.guards.origin());
+            self.guards.screen::<_, W>(simd, chunk, first(rows.len()))
+        });
+        Some((rows, unstopped))
+    }
+
+    fn plan(&self) -> Plan {
+        Plan::new(self.candidates.space.tuning, self.expires_in_order, &self.load)
+    }
+
+    /// Joins the first rows of a run, if that pays. Returns how many.
+    pub(crate) fn join(&mut self, run: &Run<'_>, journal: &mut Journal) -> usize {
+        let plan = self.plan();
+        loop {
+            let rows = plan.batch(run, 0).min(self.limit.rows);
+            if rows == 0 {
+                return 0;
+            } else if let Some(threads) = plan.threads(run) {
+                let batch = |start| plan.batch(run, start);
+                return self.joining(run, |join, parts| {
+                    join.take_overlapped(parts, run, batch, threads, journal)
+                });
+            } else if self.join_at_once(&run.part(0..rows), journal) {
+                return rows;
+            }
+        }
+    }
+
+    /// Takes a whole run in one join, or else none of it. Its keys may hold NaN.
+    pub(crate) fn try_join(&mut self, run: &Run<'_>, journal: &mut Journal) -> bool {
+        let plan = self.plan();
+        plan.batch(run, 0).min(self.limit.rows) == run.len()
+            && plan.threads(run).is_none()
+            && self.join_at_once(run, journal)
+    }
+
+    fn join_at_once(&mut self, run: &Run<'_>, journal: &mut Journal) -> bool {
+        self.joining(run, |join, parts| if join.take(parts, run, journal) { run.len() } else { 0 })
+            > 0
+    }
+
+    /// Ends the epoch, and lets `take` join the first rows of a run. It returns how many it took.
+    fn joining(
+        &mut self,
+        run: &Run<'_>,
+        take: impl FnOnce(&mut Join, Parts<'_>) -> usize,
+    ) -> usize {
+        self.close_epoch(run.time(0));
+        let Self { candidates, guards, limit, join, .. } = self;
+        let join = join.get_or_insert_with(|| Box::new(Join::new(&candidates.space)));
+        let taken = take(join, Parts { candidates, guards, limit });
+        self.load.update(run.entry(0).id + taken as u64, self.candidates.searches);
+        self.reschedule();
+        taken
+    }
+
+    #[inline]
+    pub(crate) fn next_event(&self) -> Tick {
+        self.next_event
+    }
+
+    fn reschedule(&mut self) {
+        self.next_event = self.candidates.next_due().min(self.epoch.deadline);
+    }
+
+    pub(crate) fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        // The epoch goes first, since some of its rows may wake at the deadline itself.
+        if self.epoch.deadline <= now {
+            self.close_epoch(now);
+        }
+        self.candidates.advance(now, journal);
+        self.reschedule();
+    }
+}

@@ -1,0 +1,104 @@
+//! Many arrivals at once, as joins.
+//!
+//! Where rows expire in order, two rows fix all of a row's changes: the youngest older one that beats
+//! it, and the first younger one. It is on the skyline from the former's expiry, or its own arrival,
+//! until the latter's arrival, or its own expiry. Two sweeps find those rows within a batch, and two
+//! queries of the index find them between the batch and the candidates.
+//!
+//! The sweeps need nothing from the candidates. So one thread can sweep the next batch while
+//! another takes this one to the index.
+
+use skyline_core::algorithm::{Journal, Run};
+
+use crate::candidates::Candidates;
+use crate::epoch::Waiting;
+use crate::guards::Guards;
+use crate::index_join::IndexJoin;
+use crate::keys::Space;
+use crate::newcomers::Newcomers;
+use crate::self_join::SelfJoin;
+use crate::sweep_limit::SweepLimit;
+use crate::threads::Threads;
+
+/// The memory that joins work in. Nothing in it outlasts a call.
+#[derive(Debug)]
+pub(crate) struct Join {
+    self_join: SelfJoin,
+    index_join: IndexJoin,
+    /// What the sweeps left of one batch, and of the next.
+    newcomers: [Newcomers; 2],
+}
+
+/// What a join reads and changes.
+pub(crate) struct Parts<'a> {
+    pub(crate) candidates: &'a mut Candidates,
+    pub(crate) guards: &'a mut Guards,
+    pub(crate) limit: &'a mut SweepLimit,
+}
+
+impl Join {
+    pub(crate) fn new(space: &Space) -> Self {
+        let newcomers = [Newcomers::new(space), Newcomers::new(space)];
+        Self { self_join: SelfJoin::new(space), index_join: IndexJoin::new(space), newcomers }
+    }
+
+    /// Takes a run whose rows all arrive before any of them expires, and plays every event up to
+    /// the last arrival. If a key holds NaN, or the run proves too long for the sweep limit, which then
+    /// shortens, it takes no row and returns false.
+    pub(crate) fn take(&mut self, parts: Parts<'_>, run: &Run<'_>, journal: &mut Journal) -> bool {
+        let (Parts { candidates, guards, limit }, newcomers) = (parts, &mut self.newcomers[0]);
+        let is_swept = self.self_join.of_run(&candidates.space, guards, limit, run, newcomers);
+        if is_swept {
+            self.index_join.of_run(candidates, newcomers, run, journal);
+        }
+        is_swept
+    }
+
+    /// Takes the start of a run that holds no NaN, on two threads. `batch` says how many rows one
+    /// join may take from a position on, and the first zero ends it. Returns how many were taken.
+    pub(crate) fn take_overlapped(
+        &mut self,
+        parts: Parts<'_>,
+        run: &Run<'_>,
+        batch: impl Fn(usize) -> usize + Sync,
+        threads: Threads,
+        journal: &mut Journal,
+    ) -> usize {
+        let Parts { candidates, guards, limit } = parts;
+        let Self { self_join, index_join, newcomers: [swept, next] } = self;
+        let space = candidates.space.clone();
+        let mut sweep = |start: usize, newcomers: &mut Newcomers| loop {
+            let rows = start..start + batch(start).min(limit.rows);
+            if rows.is_empty()
+                || self_join.of_run(&space, guards, limit, &run.part(rows.clone()), newcomers)
+            {
+                return rows;
+            }
+        };
+        threads.enter(|| {
+            let mut rows = sweep(0, swept);
+            while !rows.is_empty() {
+                let finish =
+                    || index_join.of_run(candidates, swept, &run.part(rows.clone()), journal);
+                rows = threads.both(finish, || sweep(rows.end, next)).1;
+                std::mem::swap(swept, next);
+            }
+            rows.end
+        })
+    }
+
+    /// Makes candidates of an epoch's rows, with no change to the skyline. Returns how many
+    /// survived their sweep, or `None` if they proved too many for the sweep limit.
+    pub(crate) fn absorb(
+        &mut self,
+        candidates: &mut Candidates,
+        limit: &mut SweepLimit,
+        waiting: Waiting<'_>,
+    ) -> Option<usize> {
+        let newcomers = &mut self.newcomers[0];
+        self.self_join.of_epoch(&candidates.space, limit, waiting, newcomers).then(|| {
+            self.index_join.of_epoch(candidates, newcomers, waiting.is_complete);
+            newcomers.rows.len()
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Many rows on their way to becoming candidates together.
+
+use crate::candidates::Candidates;
+use crate::index::{Points, Search, Tag, Victim};
+use crate::keys::{Keys, Space};
+use crate::schedule::Life;
+
+/// Rows that meet the candidates all at once, in order of expiry.
+#[derive(Debug)]
+pub(crate) struct Newcomers {
+    pub(crate) keys: Keys,
+    pub(crate) rows: Vec<Newcomer>,
+    pub(crate) searches: Vec<Search>,
+    /// The newcomers that no shorter-lived one beats. Any other has its wake already, and beats no
+    /// candidate that these do not.
+    pub(crate) undominated: Vec<u32>,
+    /// For each class, its place among `points` once it has one.
+    homes: Vec<Option<u32>>,
+    points: Points,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Newcomer {
+    pub(crate) life: Life,
+    /// Its position in its batch.
+    pub(crate) position: u32,
+    /// A number that it shares with the newcomers of equal key, if it is to be kept.
+    pub(crate) class: u32,
+    /// The position of the first younger row that beats it. With one, it is not kept.
+    pub(crate) beaten_by: Option<u32>,
+}
+
+impl Newcomers {
+    pub(crate) fn new(space: &Space) -> Self {
+        Self {
+            keys: space.keys(),
+            rows: Vec::new(),
+            searches: Vec::new(),
+            undominated: Vec::new(),
+            homes: Vec::new(),
+            points: Points::new(space),
+        }
+    }
+
+    pub(crate) fn clear(&mut self, classes: usize) {
+        self.keys.clear();
+        self.rows.clear();
+        self.searches.clear();
+        self.undominated.clear();
+        self.homes.clear();
+        self.homes.resize(classes, None);
+        self.points.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(
+        &mut self,
+        key: &[f64],
+        row: Newcomer,
+        search: Search,
+        is_undominated: bool,
+    ) {
+        // A push and a cut cost less than a branch that is a coin toss.
+        self.undominated.push(self.rows.len() as u32);
+        self.undominated.truncate(self.undominated.len() - usize::from(!is_undominated));
+        self.keys.push(key);
+        self.rows.push(row);
+        self.searches.push(search);
+    }
+
+    /// The class of a newcomer that is to be kept and will live to wake.
+    #[inline]
+    fn hopeful(&self, number: usize) -> Option<usize> {
+        let Newcomer { life, class, beaten_by, .. } = self.rows[number];
+        (beaten_by.is_none() & (self.searches[number].wake < life.expiry)).then_some(class as usize)
+    }
+
+    /// Indexes the newcomers that may yet enter. Each joins the point that it equals, if any.
+    pub(crate) fn settle(&mut self, candidates: &mut Candidates, victims: &[Victim]) {
+        for &Victim { address, query, .. } in victims.iter().filter(|victim| victim.is_equal) {
+            if let Some(class) = self.hopeful(query as usize)
+                && candidates.index.holds(address)
+            {
+                let (key, tag) = candidates.index.get(address);
+                self.homes[class] = Some(self.points.tags.len() as u32);
+                self.points.push(key, tag);
+                candidates.index.remove(address);
+            }
+        }
+        for number in 0..self.rows.len() {
+            let Some(class) = self.hopeful(number) else { continue };
+            let life = self.rows[number].life;
+            if let Some(home) = self.homes[class] {
+                let tag = &mut self.points.tags[home as usize];
+                if candidates.schedule.add_copy(tag.slot, life) {
+                    tag.expiry = tag.expiry.max(life.expiry);
+                }
+            } else {
+                let slot = candidates
+                    .schedule
+                    .add(life, candidates.unless_past(self.searches[number].wake));
+                self.homes[class] = Some(self.points.tags.len() as u32);
+                self.points.push(self.keys.get(number), Tag { expiry: life.expiry, slot });
+            }
+        }
+        candidates.index.insert(&candidates.space, &self.points, &mut self.points.all());
+    }
+}

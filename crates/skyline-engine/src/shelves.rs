@@ -1,0 +1,143 @@
+//! Rows that a shorter-lived row beats, set aside until that row expires.
+//!
+//! Only per-row expiry has such rows. Left in the index, they would all be found again by each
+//! of a succession of short-lived leaders. On a shelf they share a best corner, and while some row
+//! beats that corner, one search moves them all.
+
+use std::collections::BTreeMap;
+
+use skyline_core::Tick;
+
+use crate::index::split;
+use crate::keys::{Keys, Space, lower};
+use crate::schedule::Life;
+
+#[derive(Debug)]
+pub(crate) struct Shelf {
+    keys: Keys,
+    rows: Vec<Life>,
+    /// The least value in each lane.
+    low: Vec<f64>,
+    /// A lane in which the rows' categories differ. The corner then stands for none of them.
+    mixed: Option<usize>,
+    /// Half of the rows expire by then.
+    half_life: Tick,
+}
+
+impl Shelf {
+    /// `None` if there are no rows.
+    pub(crate) fn new(space: &Space, keys: Keys, rows: Vec<Life>) -> Option<Self> {
+        let mut low = keys.iter().next()?.to_vec();
+        keys.iter().for_each(|key| lower(&mut low, key));
+        let mut categories = space.orders.iter().map(|&(lane, _)| lane);
+        let mixed = categories.find(|&lane| keys.iter().any(|key| key[lane] != low[lane]));
+        let half_life = rows.clone().select_nth_unstable(rows.len() / 2).1.expiry;
+        Some(Self { keys, rows, low, mixed, half_life })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (&[f64], Life)> {
+        self.keys.iter().zip(self.rows.iter().copied())
+    }
+
+    /// A key such that whatever beats it beats every row here.
+    pub(crate) fn corner(&self) -> Option<&[f64]> {
+        self.mixed.is_none().then_some(&self.low)
+    }
+
+    fn select(
+        &self,
+        space: &Space,
+        chosen: impl Iterator<Item = usize>,
+        outliving: Tick,
+    ) -> Option<Self> {
+        let (mut keys, mut rows) = (space.keys(), Vec::new());
+        for row in chosen.filter(|&row| self.rows[row].expiry > outliving) {
+            keys.push(self.keys.get(row));
+            rows.push(self.rows[row]);
+        }
+        Self::new(space, keys, rows)
+    }
+
+    /// Cuts the rows that are live at `now` into a low half and a high half, and says which lane
+    /// to cut next.
+    pub(crate) fn halve(self, space: &Space, lane: usize, now: Tick) -> ([Option<Self>; 2], usize) {
+        let mut order: Vec<u32> = (0..self.len() as u32).collect();
+        let (split, low, high) =
+            split(space, &self.keys, &mut order, self.mixed.unwrap_or(lane), 0.5);
+        let halves =
+            [low, high].map(|half| self.select(space, half.iter().map(|&row| row as usize), now));
+        (halves, split.lane + 1)
+    }
+}
+
+/// Shelves by the tick until which all their rows are beaten.
+#[derive(Debug, Default)]
+pub(crate) struct Shelves {
+    by_due: BTreeMap<Tick, Vec<Shelf>>,
+    rows: usize,
+}
+
+impl Shelves {
+    pub(crate) fn rows_len(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Tick, &Shelf)> {
+        self.by_due.iter().flat_map(|(&due, shelves)| shelves.iter().map(move |shelf| (due, shelf)))
+    }
+
+    #[inline]
+    pub(crate) fn next_due(&self) -> Tick {
+        self.by_due.first_key_value().map_or(skyline_core::NEVER, |(&due, _)| due)
+    }
+
+    /// Sets a shelf aside. Shelves of about one size merge, so each tick has only a few, and each
+    /// row is copied only a few times.
+    pub(crate) fn put(&mut self, space: &Space, due: Tick, shelf: Shelf) {
+        let live = if shelf.half_life <= due {
+            shelf.select(space, 0..shelf.len(), due)
+        } else {
+            Some(shelf)
+        };
+        let Some(mut shelf) = live else { return };
+        self.rows += shelf.len();
+        let shelves = self.by_due.entry(due).or_default();
+        while let Some(alike) =
+            shelves.iter().position(|other| other.len().ilog2() == shelf.len().ilog2())
+        {
+            let Shelf { mut keys, mut rows, .. } = shelves.swap_remove(alike);
+            keys.append(&shelf.keys);
+            rows.extend(shelf.rows);
+            shelf = Shelf::new(space, keys, rows).expect("no shelf is empty");
+        }
+        shelves.push(shelf);
+    }
+
+    /// The shelves of the earliest tick, if that is `now` or before.
+    pub(crate) fn take_due(&mut self, now: Tick) -> Option<Vec<Shelf>> {
+        let shelves = self.by_due.first_entry().filter(|entry| *entry.key() <= now)?.remove();
+        self.rows -= shelves.iter().map(Shelf::len).sum::<usize>();
+        Some(shelves)
+    }
+}
+
+#[cfg(test)]
+impl Shelves {
+    pub(crate) fn audit(&self, space: &Space, clock: Tick) {
+        assert_eq!(self.iter().map(|(_, shelf)| shelf.len()).sum::<usize>(), self.rows);
+        for (due, shelf) in self.iter() {
+            assert!(due > clock && shelf.keys.len() == shelf.len());
+            let Some(corner) = shelf.corner() else { continue };
+            for key in shelf.keys.iter() {
+                assert!(
+                    corner.iter().zip(key).all(|(low, value)| low <= value)
+                        && space.orders_agree(corner, key)
+                );
+            }
+        }
+    }
+}
