@@ -49,7 +49,7 @@ impl Front {
         settings: FrontSettings,
     ) -> Result<Self, Error> {
         let is_engine = algorithm.name() == Engine::new().name();
-        let mut watch = Watch::new(query, algorithm)?;
+        let mut watch = Watch::with_threads(query, algorithm, settings.threads)?;
         watch.store.keeps_values = settings.keeps_values;
         Ok(Self(if is_engine && query.window == Window::Unbounded && !settings.keeps_tally {
             let relation = query.relation.clone();

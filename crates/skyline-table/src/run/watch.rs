@@ -1,7 +1,9 @@
 //! Every change of the skyline, batch by batch.
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use skyline_core::algorithm::Algorithm;
 use skyline_core::{Reason, RowId, Skyline, Tick};
+use skyline_engine::Engine;
 
 use super::store::{Member, Store};
 use crate::batch::Batch;
@@ -12,6 +14,9 @@ use crate::time::Style;
 
 /// An algorithm goes over its rows more than once, so they should stay in the cache meanwhile.
 const PUSHED_AT_ONCE: usize = 8192;
+
+/// From this size on, a skyline costs more than reading its rows, and is worth a second thread.
+const LARGE_SKYLINE: usize = 1000;
 
 /// A sweep lists the retained rows, so it waits until this many times as many are held.
 const HELD_PER_RETAINED: usize = 16;
@@ -60,6 +65,9 @@ pub struct Watch {
     events: Vec<Event>,
     tally: Tally,
     retained_after_collection: usize,
+    /// Whether the algorithm is the parallel engine, and its threads once they are needed.
+    is_parallel: bool,
+    pool: Option<ThreadPool>,
 }
 
 impl Watch {
@@ -74,7 +82,25 @@ impl Watch {
             events: Vec::new(),
             tally: Tally::default(),
             retained_after_collection: 0,
+            is_parallel: false,
+            pool: None,
         })
+    }
+
+    /// As [`new`](Self::new), with leave to use this many threads. Only the engine uses more than
+    /// one, and only for a large skyline. The changes are the same.
+    ///
+    /// # Errors
+    /// The algorithm cannot take the query.
+    pub fn with_threads(
+        query: &Query,
+        algorithm: impl Algorithm,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        if threads < 2 || algorithm.name() != Engine::new().name() {
+            return Self::new(query, algorithm);
+        }
+        Ok(Self { is_parallel: true, ..Self::new(query, Engine::parallel())? })
     }
 
     /// Adds a batch of the query's rows, and returns the changes in order.
@@ -92,9 +118,20 @@ impl Watch {
             return Ok(());
         }
         let (first, is_timed) = (self.skyline.arrivals() + 1, self.skyline.window().is_timed());
-        for start in (0..batch.len()).step_by(PUSHED_AT_ONCE) {
-            let changes = batch
-                .push_onto(&mut self.skyline, start..batch.len().min(start + PUSHED_AT_ONCE))?;
+        let is_shared =
+            self.is_parallel && batch.len() > PUSHED_AT_ONCE && self.skyline.len() >= LARGE_SKYLINE;
+        if is_shared && self.pool.is_none() {
+            // If no thread can be started, the caller's does the work.
+            self.pool = ThreadPoolBuilder::new().num_threads(2).build().ok();
+        }
+        let pool = self.pool.as_ref().filter(|_| is_shared);
+        let step = if pool.is_some() { batch.len() } else { PUSHED_AT_ONCE };
+        for start in (0..batch.len()).step_by(step) {
+            let (skyline, rows) = (&mut self.skyline, start..batch.len().min(start + step));
+            let changes = match pool {
+                Some(pool) => pool.install(|| batch.push_onto(skyline, rows))?,
+                None => batch.push_onto(skyline, rows)?,
+            };
             self.tally.changes += changes.len() as u64;
             self.events.extend(changes.iter().filter(|_| reports).map(|change| {
                 // Where the clock counts rows, a change comes at the time of the row that causes it.
