@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use skyline_catalog::Listing;
 use skyline_core::{Error, Skyline};
+use skyline_engine::Engine;
 use stars::{Mapping, Stars};
 
 use crate::solvers::{self, Answer, Solver};
@@ -58,10 +59,7 @@ impl Contender {
         }
         if workload.threads > 1 {
             let wanted = asked.is_empty() || asked.iter().any(|name| name == "engine");
-            return match workload.kind {
-                Kind::Static => Ok(wanted.then(|| "engine".to_owned()).into_iter().collect()),
-                _ => Err(usage("only the static engine takes --threads; add --static")),
-            };
+            return Ok(wanted.then(|| "engine".to_owned()).into_iter().collect());
         }
         if !asked.is_empty() {
             let names: Vec<String> = asked
@@ -89,6 +87,9 @@ impl Contender {
     pub(crate) fn start(self, workload: &Workload) -> Result<Skyline, Error> {
         let (relation, window) = (workload.relation.clone(), workload.window);
         match self {
+            Self::Streaming(_) if workload.threads > 1 => {
+                Skyline::new(Engine::parallel(), relation, window)
+            }
             Self::Streaming(listing) => Skyline::new(listing, relation, window),
             Self::Stars(stars) => Skyline::new(stars, relation, window),
             Self::Static(_) => unreachable!("only static workloads get solvers"),

@@ -8,12 +8,15 @@ use skyline_core::{Batch, Row, Tick};
 use skyline_flags::Failure;
 use skyline_io::{Input, Reading};
 use skyline_table::Query;
-use skyline_testkit::Stream;
+use skyline_testkit::{Distribution, Stream};
 
 use crate::workload::{Kind, Source, Workload};
 use crate::{heap, usage};
 
 const BATCH: usize = 8192;
+
+/// Two threads need several joins in a batch to overlap.
+const SHARED_BATCH: usize = 8 * BATCH;
 
 /// A synthetic stream with more values than this is made on the fly, between timed batches.
 const MOST_VALUES_HELD: usize = 50_000_000;
@@ -33,6 +36,7 @@ pub(crate) fn fits_in_memory(workload: &Workload) -> bool {
 pub(crate) struct Data {
     pub(crate) rows: usize,
     width: usize,
+    batch: usize,
     pub(crate) values: Vec<f64>,
     times: Vec<Tick>,
     expiries: Vec<Tick>,
@@ -43,7 +47,12 @@ pub(crate) struct Data {
 impl Data {
     pub(crate) fn load(workload: &Workload) -> Result<Self> {
         let most = workload.rows.map_or(usize::MAX, |rows| rows as usize);
-        let mut data = Self { width: workload.relation.width(), ..Self::default() };
+        let batch = if workload.threads > 1 && workload.kind == Kind::Stream {
+            SHARED_BATCH
+        } else {
+            BATCH
+        };
+        let mut data = Self { batch, width: workload.relation.width(), ..Self::default() };
         match &workload.source {
             &Source::Synthetic(distribution, width) => {
                 let selection = Selection::new(workload.query.as_ref(), width)?;
@@ -67,12 +76,26 @@ impl Data {
     }
 
     fn generate(
-        self,
+        mut self,
         mut stream: Stream,
         selection: Selection,
         workload: &Workload,
     ) -> Result<Self> {
         let rows = workload.rows.expect("a synthetic workload has a length") as usize;
+        let chance =
+            || Stream::new(Distribution::Independent, 1, !workload.seed).rows(rows).into_iter();
+        if workload.groups > 0 {
+            let name =
+                |chance: f64| format!("g{}", (chance * workload.groups as f64) as u64).into_bytes();
+            self.groups = chance().map(name).collect();
+        }
+        if let Some(life) = workload.life {
+            self.times = (0..rows as Tick).collect();
+            self.expiries = (0..)
+                .zip(chance())
+                .map(|(time, chance)| expiry(time, life as Tick, chance))
+                .collect();
+        }
         if fits_in_memory(workload) {
             return Ok(Self { rows, values: selection.apply(stream.rows(rows)), ..self });
         }
@@ -111,8 +134,8 @@ impl Data {
     /// Hands out all the rows, a batch at a time.
     pub(crate) fn feed(&self, mut take: impl FnMut(Part<'_>) -> Result<()>) -> Result<()> {
         let mut on_the_fly = self.on_the_fly.clone();
-        for start in (0..self.rows).step_by(BATCH) {
-            let rows = start..self.rows.min(start + BATCH);
+        for start in (0..self.rows).step_by(self.batch) {
+            let rows = start..self.rows.min(start + self.batch);
             let Some((stream, selection)) = &mut on_the_fly else {
                 let values = &self.values[rows.start * self.width..rows.end * self.width];
                 take(Part { data: self, values, rows })?;
@@ -123,6 +146,19 @@ impl Data {
             heap::uncounted(|| drop(values));
         }
         Ok(())
+    }
+}
+
+/// Lives change their pattern every half window: random, nearly all short, ending in reverse order,
+/// all long, and all short.
+fn expiry(time: Tick, life: Tick, chance: f64) -> Tick {
+    let spell = (life / 2).max(1);
+    time + match time / spell % 5 {
+        0 => 1 + (chance * 2.0 * life as f64) as Tick,
+        1 if chance < 0.9 => 1 + (chance * 20.0) as Tick,
+        2 => 4 * (spell - time % spell),
+        4 => 2,
+        _ => 2 * life,
     }
 }
 

@@ -87,7 +87,7 @@ pub(crate) struct Options {
     #[arg(long, help_heading = "Workload")]
     pub(crate) single: bool,
 
-    /// Threads for the static engine, or for the program
+    /// Threads for the engine, or for the program
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Workload")]
     pub(crate) threads: Option<u16>,
 

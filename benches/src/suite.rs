@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Parser;
 use serde::Deserialize;
-use skyline_core::{PartialOrder, Relation};
+use skyline_core::{PartialOrder, Relation, Window};
 use skyline_table::Length;
 use skyline_testkit::Dag;
 
@@ -55,6 +55,12 @@ struct Grid {
     extra: u64,
     passes: Vec<Pass>,
     single: bool,
+    /// Each synthetic row goes to one of this many groups, at random.
+    groups: u64,
+    /// Each synthetic row has its own expiry, up to two windows away.
+    own_expiries: bool,
+    /// Each is added to the seed, and makes a workload of its own.
+    seeds: Vec<u64>,
     threads: Option<u16>,
     medium: Medium,
     padding: usize,
@@ -192,7 +198,18 @@ impl Grid {
                 if let (Some(value), None) = (self.reverse, &workload.query) {
                     workload.relation = Relation::reverse(vec![value; workload.relation.width()]);
                 }
-                workloads.push(workload);
+                workload.groups = self.groups;
+                if self.own_expiries {
+                    workload.life = workload.window_rows();
+                    workload.window = Window::PerRow;
+                }
+                let streams = self.seeds.iter().map(|&number| Workload {
+                    seed: options.seed.wrapping_add(number),
+                    stream: Some(number),
+                    ..workload.clone()
+                });
+                workloads.extend(streams);
+                workloads.extend(self.seeds.is_empty().then_some(workload));
             }
         }
         Ok(workloads)

@@ -121,6 +121,12 @@ pub(crate) struct Workload {
     /// A file is taken whole without it.
     pub(crate) rows: Option<u64>,
     pub(crate) seed: u64,
+    /// Which of a grid's seeds it has.
+    pub(crate) stream: Option<u64>,
+    /// How many groups the synthetic rows fall into, unless it is 0.
+    pub(crate) groups: u64,
+    /// If synthetic rows have their own expiries, half the longest life.
+    pub(crate) life: Option<u64>,
     pub(crate) single: bool,
     pub(crate) threads: usize,
     pub(crate) medium: Medium,
@@ -179,6 +185,9 @@ impl Workload {
             dialect: flags.dialect.dialect(),
             rows: None,
             seed: 0,
+            stream: None,
+            groups: 0,
+            life: None,
             single: false,
             threads: 1,
             medium: Medium::default(),
@@ -204,7 +213,11 @@ impl Workload {
             0 => String::new(),
             bytes => format!(", {bytes} more bytes a row"),
         };
-        format!("{}{kind}{padding}{single}{threads}", self.source.name())
+        let stream = self.stream.map_or(String::new(), |number| format!(" {number}"));
+        let groups =
+            if self.groups > 0 { format!(", {} groups", self.groups) } else { String::new() };
+        let expiries = if self.life.is_some() { ", own expiries" } else { "" };
+        format!("{}{stream}{kind}{groups}{expiries}{padding}{single}{threads}", self.source.name())
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -219,6 +232,7 @@ impl PartialEq for Workload {
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
             && (self.medium, self.padding) == (other.medium, other.padding)
+            && (self.stream, self.groups, self.life) == (other.stream, other.groups, other.life)
     }
 }
 
