@@ -8,6 +8,27 @@ use crate::keys::Space;
 use crate::schedule::{Life, Schedule};
 use crate::shelves::{Shelf, Shelves};
 
+/// Where changes of the skyline go.
+pub(crate) trait Report {
+    fn enter(&mut self, _row: RowId) {}
+    fn leave(&mut self, _row: RowId) {}
+}
+
+impl Report for Journal {
+    fn enter(&mut self, row: RowId) {
+        self.enter(row);
+    }
+
+    fn leave(&mut self, row: RowId) {
+        self.leave(row);
+    }
+}
+
+/// For rows whose standing has been reported already.
+pub(crate) struct Silence;
+
+impl Report for Silence {}
+
 #[derive(Debug)]
 pub(crate) struct Candidates {
     pub(crate) space: Space,
@@ -84,7 +105,7 @@ impl Candidates {
     }
 
     /// Indexes the row that was last [considered](Self::consider), in place of the points it beats.
-    pub(crate) fn place(&mut self, row: Life, wake: Tick, journal: &mut Journal) {
+    pub(crate) fn place(&mut self, row: Life, wake: Tick, report: &mut impl Report) {
         let mut victims = std::mem::take(&mut self.victims);
         self.index.victims_of_one(
             &self.space,
@@ -96,7 +117,7 @@ impl Candidates {
             .iter()
             .find(|victim| victim.is_equal && self.index.holds(victim.address))
             .copied();
-        self.evict(&victims, |_| row.expiry, |id| journal.leave(id));
+        self.evict(&victims, |_| row.expiry, |id| report.leave(id));
         victims.clear();
         self.victims = victims;
 
@@ -114,7 +135,7 @@ impl Candidates {
             }
         };
         if self.schedule.wake(tag.slot).is_none() {
-            journal.enter(row.id);
+            report.enter(row.id);
         }
         self.arrival.tags.push(tag);
         self.index.insert(&self.space, &self.arrival, &mut [0]);

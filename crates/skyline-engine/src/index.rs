@@ -172,7 +172,7 @@ impl Index {
     /// Visits leaves in proportion to the points that have come or gone. Addresses are void after it.
     #[inline]
     pub(crate) fn collect_garbage(&mut self, space: &Space) {
-        let period = space.tuning.block as usize;
+        let period = space.tuning.block as usize / 2;
         if self.churn < period {
             return;
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use skyline_core::Tick;
 use skyline_core::algorithm::{Entry, Journal, Run, Task};
 
-use crate::candidates::Candidates;
+use crate::candidates::{Candidates, Silence};
 use crate::chunks::{CHUNK, Chunks, first};
 use crate::epoch::{Epoch, Waiting};
 use crate::guards::Guards;
@@ -160,7 +160,15 @@ impl Indexed {
     }
 
     fn absorb_waiting_rows(&mut self, floor: Tick) {
-        if self.epoch.waiting_len() == 0 {
+        let Self { epoch, candidates, .. } = self;
+        if epoch.waiting_len() < candidates.space.tuning.least_chunk as usize {
+            for row in epoch.waiting(candidates.space.width()) {
+                let wake =
+                    floor.max(candidates.consider(candidates.index.clock, row.key, row.expiry).0);
+                if wake < row.expiry {
+                    candidates.place(Life { expiry: row.expiry, id: row.id }, wake, &mut Silence);
+                }
+            }
             return;
         }
         let (Epoch { rows, keys, .. }, width) = (&self.epoch, self.candidates.space.width());
@@ -223,7 +231,7 @@ impl Indexed {
             if rows == 0 {
                 return 0;
             } else if let Some(threads) = plan.threads(run) {
-                let batch = |start| plan.batch(run, start);
+                let batch = |start| plan.shared_batch(run, start);
                 return self.joining(run, |join, parts| {
                     join.take_overlapped(parts, run, batch, threads, journal)
                 });

@@ -30,6 +30,11 @@ impl Places {
         self.0[place / 64 % 8] &= !(1 << (place % 64));
     }
 
+    #[inline(always)]
+    pub(crate) fn keep_if(&mut self, place: usize, keep: bool) {
+        self.0[place / 64 % 8] &= !(u64::from(!keep) << (place % 64));
+    }
+
     pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
         (0..8).flat_map(move |word| bits(self.0[word]).map(move |bit| 64 * word + bit))
     }

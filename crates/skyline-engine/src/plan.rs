@@ -16,7 +16,7 @@ const MODERATE: u64 = 6;
 const HEAVY: u64 = 25;
 
 /// Two threads overlap the halves of successive joins, which pays from this many joins on.
-const OVERLAPS: usize = 3;
+const OVERLAPS: usize = 4;
 
 /// The share of the latest arrivals that had to search the index.
 #[derive(Debug, Default)]
@@ -74,11 +74,20 @@ impl Plan {
         if lasts || rows >= LONG * least || self.load >= HEAVY { rows } else { 0 }
     }
 
+    /// As [`Self::batch`], but short enough that the run gives two threads some joins to overlap.
+    pub(crate) fn shared_batch(self, run: &Run<'_>, start: usize) -> usize {
+        self.batch(run, start).min(if self.load >= HEAVY {
+            run.len().div_ceil(OVERLAPS)
+        } else {
+            run.len()
+        })
+    }
+
     /// The threads to take a run on, if it is worth more than one.
     pub(crate) fn threads(self, run: &Run<'_>) -> Option<Threads> {
         let is_large = self.load >= MODERATE
             && run.len() > LONGEST * self.least?
-            && OVERLAPS * self.batch(run, 0) <= run.len();
+            && self.shared_batch(run, 0) <= run.len().div_ceil(OVERLAPS);
         Some(self.threads.only_if(is_large)).filter(|&threads| threads != Threads::One)
     }
 }

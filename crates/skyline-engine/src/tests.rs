@@ -40,7 +40,7 @@ fn shrunk(level: Level) -> Tuning {
         flat: 2,
         epoch: 40,
         least_join: 2,
-        least_chunk: 2,
+        least_chunk: 3,
         least_shelf: 1,
     }
 }

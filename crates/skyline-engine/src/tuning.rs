@@ -21,7 +21,7 @@ pub(crate) struct Tuning {
     pub(crate) epoch: u32,
     /// Fewer rows of a batch than this are pushed one by one, not joined.
     pub(crate) least_join: u32,
-    /// Fewer rows than this are not worth turning into a chunk.
+    /// Fewer rows than this are not worth turning into a chunk, or sweeping.
     pub(crate) least_chunk: u32,
     /// The rows of a shelf this small arrive again one by one.
     pub(crate) least_shelf: u32,

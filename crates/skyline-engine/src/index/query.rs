@@ -121,24 +121,40 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Goes down to a node, with the keys that may lie on one side of its corner. Returns whether
-    /// there are any. Either way, [`Self::leave`] must follow.
-    fn enter(&mut self, side: Side, corner: &[f64]) -> bool {
-        let (blocks, mut reached) = (self.set.blocks, false);
-        let start = self.path.len();
+    /// Goes down to a node, with the queries that may lie on one side of its corner and be `wanted`
+    /// there. Returns whether there are any. Either way, [`Self::leave`] must follow.
+    fn enter(&mut self, side: Side, corner: &[f64], wanted: impl Fn(usize) -> bool) -> bool {
+        let QuerySet { queries: Selection { keys, list, .. }, blocks, .. } = *self.set;
+        let (start, mut reached) = (self.path.len(), false);
         self.path.extend_from_within(start - blocks.len()..);
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
-            let mut corner = Single::new(corner, &mut self.scratch);
-            for ((block, places), open) in
-                blocks.iter().zip(&mut self.path[start..]).zip(&self.open)
-            {
-                let remaining =
-                    block.probe::<_, W>(side, &mut corner, places.load(simd) & open.load(simd));
+            let mut single = Single::new(corner, &mut self.scratch);
+            for (number, places) in self.path[start..].iter_mut().enumerate() {
+                let open = places.load(simd) & self.open[number].load(simd);
+                let remaining = blocks[number].probe::<_, W>(side, &mut single, open);
                 places.store(remaining);
-                reached |= any(remaining);
+                let Some(sample) = Hits::new(remaining).pop() else { continue };
+                // Testing each query exactly pays where many would fail, so one speaks for the rest.
+                let share = &list[number * self.space.tuning.block as usize..];
+                let query = share[sample] as usize;
+                if !(wanted(query) && reaches(simd, side, corner, keys.at::<W>(query))) {
+                    for place in places.iter() {
+                        let query = share[place] as usize;
+                        places.keep_if(
+                            place,
+                            wanted(query) & reaches(simd, side, corner, keys.at::<W>(query)),
+                        );
+                    }
+                }
+                reached |= any(places.load(simd));
+            }
+            if blocks.is_empty() {
+                let mut queries = list.iter().map(|&query| query as usize);
+                reached = queries
+                    .any(|query| wanted(query) && reaches(simd, side, corner, keys.at::<W>(query)));
             }
         });
-        reached || blocks.is_empty()
+        reached
     }
 
     fn leave(&mut self) {
@@ -155,10 +171,7 @@ impl<'a> Descent<'a> {
                 retain(
                     &mut self.list,
                     #[inline(always)]
-                    |query| match side {
-                        Side::AtLeast => at_most(simd, corner, keys.get(query)),
-                        _ => at_most(simd, keys.get(query), corner),
-                    },
+                    |query| reaches(simd, side, corner, keys.get(query)),
                 );
             }
             let shares = list.chunks(self.space.tuning.block as usize);
@@ -166,6 +179,15 @@ impl<'a> Descent<'a> {
                 places.select(simd, share, &mut self.list);
             }
         });
+    }
+}
+
+/// Whether a key lies on one side of a corner, exactly.
+#[inline(always)]
+fn reaches<S: Simd>(simd: S, side: Side, corner: &[f64], key: &[f64]) -> bool {
+    match side {
+        Side::AtLeast => at_most(simd, corner, key),
+        Side::AtMost | Side::Below => at_most(simd, key, corner),
     }
 }
 
@@ -236,7 +258,9 @@ impl Index {
 
     fn search_below(&self, node: usize, descent: &mut Descent<'_>, searches: &mut [Search]) {
         let (latest, low) = (self.nodes[node].latest, self.lows.get(node));
-        if descent.enter(Side::AtLeast, low) && latest > self.clock {
+        if descent.enter(Side::AtLeast, low, |query| searches[query].wants(latest))
+            && latest > self.clock
+        {
             if let Contents::Leaf(leaf) = &self.nodes[node].contents {
                 descent.list(Side::AtLeast, low);
                 let Descent { space, set, list, scratch, open, .. } = descent;
@@ -314,7 +338,7 @@ impl Index {
 
     fn victims_below(&self, node: usize, descent: &mut Descent<'_>, victims: &mut Vec<Victim>) {
         let high = self.highs.get(node);
-        if descent.enter(Side::AtMost, high) && self.nodes[node].latest > self.clock {
+        if descent.enter(Side::AtMost, high, |_| true) && self.nodes[node].latest > self.clock {
             if let Contents::Leaf(leaf) = &self.nodes[node].contents {
                 descent.list(Side::AtMost, high);
                 let Descent { space, set, list, scratch, .. } = descent;
