@@ -5,6 +5,7 @@ use skyline_core::Tick;
 use crate::candidates::Candidates;
 use crate::indexed::Indexed;
 use crate::live::Live;
+use crate::threads::Threads;
 
 impl Live {
     pub(crate) fn audit(&self) {
@@ -19,6 +20,7 @@ impl Indexed {
     fn audit(&self) {
         let Self { guards, epoch, candidates, .. } = self;
         candidates.audit();
+        assert_eq!(candidates.space.tuning.threads, Threads::One, "only joins may use threads");
         assert_eq!(self.next_event(), candidates.next_due().min(epoch.deadline));
         let (relation, width) = (&candidates.space.relation, candidates.space.width());
         let held: Vec<_> = candidates.rows().chain(epoch.waiting(width)).collect();

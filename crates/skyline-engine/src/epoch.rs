@@ -1,4 +1,4 @@
-//! Single arrivals that are beaten until a deadline wait here, at the cost of a copy.
+//! Arrivals that are beaten until a deadline, and are not joined, wait here at the cost of a copy.
 //!
 //! By the time the epoch ends, a longer-lived row beats nearly all of them. One backward sweep drops
 //! those, and the rest meet the index together.

@@ -1,6 +1,6 @@
 //! A few strong rows that turn most others away before the index is asked.
 //!
-//! Guards are chosen by results alone: every row that gets past them is offered a place, and the
+//! Guards are chosen by results alone: some of the rows that get past them are offered a place, and the
 //! guard that has lately stopped fewest rows makes way.
 
 use std::hint::select_unpredictable;
@@ -173,10 +173,10 @@ impl Guards {
         self.champion = self.ranking.first().copied().filter(|best| 2 * stops(best) > total);
     }
 
-    /// Whether the best guard beats this row. Where it nearly always does, that is much the quickest
+    /// Whether the champion beats this row. Where it nearly always does, that is much the quickest
     /// test. Elsewhere the branch on it would be a coin toss, so it is not tried.
     #[inline(always)]
-    pub(crate) fn best_stops<const W: usize>(&mut self, key: &[f64]) -> bool {
+    pub(crate) fn champion_stops<const W: usize>(&mut self, key: &[f64]) -> bool {
         let Some(guard) = self.champion.map(|guard| guard as usize % GUARDS) else { return false };
         let width = known::<W>(key.len());
         let is_stopped =

@@ -15,6 +15,7 @@ use crate::plan::{Load, Plan};
 use crate::schedule::Life;
 use crate::simd::specialize;
 use crate::sweep_limit::SweepLimit;
+use crate::threads::Threads;
 use crate::tuning::Tuning;
 
 /// An epoch of a group takes at least this many arrivals, or else this many for each candidate.
@@ -33,6 +34,8 @@ pub(crate) struct Indexed {
     chunk: Chunks,
     limit: SweepLimit,
     load: Load,
+    /// Only joins get these threads. The index has one, or packing it would call on the whole pool.
+    threads: Threads,
     /// The arrivals that the next epoch may take.
     epoch_rows: usize,
     next_event: Tick,
@@ -52,10 +55,14 @@ impl Indexed {
         let mut state = Self {
             guards: Guards::new(tuning.level, task.relation.clone()),
             epoch: Epoch::new(),
-            candidates: Candidates::new(Space::new(&task.relation, tuning)),
+            candidates: Candidates::new(Space::new(
+                &task.relation,
+                Tuning { threads: Threads::One, ..tuning },
+            )),
             join: None,
             chunk: Chunks::default(),
             load: Load::default(),
+            threads: tuning.threads,
             limit: SweepLimit::new(tuning),
             epoch_rows: tuning.epoch as usize / 8,
             next_event: Tick::MIN,
@@ -87,7 +94,7 @@ impl Indexed {
 
     #[inline(always)]
     fn hold_if_champion_stops<const W: usize>(&mut self, row: Entry<'_>) -> bool {
-        let is_stopped = self.guards.best_stops::<W>(row.key);
+        let is_stopped = self.guards.champion_stops::<W>(row.key);
         if is_stopped {
             self.epoch.room -= 1;
             self.epoch.hold::<W>(row);
@@ -220,7 +227,11 @@ impl Indexed {
     }
 
     fn plan(&self) -> Plan {
-        Plan::new(self.candidates.space.tuning, self.expires_in_order, &self.load)
+        Plan::new(
+            Tuning { threads: self.threads, ..self.candidates.space.tuning },
+            self.expires_in_order,
+            &self.load,
+        )
     }
 
     /// Joins the first rows of a run, if that pays. Returns how many.

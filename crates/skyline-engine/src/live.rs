@@ -43,8 +43,11 @@ impl Small {
         if now >= self.counting_until {
             (self.counting_until, self.arrivals) = (expiry, 0);
         }
-        self.arrivals += 1;
-        self.flat.len() > self.tuning.flat as usize || self.arrivals > self.busy()
+        self.arrivals = self.arrivals.saturating_add(1);
+        let (len, most) = (self.flat.len(), self.tuning.flat as usize);
+        // An index takes tens of kilobytes, which a group of a few rows would never earn back.
+        let is_tiny_group = self.task.grouped && len < most / GROUP_FACTOR as usize;
+        len > most || (self.arrivals > self.busy() && !is_tiny_group)
     }
 
     fn is_outgrown_by(&self, run: &Run<'_>) -> bool {
@@ -126,7 +129,7 @@ impl State for Live {
                 }
                 (rows, unstopped) = indexed.screen_chunk(&run, next).unwrap_or((rows, unstopped));
             }
-            for position in bits(unstopped).map(|lane| rows.start + lane) {
+            for position in bits(unstopped).map(|bit| rows.start + bit) {
                 self.hold(&run, next..position);
                 let (now, row) = (run.time(position), run.entry(position));
                 journal.arrive(self, now, row.id, |live, journal| live.insert(now, row, journal));

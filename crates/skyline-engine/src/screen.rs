@@ -23,7 +23,9 @@ pub(crate) enum Pass {
     Out,
     /// Last to first, over the chunks of a pass [out](Self::Out).
     Back,
+    /// First to last, with no other pass to follow.
     Forward,
+    /// Last to first, with no other pass before it.
     Backward,
 }
 
@@ -84,10 +86,10 @@ impl Passed {
                         offers = if is_eager { EAGER_OFFERS } else { OFFERS };
                         continue;
                     }
-                    let lane =
+                    let bit =
                         if is_forward { open.trailing_zeros() } else { open.ilog2() } as usize;
-                    open ^= 1 << lane;
-                    let (row, key) = (number * CHUNK + lane, &keys[lane * width..][..width]);
+                    open ^= 1 << bit;
+                    let (row, key) = (number * CHUNK + bit, &keys[bit * width..][..width]);
                     if key.iter().fold(false, |found, value| found | value.is_nan()) {
                         return false;
                     }

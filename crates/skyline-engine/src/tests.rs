@@ -269,6 +269,16 @@ fn rows_behind_short_lived_leaders_move_together() {
 }
 
 #[test]
+fn a_busy_group_of_few_rows_needs_no_index() {
+    let mut skyline =
+        Skyline::new(Engine::new(), Relation::minimize(2), Window::Unbounded).unwrap();
+    for row in Stream::new(Distribution::Independent, 2, 1).rows(5000).chunks(2) {
+        skyline.push(Row::new(row).group("a")).unwrap();
+    }
+    assert_eq!(skyline.counters()["searches"], 0);
+}
+
+#[test]
 fn a_long_window_retains_little_more_than_an_epoch() {
     let mut skyline =
         Skyline::new(Engine::new(), Relation::minimize(4), Window::Count(1 << 30)).unwrap();
