@@ -31,7 +31,18 @@ pub trait Algorithm: Debug + Send + Sync + 'static {
 
     /// An empty state. One is made for each group, so it should be small until it is used.
     fn start(&self, task: &Task) -> Box<dyn State>;
+
+    /// What to call in place of [`start`](Self::start) for each of one skyline's groups, if their
+    /// states can share some memory.
+    #[doc(hidden)]
+    fn starter(&self, _task: &Task) -> Option<Starter> {
+        None
+    }
 }
+
+/// Makes empty states for one task.
+#[doc(hidden)]
+pub type Starter = Box<dyn Fn() -> Box<dyn State> + Send + Sync>;
 
 impl Algorithm for Box<dyn Algorithm> {
     fn name(&self) -> &'static str {
@@ -44,6 +55,10 @@ impl Algorithm for Box<dyn Algorithm> {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         (**self).start(task)
+    }
+
+    fn starter(&self, task: &Task) -> Option<Starter> {
+        (**self).starter(task)
     }
 }
 
@@ -82,6 +97,13 @@ pub trait State: Any + Debug + Send + Sync {
     /// run. If it did not, for any reason, it has reported nothing and no answer has changed.
     #[doc(hidden)]
     fn try_insert_run(&mut self, _run: Run<'_>, _journal: &mut Journal) -> bool {
+        false
+    }
+
+    /// Whether [`insert_run`](Self::insert_run) also takes one group's rows out of a batch, whose
+    /// ids are then not consecutive. An arrival may change its skyline only by entering.
+    #[doc(hidden)]
+    fn takes_runs_with_gaps(&self) -> bool {
         false
     }
 

@@ -103,6 +103,7 @@ impl Clock {
             len: rows.len(),
             width: keys.len() / rows.len(),
             keys,
+            ids: None,
             times: batch.times.map(|times| &times[rows.clone()]),
             expiries: batch.expiries.map(|expiries| &expiries[rows.clone()]),
             life: if let Window::Count(length) | Window::Time(length) = self.window {

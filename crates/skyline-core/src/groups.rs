@@ -1,14 +1,19 @@
 //! One state for each group, all on one clock.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::algorithm::{Algorithm, Entry, Journal, Queue, State, Task, Timeline};
+use crate::algorithm::{Algorithm, Entry, Journal, Queue, Run, Starter, State, Task, Timeline};
+use crate::partition::Partition;
 use crate::{NEVER, Tick};
 
 pub(crate) type Counters = BTreeMap<&'static str, u64>;
+
+/// A run is sorted by group if it has this many rows for each group that there is.
+const ROWS_FOR_A_GROUP: usize = 16;
 
 /// A short key lies in the table itself, which saves each lookup a cache miss.
 type Key = SmallVec<[u8; 16]>;
@@ -37,12 +42,35 @@ impl Group {
     }
 }
 
+/// Makes the states of one skyline.
+struct Maker {
+    algorithm: Box<dyn Algorithm>,
+    /// The task of the named groups.
+    task: Task,
+    starter: Option<Starter>,
+}
+
+impl Maker {
+    fn plain(&self) -> Box<dyn State> {
+        self.algorithm.start(&Task { grouped: false, ..self.task.clone() })
+    }
+
+    fn named(&self) -> Box<dyn State> {
+        self.starter.as_ref().map_or_else(|| self.algorithm.start(&self.task), |start| start())
+    }
+}
+
+impl fmt::Debug for Maker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.algorithm.fmt(f)
+    }
+}
+
 /// A step touches only the group of its row and those with an event due, so its cost does not
 /// depend on how many there are, beyond a hash lookup and a logarithm.
 #[derive(Debug)]
 pub(crate) struct Groups {
-    algorithm: Box<dyn Algorithm>,
-    task: Task,
+    maker: Maker,
     /// The rows with the empty key. They skip the lookup and the agenda.
     pub(crate) plain: Box<dyn State>,
     slots: HashMap<Key, usize>,
@@ -51,20 +79,23 @@ pub(crate) struct Groups {
     agenda: Agenda,
     retained_by_named: usize,
     counters_of_dropped: Counters,
+    partition: Partition,
 }
 
 impl Groups {
     pub(crate) fn new(algorithm: Box<dyn Algorithm>, task: Task) -> Self {
+        let task = Task { grouped: true, ..task };
+        let maker = Maker { starter: algorithm.starter(&task), algorithm, task };
         Self {
-            plain: algorithm.start(&task),
-            algorithm,
-            task: Task { grouped: true, ..task },
+            plain: maker.plain(),
+            maker,
             slots: HashMap::default(),
             named: Vec::new(),
             vacant: Vec::new(),
             agenda: Agenda::default(),
             retained_by_named: 0,
             counters_of_dropped: Counters::new(),
+            partition: Partition::default(),
         }
     }
 
@@ -78,15 +109,64 @@ impl Groups {
     }
 
     fn insert_named(&mut self, key: &[u8], now: Tick, row: Entry<'_>, journal: &mut Journal) {
-        let slot = self.slots.get(key).copied().unwrap_or_else(|| self.start(key));
-        let group = self.named[slot].as_mut().expect("a key's slot holds its group");
+        let slot = self.slot(key);
+        self.update(slot, |state| state.insert(now, row, journal));
+        self.compact_if_due();
+    }
+
+    /// Takes a run, given each row's group if it has any, and plays every event up to its last arrival.
+    pub(crate) fn insert_run(
+        &mut self,
+        keys: Option<&[&[u8]]>,
+        run: Run<'_>,
+        journal: &mut Journal,
+    ) {
+        let key = |row: usize| keys.map_or(&[][..], |keys| keys[row]);
+        let end = run.time(run.len() - 1);
+        if keys.is_none() && !self.has_named() {
+            self.plain.insert_run(run, journal);
+            journal.pass_time(self, end);
+        } else if self.plain.takes_runs_with_gaps()
+            && run.len() >= ROWS_FOR_A_GROUP * self.named.len().max(1)
+        {
+            let mut partition = std::mem::take(&mut self.partition);
+            for row in 0..run.len() {
+                partition
+                    .assign(row, if key(row).is_empty() { 0 } else { self.slot(key(row)) + 1 });
+            }
+            journal.interleave(|journal| {
+                partition.drain(&run, |number, own| match number.checked_sub(1) {
+                    Some(slot) => self.update(slot, |state| state.insert_run(own, journal)),
+                    None => self.plain.insert_run(own, journal),
+                });
+                journal.pass_time(self, end);
+            });
+            self.partition = partition;
+            self.compact_if_due();
+        } else {
+            for row in 0..run.len() {
+                let (now, entry) = (run.time(row), run.entry(row));
+                journal.arrive_on(self, now, entry.id, |groups, journal| {
+                    groups.insert(key(row), now, entry, journal);
+                });
+            }
+        }
+    }
+
+    /// Changes the state in a slot, and keeps the agenda and the count of rows in step with it.
+    #[inline]
+    fn update(&mut self, slot: usize, change: impl FnOnce(&mut dyn State)) {
+        let Some(group) = &mut self.named[slot] else { return };
         self.retained_by_named -= group.state.retained_len();
-        group.state.insert(now, row, journal);
+        change(&mut *group.state);
         self.retained_by_named += group.state.retained_len();
         group.reschedule(slot, &mut self.agenda);
-        if self.agenda.len() > 64 + 4 * self.slots.len() {
-            self.compact();
-        }
+    }
+
+    /// The slot of a key's group, which is started if there is none.
+    #[inline]
+    fn slot(&mut self, key: &[u8]) -> usize {
+        self.slots.get(key).copied().unwrap_or_else(|| self.start(key))
     }
 
     fn start(&mut self, key: &[u8]) -> usize {
@@ -94,10 +174,17 @@ impl Groups {
             self.named.push(None);
             self.named.len() - 1
         });
-        let (key, state) = (Key::from_slice(key), self.algorithm.start(&self.task));
+        let (key, state) = (Key::from_slice(key), self.maker.named());
         self.slots.insert(key.clone(), slot);
         self.named[slot] = Some(Group { key, state, due: NEVER });
         slot
+    }
+
+    #[inline]
+    fn compact_if_due(&mut self) {
+        if self.agenda.len() > 64 + 4 * self.slots.len() {
+            self.compact();
+        }
     }
 
     /// Gives back the room of vacant slots and of the agenda's void entries.
@@ -116,12 +203,8 @@ impl Groups {
 
     pub(crate) fn collect_garbage(&mut self, now: Tick) {
         self.plain.collect_garbage(now);
-        for (slot, group) in self.named.iter_mut().enumerate() {
-            let Some(group) = group else { continue };
-            self.retained_by_named -= group.state.retained_len();
-            group.state.collect_garbage(now);
-            self.retained_by_named += group.state.retained_len();
-            group.reschedule(slot, &mut self.agenda);
+        for slot in 0..self.named.len() {
+            self.update(slot, |state| state.collect_garbage(now));
         }
     }
 
@@ -148,7 +231,7 @@ impl Groups {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.plain = self.algorithm.start(&Task { grouped: false, ..self.task.clone() });
+        self.plain = self.maker.plain();
         self.named.clear();
         self.compact();
         self.retained_by_named = 0;

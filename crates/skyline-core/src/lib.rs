@@ -30,6 +30,7 @@ mod groups;
 mod naive;
 mod names;
 mod order;
+mod partition;
 mod queue;
 mod relation;
 mod row;

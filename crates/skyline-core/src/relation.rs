@@ -199,6 +199,10 @@ impl Relation {
         if self.values_are_keys {
             return rows;
         }
+        self.turn(rows, buffer)
+    }
+
+    fn turn<'a>(&self, rows: &[f64], buffer: &'a mut Vec<f64>) -> &'a [f64] {
         buffer.clear();
         for piece in rows.chunks(self.signs.len()) {
             buffer.extend(piece.iter().zip(&*self.signs).map(|(value, sign)| value * sign));

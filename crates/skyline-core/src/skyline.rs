@@ -83,15 +83,18 @@ impl Skyline {
         let expiry = self.clock.admit(row.time, row.expiry)?;
         let key = self.relation.keys_of_checked(row.values, &mut self.keys);
         let (now, entry) = (self.clock.now, Entry::new(self.clock.arrivals, expiry, key));
-        self.journal.changes.clear();
+        // Most pushes change nothing, and storing a length only to load it again would stall them.
+        if !self.journal.changes.is_empty() {
+            self.journal.changes.clear();
+        }
         self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
             groups.insert(row.group, now, entry, journal);
         });
         Ok(&self.journal.changes)
     }
 
-    /// Adds many rows, with the same changes as pushing them one by one. Without groups it can
-    /// be several times as fast.
+    /// Adds many rows, with the same changes as pushing them one by one. It can be several times
+    /// as fast, unless it has only a few rows for each group.
     ///
     /// # Errors
     /// [`Error::InBatch`] if [`push`](Self::push) would refuse any row, or
@@ -116,18 +119,8 @@ impl Skyline {
             let (start, keys) =
                 (number * RUN, self.relation.keys_of_checked(values, &mut self.keys));
             let run = self.clock.admit_checked(batch, start..rows.min(start + RUN), keys);
-            if batch.groups.is_none() && !self.groups.has_named() {
-                self.groups.plain.insert_run(run, &mut self.journal);
-                self.journal.pass_time(&mut self.groups, self.clock.now);
-                continue;
-            }
-            for index in 0..run.len() {
-                let group = batch.groups.as_ref().map_or(&[][..], |keys| keys[start + index]);
-                let (now, entry) = (run.time(index), run.entry(index));
-                self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
-                    groups.insert(group, now, entry, journal);
-                });
-            }
+            let groups = batch.groups.as_ref().map(|keys| &keys[start..]);
+            self.groups.insert_run(groups, run, &mut self.journal);
         }
         Ok(())
     }

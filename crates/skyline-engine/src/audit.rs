@@ -5,12 +5,11 @@ use skyline_core::Tick;
 use crate::candidates::Candidates;
 use crate::indexed::Indexed;
 use crate::live::Live;
-use crate::threads::Threads;
 
 impl Live {
     pub(crate) fn audit(&self) {
         match self {
-            Self::Flat(small) => small.flat.audit(&small.task.relation),
+            Self::Flat(small) => small.flat.audit(&small.context.space.relation),
             Self::Indexed(indexed) => indexed.audit(),
         }
     }
@@ -20,7 +19,6 @@ impl Indexed {
     fn audit(&self) {
         let Self { guards, epoch, candidates, .. } = self;
         candidates.audit();
-        assert_eq!(candidates.space.tuning.threads, Threads::One, "only joins may use threads");
         assert_eq!(self.next_event(), candidates.next_due().min(epoch.deadline));
         let (relation, width) = (&candidates.space.relation, candidates.space.width());
         let held: Vec<_> = candidates.rows().chain(epoch.waiting(width)).collect();

@@ -118,7 +118,7 @@ impl Bitmaps {
     }
 
     /// As [`Self::extend`], on the present scale however coarse it is.
-    pub(crate) fn add(&mut self, space: &Space, keys: Selection<'_>, scratch: &mut Scratch) {
+    fn add(&mut self, space: &Space, keys: Selection<'_>, scratch: &mut Scratch) {
         if keys.list.len() > self.len {
             specialize!(space.tuning.level, space.lanes, |simd, W| self
                 .add_with::<_, W>(simd, keys, scratch));
@@ -140,15 +140,6 @@ impl Bitmaps {
             let all = &share.locate::<S, W>(simd, &self.scale, quads, scratch)
                 [..share.list.len() * quads];
             self.collisions += collisions(all, count);
-            if keys.list.len() == first + 1 {
-                for (number, lane) in lanes.iter_mut().enumerate() {
-                    lane[bucket(&all[all.len() - quads..], number) + 1..]
-                        .iter_mut()
-                        .for_each(|bitmap| bitmap.add(first));
-                }
-                self.len += 1;
-                return;
-            }
             for buckets in all.chunks_exact(quads) {
                 for (number, lane) in lanes.iter_mut().enumerate() {
                     lane[bucket(buckets, number) + 1].add(place);
@@ -180,7 +171,11 @@ impl Bitmaps {
         Probes { lanes, buckets, len: queries.list.len() }
     }
 
-    /// Those of some places that may lie on one side of a key.
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Those of some places that may lie on one side of a key. No place past the last is ruled out.
     #[inline(always)]
     pub(crate) fn probe<S: Simd, const W: usize>(
         &self,
@@ -194,7 +189,7 @@ impl Bitmaps {
             key.scale = Arc::as_ptr(&self.scale);
             self.scale.locate(places.simd, key.key, buckets);
         }
-        on_side(lanes, side, buckets, places)
+        on_side(lanes, side, buckets, places) | (places & !before(places.simd, self.len))
     }
 }
 
@@ -287,9 +282,9 @@ impl Probes<'_> {
 #[cfg(test)]
 impl Bitmaps {
     pub(crate) fn audit(&self, space: &Space, keys: &Keys) {
-        assert_eq!(self.len, keys.len());
+        assert!(self.len <= keys.len());
         let mut buckets = vec![Buckets::default(); space.stride() / QUAD];
-        for (place, key) in keys.iter().enumerate() {
+        for (place, key) in keys.iter().take(self.len).enumerate() {
             fearless_simd::dispatch!(space.tuning.level, simd => self.scale.locate(simd, key, &mut buckets));
             for (number, lane) in self.lanes.iter().enumerate() {
                 let own = bucket(&buckets, number);

@@ -8,27 +8,6 @@ use crate::keys::Space;
 use crate::schedule::{Life, Schedule};
 use crate::shelves::{Shelf, Shelves};
 
-/// Where changes of the skyline go.
-pub(crate) trait Report {
-    fn enter(&mut self, _row: RowId) {}
-    fn leave(&mut self, _row: RowId) {}
-}
-
-impl Report for Journal {
-    fn enter(&mut self, row: RowId) {
-        self.enter(row);
-    }
-
-    fn leave(&mut self, row: RowId) {
-        self.leave(row);
-    }
-}
-
-/// For rows whose standing has been reported already.
-pub(crate) struct Silence;
-
-impl Report for Silence {}
-
 #[derive(Debug)]
 pub(crate) struct Candidates {
     pub(crate) space: Space,
@@ -105,7 +84,8 @@ impl Candidates {
     }
 
     /// Indexes the row that was last [considered](Self::consider), in place of the points it beats.
-    pub(crate) fn place(&mut self, row: Life, wake: Tick, report: &mut impl Report) {
+    /// There is no journal for a row whose standing has been reported already.
+    pub(crate) fn place(&mut self, row: Life, wake: Tick, mut journal: Option<&mut Journal>) {
         let mut victims = std::mem::take(&mut self.victims);
         self.index.victims_of_one(
             &self.space,
@@ -117,7 +97,11 @@ impl Candidates {
             .iter()
             .find(|victim| victim.is_equal && self.index.holds(victim.address))
             .copied();
-        self.evict(&victims, |_| row.expiry, |id| report.leave(id));
+        self.evict(
+            &victims,
+            |_| row.expiry,
+            |id| journal.iter_mut().for_each(|journal| journal.leave(id)),
+        );
         victims.clear();
         self.victims = victims;
 
@@ -134,11 +118,11 @@ impl Candidates {
                 Tag { expiry: row.expiry, slot: self.schedule.add(row, self.unless_past(wake)) }
             }
         };
-        if self.schedule.wake(tag.slot).is_none() {
-            report.enter(row.id);
+        if let (None, Some(journal)) = (self.schedule.wake(tag.slot), journal) {
+            journal.enter(row.id);
         }
         self.arrival.tags.push(tag);
-        self.index.insert(&self.space, &self.arrival, &mut [0]);
+        self.index.insert_one(&self.space, &self.arrival);
     }
 
     #[inline]
@@ -206,7 +190,7 @@ impl Candidates {
             for (key, row) in shelf.rows().filter(|(_, row)| row.expiry > now) {
                 let (wake, _) = self.consider(now, &key[..width], row.expiry);
                 if wake < row.expiry {
-                    self.place(row, wake, journal);
+                    self.place(row, wake, Some(journal));
                 }
             }
         } else {

@@ -11,7 +11,7 @@ use crate::simd::{counting_sort, known};
 
 /// An epoch lasts at most this part of a row's life. Longer ones drop more rows in their sweep, but
 /// leave fewer rows that live long enough to hold others back.
-const EPOCHS_IN_A_LIFE: u64 = 4;
+const EPOCHS_IN_A_LIFE: u64 = 2;
 
 /// In place of its id, this marks a row that is a candidate already. It is in the epoch only to beat others.
 pub(crate) const PLACED: RowId = 0;
@@ -33,7 +33,9 @@ pub(crate) struct Epoch {
     pub(crate) deadline: Tick,
     /// How many more arrivals it takes. Zero between epochs.
     pub(crate) room: usize,
+    /// Its tick and its room when it opened.
     start: Tick,
+    capacity: usize,
     /// The most ticks that the next epoch should last, to judge by how long the last one took.
     span: u64,
     pub(crate) rows: Vec<Life>,
@@ -47,6 +49,7 @@ impl Epoch {
             deadline: NEVER,
             room: 0,
             start: 0,
+            capacity: 0,
             span: u64::MAX,
             rows: Vec::new(),
             keys: Vec::new(),
@@ -59,7 +62,7 @@ impl Epoch {
         let length = expiry.abs_diff(now).div_ceil(EPOCHS_IN_A_LIFE).min(self.span);
         let is_endless = expires_in_order && expiry == NEVER;
         self.deadline = if is_endless { NEVER } else { now.saturating_add_unsigned(length) };
-        (self.start, self.room) = (now, room);
+        (self.start, self.room, self.capacity) = (now, room, room);
     }
 
     /// Holds a row that is beaten until the deadline, unless it expires by then.
@@ -76,8 +79,7 @@ impl Epoch {
     pub(crate) fn hold_all(&mut self, run: &Run<'_>) {
         self.room -= run.len();
         if run.expiries().all(|expiry| expiry > self.deadline) {
-            let ids = run.entry(0).id..;
-            self.rows.extend(run.expiries().zip(ids).map(|(expiry, id)| Life { expiry, id }));
+            self.rows.extend(run.expiries().zip(run.ids()).map(|(expiry, id)| Life { expiry, id }));
             self.keys.extend_from_slice(run.keys(0..run.len()));
         } else if self.deadline != NEVER {
             (0..run.len()).for_each(|row| self.hold::<0>(run.entry(row)));
@@ -88,6 +90,10 @@ impl Epoch {
     pub(crate) fn note_placed(&mut self, row: Entry<'_>) {
         self.placed += usize::from(row.expiry > self.deadline);
         self.hold::<0>(Entry::new(PLACED, row.expiry, row.key));
+    }
+
+    pub(crate) fn arrivals(&self) -> usize {
+        self.capacity - self.room
     }
 
     #[inline]
@@ -131,6 +137,6 @@ impl Epoch {
         }
         self.rows.clear();
         self.keys.clear();
-        (self.deadline, self.room, self.placed) = (NEVER, 0, 0);
+        (self.deadline, self.room, self.capacity, self.placed) = (NEVER, 0, 0, 0);
     }
 }

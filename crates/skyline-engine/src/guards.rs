@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, mask32x16};
+use skyline_core::algorithm::dominates;
 use skyline_core::{Relation, Tick};
 
 use crate::bitmaps::Side;
@@ -20,6 +21,9 @@ const IDLE_GUARDS: u32 = 3;
 
 /// Guards move up the ranking after this many chunks.
 const RANKING_PERIOD: u32 = 8;
+
+/// Guards are ranked, and a champion chosen, after this many rows that come one by one.
+const CHAMPION_PERIOD: u32 = 256;
 
 #[derive(Debug)]
 pub(crate) struct Guards {
@@ -160,7 +164,7 @@ impl Guards {
     #[inline(always)]
     pub(crate) fn count_test(&mut self) {
         self.tests = self.tests.wrapping_add(1);
-        if self.tests.is_multiple_of(CHUNK as u32) {
+        if self.tests.is_multiple_of(CHAMPION_PERIOD) {
             self.choose_champion();
         }
     }
@@ -170,7 +174,8 @@ impl Guards {
         self.rank();
         let stops = |guard: &u8| u64::from(self.stops[*guard as usize % GUARDS]);
         let total: u64 = self.ranking.iter().map(stops).sum();
-        self.champion = self.ranking.first().copied().filter(|best| 2 * stops(best) > total);
+        let is_champion = |best: &u8| 2 * stops(best) > total && !self.relation.has_partial_order();
+        self.champion = self.ranking.first().copied().filter(is_champion);
     }
 
     /// Whether the champion beats this row. Where it nearly always does, that is much the quickest
@@ -179,8 +184,7 @@ impl Guards {
     pub(crate) fn champion_stops<const W: usize>(&mut self, key: &[f64]) -> bool {
         let Some(guard) = self.champion.map(|guard| guard as usize % GUARDS) else { return false };
         let width = known::<W>(key.len());
-        let is_stopped =
-            self.relation.excludes(&self.keys[guard * width..][..width], &key[..width]);
+        let is_stopped = dominates(&self.keys[guard * width..][..width], &key[..width]);
         self.stops[guard] = self.stops[guard].saturating_add(u32::from(is_stopped));
         is_stopped
     }

@@ -17,6 +17,7 @@ use skyline_core::Tick;
 use crate::bitmaps::Scratch;
 use crate::keys::{Keys, Space, lower, raise};
 use crate::scale::Scale;
+use crate::threads::Threads;
 use build::Split;
 pub(crate) use build::{Points, split};
 use leaf::Leaf;
@@ -28,6 +29,12 @@ const LEAN: u32 = 3;
 
 /// The root never moves.
 const ROOT: usize = 0;
+
+/// A leaf beside the tree. Points that come one by one gather there, and go down the tree together.
+const NURSERY: usize = 1;
+
+/// Points that come one by one are mapped when they fill one part in this many of a leaf.
+const MAPPINGS: usize = 64;
 
 /// What is stored with a point's key.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +85,11 @@ struct Node {
     collected: u64,
 }
 
+impl Node {
+    const VACANT: Self =
+        Self { contents: Contents::Vacant, latest: Tick::MIN, height: 0, collected: 0 };
+}
+
 #[derive(Debug)]
 pub(crate) struct Index {
     nodes: Vec<Node>,
@@ -97,11 +109,11 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn new(space: &Space) -> Self {
-        Self::packed(space, &Points::new(space))
+        Self::packed(space, &Points::new(space), Threads::One)
     }
 
-    pub(crate) fn packed(space: &Space, points: &Points) -> Self {
-        let all = points.all();
+    /// An index whose root is yet to be filled.
+    fn bare(space: &Space, scale: Scale) -> Self {
         let mut index = Self {
             nodes: Vec::new(),
             lows: space.keys(),
@@ -110,11 +122,12 @@ impl Index {
             clock: Tick::MIN,
             collections: 0,
             churn: 0,
-            scale: Arc::new(Scale::fit(space, &points.keys, &all[..all.len().min(1024)])),
+            scale: Arc::new(scale),
             scratch: Scratch::new(space),
         };
-        index.add_node(space);
-        index.pack(space, ROOT, points, 0, 7);
+        for _ in [ROOT, NURSERY] {
+            index.add_node(space);
+        }
         index
     }
 
@@ -165,6 +178,41 @@ impl Index {
         self.collect_garbage(space);
     }
 
+    /// Adds the only point of a list. Queries of many keys must then wait for a [flush](Self::flush).
+    pub(crate) fn insert_one(&mut self, space: &Space, point: &Points) {
+        let capacity = space.tuning.block as usize;
+        let node = if self.nodes[ROOT].height == 0 { ROOT } else { NURSERY };
+        match &mut self.nodes[node].contents {
+            Contents::Leaf(leaf) if leaf.len() < capacity => {
+                leaf.extend(point.select(&[0]));
+                if leaf.unmapped() > capacity / MAPPINGS + 1 {
+                    leaf.map(space, &mut self.scratch);
+                }
+                self.widen(node, point, &[0]);
+            }
+            _ if node == ROOT => self.insert_below(space, ROOT, point, &mut [0], 0),
+            _ => {
+                self.flush(space);
+                self.pack(space, NURSERY, point, 0);
+            }
+        }
+        self.churn += 1;
+        self.collect_garbage(space);
+    }
+
+    /// Gives the points that came one by one their places in the tree and in its bitmaps.
+    /// Addresses are void after it.
+    pub(crate) fn flush(&mut self, space: &Space) {
+        if let Contents::Leaf(root) = &mut self.nodes[ROOT].contents {
+            root.map(space, &mut self.scratch);
+        }
+        if let Contents::Leaf(_) = self.nodes[NURSERY].contents {
+            let points = self.points_of(space, NURSERY);
+            self.nodes[NURSERY] = Node::VACANT;
+            self.insert_below(space, ROOT, &points, &mut points.all(), 0);
+        }
+    }
+
     pub(crate) fn note_expiries(&mut self, points: usize) {
         self.churn += points;
     }
@@ -202,20 +250,27 @@ impl Index {
                 self.balance(node);
             }
             Contents::Leaf(leaf) if leaf.len() + order.len() <= space.tuning.block as usize => {
-                leaf.extend(space, points.select(order), &mut self.scratch);
-                let (low, high) = (self.lows.get_mut(node), self.highs.get_mut(node));
-                for (key, _) in points.select(order) {
-                    lower(low, key);
-                    raise(high, key);
-                }
-                self.nodes[node].latest = leaf.latest();
+                leaf.extend(points.select(order));
+                leaf.map(space, &mut self.scratch);
+                self.widen(node, points, order);
             }
             _ => {
                 let mut all = self.points_of(space, node);
                 points.select(order).for_each(|(key, tag)| all.push(key, tag));
-                self.pack(space, node, &all, lane, 6);
+                self.pack(space, node, &all, lane);
             }
         }
+    }
+
+    /// Makes a leaf's summary cover some points that it has taken.
+    #[inline]
+    fn widen(&mut self, leaf: usize, points: &Points, order: &[u32]) {
+        let (low, high) = (self.lows.get_mut(leaf), self.highs.get_mut(leaf));
+        for (key, _) in points.select(order) {
+            lower(low, key);
+            raise(high, key);
+        }
+        self.nodes[leaf].latest = self.leaf(leaf).latest();
     }
 
     fn points_of(&self, space: &Space, leaf: usize) -> Points {
@@ -313,12 +368,7 @@ impl Index {
 
     fn add_node(&mut self, space: &Space) -> usize {
         self.vacant.pop().unwrap_or_else(|| {
-            self.nodes.push(Node {
-                contents: Contents::Vacant,
-                latest: Tick::MIN,
-                height: 0,
-                collected: 0,
-            });
+            self.nodes.push(Node::VACANT);
             let blank = vec![0.0; space.stride()];
             self.lows.push(&blank);
             self.highs.push(&blank);
@@ -327,7 +377,7 @@ impl Index {
     }
 
     fn vacate(&mut self, node: usize) {
-        self.nodes[node].contents = Contents::Vacant;
+        self.nodes[node] = Node::VACANT;
         self.vacant.push(node);
     }
 }

@@ -82,6 +82,7 @@ impl IndexJoin {
     ) {
         let Candidates { space, index, searches: count, .. } = candidates;
         let Newcomers { keys, searches, undominated, .. } = newcomers;
+        index.flush(space);
         searches.iter_mut().for_each(|search| search.wake = search.wake.max(index.clock));
         *count += seekers.unwrap_or(undominated).len() as u64;
         let mut set = self.buffers.gather(space, index, keys, undominated);

@@ -1,22 +1,21 @@
 //! The state of a skyline that is large or busy: guards and an epoch in front of the candidates.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use skyline_core::Tick;
-use skyline_core::algorithm::{Entry, Journal, Run, Task};
+use skyline_core::algorithm::{Entry, Journal, Run};
 
-use crate::candidates::{Candidates, Silence};
+use crate::candidates::Candidates;
 use crate::chunks::{CHUNK, Chunks, first};
+use crate::context::Context;
 use crate::epoch::{Epoch, Waiting};
 use crate::guards::Guards;
 use crate::join::{Join, Parts};
-use crate::keys::Space;
 use crate::plan::{Load, Plan};
 use crate::schedule::Life;
 use crate::simd::specialize;
 use crate::sweep_limit::SweepLimit;
-use crate::threads::Threads;
-use crate::tuning::Tuning;
 
 /// An epoch of a group takes at least this many arrivals, or else this many for each candidate.
 const GROUP_EPOCH: (usize, usize) = (64, 3);
@@ -29,48 +28,40 @@ pub(crate) struct Indexed {
     pub(crate) guards: Guards,
     pub(crate) epoch: Epoch,
     pub(crate) candidates: Candidates,
-    /// A group frees it after each use, since there may be very many groups.
-    join: Option<Box<Join>>,
+    context: Arc<Context>,
     chunk: Chunks,
     limit: SweepLimit,
     load: Load,
-    /// Only joins get these threads. The index has one, or packing it would call on the whole pool.
-    threads: Threads,
     /// The arrivals that the next epoch may take.
     epoch_rows: usize,
     next_event: Tick,
     is_grouped: bool,
-    expires_in_order: bool,
 }
 
 impl Indexed {
     /// Takes over rows that are live at `now`, and whose changes up to then have been reported.
     pub(crate) fn new(
-        task: &Task,
-        tuning: Tuning,
+        context: Arc<Context>,
+        is_grouped: bool,
         now: Tick,
         rows: Vec<Life>,
         keys: Vec<f64>,
     ) -> Self {
+        let (space, tuning) = (&context.space, context.space.tuning);
         let mut state = Self {
-            guards: Guards::new(tuning.level, task.relation.clone()),
+            guards: Guards::new(tuning.level, space.relation.clone()),
             epoch: Epoch::new(),
-            candidates: Candidates::new(Space::new(
-                &task.relation,
-                Tuning { threads: Threads::One, ..tuning },
-            )),
-            join: None,
+            candidates: Candidates::new(space.clone()),
             chunk: Chunks::default(),
             load: Load::default(),
-            threads: tuning.threads,
             limit: SweepLimit::new(tuning),
             epoch_rows: tuning.epoch as usize / 8,
             next_event: Tick::MIN,
-            is_grouped: task.grouped,
-            expires_in_order: task.window.expires_in_order(),
+            is_grouped,
+            context,
         };
         (state.epoch.rows, state.epoch.keys, state.candidates.index.clock) = (rows, keys, now);
-        state.epoch.sort_by_expiry(task.relation.width());
+        state.epoch.sort_by_expiry(state.candidates.space.width());
         state.absorb_waiting_rows(now);
         state.epoch.close(now);
         state.reschedule();
@@ -133,11 +124,13 @@ impl Indexed {
                 self.epoch.hold::<0>(row);
             }
         } else if wake < row.expiry {
-            self.candidates.place(Life { expiry: row.expiry, id: row.id }, wake, journal);
-            if row.expiry >= deadline {
+            self.candidates.place(Life { expiry: row.expiry, id: row.id }, wake, Some(journal));
+            // Where most rows get this far, few of them make good guards.
+            let is_offered = !self.load.is_heavy() || self.candidates.searches.is_multiple_of(4);
+            if row.expiry >= deadline && is_offered {
                 self.guards.offer(row.key, row.expiry);
             }
-            if self.expires_in_order {
+            if self.context.expires_in_order {
                 self.epoch.note_placed(row);
             }
             self.reschedule();
@@ -147,21 +140,24 @@ impl Indexed {
     #[cold]
     fn renew_epoch(&mut self, now: Tick, row: Entry<'_>) {
         self.close_epoch(now);
-        self.load.update(row.id, self.candidates.searches);
-        let most = self.epoch_rows;
-        let for_group = GROUP_EPOCH.0.max(GROUP_EPOCH.1 * self.candidates.rows_len());
-        let room = if self.is_grouped { for_group.min(most) } else { most };
-        self.epoch.open(now, row.expiry, room, self.expires_in_order);
+        let room = self.group_epoch().unwrap_or(self.epoch_rows);
+        self.epoch.open(now, row.expiry, room, self.context.expires_in_order);
         self.guards.keep_until(self.epoch.deadline);
         self.guards.recentre(row.key);
         self.reschedule();
     }
 
+    fn group_epoch(&self) -> Option<usize> {
+        let rows = GROUP_EPOCH.0.max(GROUP_EPOCH.1 * self.candidates.rows_len());
+        self.is_grouped.then_some(rows.min(self.epoch_rows))
+    }
+
     pub(crate) fn close_epoch(&mut self, now: Tick) {
-        if !self.expires_in_order {
+        if !self.context.expires_in_order && !self.epoch.rows.is_empty() {
             self.epoch.sort_by_expiry(self.candidates.space.width());
         }
         self.absorb_waiting_rows(self.epoch.deadline);
+        self.load.update(self.epoch.arrivals(), self.candidates.searches);
         self.epoch.close(now);
         self.reschedule();
     }
@@ -173,28 +169,28 @@ impl Indexed {
                 let wake =
                     floor.max(candidates.consider(candidates.index.clock, row.key, row.expiry).0);
                 if wake < row.expiry {
-                    candidates.place(Life { expiry: row.expiry, id: row.id }, wake, &mut Silence);
+                    candidates.place(Life { expiry: row.expiry, id: row.id }, wake, None);
                 }
             }
             return;
         }
         let (Epoch { rows, keys, .. }, width) = (&self.epoch, self.candidates.space.width());
-        let join = self.join.get_or_insert_with(|| Box::new(Join::new(&self.candidates.space)));
         let (mut start, mut survivors) = (0, 0);
         while start < rows.len() {
             let end = rows.len().min(start.saturating_add(self.limit.rows));
-            let is_complete = self.expires_in_order && end - start == rows.len();
+            let is_complete = self.context.expires_in_order && end - start == rows.len();
             let waiting = Waiting {
                 rows: &rows[start..end],
                 keys: &keys[start * width..end * width],
                 floor,
                 is_complete,
             };
-            if let Some(found) = join.absorb(&mut self.candidates, &mut self.limit, waiting) {
+            let absorb =
+                |join: &mut Join| join.absorb(&mut self.candidates, &mut self.limit, waiting);
+            if let Some(found) = self.context.with_join(absorb) {
                 (start, survivors) = (end, survivors + found);
             }
         }
-        self.join.take_if(|_| self.is_grouped);
 
         // A longer epoch leaves fewer of its rows, but the push that ends it has to index them all.
         let most = self.candidates.space.tuning.epoch as usize;
@@ -227,11 +223,7 @@ impl Indexed {
     }
 
     fn plan(&self) -> Plan {
-        Plan::new(
-            Tuning { threads: self.threads, ..self.candidates.space.tuning },
-            self.expires_in_order,
-            &self.load,
-        )
+        Plan::new(&self.context, &self.load, self.group_epoch())
     }
 
     /// Joins the first rows of a run, if that pays. Returns how many.
@@ -254,9 +246,7 @@ impl Indexed {
 
     /// Takes a whole run in one join, or else none of it. Its keys may hold NaN.
     pub(crate) fn try_join(&mut self, run: &Run<'_>, journal: &mut Journal) -> bool {
-        let plan = self.plan();
-        plan.batch(run, 0).min(self.limit.rows) == run.len()
-            && plan.threads(run).is_none()
+        self.plan().batch(run, 0).min(self.limit.rows) == run.len()
             && self.join_at_once(run, journal)
     }
 
@@ -272,10 +262,9 @@ impl Indexed {
         take: impl FnOnce(&mut Join, Parts<'_>) -> usize,
     ) -> usize {
         self.close_epoch(run.time(0));
-        let Self { candidates, guards, limit, join, .. } = self;
-        let join = join.get_or_insert_with(|| Box::new(Join::new(&candidates.space)));
-        let taken = take(join, Parts { candidates, guards, limit });
-        self.load.update(run.entry(0).id + taken as u64, self.candidates.searches);
+        let Self { candidates, guards, limit, context, .. } = self;
+        let taken = context.with_join(|join| take(join, Parts { candidates, guards, limit }));
+        self.load.update(taken, self.candidates.searches);
         self.reschedule();
         taken
     }

@@ -1,7 +1,7 @@
 //! Keys as the index holds them, and the exact comparisons between them.
 
-use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, mask64x4};
 use skyline_core::{Column, PartialOrder, Relation};
 
 use crate::simd::known;
@@ -89,16 +89,22 @@ impl Space {
     }
 }
 
+/// A key of `W` lanes, with a length that the compiler knows, so that comparisons are unrolled.
+#[inline(always)]
+pub(crate) fn sized<const W: usize>(key: &[f64]) -> &[f64] {
+    &key[..known::<W>(key.len()).next_multiple_of(QUAD)]
+}
+
 /// Whether key `a` is somewhere less than key `b`, and whether it is somewhere greater.
 #[inline(always)]
 pub(crate) fn differences<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> (bool, bool) {
-    let (mut less, mut greater) = (0, 0);
+    let [mut less, mut greater] = [mask64x4::splat(simd, false); 2];
     for (a, b) in a.as_chunks::<QUAD>().0.iter().zip(b.as_chunks::<QUAD>().0) {
         let (a, b) = (f64x4::load_array_ref(simd, a), f64x4::load_array_ref(simd, b));
-        less |= a.simd_lt(b).to_bitmask();
-        greater |= a.simd_gt(b).to_bitmask();
+        less |= a.simd_lt(b);
+        greater |= a.simd_gt(b);
     }
-    (less != 0, greater != 0)
+    (less.any_true(), greater.any_true())
 }
 
 /// Whether key `a` is nowhere greater than key `b`.

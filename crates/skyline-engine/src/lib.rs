@@ -28,6 +28,7 @@ mod block;
 mod candidates;
 mod changes;
 mod chunks;
+mod context;
 mod epoch;
 mod flat;
 mod guards;
@@ -61,7 +62,10 @@ pub use skyline_core::*;
 pub use whole::par_skyline;
 pub use whole::skyline;
 
-use algorithm::{Algorithm, State, Support, Task};
+use algorithm::{Algorithm, Starter, State, Support, Task};
+use context::Context;
+use live::Live;
+use threads::Threads;
 use tuning::{Tuning, WIDEST};
 
 /// The SIMD engine.
@@ -76,22 +80,23 @@ use tuning::{Tuning, WIDEST};
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     tuning: Tuning,
+    threads: Threads,
 }
 
 impl Engine {
     /// An engine for the best instructions that this processor has.
     pub fn new() -> Self {
-        Self { tuning: Tuning::detect() }
+        Self { tuning: Tuning::detect(), threads: Threads::One }
     }
 
     /// An engine that takes long batches on two threads of the current rayon pool. Its changes are
     /// the same. It needs the `rayon` feature.
     ///
     /// The second thread helps where the skyline is large, in batches of tens of thousands of rows.
-    /// Batches of up to 8,192 rows, light streams, groups and per-row expiry stay on the calling thread.
+    /// Batches of up to 8,192 rows, light streams and per-row expiry stay on the calling thread.
     #[cfg(feature = "rayon")]
     pub fn parallel() -> Self {
-        Self { tuning: Tuning { threads: threads::Threads::Pool, ..Tuning::detect() } }
+        Self { threads: Threads::Pool, ..Self::new() }
     }
 }
 
@@ -111,7 +116,12 @@ impl Algorithm for Engine {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        Box::new(live::Live::new(task, self.tuning))
+        Box::new(Live::new(Context::new(task, self.tuning, self.threads), task.grouped))
+    }
+
+    fn starter(&self, task: &Task) -> Option<Starter> {
+        let context = Context::new(task, self.tuning, self.threads);
+        Some(Box::new(move || Box::new(Live::new(context.clone(), true))))
     }
 }
 

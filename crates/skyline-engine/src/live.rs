@@ -1,18 +1,23 @@
 //! The engine's state for one group, which starts as a flat list and moves to an index when it must.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use skyline_core::algorithm::{Entry, Journal, Run, State, Task};
+use skyline_core::algorithm::{Entry, Journal, Run, State};
 use skyline_core::{RowId, Tick};
 
+use crate::context::Context;
 use crate::flat::Flat;
 use crate::indexed::Indexed;
 use crate::schedule::Life;
 use crate::simd::bits;
-use crate::tuning::Tuning;
 
-/// A group has short epochs and no joins, so it must be this many times as busy for an index to pay.
+/// A group has short epochs, so it must be this many times as busy for an index to pay.
 const GROUP_FACTOR: u32 = 8;
+
+/// An index takes tens of kilobytes, which a group never earns back while it fills less than one
+/// part in this many of a flat list.
+const TINY_GROUP: usize = 8;
 
 #[derive(Debug)]
 pub(crate) enum Live {
@@ -23,8 +28,8 @@ pub(crate) enum Live {
 #[derive(Debug)]
 pub(crate) struct Small {
     pub(crate) flat: Flat,
-    pub(crate) task: Task,
-    tuning: Tuning,
+    pub(crate) context: Arc<Context>,
+    is_grouped: bool,
     /// Arrivals are counted until this tick, which is the expiry of the first of them.
     counting_until: Tick,
     arrivals: u32,
@@ -35,7 +40,7 @@ pub(crate) struct Small {
 impl Small {
     /// An index pays once a row lives to see more arrivals than this.
     fn busy(&self) -> u32 {
-        self.tuning.least_join * if self.task.grouped { GROUP_FACTOR } else { 1 }
+        self.context.space.tuning.least_join * if self.is_grouped { GROUP_FACTOR } else { 1 }
     }
 
     fn is_outgrown(&mut self, now: Tick, expiry: Tick) -> bool {
@@ -44,34 +49,33 @@ impl Small {
             (self.counting_until, self.arrivals) = (expiry, 0);
         }
         self.arrivals = self.arrivals.saturating_add(1);
-        let (len, most) = (self.flat.len(), self.tuning.flat as usize);
-        // An index takes tens of kilobytes, which a group of a few rows would never earn back.
-        let is_tiny_group = self.task.grouped && len < most / GROUP_FACTOR as usize;
+        let (len, most) = (self.flat.len(), self.context.space.tuning.flat as usize);
+        let is_tiny_group = self.is_grouped && len < most / TINY_GROUP;
         len > most || (self.arrivals > self.busy() && !is_tiny_group)
     }
 
     fn is_outgrown_by(&self, run: &Run<'_>) -> bool {
         let busy = self.busy() as usize;
-        busy < run.len() && run.time(busy) < run.entry(0).expiry
+        !self.is_grouped && busy < run.len() && run.time(busy) < run.entry(0).expiry
     }
 
     #[cold]
     fn indexed(&self, now: Tick) -> Box<Indexed> {
         let (mut rows, mut keys) = (Vec::new(), Vec::new());
-        self.flat.visit(self.task.relation.width(), |row| {
+        self.flat.visit(self.context.space.width(), |row| {
             rows.push(Life { expiry: row.expiry, id: row.id });
             keys.extend_from_slice(row.key);
         });
-        Box::new(Indexed::new(&self.task, self.tuning, now, rows, keys))
+        Box::new(Indexed::new(self.context.clone(), self.is_grouped, now, rows, keys))
     }
 }
 
 impl Live {
-    pub(crate) fn new(task: &Task, tuning: Tuning) -> Self {
+    pub(crate) fn new(context: Arc<Context>, is_grouped: bool) -> Self {
         Self::Flat(Small {
             flat: Flat::new(),
-            task: task.clone(),
-            tuning,
+            context,
+            is_grouped,
             counting_until: Tick::MIN,
             arrivals: 0,
             clock: Tick::MIN,
@@ -90,7 +94,8 @@ impl Live {
     #[inline(never)]
     fn insert_flat(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
         let Self::Flat(small) = self else { return };
-        small.flat.insert(small.tuning.level, &small.task.relation, now, row, journal);
+        let space = &small.context.space;
+        small.flat.insert(space.tuning.level, &space.relation, now, row, journal);
         if small.is_outgrown(now, row.expiry) {
             *self = Self::Indexed(small.indexed(now));
         }
@@ -109,6 +114,10 @@ impl State for Live {
     fn try_insert_run(&mut self, run: Run<'_>, journal: &mut Journal) -> bool {
         let Self::Indexed(indexed) = self else { return false };
         indexed.try_join(&run, journal)
+    }
+
+    fn takes_runs_with_gaps(&self) -> bool {
+        true
     }
 
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
@@ -152,7 +161,7 @@ impl State for Live {
         match self {
             Self::Flat(small) => {
                 small.clock = now;
-                small.flat.advance(now, small.task.relation.width(), journal);
+                small.flat.advance(now, small.context.space.width(), journal);
             }
             Self::Indexed(indexed) => indexed.advance(now, journal),
         }
@@ -167,7 +176,7 @@ impl State for Live {
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
         match self {
-            Self::Flat(small) => small.flat.visit(small.task.relation.width(), visit),
+            Self::Flat(small) => small.flat.visit(small.context.space.width(), visit),
             Self::Indexed(indexed) => {
                 let waiting = indexed.epoch.waiting(indexed.candidates.space.width());
                 indexed.candidates.rows().chain(waiting).for_each(visit);

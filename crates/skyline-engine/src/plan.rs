@@ -1,17 +1,19 @@
 //! Decides which rows of a run are joined, and on how many threads. No choice here changes an answer.
 
+use skyline_core::NEVER;
 use skyline_core::algorithm::Run;
-use skyline_core::{NEVER, RowId};
 
+use crate::context::Context;
 use crate::threads::Threads;
-use crate::tuning::Tuning;
 
-/// The longest join, and one long enough to pay on any stream, as multiples of the shortest.
+/// The longest join, as a multiple of the shortest.
 const LONGEST: usize = 64;
-const LONG: usize = 32;
 
-/// Percentages of arrivals that search the index: from the first, a second thread pays, and from
-/// the second, even short joins do.
+/// Joins pay from so many times the shortest on, where this percentage of arrivals search the index.
+const PAYING: [(usize, u64); 3] = [(1, 70), (4, 40), (32, 0)];
+
+/// Percentages of arrivals that search the index: from the first a second thread pays, and from the
+/// second the guards are of little use.
 const MODERATE: u64 = 6;
 const HEAVY: u64 = 25;
 
@@ -22,19 +24,23 @@ const OVERLAPS: usize = 4;
 #[derive(Debug, Default)]
 pub(crate) struct Load {
     percent: u64,
-    /// The arrival and the count of searches when that was worked out.
-    mark: (RowId, u64),
+    /// The count of searches when that was worked out, and the arrivals since.
+    searches: u64,
+    arrivals: u64,
 }
 
 impl Load {
-    pub(crate) fn update(&mut self, arrival: RowId, searches: u64) {
-        let arrivals = arrival.saturating_sub(self.mark.0);
-        if arrivals >= 16 {
-            *self = Self {
-                percent: 100 * (searches - self.mark.1) / arrivals,
-                mark: (arrival, searches),
-            };
+    /// Takes note of some more arrivals, given the count of all searches so far.
+    pub(crate) fn update(&mut self, arrivals: usize, searches: u64) {
+        self.arrivals += arrivals as u64;
+        if self.arrivals >= 16 {
+            let percent = 100 * (searches - self.searches) / self.arrivals;
+            *self = Self { percent, searches, arrivals: 0 };
         }
+    }
+
+    pub(crate) fn is_heavy(&self) -> bool {
+        self.percent >= HEAVY
     }
 }
 
@@ -42,17 +48,20 @@ impl Load {
 pub(crate) struct Plan {
     /// The shortest join. `None` if rows expire out of order, and cannot be joined.
     least: Option<usize>,
+    /// The arrivals in an epoch, if this is a group.
+    group_epoch: Option<usize>,
     load: u64,
     threads: Threads,
 }
 
 impl Plan {
     #[inline]
-    pub(crate) fn new(tuning: Tuning, expires_in_order: bool, load: &Load) -> Self {
+    pub(crate) fn new(context: &Context, load: &Load, group_epoch: Option<usize>) -> Self {
         Self {
-            least: expires_in_order.then_some(tuning.least_join as usize),
+            least: context.expires_in_order.then_some(context.space.tuning.least_join as usize),
+            group_epoch,
             load: load.percent,
-            threads: tuning.threads,
+            threads: context.threads,
         }
     }
 
@@ -71,7 +80,9 @@ impl Plan {
         let rows = (run.arriving_before(expiry) - start).min(LONGEST * least);
         let lasts =
             expiry == NEVER || run.time(start + rows - 1).abs_diff(now) >= expiry.abs_diff(now) / 8;
-        if lasts || rows >= LONG * least || self.load >= HEAVY { rows } else { 0 }
+        let pays = PAYING.iter().any(|&(times, load)| rows >= times * least && self.load >= load);
+        let rivals_epoch = self.group_epoch.is_some_and(|epoch| 3 * rows >= epoch);
+        if lasts || pays || rivals_epoch { rows } else { 0 }
     }
 
     /// As [`Self::batch`], but short enough that the run gives two threads some joins to overlap.

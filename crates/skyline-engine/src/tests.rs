@@ -5,6 +5,7 @@ use skyline_core::algorithm::{Algorithm, Entry, Journal, Run, State, Support, Ta
 use skyline_core::{Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
+use crate::context::Context;
 use crate::live::Live;
 use crate::threads::Threads;
 use crate::tuning::Tuning;
@@ -32,22 +33,22 @@ fn levels() -> Vec<Level> {
 }
 
 /// Sizes at which a hundred rows cross epochs, split and dissolve leaves, and are joined.
-fn shrunk(level: Level) -> Tuning {
-    Tuning {
+fn shrunk(level: Level) -> Engine {
+    let tuning = Tuning {
         level,
-        threads: THREADS,
         block: 12,
         flat: 2,
         epoch: 40,
         least_join: 2,
         least_chunk: 3,
         least_shelf: 1,
-    }
+    };
+    Engine { tuning, threads: THREADS }
 }
 
 /// The engine, with every structure audited after each call.
 #[derive(Clone, Copy, Debug)]
-struct Audited(Tuning);
+struct Audited(Engine);
 
 #[derive(Debug)]
 struct AuditedState(Live);
@@ -62,7 +63,10 @@ impl Algorithm for Audited {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        Box::new(AuditedState(Live::new(task, self.0)))
+        Box::new(AuditedState(Live::new(
+            Context::new(task, self.0.tuning, self.0.threads),
+            task.grouped,
+        )))
     }
 }
 
@@ -81,6 +85,10 @@ impl State for AuditedState {
         let is_taken = self.0.try_insert_run(run, journal);
         self.0.audit();
         is_taken
+    }
+
+    fn takes_runs_with_gaps(&self) -> bool {
+        self.0.takes_runs_with_gaps()
     }
 
     fn next_event(&self) -> Tick {
@@ -112,7 +120,7 @@ fn suite() -> Suite {
 #[test]
 fn conforms_on_every_level_with_shrunk_sizes() {
     for (seed, level) in (0..).zip(levels()) {
-        let engine = Engine { tuning: shrunk(level) };
+        let engine = shrunk(level);
         suite().seed(seed).check(engine).unwrap();
         suite().seed(seed).categories().rows(600).cases(200).check(engine).unwrap();
         suite().seed(seed).rows(1500).cases(60).check(engine).unwrap();
@@ -123,7 +131,7 @@ fn conforms_on_every_level_with_shrunk_sizes() {
 #[test]
 fn conforms_on_every_level_with_real_sizes() {
     for (seed, level) in (0..).zip(levels()) {
-        let engine = Engine { tuning: Tuning { level, ..Tuning::detect() } };
+        let engine = Engine { tuning: Tuning { level, ..Tuning::detect() }, ..Engine::new() };
         suite().seed(seed).categories().rows(3000).cases(8).check(engine).unwrap();
         suite().seed(seed).rows(4000).cases(15).check(engine).unwrap();
     }
@@ -134,14 +142,14 @@ fn every_structure_keeps_its_invariants() {
     let engine = Audited(shrunk(Level::new()));
     suite().rows(300).cases(150).check(engine).unwrap();
     suite().categories().rows(200).cases(50).check(engine).unwrap();
-    let flat = Audited(Tuning::detect());
+    let flat = Audited(Engine::new());
     suite().rows(100).cases(40).check(flat).unwrap();
 }
 
 /// Brute force is too slow for streams this long, and single pushes are held to it above.
 #[test]
 fn long_batches_give_the_changes_of_single_pushes() {
-    let engine = Engine { tuning: Tuning { threads: THREADS, ..Tuning::detect() } };
+    let engine = Engine { threads: THREADS, ..Engine::new() };
     for (distribution, width, window) in [
         (Distribution::AntiCorrelated, 5, Window::Count(9000)),
         (Distribution::Front, 2, Window::Count(30_000)),
@@ -188,8 +196,8 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
             let mut naive =
                 Skyline::new(Naive::new(), Relation::minimize(width), Window::Unbounded).unwrap();
             naive.push_batch(&rows).unwrap();
-            for tuning in [Tuning::detect()].into_iter().chain(levels().into_iter().map(shrunk)) {
-                let found = solve(tuning, &Relation::minimize(width), &rows).unwrap();
+            for engine in [Engine::new()].into_iter().chain(levels().into_iter().map(shrunk)) {
+                let found = solve(engine, &Relation::minimize(width), &rows).unwrap();
                 assert!(
                     found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
                     "{distribution} {width}"
@@ -212,7 +220,7 @@ fn the_skyline_of_a_slice_conforms() {
 fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
     let mut rows = vec![0.0; 6000];
     rows[5001] = f64::NAN;
-    let error = solve(Tuning::detect(), &Relation::minimize(2), &rows).unwrap_err();
+    let error = solve(Engine::new(), &Relation::minimize(2), &rows).unwrap_err();
     assert!(error.to_string().starts_with("row 2500 of the batch: column 1 is NaN"), "{error}");
     assert!(
         skyline(Relation::minimize(2), &rows[..1025]).is_err()

@@ -2,8 +2,6 @@
 
 use fearless_simd::Level;
 
-use crate::threads::Threads;
-
 pub(crate) const WIDEST: usize = 64;
 
 /// The most rows in a block: one bit each in a cache line.
@@ -12,7 +10,6 @@ pub(crate) const BLOCK: usize = 512;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
     pub(crate) level: Level,
-    pub(crate) threads: Threads,
     /// The most rows in a block, up to [`BLOCK`].
     pub(crate) block: u32,
     /// The most rows that are kept in a flat list, with no index.
@@ -31,7 +28,6 @@ impl Tuning {
     pub(crate) fn detect() -> Self {
         Self {
             level: Level::new(),
-            threads: Threads::One,
             block: BLOCK as u32,
             flat: 256,
             epoch: 32_768,

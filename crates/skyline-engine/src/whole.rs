@@ -14,7 +14,6 @@ use crate::keys::{Keys, Space};
 use crate::screen::{Pass, Passed};
 use crate::simd::retain;
 use crate::threads::Threads;
-use crate::tuning::Tuning;
 
 /// Nothing expires here, so any point that beats a key ends its search.
 const ANY: Search = Search { wake: 0, enough: 1 };
@@ -45,7 +44,7 @@ const QUERIES: usize = 4096;
 /// The [`Engine`] cannot take the relation, or a row is short or holds a value that its column
 /// cannot take.
 pub fn skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
-    solve(Tuning::detect(), &relation.into(), rows)
+    solve(Engine::new(), &relation.into(), rows)
 }
 
 /// [`skyline`], on the threads of the current rayon pool. It needs the `rayon` feature.
@@ -54,30 +53,29 @@ pub fn skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>
 /// As [`skyline`].
 #[cfg(feature = "rayon")]
 pub fn par_skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
-    solve(Engine::parallel().tuning, &relation.into(), rows)
+    solve(Engine::parallel(), &relation.into(), rows)
 }
 
 pub(crate) fn solve(
-    tuning: Tuning,
+    engine: Engine,
     relation: &Relation,
     rows: &[f64],
 ) -> Result<Vec<usize>, Error> {
-    let engine = Engine { tuning };
     engine.support().check(engine.name(), relation, Window::Unbounded)?;
     relation.keys(&[], &mut Vec::new())?;
-    let space = Space::new(relation, tuning);
+    let space = Space::new(relation, engine.tuning);
     // Checking them all again gives the error its true position.
-    positions(&space, rows)
+    positions(&space, engine.threads, rows)
         .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
 
 /// `None` if a row is invalid.
-fn positions(space: &Space, rows: &[f64]) -> Option<Vec<usize>> {
+fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
     let piece = (rows.len() / space.width() / 256)
         .next_multiple_of(CHUNK)
         .clamp(2 * space.tuning.block as usize, 8192);
     let pieces = rows.len().div_ceil(piece * space.width());
-    let threads = space.tuning.threads.only_if(pieces > 8);
+    let threads = threads.only_if(pieces > 8);
     let mut filters: Vec<Filter> = (0..threads.count()).map(|_| Filter::new(space)).collect();
     let mut contenders = Contenders::new(space);
     let mut front = Index::new(space);
@@ -235,7 +233,7 @@ impl Contenders {
 
     /// Drops the rows that others beat. Returns an index of the rest if that is `wanted`.
     fn settle(&mut self, space: &Space, threads: Threads, wanted: bool) -> Index {
-        let index = Index::packed(space, &self.points);
+        let index = Index::packed(space, &self.points, threads);
         // Points ask leaf by leaf, so that those which ask together need the same few leaves.
         let in_order: Vec<(&[f64], Tag)> = index.points().collect();
         // A share that is small beside the index would bring few queries to each leaf.
@@ -263,6 +261,6 @@ impl Contenders {
         if !wanted {
             return index;
         }
-        Index::packed(space, &self.points)
+        Index::packed(space, &self.points, threads)
     }
 }

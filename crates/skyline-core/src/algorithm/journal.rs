@@ -98,6 +98,27 @@ impl Journal {
         self.end_step(now);
     }
 
+    /// Lets `play` go through one span of time group after group, and then puts the changes into
+    /// the steps that they would have had row by row.
+    pub(crate) fn interleave(&mut self, play: impl FnOnce(&mut Self)) {
+        let (first, mut steps) = (self.changes.len(), self.steps);
+        play(self);
+        let changes = &mut self.changes[first..];
+        // Where rows have times, a tick's expiries come first and then each arrival by itself.
+        for step in changes.chunk_by_mut(|a, b| a.step == b.step) {
+            let arrival =
+                step.last().filter(|last| last.reason == Reason::Arrived && !self.counts_rows);
+            let turn = arrival.map_or(0, |arrival| arrival.row);
+            step.iter_mut().for_each(|change| change.step = turn);
+        }
+        changes.sort_by_key(|change| (change.at, change.step, change.diff(), change.row));
+        for step in changes.chunk_by_mut(|a, b| (a.at, a.step) == (b.at, b.step)) {
+            steps += 1;
+            step.iter_mut().for_each(|change| change.step = steps);
+        }
+        self.steps = steps;
+    }
+
     /// Plays every event up to `now`, with no arrival.
     pub(crate) fn pass_time(&mut self, timeline: &mut impl Timeline, now: Tick) {
         self.run_events(timeline, now.min(NEVER - 1), false);

@@ -12,6 +12,8 @@ pub struct Run<'a> {
     pub(crate) len: usize,
     pub(crate) width: usize,
     pub(crate) keys: &'a [f64],
+    /// Without them, ids count up from `first`. Only a state that asks for gaps gets them.
+    pub(crate) ids: Option<&'a [RowId]>,
     /// Without them, each row's time is its id.
     pub(crate) times: Option<&'a [Tick]>,
     /// Without them, each row lives for `life`, or for ever.
@@ -30,7 +32,12 @@ impl<'a> Run<'a> {
     /// When the row at this position arrives.
     #[inline]
     pub fn time(&self, index: usize) -> Tick {
-        self.times.map_or((self.first + index as u64) as Tick, |times| times[index])
+        self.times.map_or_else(|| self.id(index) as Tick, |times| times[index])
+    }
+
+    #[inline]
+    fn id(&self, index: usize) -> RowId {
+        self.ids.map_or(self.first + index as u64, |ids| ids[index])
     }
 
     #[inline]
@@ -44,7 +51,7 @@ impl<'a> Run<'a> {
     /// The row at this position.
     #[inline]
     pub fn entry(&self, index: usize) -> Entry<'a> {
-        Entry::new(self.first + index as u64, self.expiry(index), self.keys(index..index + 1))
+        Entry::new(self.id(index), self.expiry(index), self.keys(index..index + 1))
     }
 
     /// The keys of some rows, end to end.
@@ -60,10 +67,18 @@ impl<'a> Run<'a> {
             first: self.first + rows.start as u64,
             len: rows.len(),
             keys: self.keys(rows.clone()),
+            ids: self.ids.map(|ids| &ids[rows.clone()]),
             times: self.times.map(|times| &times[rows.clone()]),
             expiries: self.expiries.map(|expiries| &expiries[rows]),
             ..*self
         }
+    }
+
+    /// Each row's id.
+    #[inline]
+    #[doc(hidden)]
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = RowId> {
+        (0..self.len).map(|index| self.id(index))
     }
 
     /// Each row's expiry.
@@ -90,9 +105,10 @@ impl<'a> Run<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn arriving_before(&self, tick: Tick) -> usize {
-        match self.times {
-            Some(times) => times.partition_point(|&time| time < tick),
-            None => tick.saturating_sub_unsigned(self.first).clamp(0, self.len as Tick) as usize,
+        match (self.times, self.ids) {
+            (Some(times), _) => times.partition_point(|&time| time < tick),
+            (None, Some(ids)) => ids.partition_point(|&id| (id as Tick) < tick),
+            _ => tick.saturating_sub_unsigned(self.first).clamp(0, self.len as Tick) as usize,
         }
     }
 }

@@ -1,12 +1,16 @@
 //! Recomputes the tree's summaries.
 
-use super::{Contents, Index, LEAN, ROOT};
+use super::{Contents, Index, LEAN, NURSERY, ROOT};
 use crate::keys::Space;
 
 impl Index {
     pub(crate) fn audit(&self, space: &Space) {
         let mut nodes = self.vacant.clone();
         self.audit_below(space, ROOT, &mut nodes);
+        match self.nodes[NURSERY].contents {
+            Contents::Vacant => nodes.push(NURSERY),
+            _ => drop(self.audit_below(space, NURSERY, &mut nodes)),
+        }
         nodes.sort_unstable();
         assert!(
             nodes.into_iter().eq(0..self.nodes.len()),

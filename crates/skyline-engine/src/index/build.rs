@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Contents, Index, Leaf, Node, Tag};
+use super::{Contents, Index, Leaf, Node, ROOT, Tag};
 use crate::bitmaps::Scratch;
 use crate::keys::{Keys, Space, lower, raise};
 use crate::scale::Scale;
+use crate::threads::Threads;
 
 /// A split is the median of this many values.
 const SAMPLE: usize = 63;
@@ -154,16 +155,19 @@ enum Subtree {
     Fork(Split, Box<(Subtree, Subtree)>),
 }
 
+/// How points are packed into a subtree.
+#[derive(Clone, Copy)]
+struct Packing<'a> {
+    space: &'a Space,
+    scale: &'a Arc<Scale>,
+    /// Leaves are filled to about this many points.
+    fill: usize,
+    threads: Threads,
+}
+
 impl Subtree {
-    /// Leaves are filled to about `fill` points.
-    fn new(
-        space: &Space,
-        scale: &Arc<Scale>,
-        points: &Points,
-        order: &mut [u32],
-        lane: usize,
-        fill: usize,
-    ) -> Self {
+    fn new(packing: Packing<'_>, points: &Points, order: &mut [u32], lane: usize) -> Self {
+        let Packing { space, scale, fill, threads } = packing;
         let capacity = space.tuning.block as usize;
         if order.len() <= fill.midpoint(capacity) {
             let expiry = |&point: &u32| points.tags[point as usize].expiry;
@@ -175,43 +179,44 @@ impl Subtree {
                 scale,
                 if 2 * order.len() > fill { capacity } else { order.len() },
             ));
-            leaf.extend(space, points.select(order), &mut Scratch::new(space));
+            leaf.extend(points.select(order));
+            leaf.map(space, &mut Scratch::new(space));
             return Self::Leaf(leaf);
         }
         let leaves = order.len().div_ceil(fill);
-        let threads = space.tuning.threads.only_if(leaves > 16);
+        let threads = threads.only_if(leaves > 16);
         let (split, low, high) =
             split(space, &points.keys, order, lane, (leaves / 2) as f64 / leaves as f64);
         let side = |order: &mut [u32]| {
             if order.len() > CACHED || points.tags.len() <= CACHED {
-                return Self::new(space, scale, points, order, split.lane + 1, fill);
+                return Self::new(packing, points, order, split.lane + 1);
             }
             let mut near = Points::new(space);
             near.reserve(order.len());
             points.select(order).for_each(|(key, tag)| near.push(key, tag));
-            Self::new(space, scale, &near, &mut near.all(), split.lane + 1, fill)
+            Self::new(packing, &near, &mut near.all(), split.lane + 1)
         };
         Self::Fork(split, Box::new(threads.both(|| side(low), || side(high))))
     }
 }
 
 impl Index {
-    /// Replaces a leaf by a subtree of these points, with leaves about so many eighths full.
-    pub(super) fn pack(
-        &mut self,
-        space: &Space,
-        node: usize,
-        points: &Points,
-        lane: usize,
-        eighths: usize,
-    ) {
-        let fill = space.tuning.block as usize * eighths / 8;
+    /// An index of points that no others will join, so that its leaves can be nearly full.
+    pub(crate) fn packed(space: &Space, points: &Points, threads: Threads) -> Self {
+        let sample: Vec<u32> = (0..points.tags.len().min(1024) as u32).collect();
+        let mut index = Self::bare(space, Scale::fit(space, &points.keys, &sample));
+        let fill = space.tuning.block as usize * 7 / 8;
+        let packing = Packing { space, scale: &index.scale, fill, threads };
+        index.graft(space, ROOT, Subtree::new(packing, points, &mut points.all(), 0));
+        index
+    }
+
+    /// Replaces a leaf by a subtree of these points, with room for more in each leaf.
+    pub(super) fn pack(&mut self, space: &Space, node: usize, points: &Points, lane: usize) {
+        let fill = space.tuning.block as usize * 3 / 4;
+        let packing = Packing { space, scale: &self.scale, fill, threads: Threads::One };
         self.nodes[node].contents = Contents::Vacant;
-        self.graft(
-            space,
-            node,
-            Subtree::new(space, &self.scale, points, &mut points.all(), lane, fill),
-        );
+        self.graft(space, node, Subtree::new(packing, points, &mut points.all(), lane));
     }
 
     fn graft(&mut self, space: &Space, node: usize, subtree: Subtree) {

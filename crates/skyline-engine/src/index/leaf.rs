@@ -53,12 +53,9 @@ impl Leaf {
         self.entries.last().map_or(Tick::MIN, |entry| entry.latest)
     }
 
-    pub(super) fn extend<'a>(
-        &mut self,
-        space: &Space,
-        points: impl Iterator<Item = (&'a [f64], Tag)>,
-        scratch: &mut Scratch,
-    ) {
+    /// Adds points, which only queries of one key see until they are [mapped](Self::map).
+    #[inline]
+    pub(super) fn extend<'a>(&mut self, points: impl Iterator<Item = (&'a [f64], Tag)>) {
         let (first, mut latest) = (self.len(), self.latest());
         for (key, tag) in points {
             self.is_timeless &= self.entries.is_empty() | (latest == tag.expiry);
@@ -67,6 +64,15 @@ impl Leaf {
             self.keys.push(key);
         }
         self.present.add_all(first..self.len());
+    }
+
+    /// How many of the last points the bitmaps lack. A query of one key tests each of them exactly.
+    pub(super) fn unmapped(&self) -> usize {
+        self.len() - self.bitmaps.len()
+    }
+
+    /// Brings the bitmaps up to date. It rewrites them all, however few points are new.
+    pub(super) fn map(&mut self, space: &Space, scratch: &mut Scratch) {
         let all =
             Selection { keys: &self.keys, list: &IN_ORDER[..self.entries.len()], located: None };
         self.bitmaps.extend(space, all, scratch);

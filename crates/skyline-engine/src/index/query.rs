@@ -5,9 +5,9 @@
 
 use fearless_simd::Simd;
 
-use super::{Address, Contents, Index, ROOT, Search};
+use super::{Address, Contents, Index, NURSERY, ROOT, Search};
 use crate::bitmaps::{Bitmaps, Scratch, Selection, Side, Single};
-use crate::keys::{Keys, Space, at_most};
+use crate::keys::{Keys, Space, at_most, sized};
 use crate::places::{Hits, Places, any};
 use crate::scale::Located;
 use crate::simd::{retain, specialize};
@@ -128,6 +128,7 @@ impl<'a> Descent<'a> {
         let (start, mut reached) = (self.path.len(), false);
         self.path.extend_from_within(start - blocks.len()..);
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
+            let corner = sized::<W>(corner);
             let mut single = Single::new(corner, &mut self.scratch);
             for (number, places) in self.path[start..].iter_mut().enumerate() {
                 let open = places.load(simd) & self.open[number].load(simd);
@@ -165,13 +166,14 @@ impl<'a> Descent<'a> {
     fn list(&mut self, side: Side, corner: &[f64]) {
         let QuerySet { queries: Selection { keys, list, .. }, blocks, .. } = *self.set;
         self.list.clear();
-        specialize!(self.space.tuning.level, 0, |simd, _W| {
+        specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
+            let corner = sized::<W>(corner);
             if blocks.is_empty() {
                 self.list.extend_from_slice(list);
                 retain(
                     &mut self.list,
                     #[inline(always)]
-                    |query| reaches(simd, side, corner, keys.get(query)),
+                    |query| reaches(simd, side, corner, keys.at::<W>(query)),
                 );
             }
             let shares = list.chunks(self.space.tuning.block as usize);
@@ -213,11 +215,11 @@ impl Index {
         search: &mut Search,
         path: &mut Traversal,
     ) -> Option<Address> {
-        let mut witness = None;
+        let (key, mut witness) = (sized::<W>(key), None);
         let Traversal { stack, scratch } = path;
         let mut single = Single::new(key, scratch);
         stack.clear();
-        stack.push(ROOT);
+        stack.extend([ROOT, NURSERY]);
         while let Some(node) = stack.pop() {
             if !(search.wants(self.nodes[node].latest)
                 & at_most(simd, self.lows.at::<W>(node), key))
@@ -300,8 +302,9 @@ impl Index {
         let Traversal { stack, scratch } = path;
         let mut single = Single::new(key, scratch);
         stack.clear();
-        stack.push(ROOT);
+        stack.extend([ROOT, NURSERY]);
         specialize!(space.tuning.level, space.lanes, |simd, W| {
+            let key = sized::<W>(key);
             while let Some(node) = stack.pop() {
                 if !((self.nodes[node].latest > self.clock)
                     & at_most(simd, key, self.highs.at::<W>(node)))
