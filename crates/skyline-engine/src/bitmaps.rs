@@ -11,15 +11,12 @@ use fearless_simd::u64x8;
 
 use crate::keys::{Keys, QUAD, Space};
 use crate::places::{Places, any, before};
-use crate::scale::{BUCKETS, Buckets, Located, Scale, bucket, collisions};
+use crate::scale::{BUCKETS, Buckets, CROWDED, Located, Scale, bucket, collisions};
 use crate::simd::{known, specialize};
 
 /// Queries are probed this many at a time, before any of their hits is confirmed. Probes then run
 /// with no branch, which is where their speed comes from.
 pub(crate) const PROBES: usize = 64;
-
-/// A scale is too coarse for some keys if more than one in this many shares a bucket with the last.
-const CROWDED: usize = 20;
 
 /// Where keys lie from a query, in every lane.
 #[derive(Clone, Copy, Debug)]

@@ -109,7 +109,7 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn new(space: &Space) -> Self {
-        Self::packed(space, &Points::new(space), Threads::One)
+        Self::packed(space, &Points::new(space), 0, Threads::One)
     }
 
     /// An index whose root is yet to be filled.

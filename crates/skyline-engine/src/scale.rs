@@ -22,8 +22,8 @@ const FENCES: (f64, f64) = (8.0, 1000.0);
 /// many times from first to last. Rows that matter crowd at the good end, as do prices and delays.
 const OCTAVES: [(f64, u32); 4] = [(0.4, 1), (0.26, 2), (0.11, 4), (0.015, 8)];
 
-/// A shared scale is fitted anew if more than one key in this many shares a bucket with the last.
-const UNSUITED: usize = 20;
+/// A scale is too coarse for some keys if more than one in this many shares a bucket with the last.
+pub(crate) const CROWDED: usize = 20;
 
 /// A map for each lane. Values below its range get the first bucket, and those above it the last.
 ///
@@ -139,7 +139,7 @@ impl Located {
 
     /// Finds the buckets of other keys.
     pub(crate) fn update(&mut self, space: &Space, keys: &Keys) {
-        if UNSUITED * self.locate(space, keys) > (keys.len() + 2 * UNSUITED) * space.lanes {
+        if CROWDED * self.locate(space, keys) > (keys.len() + 2 * CROWDED) * space.lanes {
             let sample: Vec<u32> =
                 (0..keys.len() as u32).step_by(keys.len().div_ceil(256)).collect();
             self.scale = Arc::new(Scale::fit(space, keys, &sample));

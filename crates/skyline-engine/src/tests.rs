@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{Algorithm, Entry, Journal, Run, State, Support, Task};
-use skyline_core::{Naive, Relation, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
 use crate::context::Context;
@@ -164,6 +164,45 @@ fn long_batches_give_the_changes_of_single_pushes() {
             rows.chunks(width)
                 .for_each(|row| expected.extend_from_slice(single.push(row).unwrap()));
             assert!(batched.push_batch(&rows).unwrap() == expected, "{distribution}, {size} rows");
+        }
+    }
+}
+
+#[test]
+fn long_batches_of_groups_give_the_changes_of_single_pushes() {
+    let engine = Engine { threads: THREADS, ..Engine::new() };
+    let names = ["", "a", "a", "a", "b", "c", "c"];
+    for window in [Window::Count(20_000), Window::Time(5000), Window::PerRow, Window::Unbounded] {
+        let start = || Skyline::new(engine, Relation::minimize(4), window).unwrap();
+        let (mut batched, mut single) = (start(), start());
+        let mut stream = Stream::new(Distribution::AntiCorrelated, 4, 3);
+        for size in [9000, 300, 20_000, 8192] {
+            let (rows, first) = (stream.rows(size), single.arrivals() as Tick);
+            let times: Vec<Tick> = (first..).take(size).map(|arrival| arrival / 3).collect();
+            let ends: Vec<Tick> = rows
+                .iter()
+                .zip(&times)
+                .map(|(value, time)| time + 1 + (value.to_bits() % 4000) as Tick)
+                .collect();
+            let groups: Vec<_> =
+                rows.chunks(4).map(|row| names[row[0].to_bits() as usize % 7]).collect();
+            let batch = |rows_at: std::ops::Range<usize>| {
+                let batch = Batch::new(&rows[4 * rows_at.start..4 * rows_at.end])
+                    .group(&groups[rows_at.clone()]);
+                match window {
+                    Window::PerRow => batch.at(&times[rows_at.clone()]).until(&ends[rows_at]),
+                    Window::Time(_) => batch.at(&times[rows_at]),
+                    _ => batch,
+                }
+            };
+            let mut expected = Vec::new();
+            (0..size).for_each(|row| {
+                expected.extend_from_slice(single.push_batch(batch(row..row + 1)).unwrap())
+            });
+            assert!(
+                batched.push_batch(batch(0..size)).unwrap() == expected,
+                "{window:?}, {size} rows"
+            );
         }
     }
 }

@@ -24,8 +24,8 @@ const GROWTH: usize = 3;
 /// The most points that are remembered by hash.
 const RECENT: usize = 1 << 15;
 
-/// Rows go down the index this many at a time.
-const QUERIES: usize = 4096;
+/// Rows go down the index this many at a time, so that each leaf serves many while it is in the cache.
+const QUERIES: usize = 16_384;
 
 /// The positions, from 0 and in order, of the rows that no other row beats.
 ///
@@ -94,7 +94,10 @@ fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>
         for (keys, positions) in passed.into_iter().collect::<Option<Vec<_>>>()? {
             keys.iter().zip(positions).for_each(|(key, position)| contenders.add(key, position));
         }
-        front = contenders.settle(space, threads, done < pieces);
+        contenders.settle(space, threads);
+        if done < pieces {
+            front = Index::packed(space, &contenders.points, 0, threads);
+        }
     }
     let mut positions: Vec<usize> = contenders.rows.iter().map(|&(_, position)| position).collect();
     positions.sort_unstable();
@@ -201,6 +204,8 @@ struct Contenders {
     /// Copies share a point, or each would be compared with all the others. A tag's slot is the
     /// point's number.
     points: Points,
+    /// The points before this one are the skyline of the earlier rounds, and beat none of the others.
+    settled: usize,
     /// By hash, the last point of each hash and some more bits of the hash. It misses a few copies,
     /// but never the many of a common key, and it stays in the cache.
     recent: Vec<(u32, u32)>,
@@ -210,7 +215,7 @@ struct Contenders {
 
 impl Contenders {
     fn new(space: &Space) -> Self {
-        Self { points: Points::new(space), recent: Vec::new(), rows: Vec::new() }
+        Self { points: Points::new(space), settled: 0, recent: Vec::new(), rows: Vec::new() }
     }
 
     fn add(&mut self, key: &[f64], position: usize) {
@@ -231,14 +236,16 @@ impl Contenders {
         self.rows.push((*point, position));
     }
 
-    /// Drops the rows that others beat. Returns an index of the rest if that is `wanted`.
-    fn settle(&mut self, space: &Space, threads: Threads, wanted: bool) -> Index {
-        let index = Index::packed(space, &self.points, threads);
+    /// Drops the rows that the points of this round beat.
+    fn settle(&mut self, space: &Space, threads: Threads) {
+        let index = Index::packed(space, &self.points, self.settled, threads);
+        let earlier = std::mem::replace(&mut self.points, Points::new(space));
         // Points ask leaf by leaf, so that those which ask together need the same few leaves.
-        let in_order: Vec<(&[f64], Tag)> = index.points().collect();
+        let settled = earlier.keys.iter().zip(earlier.tags.iter().copied()).take(self.settled);
+        let in_order: Vec<(&[f64], Tag)> = settled.chain(index.points()).collect();
         // A share that is small beside the index would bring few queries to each leaf.
-        let share = (in_order.len() / 24).clamp(QUERIES, 4 * QUERIES);
-        let standing = threads.only_if(in_order.len() > QUERIES).map(
+        let share = (in_order.len() / 24).clamp(QUERIES / 4, QUERIES);
+        let standing = threads.only_if(in_order.len() > share).map(
             in_order.chunks(share).collect(),
             |share| {
                 let mut keys = space.keys();
@@ -250,7 +257,6 @@ impl Contenders {
             },
         );
         let mut renumbered = vec![None; in_order.len()];
-        self.points.clear();
         for (slot, (key, tag)) in (0..).zip(standing.into_iter().flatten()) {
             renumbered[tag.slot as usize] = Some(slot);
             self.points.push(key, Tag { slot, ..tag });
@@ -258,9 +264,6 @@ impl Contenders {
         self.rows.retain_mut(|(point, _)| {
             renumbered[*point as usize].map(|slot| *point = slot).is_some()
         });
-        if !wanted {
-            return index;
-        }
-        Index::packed(space, &self.points, threads)
+        self.settled = self.points.tags.len();
     }
 }

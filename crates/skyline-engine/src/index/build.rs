@@ -201,13 +201,14 @@ impl Subtree {
 }
 
 impl Index {
-    /// An index of points that no others will join, so that its leaves can be nearly full.
-    pub(crate) fn packed(space: &Space, points: &Points, threads: Threads) -> Self {
-        let sample: Vec<u32> = (0..points.tags.len().min(1024) as u32).collect();
+    /// An index of a list's points from `first` on. No others will join them, so its leaves are nearly full.
+    pub(crate) fn packed(space: &Space, points: &Points, first: usize, threads: Threads) -> Self {
+        let mut order: Vec<u32> = (first as u32..points.tags.len() as u32).collect();
+        let sample: Vec<u32> = order.iter().copied().step_by(order.len() / 1024 + 1).collect();
         let mut index = Self::bare(space, Scale::fit(space, &points.keys, &sample));
         let fill = space.tuning.block as usize * 7 / 8;
         let packing = Packing { space, scale: &index.scale, fill, threads };
-        index.graft(space, ROOT, Subtree::new(packing, points, &mut points.all(), 0));
+        index.graft(space, ROOT, Subtree::new(packing, points, &mut order, 0));
         index
     }
 
