@@ -13,7 +13,7 @@ pub use skyline_core::*;
 
 pub use sdrs::{History, SubWindowError, between, last_n};
 
-use algorithm::{Algorithm, State, Support, Task};
+use algorithm::{Algorithm, Starter, State, Support, Task};
 use lookout::LookOut;
 use sdrs::{Dcrs, Sdrs};
 use skyline_engine::Engine;
@@ -122,5 +122,9 @@ impl Algorithm for Listing {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         (self.make)(task.relation.width()).start(task)
+    }
+
+    fn starter(&self, task: &Task) -> Option<Starter> {
+        (self.make)(task.relation.width()).starter(task)
     }
 }
