@@ -11,7 +11,7 @@ use stars::{Mapping, Stars};
 
 use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{data, program, recent, scenario, usage};
+use crate::{data, keyed, program, recent, scenario, usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
@@ -121,6 +121,7 @@ impl Contender {
 fn all(kind: Kind) -> Vec<String> {
     match kind {
         Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
+        Kind::Reprice | Kind::Drain | Kind::Leader => keyed::ALGOS.map(String::from).into(),
         Kind::Incoherency | Kind::Cann => scenario::algos(kind),
         Kind::Cluster => program::cluster::WORKERS.map(String::from).into(),
         Kind::Program => ["front", "watch"].map(String::from).into(),

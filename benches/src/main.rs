@@ -7,6 +7,7 @@ mod columns;
 mod contender;
 mod data;
 mod heap;
+mod keyed;
 mod machine;
 mod measure;
 mod options;

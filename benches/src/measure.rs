@@ -13,7 +13,7 @@ use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
-use crate::{heap, program, recent, scenario};
+use crate::{heap, keyed, program, recent, scenario};
 
 const MOST_RUNS: usize = 5;
 
@@ -45,15 +45,19 @@ fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -
         figures.set("read_ns_per_row", one_read(&data.values).as_nanos() as f64 / data.rows as f64);
     }
     let contender = Contender::named(algo, workload.kind)?;
+    let once = || match workload.kind {
+        Kind::Static => whole(contender, workload, data),
+        _ => keyed::run(algo, workload, data),
+    };
     for pass in &workload.passes {
         match (workload.kind, pass) {
             (Kind::Stream, Pass::Speed) => best_of(figures, || stream(contender, workload, data))?,
             (Kind::Stream, Pass::Steps) => {
                 steps(contender.instrumented(), workload, data, figures)?
             }
-            (_, Pass::Speed) => best_of(figures, || whole(contender, workload, data))?,
+            (_, Pass::Speed) => best_of(figures, once)?,
             (_, Pass::Steps) => {
-                let (run, bytes) = heap::peak_of(|| whole(contender, workload, data));
+                let (run, bytes) = heap::peak_of(once);
                 figures.record(&run?)?;
                 // That of moocore is in another process.
                 if algo != "moocore" {
@@ -77,10 +81,10 @@ fn one_read(values: &[f64]) -> Duration {
 }
 
 /// One pass over all the rows.
-struct Run {
-    time: Duration,
-    skyline: usize,
-    checksum: Checksum,
+pub(crate) struct Run {
+    pub(crate) time: Duration,
+    pub(crate) skyline: usize,
+    pub(crate) checksum: Checksum,
 }
 
 impl Figures {
@@ -188,9 +192,12 @@ impl Checksum {
 
     #[inline]
     fn add_changes(&mut self, changes: &[Change]) {
-        for change in changes {
-            self.add(change.step() ^ (change.at() as u64).rotate_left(32));
-            self.add(change.row().wrapping_mul(change.diff() as u64));
-        }
+        changes.iter().for_each(|&change| self.add_change(change));
+    }
+
+    #[inline]
+    pub(crate) fn add_change(&mut self, change: Change) {
+        self.add(change.step() ^ (change.at() as u64).rotate_left(32));
+        self.add(change.row().wrapping_mul(change.diff() as u64));
     }
 }

@@ -57,6 +57,8 @@ struct Grid {
     single: bool,
     /// Each synthetic row goes to one of this many groups, at random.
     groups: u64,
+    /// How many keys the rows of a `reprice` share.
+    keys: u64,
     /// Each synthetic row has its own expiry, up to two windows away.
     own_expiries: bool,
     /// Each is added to the seed, and makes a workload of its own.
@@ -198,7 +200,7 @@ impl Grid {
                 if let (Some(value), None) = (self.reverse, &workload.query) {
                     workload.relation = Relation::reverse(vec![value; workload.relation.width()]);
                 }
-                workload.groups = self.groups;
+                (workload.groups, workload.keys) = (self.groups, self.keys);
                 if self.own_expiries {
                     workload.life = workload.window_rows();
                     workload.window = Window::PerRow;
@@ -255,7 +257,9 @@ impl Grid {
 
     fn windows(&self, options: &Options) -> Vec<Option<String>> {
         match (&options.window[..], &self.windows[..]) {
-            _ if self.kind == Kind::Static => vec![None],
+            _ if matches!(self.kind, Kind::Static | Kind::Reprice | Kind::Drain | Kind::Leader) => {
+                vec![None]
+            }
             ([], []) => vec![None],
             ([], own) => own.iter().map(|rows| Some(rows.to_string())).collect(),
             (given, _) => given.iter().cloned().map(Some).collect(),

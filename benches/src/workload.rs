@@ -29,6 +29,12 @@ pub(crate) enum Kind {
     Stream,
     /// One answer for all the rows.
     Static,
+    /// Rows with keys: once every key has a row, each row replaces a random one.
+    Reprice,
+    /// All the rows go in, and then nine in ten are removed, best first.
+    Drain,
+    /// All the rows go in behind a leader, which is then replaced as many times.
+    Leader,
     /// n-of-N queries, once all the rows are in.
     LastN,
     /// (n1, n2)-of-N queries, likewise.
@@ -125,6 +131,8 @@ pub(crate) struct Workload {
     pub(crate) stream: Option<u64>,
     /// How many groups the synthetic rows fall into, unless it is 0.
     pub(crate) groups: u64,
+    /// How many keys the rows share, unless it is 0.
+    pub(crate) keys: u64,
     /// If synthetic rows have their own expiries, half the longest life.
     pub(crate) life: Option<u64>,
     pub(crate) single: bool,
@@ -148,7 +156,7 @@ impl Workload {
                 || matches!(length, Some(Length::Nanoseconds(_))))
         {
             return Err(usage(
-                "groups, categories and times need a CSV file or another table; give one with --input",
+                "groups, categories, filters and times need a CSV file or another table; give one with --input",
             ));
         }
         let query = match &source {
@@ -187,6 +195,7 @@ impl Workload {
             seed: 0,
             stream: None,
             groups: 0,
+            keys: 0,
             life: None,
             single: false,
             threads: 1,
@@ -199,6 +208,9 @@ impl Workload {
     /// What it shares with workloads that differ only in size.
     pub(crate) fn family(&self) -> String {
         let kind = match self.kind {
+            Kind::Reprice => ", repriced",
+            Kind::Drain => ", drained",
+            Kind::Leader => ", behind a leader",
             Kind::LastN => ", n-of-N",
             Kind::Between => ", (n1,n2)-of-N",
             Kind::Program if self.medium == Medium::Parquet => ", Parquet",
@@ -232,7 +244,8 @@ impl PartialEq for Workload {
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
             && (self.medium, self.padding) == (other.medium, other.padding)
-            && (self.stream, self.groups, self.life) == (other.stream, other.groups, other.life)
+            && (self.stream, self.groups, self.keys, self.life)
+                == (other.stream, other.groups, other.keys, other.life)
     }
 }
 
@@ -244,6 +257,7 @@ impl fmt::Display for Workload {
         write!(f, "{}, d={}", self.family(), self.relation.width())?;
         match (&self.length, self.kind, self.window) {
             (Some(length), ..) => write!(f, ", window {length}")?,
+            _ if self.keys > 0 => write!(f, ", {} keys", self.keys)?,
             (_, Kind::Static, _) => write!(f, ", static")?,
             (_, _, Window::PerRow) => write!(f, ", per-row expiry")?,
             _ => write!(f, ", no window")?,

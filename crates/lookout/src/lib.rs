@@ -2,7 +2,8 @@
 //! as Tzanakas, Tiakas and Manolopoulos describe it in "Skyline algorithms on streams of
 //! multidimensional data" (2016).
 //!
-//! It takes every window, including rows that each bring their own expiry.
+//! It takes every window, including rows that each bring their own expiry, and rows that are
+//! replaced or removed by key.
 //!
 //! ```
 //! use lookout::{Column::Min, LookOut, Row, SkylineOf, Window};
@@ -28,17 +29,20 @@
 //!
 //! The original prefers a quadtree. This is on an R*-tree, as in the 2016 comparison.
 
+mod removal;
 mod search;
+mod trees;
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
+use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, State, Support, Task};
 #[doc(no_inline)]
 pub use skyline_core::*;
-use skyline_rtree::{DominanceRegion, Point, Tree};
+use skyline_rtree::Point;
 
-use search::{is_skyline, mini};
+use removal::LabelledRows;
+use trees::Trees;
 
 /// The LookOut algorithm, for up to `D` columns. `D` is at least 2.
 ///
@@ -67,38 +71,29 @@ impl<const D: usize> Algorithm for LookOut<D> {
     fn start(&self, task: &Task) -> Box<dyn State> {
         Box::new(LookOutState::<D> {
             width: task.relation.width(),
-            live: Tree::default(),
+            trees: Trees::default(),
             expiries: BinaryHeap::new(),
-            skyline: Tree::default(),
         })
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        Some(Box::new(LabelledRows::<D>::new(relation.width())))
     }
 }
 
 #[derive(Debug)]
 struct LookOutState<const D: usize> {
     width: usize,
-    live: Tree<D>,
+    trees: Trees<D>,
     expiries: BinaryHeap<Soonest<D>>,
-    skyline: Tree<D>,
-}
-
-impl<const D: usize> LookOutState<D> {
-    fn enter(&mut self, point: Point<D>, journal: &mut Journal) {
-        self.skyline.insert(point);
-        journal.enter(point.id);
-    }
 }
 
 impl<const D: usize> State for LookOutState<D> {
     fn insert(&mut self, _now: Tick, row: Entry<'_>, journal: &mut Journal) {
         let point = Point::new(row);
-        if is_skyline(&self.live, &point.key) {
-            for beaten in self.skyline.take_in(&DominanceRegion(&point.key)) {
-                journal.leave(beaten.id);
-            }
-            self.enter(point, journal);
+        if self.trees.insert(point, |beaten| journal.leave(beaten)) {
+            journal.enter(point.id);
         }
-        self.live.insert(point);
         self.expiries.push(Soonest(point));
     }
 
@@ -112,31 +107,26 @@ impl<const D: usize> State for LookOutState<D> {
         while self.next_event() <= now
             && let Some(Soonest(point)) = self.expiries.pop()
         {
-            self.live.remove(&point);
-            if self.skyline.remove(&point) {
+            if self.trees.remove(&point) {
                 journal.leave(point.id);
                 lost.push(point);
             }
         }
         for member in lost {
-            for candidate in mini(&self.live, &member.key) {
-                if is_skyline(&self.live, &candidate.key) && !self.skyline.contains(&candidate) {
-                    self.enter(candidate, journal);
-                }
-            }
+            self.trees.mend(&member, |promoted| journal.enter(promoted));
         }
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
-        self.skyline.for_each(|point| visit(point.id));
+        self.trees.skyline.for_each(|point| visit(point.id));
     }
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
-        self.live.for_each(|point| visit(point.entry(self.width)));
+        self.trees.live.for_each(|point| visit(point.entry(self.width)));
     }
 
     fn retained_len(&self) -> usize {
-        self.live.len()
+        self.trees.live.len()
     }
 }
 

@@ -5,10 +5,17 @@ use skyline_testkit::{Suite, members_after};
 
 #[test]
 fn conforms() {
-    let suite = Suite::new().per_row_expiry();
+    let suite = Suite::new().per_row_expiry().windows_per_group();
     suite.clone().columns(1..=2).check(LookOut::<2>::new()).unwrap();
     suite.clone().columns(1..=5).check(LookOut::<5>::new()).unwrap();
     suite.columns(1..=5).rows(1500).cases(20).check(LookOut::<5>::new()).unwrap();
+}
+
+#[test]
+fn conforms_when_rows_are_removed() {
+    let suite = Suite::new().per_row_expiry().windows_per_group().columns(1..=5);
+    suite.clone().cases(300).check_removal(LookOut::<5>::new()).unwrap();
+    suite.rows(1000).cases(10).check_removal(LookOut::<5>::new()).unwrap();
 }
 
 #[test]

@@ -24,8 +24,10 @@ pub enum SubWindowError {
     #[non_exhaustive]
     EmptyRange { n1: u64, n2: u64 },
 
-    /// The skyline does not run SDRS with enough [`History`].
-    #[error("this query needs a skyline made with Sdrs and History::{needed:?}")]
+    /// The skyline does not run SDRS with enough [`History`], or has a window for each group.
+    #[error(
+        "this query needs a skyline made with Sdrs and History::{needed:?}, and one window for all its groups"
+    )]
     #[non_exhaustive]
     NoHistory { needed: History },
 

@@ -128,7 +128,7 @@ mod tests {
         for most_recent in [0, 1, 3] {
             let (sdrs, seed) =
                 (Sdrs::<4> { history: History::None, most_recent }, most_recent as u64);
-            Suite::new().reverse().seed(seed).check(sdrs).unwrap();
+            Suite::new().reverse().windows_per_group().seed(seed).check(sdrs).unwrap();
             queries.clone().cases(150).seed(seed).check(sdrs.history(History::Full)).unwrap();
         }
     }

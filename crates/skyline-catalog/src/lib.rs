@@ -13,7 +13,7 @@ pub use skyline_core::*;
 
 pub use sdrs::{History, SubWindowError, between, last_n};
 
-use algorithm::{Algorithm, Starter, State, Support, Task};
+use algorithm::{Algorithm, Removable, Starter, State, Support, Task};
 use lookout::LookOut;
 use sdrs::{Dcrs, Sdrs};
 use skyline_engine::Engine;
@@ -122,6 +122,10 @@ impl Algorithm for Listing {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         (self.make)(task.relation.width()).start(task)
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        (self.make)(relation.width()).start_removable(relation)
     }
 
     fn starter(&self, task: &Task) -> Option<Starter> {

@@ -8,7 +8,12 @@ fn the_tree_algorithms_take_1_to_16_columns() {
     for name in ["eager", "lazy", "lookout"] {
         let algorithm = find(name).unwrap();
         for width in 1..=16 {
-            Suite::new().columns(width..=width).cases(25).check(algorithm).unwrap();
+            Suite::new()
+                .windows_per_group()
+                .columns(width..=width)
+                .cases(25)
+                .check(algorithm)
+                .unwrap();
         }
         let error = Skyline::new(algorithm, Relation::minimize(17), Window::Count(9)).unwrap_err();
         assert_eq!(
@@ -29,7 +34,13 @@ fn the_reverse_algorithms_take_1_to_16_columns() {
     for (name, width) in
         ["sdrs", "dcrs"].into_iter().flat_map(|name| (1..=16).map(move |width| (name, width)))
     {
-        Suite::new().reverse().columns(width..=width).cases(25).check(find(name).unwrap()).unwrap();
+        Suite::new()
+            .windows_per_group()
+            .reverse()
+            .columns(width..=width)
+            .cases(25)
+            .check(find(name).unwrap())
+            .unwrap();
     }
     let default = |width, window| fastest_for(&Relation::reverse(vec![0.0; width]), window).name();
     assert_eq!(

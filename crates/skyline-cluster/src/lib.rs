@@ -77,7 +77,7 @@ impl Cluster {
     /// It is a count window or a reverse skyline, or the engine does not take it.
     pub fn new(relation: impl Into<Relation>, window: Window) -> Result<Self, ClusterError> {
         let relation = relation.into();
-        if matches!(window, Window::Count(_)) {
+        if matches!(window, Window::Count(_) | Window::CountPerGroup(_)) {
             return Err(ClusterError::CountWindow);
         } else if relation.reverse_point().is_some() {
             return Err(ClusterError::Reverse);

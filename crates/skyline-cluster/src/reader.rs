@@ -125,13 +125,19 @@ impl Source {
                     value,
                 }),
             );
+            let Some(values) = row.values else {
+                let changes = self.skyline.advance(row.time).map_err(refused)?;
+                forward(shard, cluster.relation.width(), changes, &mut epoch.offers);
+                epoch.reached = Some(row.time);
+                break;
+            };
             if cluster.window == Window::Unbounded && row.until.is_some() {
                 return Err(refused(skyline_core::Error::UnexpectedExpiry));
             }
             let expiry = cluster.window.expiry(row.time, row.until);
             let mut bytes =
-                Vec::with_capacity(8 * row.values.len() + row.group.len() + row.payload.len());
-            row.values.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
+                Vec::with_capacity(8 * values.len() + row.group.len() + row.payload.len());
+            values.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
             bytes.extend_from_slice(row.group);
             bytes.extend_from_slice(row.payload);
             let local = Local {
@@ -141,10 +147,10 @@ impl Source {
                 expiry,
                 forwarded: Cell::new(false),
             };
-            let plain = Row::new(row.values).at(row.time).group(row.group);
+            let plain = Row::new(values).at(row.time).group(row.group);
             let changes =
                 self.skyline.push(row.until.map_or(plain, |until| plain.until(until)), local);
-            forward(shard, row.values.len(), changes.map_err(refused)?, &mut epoch.offers);
+            forward(shard, values.len(), changes.map_err(refused)?, &mut epoch.offers);
             (epoch.reached, epoch.rows) = (Some(row.time), epoch.rows + 1);
             // A live shard that is ahead must not keep the worker from one that is behind.
             if flushed && others.is_some() {

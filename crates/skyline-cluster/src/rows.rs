@@ -33,7 +33,8 @@ impl Shard for Box<dyn Shard> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ShardRow<'a> {
-    pub(crate) values: &'a [f64],
+    /// `None` if it only moves the clock.
+    pub(crate) values: Option<&'a [f64]>,
     pub(crate) time: Tick,
     pub(crate) until: Option<Tick>,
     pub(crate) group: &'a [u8],
@@ -44,7 +45,12 @@ pub struct ShardRow<'a> {
 impl<'a> ShardRow<'a> {
     /// Every row has a time. If only the final skyline matters, its number in the shard will do.
     pub fn new(values: &'a [f64], time: Tick) -> Self {
-        Self { values, time, until: None, group: &[], payload: &[], conventions: &[] }
+        Self { values: Some(values), ..Self::clock(time) }
+    }
+
+    /// No row at all: it only moves the shard's clock, as a row that a filter leaves out does.
+    pub fn clock(time: Tick) -> Self {
+        Self { values: None, time, until: None, group: &[], payload: &[], conventions: &[] }
     }
 
     /// As [`Row::until`](crate::Row::until).

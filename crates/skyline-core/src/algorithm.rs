@@ -5,7 +5,9 @@
 //! [`Naive`](crate::Naive) is the shortest example.
 
 mod journal;
+mod removal;
 pub(crate) mod reverse;
+mod rival;
 mod run;
 mod support;
 
@@ -16,6 +18,9 @@ use std::fmt::Debug;
 pub use crate::queue::Queue;
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
+pub use removal::Removable;
+#[doc(hidden)]
+pub use rival::Rival;
 pub use run::Run;
 pub use support::Support;
 
@@ -31,6 +36,12 @@ pub trait Algorithm: Debug + Send + Sync + 'static {
 
     /// An empty state. One is made for each group, so it should be small until it is used.
     fn start(&self, task: &Task) -> Box<dyn State>;
+
+    /// An empty skyline for one group of a [`SkylineMap`](crate::SkylineMap), or `None` if the
+    /// algorithm cannot remove rows. The relation is one that it [supports](Self::support).
+    fn start_removable(&self, _relation: &Relation) -> Option<Box<dyn Removable>> {
+        None
+    }
 
     /// What to call in place of [`start`](Self::start) for each of one skyline's groups, if their
     /// states can share some memory.
@@ -55,6 +66,10 @@ impl Algorithm for Box<dyn Algorithm> {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         (**self).start(task)
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        (**self).start_removable(relation)
     }
 
     fn starter(&self, task: &Task) -> Option<Starter> {
@@ -86,10 +101,7 @@ pub trait State: Any + Debug + Send + Sync {
     /// Takes consecutive rows. Override it to pass over rows that change nothing; each of the
     /// others goes through [`Journal::arrive`]. Events after the last of those may be left due.
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
-        for index in 0..run.len() {
-            let (now, row) = (run.time(index), run.entry(index));
-            journal.arrive(self, now, row.id, |state, journal| state.insert(now, row, journal));
-        }
+        run.insert_row_by_row(self, journal);
     }
 
     /// As [`insert_run`](Self::insert_run), for keys that may yet hold NaN. A state that can spot
@@ -123,6 +135,12 @@ pub trait State: Any + Debug + Send + Sync {
 
     /// How many rows it holds, in constant time. A group that holds none is dropped.
     fn retained_len(&self) -> usize;
+
+    /// What stands in the way of a row with this key, once every event up to `now` is done.
+    #[doc(hidden)]
+    fn rival(&self, relation: &Relation, now: Tick, key: &[f64]) -> Option<Rival> {
+        rival::scan(self, relation, now, key)
+    }
 
     /// Drops the rows that can never enter, if it puts that work off. Every event up to and
     /// including `now` is done, and the skyline must not change.

@@ -6,10 +6,11 @@ use crate::{RowId, Tick};
 
 /// One row entering or leaving the skyline.
 ///
-/// A *step* is one arrival (in a count window, with the expiry that it causes) or one moment at
-/// which rows expire. A step's changes are netted and sorted: leaves first, then enters, each by
+/// A *step* is one arrival (in a count window, with the expiry that it causes), one moment at
+/// which rows expire, or one removal. A step's changes are netted and sorted: leaves first, then enters, each by
 /// arrival number. So every algorithm reports the very same changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Change {
     pub(crate) step: u64,
     pub(crate) at: Tick,
@@ -42,20 +43,30 @@ impl Change {
     pub fn diff(&self) -> i8 {
         self.reason.diff()
     }
+
+    pub(crate) fn is_arrival_of(&self, row: RowId) -> bool {
+        (self.row, self.reason) == (row, Reason::Arrived)
+    }
 }
 
 /// Why a row entered or left. It displays as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Reason {
     /// It entered in its own step.
     Arrived,
-    /// It entered later, when the last row that beat it expired.
+    /// It entered later, when the last row that beat it was no longer live.
     Promoted,
-    /// It left because it is no longer live.
+    /// It left because its window no longer holds it.
     Expired,
     /// It left because an arrival beats it.
     Dominated,
+    /// It left because an arrival has its key.
+    Replaced,
+    /// It left because its key was removed.
+    Removed,
 }
 
 impl Reason {
@@ -77,7 +88,7 @@ impl Reason {
     pub fn diff(self) -> i8 {
         match self {
             Self::Arrived | Self::Promoted => 1,
-            Self::Expired | Self::Dominated => -1,
+            Self::Expired | Self::Dominated | Self::Replaced | Self::Removed => -1,
         }
     }
 }
@@ -89,6 +100,8 @@ impl fmt::Display for Reason {
             Self::Promoted => "promoted",
             Self::Expired => "expired",
             Self::Dominated => "dominated",
+            Self::Replaced => "replaced",
+            Self::Removed => "removed",
         })
     }
 }

@@ -1,11 +1,15 @@
 //! The checkpoint format. It stores rows, not trees, so any algorithm can go on from it.
 //!
-//! docs/checkpoints.md specifies it. What version 1 means must never change.
+//! docs/checkpoints.md specifies it. What a version means must never change.
+
+use foldhash::HashMap;
 
 use crate::{Column, Error, Relation, RowId, Tick, Window};
 
 const MAGIC: &[u8; 8] = b"SKYLINE\x1a";
-const VERSION: u32 = 1;
+
+/// Version 2 adds windows for each group, and says at its end whether the rows have keys.
+const NEWEST: u32 = 2;
 
 /// Its kind, its target's bits, its categories and a checksum of their order.
 type StoredColumn = (u8, u64, Vec<String>, u32);
@@ -26,6 +30,8 @@ pub(crate) struct Contents {
     /// The live retained rows, by id.
     pub(crate) rows: Vec<StoredRow>,
     pub(crate) note: Vec<u8>,
+    /// Whether it is that of a map.
+    pub(crate) is_keyed: bool,
 }
 
 fn describe(relation: &Relation, window: Window) -> StoredQuery {
@@ -40,6 +46,7 @@ fn describe(relation: &Relation, window: Window) -> StoredQuery {
         Window::Time(length) => (1, length),
         Window::PerRow => (2, 0),
         Window::Unbounded => (3, 0),
+        Window::CountPerGroup(length) => (4, length),
     };
     (
         relation.columns().iter().map(column).collect(),
@@ -60,29 +67,38 @@ impl Contents {
             &self.rows,
             &self.note,
         );
-        let mut bytes = postcard::to_extend(&body, [&MAGIC[..], &VERSION.to_le_bytes()].concat())
+        // The earliest version that will do, so that earlier releases read all that they could.
+        let version: u32 =
+            if self.is_keyed || matches!(window, Window::CountPerGroup(_)) { 2 } else { 1 };
+        let mut bytes = postcard::to_extend(&body, [&MAGIC[..], &version.to_le_bytes()].concat())
             .expect("a vector has room");
+        bytes.extend((version == 2).then_some(u8::from(self.is_keyed)));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
 
-    pub(crate) fn read(bytes: &[u8], relation: &Relation, window: Window) -> Result<Self, Error> {
+    pub(crate) fn read(
+        bytes: &[u8],
+        relation: &Relation,
+        window: Window,
+        is_keyed: bool,
+    ) -> Result<Self, Error> {
         let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotACheckpoint)?;
         let (version, rest) = rest.split_first_chunk().ok_or(Error::DamagedCheckpoint)?;
         let version = u32::from_le_bytes(*version);
-        if version > VERSION {
+        if version > NEWEST {
             return Err(Error::NewerCheckpoint { version });
         }
         let (body, checksum) = rest.split_last_chunk().ok_or(Error::DamagedCheckpoint)?;
         if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum) {
             return Err(Error::DamagedCheckpoint);
         }
-        let (query, (now, arrivals, steps, whole_after, rows, note)): (StoredQuery, _) =
-            postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
-        if query != describe(relation, window) {
+        let ((query, (now, arrivals, steps, whole_after, rows, note)), end): ((StoredQuery, _), _) =
+            postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
+        if query != describe(relation, window) || is_keyed != (version == 2 && end == [1]) {
             return Err(Error::CheckpointOfAnotherQuery);
         }
-        let contents = Self { now, arrivals, steps, whole_after, rows, note };
+        let contents = Self { now, arrivals, steps, whole_after, rows, note, is_keyed };
         if contents.is_sound(relation, window) {
             Ok(contents)
         } else {
@@ -93,7 +109,7 @@ impl Contents {
     /// When a row arrived, as far as the window cares.
     pub(crate) fn arrival(&self, (id, expiry, ..): &StoredRow, window: Window) -> Tick {
         match window {
-            Window::Count(_) | Window::Unbounded => *id as Tick,
+            Window::Count(_) | Window::CountPerGroup(_) | Window::Unbounded => *id as Tick,
             Window::Time(length) => expiry.saturating_sub_unsigned(length),
             Window::PerRow => self.now,
         }
@@ -106,11 +122,12 @@ impl Contents {
                 Window::Count(length) => {
                     Some(*expiry) == (*id as Tick).checked_add_unsigned(length)
                 }
+                Window::CountPerGroup(length) => (1..=length as Tick).contains(expiry),
                 Window::Unbounded => *expiry == crate::NEVER,
                 _ => true,
             };
             let is_live =
-                self.arrival(row, window) <= self.now && crate::is_live(*expiry, self.now);
+                self.arrival(row, window) <= self.now && is_stored(*expiry, self.now, window);
             (1..=self.arrivals).contains(id)
                 && expiry_fits
                 && is_live
@@ -119,8 +136,25 @@ impl Contents {
         self.arrivals.max(self.steps) < 1 << 62
             && (window.is_timed() || self.now == self.arrivals as Tick)
             && self.rows.iter().all(row_is_sound)
-            && self
-                .rows
-                .is_sorted_by(|a, b| a.0 < b.0 && (a.1 <= b.1 || !window.expires_in_order()))
+            && self.rows.is_sorted_by(|a, b| a.0 < b.0)
+            && self.expiries_are_in_order(window)
     }
+
+    fn expiries_are_in_order(&self, window: Window) -> bool {
+        let mut latest = HashMap::default();
+        match window {
+            Window::PerRow => true,
+            Window::CountPerGroup(_) => self
+                .rows
+                .iter()
+                .all(|(_, expiry, group, ..)| latest.insert(group, expiry) < Some(expiry)),
+            _ => self.rows.is_sorted_by_key(|row| row.1),
+        }
+    }
+}
+
+/// Whether a row is live. With a window for each group, a stored expiry is the number of the
+/// group's arrivals that will end the row.
+pub(crate) fn is_stored(expiry: Tick, now: Tick, window: Window) -> bool {
+    crate::is_live(expiry, if let Window::CountPerGroup(_) = window { 0 } else { now })
 }

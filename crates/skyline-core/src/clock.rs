@@ -19,8 +19,8 @@ pub(crate) struct Clock {
 impl Clock {
     pub(crate) fn new(window: Window) -> Result<Self, Error> {
         match window {
-            Window::Count(0) | Window::Time(0) => Err(Error::ZeroWindow),
-            Window::Count(length) if length > LONGEST_COUNT => {
+            Window::Count(0) | Window::CountPerGroup(0) | Window::Time(0) => Err(Error::ZeroWindow),
+            Window::Count(length) | Window::CountPerGroup(length) if length > LONGEST_COUNT => {
                 Err(Error::TickOverflow { time: 1, length })
             }
             _ => {
@@ -41,7 +41,9 @@ impl Clock {
         match self.window {
             Window::PerRow => {}
             _ if until.is_some() => return Err(Error::UnexpectedExpiry),
-            Window::Count(length) | Window::Time(length) if expiry == NEVER => {
+            Window::Count(length) | Window::CountPerGroup(length) | Window::Time(length)
+                if expiry == NEVER =>
+            {
                 return Err(Error::TickOverflow { time, length });
             }
             _ => {}
@@ -99,14 +101,18 @@ impl Clock {
         keys: &'a [f64],
     ) -> Run<'a> {
         let run = Run {
-            first: self.arrivals + 1,
+            first: self.arrivals as Tick + 1,
+            is_timed: batch.times.is_some(),
             len: rows.len(),
             width: keys.len() / rows.len(),
             keys,
             ids: None,
             times: batch.times.map(|times| &times[rows.clone()]),
             expiries: batch.expiries.map(|expiries| &expiries[rows.clone()]),
-            life: if let Window::Count(length) | Window::Time(length) = self.window {
+            life: if let Window::Count(length)
+            | Window::CountPerGroup(length)
+            | Window::Time(length) = self.window
+            {
                 Some(length)
             } else {
                 None

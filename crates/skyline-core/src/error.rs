@@ -124,6 +124,12 @@ pub enum Error {
     #[error("row {index} of the batch: {cause}")]
     #[non_exhaustive]
     InBatch { index: usize, cause: Box<Error> },
+
+    /// Duplicates can be refused only where no beaten row returns, or where every live row is kept.
+    #[error(
+        "this skyline forgets rows, so in a window it cannot tell duplicates; use SkylineMap, or Window::Unbounded"
+    )]
+    DuplicatesInWindow,
 }
 
 fn arrows(values: &[String]) -> String {

@@ -1,18 +1,22 @@
 //! One state for each group, all on one clock.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::algorithm::{Algorithm, Entry, Journal, Queue, Run, Starter, State, Task, Timeline};
+use crate::algorithm::{
+    Algorithm, Entry, Journal, Queue, Rival, Run, Starter, State, Task, Timeline,
+};
+use crate::own_clock::OwnClock;
 use crate::partition::Partition;
-use crate::{NEVER, Tick};
+use crate::{NEVER, Tick, Window};
 
 pub(crate) type Counters = BTreeMap<&'static str, u64>;
 
-/// A run is sorted by group if it has this many rows for each group that there is.
+/// A run is sorted by group if it has this many rows for each slot, which are at most a few for each group.
 const ROWS_FOR_A_GROUP: usize = 16;
 
 /// A short key lies in the table itself, which saves each lookup a cache miss.
@@ -52,11 +56,20 @@ struct Maker {
 
 impl Maker {
     fn plain(&self) -> Box<dyn State> {
-        self.algorithm.start(&Task { grouped: false, ..self.task.clone() })
+        self.clocked(self.algorithm.start(&Task { grouped: false, ..self.task.clone() }))
     }
 
     fn named(&self) -> Box<dyn State> {
-        self.starter.as_ref().map_or_else(|| self.algorithm.start(&self.task), |start| start())
+        self.clocked(
+            self.starter.as_ref().map_or_else(|| self.algorithm.start(&self.task), |start| start()),
+        )
+    }
+
+    fn clocked(&self, state: Box<dyn State>) -> Box<dyn State> {
+        match self.task.window {
+            Window::CountPerGroup(length) => Box::new(OwnClock::new(state, length)),
+            _ => state,
+        }
     }
 }
 
@@ -112,6 +125,23 @@ impl Groups {
         let slot = self.slot(key);
         self.update(slot, |state| state.insert(now, row, journal));
         self.compact_if_due();
+    }
+
+    /// Takes a row of a checkpoint. If its group has a window of its own, that clock first moves
+    /// over the rows which were not stored.
+    pub(crate) fn restore(&mut self, key: &[u8], now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        let skip = |state: &mut dyn State| {
+            if let Some(own) = (state as &mut dyn Any).downcast_mut::<OwnClock>() {
+                own.skip_to_row_with(row.expiry);
+            }
+        };
+        if key.is_empty() {
+            skip(&mut *self.plain);
+        } else {
+            let slot = self.slot(key);
+            self.update(slot, skip);
+        }
+        self.insert(key, now, row, journal);
     }
 
     /// Takes a run, given each row's group if it has any, and plays every event up to its last arrival.
@@ -252,6 +282,14 @@ impl Groups {
             return Some(&*self.plain);
         }
         self.named[*self.slots.get(key)?].as_ref().map(|group| &*group.state)
+    }
+
+    pub(crate) fn rival(&self, group: &[u8], now: Tick, key: &[f64]) -> Option<Rival> {
+        self.state(group)?.rival(&self.maker.task.relation, now, key)
+    }
+
+    pub(crate) fn has_member_equal_to(&self, group: &[u8], now: Tick, key: &[f64]) -> bool {
+        self.rival(group, now, key).is_some_and(|rival| rival.is_equal)
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = &dyn State> {

@@ -2,7 +2,9 @@
 //!
 //! A row *dominates* another when it is at least as good in every column and better in one. The
 //! *skyline* is the live rows that no other live row dominates. [`Skyline`] keeps it exact as
-//! rows come and go, and [`SkylineOf`] also keeps a payload of yours beside each row.
+//! rows come and go, and [`SkylineOf`] also keeps a payload of yours beside each row. In a
+//! [`SkylineMap`], rows have keys by which they are replaced and removed. The `serde` feature covers
+//! changes, members, windows and relations.
 //!
 //! Every algorithm crate re-exports this one, so you rarely depend on it yourself. To write an
 //! algorithm, see [`algorithm`]. A function that names no cost takes constant time, or time in
@@ -27,9 +29,12 @@ mod checkpoint;
 mod clock;
 mod error;
 mod groups;
+mod map;
+mod member;
 mod naive;
 mod names;
 mod order;
+mod own_clock;
 mod partition;
 mod queue;
 mod relation;
@@ -37,9 +42,13 @@ mod row;
 mod skyline;
 mod skyline_of;
 mod window;
+#[cfg(feature = "serde")]
+mod wire;
 
 pub use change::{Change, Reason};
 pub use error::Error;
+pub use map::{MapChanges, SkylineMap};
+pub use member::Member;
 pub use naive::Naive;
 #[doc(hidden)]
 pub use names::{fold_name, nearest_name};

@@ -1,6 +1,8 @@
 //! The brute-force reference.
 
-use crate::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
+use slab::Slab;
+
+use crate::algorithm::{Algorithm, Entry, Journal, Removable, State, Support, Task};
 use crate::{NEVER, Relation, RowId, Tick};
 
 /// Brute force: it keeps every live row, and counts the live rows that beat it.
@@ -28,6 +30,10 @@ impl Algorithm for Naive {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         Box::new(LiveRows { relation: task.relation.clone(), rows: Vec::new() })
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        Some(Box::new(LabelledRows { relation: relation.clone(), rows: Slab::new() }))
     }
 }
 
@@ -100,5 +106,53 @@ impl State for LiveRows {
 
     fn retains_every_live_row(&self) -> bool {
         true
+    }
+}
+
+#[derive(Debug)]
+struct LabelledRow {
+    label: usize,
+    key: Vec<f64>,
+    beaten_by: usize,
+}
+
+#[derive(Debug)]
+struct LabelledRows {
+    relation: Relation,
+    rows: Slab<LabelledRow>,
+}
+
+impl Removable for LabelledRows {
+    fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
+        let mut beaten_by = 0;
+        for (_, row) in &mut self.rows {
+            beaten_by += usize::from(self.relation.excludes(&row.key, key));
+            if self.relation.excludes(key, &row.key) {
+                flips.extend((row.beaten_by == 0).then_some(row.label));
+                row.beaten_by += 1;
+            }
+        }
+        flips.extend((beaten_by == 0).then_some(label));
+        self.rows.insert(LabelledRow { label, key: key.to_vec(), beaten_by })
+    }
+
+    fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
+        let old = self.rows.remove(handle);
+        flips.extend((old.beaten_by == 0).then_some(old.label));
+        for (_, row) in &mut self.rows {
+            if self.relation.excludes(&old.key, &row.key) {
+                row.beaten_by -= 1;
+                flips.extend((row.beaten_by == 0).then_some(row.label));
+            }
+        }
+    }
+
+    fn key(&self, handle: usize) -> &[f64] {
+        &self.rows[handle].key
+    }
+
+    fn dominator(&self, key: &[f64]) -> Option<usize> {
+        let rivals = self.rows.iter().filter(|(_, row)| self.relation.excludes(&row.key, key));
+        rivals.min_by_key(|(_, row)| row.beaten_by).map(|(_, row)| row.label)
     }
 }

@@ -31,6 +31,8 @@ use crate::Error;
 /// # Ok::<(), skyline_core::Error>(())
 /// ```
 #[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(into = "crate::wire::Order", try_from = "crate::wire::Order"))]
 pub struct PartialOrder(Arc<Closure>);
 
 struct Closure {

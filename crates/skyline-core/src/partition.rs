@@ -36,8 +36,8 @@ impl Partition {
             let own = Run {
                 len: positions.len(),
                 keys,
-                ids: Some(refill(ids, rows.clone().map(|row| run.first + row as u64))),
-                times: run.times.map(|all| refill(times, rows.clone().map(|row| all[row]))),
+                ids: Some(refill(ids, rows.clone().map(|row| run.entry(row).id))),
+                times: Some(refill(times, rows.clone().map(|row| run.time(row)))),
                 expiries: run.expiries.map(|all| refill(expiries, rows.map(|row| all[row]))),
                 ..*run
             };

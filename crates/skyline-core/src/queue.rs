@@ -49,6 +49,13 @@ impl<T: Ord + Copy> Queue<T> {
         }
     }
 
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
+        let kept: Vec<T> = self.iter().filter(keep).collect();
+        self.in_order.clear();
+        self.others.clear();
+        kept.into_iter().for_each(|item| self.push(item));
+    }
+
     /// The items, in any order.
     pub fn iter(&self) -> impl Iterator<Item = T> {
         self.in_order.iter().copied().chain(self.others.iter().map(|other| other.0))

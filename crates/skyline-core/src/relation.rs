@@ -1,14 +1,17 @@
 //! Who beats whom.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::algorithm::dominates;
 use crate::algorithm::reverse::{fully_dominates, semi_dominates};
-use crate::{Error, PartialOrder};
+use crate::algorithm::{Entry, dominates};
+use crate::{Error, Member, PartialOrder};
 
 /// What is better in one column.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Column {
     /// Smaller is better.
@@ -29,6 +32,11 @@ pub enum Column {
 /// Algorithms see each row as a *key*: its values turned so that smaller is better everywhere.
 /// In a reverse skyline, the key is the values.
 #[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(into = "crate::wire::Dominance", from = "crate::wire::Dominance")
+)]
 pub struct Relation {
     columns: Arc<[Column]>,
     values_are_keys: bool,
@@ -105,7 +113,47 @@ impl Relation {
         !self.partial.is_empty()
     }
 
-    /// Whether a live row with key `a` keeps another row with key `b` off the skyline.
+    /// Whether a row with values `a` beats one with values `b`, and so keeps it off the skyline.
+    ///
+    /// ```
+    /// use skyline_core::{Column::{Max, Min}, Relation};
+    ///
+    /// let hotels = Relation::pareto([Min, Max]); // price, stars
+    /// assert!(hotels.beats(&[80.0, 4.0], &[80.0, 3.0])?);
+    /// # Ok::<(), skyline_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`key`](Self::key), for either row.
+    pub fn beats(&self, a: &[f64], b: &[f64]) -> Result<bool, Error> {
+        Ok(self.excludes(&self.key(a)?, &self.key(b)?))
+    }
+
+    /// The key of a row with these values. Rows are equal if their keys are.
+    ///
+    /// # Errors
+    /// The row has the wrong width or a value that its column cannot take, or the relation has no
+    /// columns or a query value that is not finite.
+    #[inline]
+    pub fn key<'a>(&self, values: &'a [f64]) -> Result<Cow<'a, [f64]>, Error> {
+        self.check()?;
+        self.check_row(values)?;
+        if self.values_are_keys {
+            return Ok(Cow::Borrowed(values));
+        }
+        let mut key = Vec::with_capacity(values.len());
+        self.turn(values, &mut key);
+        Ok(Cow::Owned(key))
+    }
+
+    /// A row as callers see it, with its key turned back into values as far as that can be done.
+    pub(crate) fn member(&self, group: &[u8], row: Entry<'_>) -> Member<()> {
+        let values = row.key.iter().zip(&*self.signs).map(|(value, sign)| value * sign).collect();
+        Member { row: row.id, values, group: group.into(), payload: () }
+    }
+
+    /// Whether a live row with [key](Self::key) `a` keeps another row with key `b` off the skyline.
+    /// To compare rows by their values, use [`beats`](Self::beats).
     #[inline(always)]
     pub fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
         match &self.reverse {

@@ -2,7 +2,7 @@
 
 use crate::{Error, Tick};
 
-/// A row's identity: its arrival number, from 1, among the rows accepted.
+/// A row's identity: its arrival number, from 1, among the rows that were not refused as invalid.
 pub type RowId = u64;
 
 /// One row's values, and its time, expiry and group where it has them.
@@ -43,7 +43,8 @@ impl<'a> Row<'a> {
     }
 
     /// Puts the row in a group. Only rows with the same key compete, and the default key is
-    /// empty. The clock, the window and the arrival numbers stay those of the whole stream.
+    /// empty. The clock and the arrival numbers stay those of the whole stream, and so does any
+    /// window but [`CountPerGroup`](crate::Window::CountPerGroup).
     #[inline]
     pub fn group(self, key: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self { group: key.as_ref(), ..self }
@@ -108,5 +109,24 @@ impl<'a> Batch<'a> {
 impl<'a, V: AsRef<[f64]> + ?Sized> From<&'a V> for Batch<'a> {
     fn from(values: &'a V) -> Self {
         Self::new(values.as_ref())
+    }
+}
+
+/// Takes an item for each row of a batch. An iterator that says it is endless has no item too many.
+pub(crate) fn one_for_each<T>(
+    items: impl IntoIterator<Item = T>,
+    rows: usize,
+    what: &'static str,
+) -> Result<Vec<T>, Error> {
+    /// The count of items too many stops here, in case they are endless after all.
+    const MOST_COUNTED: usize = 1 << 20;
+
+    let mut items = items.into_iter();
+    let is_endless = items.size_hint() == (usize::MAX, None);
+    let taken: Vec<T> = items.by_ref().take(rows).collect();
+    let is_over = is_endless || taken.len() < rows;
+    match taken.len() + if is_over { 0 } else { items.take(MOST_COUNTED).count() } {
+        found if found == rows => Ok(taken),
+        found => Err(Error::BatchLength { rows, found, what }),
     }
 }

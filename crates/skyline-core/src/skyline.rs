@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::algorithm::{Algorithm, Entry, Journal, State, Task};
-use crate::checkpoint::Contents;
+use crate::algorithm::{Algorithm, Entry, Journal, Rival, State, Task};
+use crate::checkpoint::{Contents, is_stored};
 use crate::clock::Clock;
 use crate::groups::Groups;
-use crate::{Batch, Change, Error, NEVER, Relation, Row, RowId, Tick, Window, is_live};
+use crate::{Batch, Change, Error, Member, NEVER, Relation, Row, RowId, Tick, Window};
 
 /// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
 const RUN: usize = 65_536;
@@ -40,7 +40,8 @@ pub struct Skyline {
     groups: Groups,
     journal: Journal,
     keys: Vec<f64>,
-    /// That of the checkpoint which it was restored from.
+    refuses_duplicates: bool,
+    /// The checkpoint that it was restored from may lack rows that arrived up to this tick.
     whole_after: Option<Tick>,
 }
 
@@ -66,8 +67,22 @@ impl Skyline {
             groups: Groups::new(Box::new(algorithm), task),
             journal: Journal::new(window),
             keys: Vec::new(),
+            refuses_duplicates: false,
             whole_after: None,
         })
+    }
+
+    /// From now on, turns away a row that equals a member of its group, as an optimiser's archive
+    /// needs. Such a row still has an arrival number. Each push then also costs what
+    /// [`dominator`](Self::dominator) does.
+    ///
+    /// # Errors
+    /// The window is not [`Window::Unbounded`]. A [`SkylineMap`](crate::SkylineMap) takes any.
+    pub fn refusing_duplicates(self) -> Result<Self, Error> {
+        match self.window() {
+            Window::Unbounded => Ok(Self { refuses_duplicates: true, ..self }),
+            _ => Err(Error::DuplicatesInWindow),
+        }
     }
 
     /// Adds one row, after moving the clock to its time. Its id is then [`Self::arrivals`]. It
@@ -87,9 +102,11 @@ impl Skyline {
         if !self.journal.changes.is_empty() {
             self.journal.changes.clear();
         }
-        self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
-            groups.insert(row.group, now, entry, journal);
-        });
+        if !(self.refuses_duplicates && self.groups.has_member_equal_to(row.group, now, key)) {
+            self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
+                groups.insert(row.group, now, entry, journal);
+            });
+        }
         Ok(&self.journal.changes)
     }
 
@@ -120,7 +137,21 @@ impl Skyline {
                 (number * RUN, self.relation.keys_of_checked(values, &mut self.keys));
             let run = self.clock.admit_checked(batch, start..rows.min(start + RUN), keys);
             let groups = batch.groups.as_ref().map(|keys| &keys[start..]);
-            self.groups.insert_run(groups, run, &mut self.journal);
+            if !self.refuses_duplicates {
+                self.groups.insert_run(groups, run, &mut self.journal);
+                continue;
+            }
+            for row in 0..run.len() {
+                let (group, key) =
+                    (groups.map_or(&[][..], |groups| groups[row]), run.entry(row).key);
+                if !self.groups.has_member_equal_to(group, run.time(row), key) {
+                    self.groups.insert_run(
+                        Some(&[group]),
+                        run.part(row..row + 1),
+                        &mut self.journal,
+                    );
+                }
+            }
         }
         Ok(())
     }
@@ -130,6 +161,7 @@ impl Skyline {
         let rows = batch.values.len() / self.width();
         let is_fit = (1..=CACHED).contains(&rows)
             && self.relation.refuses_only_nan(batch.values)
+            && !self.refuses_duplicates
             && batch.groups.is_none()
             && !self.groups.has_named()
             && batch.check_lengths(rows).is_ok()
@@ -174,6 +206,66 @@ impl Skyline {
         sorted_members(self.groups.state(group.as_ref()))
     }
 
+    /// The rows on the skyline with their values and groups, in arrival order. It costs a pass over
+    /// the retained rows, and a sort of the members.
+    pub fn iter(&self) -> impl Iterator<Item = Member<()>> + use<> {
+        let (ids, mut members) = (self.members(), Vec::new());
+        for (group, state) in self.groups.by_key() {
+            state.retained(&mut |row| {
+                members.extend(
+                    ids.binary_search(&row.id).ok().map(|_| self.relation.member(group, row)),
+                );
+            });
+        }
+        members.sort_unstable_by_key(|member| member.row);
+        members.into_iter()
+    }
+
+    /// Takes the rows on the skyline out, as [`iter`](Self::iter) gives them.
+    pub fn into_members(self) -> Vec<Member<()>> {
+        self.iter().collect()
+    }
+
+    /// The keys of the groups that have members, sorted. It costs what [`members`](Self::members) does.
+    pub fn groups(&self) -> Vec<&[u8]> {
+        let groups = self.groups.by_key().filter(|(_, state)| !sorted_members([*state]).is_empty());
+        let mut keys: Vec<_> = groups.map(|(key, _)| key).collect();
+        keys.sort_unstable();
+        keys
+    }
+
+    /// A member of the row's group that beats it now, if any does. Nothing is inserted, the row's
+    /// time is not looked at, and which of several is found depends on the algorithm. In a reverse
+    /// skyline it may be any live row.
+    ///
+    /// The engine asks its index. Other algorithms make a pass over the group's retained rows.
+    ///
+    /// ```
+    /// use skyline_core::{Column::{Max, Min}, Naive, Skyline, Window};
+    ///
+    /// let mut hotels = Skyline::new(Naive::new(), [Min, Max], Window::Unbounded)?;
+    /// hotels.push(&[80.0, 4.0])?;
+    /// assert_eq!(hotels.dominator(&[90.0, 3.0])?, Some(1));
+    /// assert_eq!(hotels.dominator(&[90.0, 5.0])?, None);
+    /// # Ok::<(), skyline_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The row has the wrong width, or a value that its column cannot take.
+    pub fn dominator<'a>(&self, row: impl Into<Row<'a>>) -> Result<Option<RowId>, Error> {
+        let row = row.into();
+        let key = self.relation.key(row.values)?;
+        let rival = self.groups.rival(row.group, self.clock.now, &key);
+        let beats = |rival: &Rival| !rival.is_equal || self.relation.excludes(&key, &key);
+        Ok(rival.filter(beats).map(|rival| rival.row))
+    }
+
+    /// Whether the row that was just pushed entered the skyline at once. After a batch, that is
+    /// its last row.
+    pub fn was_accepted(&self) -> bool {
+        self.journal.changes.last().is_some_and(|change| change.is_arrival_of(self.arrivals()))
+    }
+
     /// How many rows are on the skyline, in constant time.
     pub fn len(&self) -> usize {
         self.journal.members
@@ -205,7 +297,7 @@ impl Skyline {
         self.groups.collect_garbage(self.clock.now);
     }
 
-    /// How many rows have been accepted, which is also the id of the latest.
+    /// How many rows have been pushed, which is also the id of the latest.
     pub fn arrivals(&self) -> u64 {
         self.clock.arrivals
     }
@@ -213,6 +305,11 @@ impl Skyline {
     /// The clock. It starts at 0 if it counts rows, and at `Tick::MIN` if it measures time.
     pub fn now(&self) -> Tick {
         self.clock.now
+    }
+
+    /// The relation that it was made with.
+    pub fn relation(&self) -> &Relation {
+        &self.relation
     }
 
     /// The window that it was made with.
@@ -245,7 +342,7 @@ impl Skyline {
         for (group, state) in self.groups.by_key() {
             state.retained(&mut |Entry { id, expiry, key }| {
                 rows.extend(
-                    is_live(expiry, now)
+                    is_stored(expiry, now, window)
                         .then(|| (id, expiry, group.to_vec(), key.to_vec(), payload(id))),
                 );
             });
@@ -260,6 +357,7 @@ impl Skyline {
             whole_after,
             rows,
             note: note.to_vec(),
+            is_keyed: false,
         }
         .write(&self.relation, window)
     }
@@ -284,7 +382,7 @@ impl Skyline {
         checkpoint: &[u8],
         mut payload: impl FnMut(RowId, Vec<u8>) -> Option<()>,
     ) -> Result<Vec<u8>, Error> {
-        let mut contents = Contents::read(checkpoint, &self.relation, self.clock.window)?;
+        let mut contents = Contents::read(checkpoint, &self.relation, self.clock.window, false)?;
         for (id, .., bytes) in &mut contents.rows {
             payload(*id, std::mem::take(bytes)).ok_or(Error::DamagedCheckpoint)?;
         }
@@ -300,7 +398,7 @@ impl Skyline {
             let (now, entry) =
                 (contents.arrival(row, window).min(NEVER - 1), Entry::new(*id, *expiry, key));
             self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
-                groups.insert(group, now, entry, journal);
+                groups.restore(group, now, entry, journal);
             });
             self.journal.changes.clear();
         }

@@ -1,7 +1,8 @@
 //! A skyline that keeps a payload of the caller's beside each row.
 
 use crate::algorithm::Algorithm;
-use crate::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
+use crate::row::one_for_each;
+use crate::{Batch, Change, Error, Member, Relation, Row, RowId, Skyline, Tick, Window};
 
 /// So many spare payloads are never worth a sweep.
 const SLACK: usize = 64;
@@ -44,6 +45,14 @@ impl<T> SkylineOf<T> {
         Ok(Self { skyline: Skyline::new(algorithm, relation, window)?, payloads: Vec::new() })
     }
 
+    /// As [`Skyline::refusing_duplicates`].
+    ///
+    /// # Errors
+    /// As there.
+    pub fn refusing_duplicates(self) -> Result<Self, Error> {
+        Ok(Self { skyline: self.skyline.refusing_duplicates()?, ..self })
+    }
+
     /// Adds one row and its payload. Each change costs a binary search for its payload.
     ///
     /// # Errors
@@ -61,6 +70,7 @@ impl<T> SkylineOf<T> {
     }
 
     /// Adds many rows, and one payload for each. It costs what [`Skyline::push_batch`] does.
+    /// The payloads may be endless, as `0..` is.
     ///
     /// # Errors
     /// As [`Skyline::push_batch`], or there are too few or too many payloads. They are dropped.
@@ -70,16 +80,11 @@ impl<T> SkylineOf<T> {
         payloads: impl IntoIterator<Item = T>,
     ) -> Result<Changes<'_, T>, Error> {
         self.sweep_if_due();
-        let (batch, before) = (batch.into(), self.payloads.len());
+        let (batch, first) = (batch.into(), self.skyline.arrivals() + 1);
         let rows = batch.values.len().div_ceil(self.skyline.width());
-        self.payloads.extend((self.skyline.arrivals() + 1..).zip(payloads));
-        let found = self.payloads.len() - before;
-        let outcome = if found == rows {
-            self.skyline.push_batch(batch).map(drop)
-        } else {
-            Err(Error::BatchLength { rows, found, what: "payloads" })
-        };
-        outcome.inspect_err(|_| self.payloads.truncate(before))?;
+        let payloads = one_for_each(payloads, rows, "payloads")?;
+        self.skyline.push_batch(batch)?;
+        self.payloads.extend((first..).zip(payloads));
         Ok(self.changes())
     }
 
@@ -112,6 +117,45 @@ impl<T> SkylineOf<T> {
     /// The payloads of the rows on one group's skyline, in arrival order, at the same cost.
     pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<&T> {
         self.skyline.members_of(group).into_iter().map(|id| self.payload(id)).collect()
+    }
+
+    /// The rows on the skyline with their values, groups and payloads, in arrival order. It costs
+    /// [`Skyline::iter`], and a binary search for each.
+    pub fn iter(&self) -> impl Iterator<Item = Member<&T>> {
+        self.skyline.iter().map(|member| {
+            let payload = self.payload(member.row);
+            member.with(payload)
+        })
+    }
+
+    /// Takes the rows on the skyline out, in arrival order, and drops the others.
+    pub fn into_members(self) -> Vec<Member<T>> {
+        let mut members = self.skyline.iter().peekable();
+        let pair = |(id, payload)| Some(members.next_if(|member| member.row == id)?.with(payload));
+        self.payloads.into_iter().filter_map(pair).collect()
+    }
+
+    /// As [`Skyline::groups`].
+    pub fn groups(&self) -> Vec<&[u8]> {
+        self.skyline.groups()
+    }
+
+    /// As [`Skyline::dominator`], with that row's payload.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn dominator<'a>(&self, row: impl Into<Row<'a>>) -> Result<Option<&T>, Error> {
+        Ok(self.skyline.dominator(row)?.map(|id| self.payload(id)))
+    }
+
+    /// As [`Skyline::was_accepted`].
+    pub fn was_accepted(&self) -> bool {
+        self.skyline.was_accepted()
+    }
+
+    /// The relation that it was made with.
+    pub fn relation(&self) -> &Relation {
+        self.skyline.relation()
     }
 
     /// The payload of a row, by binary search. It is there for every row that is retained.

@@ -8,6 +8,8 @@ pub const NEVER: Tick = Tick::MAX;
 
 /// Which rows are live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Window {
     /// The last so many rows. The clock is the arrival number.
@@ -18,6 +20,9 @@ pub enum Window {
     PerRow,
     /// Every row so far. The clock is the arrival number.
     Unbounded,
+    /// The last so many rows of each [group](crate::Row::group). A row expires in the step of its
+    /// group's Nth later arrival. The clock is still the arrival number in the whole stream.
+    CountPerGroup(u64),
 }
 
 impl Window {
@@ -26,17 +31,20 @@ impl Window {
         matches!(self, Self::Time(_) | Self::PerRow)
     }
 
-    /// Whether no row can outlive one that arrives after it.
+    /// Whether no row can outlive one that arrives after it in its group.
     pub fn expires_in_order(self) -> bool {
         self != Self::PerRow
     }
 
     /// The first tick at which a row that arrives at `time` is no longer live. Only a per-row
-    /// window looks at `until`, the row's own expiry. Past the clock's end it is [`NEVER`].
+    /// window looks at `until`, the row's own expiry. Past the clock's end it is [`NEVER`]. With a
+    /// window for each group, both ticks count that group's arrivals.
     #[inline]
     pub fn expiry(self, time: Tick, until: Option<Tick>) -> Tick {
         match self {
-            Self::Count(length) | Self::Time(length) => time.saturating_add_unsigned(length),
+            Self::Count(length) | Self::CountPerGroup(length) | Self::Time(length) => {
+                time.saturating_add_unsigned(length)
+            }
             Self::PerRow => until.unwrap_or(NEVER),
             Self::Unbounded => NEVER,
         }

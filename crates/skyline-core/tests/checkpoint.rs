@@ -1,7 +1,9 @@
 //! The checkpoint's frame. The conformance suite checks that every algorithm goes on rightly.
 
 use skyline_core::Column::{Max, Min, Near, Order};
-use skyline_core::{Error, Naive, PartialOrder, Reason, Row, SkylineOf, Window};
+use skyline_core::{
+    Error, Naive, PartialOrder, Reason, Row, Skyline, SkylineMap, SkylineOf, Window,
+};
 
 /// Written by version 1 from `example`. It must open for ever.
 const VERSION_1: &[u8] = include_bytes!("data/version-1.checkpoint");
@@ -88,10 +90,10 @@ fn nonsense_with_a_good_checksum_does_not_panic() {
 #[test]
 fn a_newer_version_or_another_query_is_named() {
     let mut newer = example();
-    newer[8] = 2;
+    newer[8] = 3;
     assert!(matches!(
         restore(&mut same_query(), &newer),
-        Err(Error::NewerCheckpoint { version: 2, .. })
+        Err(Error::NewerCheckpoint { version: 3, .. })
     ));
     assert_eq!(restore(&mut same_query(), b"a,b\n1,2\n"), Err(Error::NotACheckpoint));
     for mut other in [
@@ -100,4 +102,51 @@ fn a_newer_version_or_another_query_is_named() {
     ] {
         assert_eq!(restore(&mut other, &example()), Err(Error::CheckpointOfAnotherQuery));
     }
+}
+
+/// Written by version 2, from the two tests below. They must open for ever.
+const VERSION_2_KEYED: &[u8] = include_bytes!("data/version-2-keyed.checkpoint");
+const VERSION_2_PER_GROUP: &[u8] = include_bytes!("data/version-2-per-group.checkpoint");
+
+const GROUPED: [(f64, &str); 4] = [(1.0, "x"), (2.0, "x"), (5.0, "y"), (3.0, "x")];
+
+#[test]
+fn version_2_of_a_map_opens_whole_and_only_in_a_map() {
+    let empty = || SkylineMap::new(Naive::new(), [Min], Window::CountPerGroup(3)).unwrap();
+    let (mut original, mut restored) = (empty(), empty());
+    for (key, (value, group)) in [7, 8, 9, 8].into_iter().zip(GROUPED) {
+        original.insert(key, Row::new(&[value]).group(group), ()).unwrap();
+    }
+    let written = original.checkpoint(b"note", |&key, ()| vec![key]);
+    assert_eq!(written, VERSION_2_KEYED);
+    assert_eq!(restored.restore(VERSION_2_KEYED, |_| Some((7, ()))), Err(Error::DamagedCheckpoint));
+    assert_eq!(restored.restore(VERSION_2_KEYED, |bytes| Some((bytes[0], ()))).unwrap(), b"note");
+    let changes = restored.insert(6, Row::new(&[9.0]).group("x"), ()).unwrap();
+    assert!(
+        changes
+            .map(|(change, &key, ())| (change.reason(), key))
+            .eq([(Reason::Expired, 7), (Reason::Promoted, 8)])
+    );
+
+    let mut plain = Skyline::new(Naive::new(), [Min], Window::CountPerGroup(3)).unwrap();
+    assert_eq!(plain.restore(VERSION_2_KEYED), Err(Error::CheckpointOfAnotherQuery));
+    assert_eq!(
+        restored.restore(VERSION_2_PER_GROUP, |_| None),
+        Err(Error::CheckpointOfAnotherQuery)
+    );
+}
+
+#[test]
+fn version_2_of_a_window_for_each_group_opens_whole() {
+    let empty = || Skyline::new(Naive::new(), [Min], Window::CountPerGroup(3)).unwrap();
+    let (mut original, mut restored) = (empty(), empty());
+    for (value, group) in GROUPED {
+        original.push(Row::new(&[value]).group(group)).unwrap();
+    }
+    assert_eq!(original.checkpoint(b"note"), VERSION_2_PER_GROUP);
+    assert_eq!(restored.restore(VERSION_2_PER_GROUP).unwrap(), b"note");
+    let changes = restored.push(Row::new(&[9.0]).group("x")).unwrap();
+    let seen: Vec<_> =
+        changes.iter().map(|it| (it.step(), it.at(), it.row(), it.reason())).collect();
+    assert_eq!(seen, [(3, 5, 1, Reason::Expired), (3, 5, 2, Reason::Promoted)]);
 }

@@ -76,6 +76,12 @@ impl Scratch {
     }
 }
 
+impl AsMut<[Buckets]> for Scratch {
+    fn as_mut(&mut self) -> &mut [Buckets] {
+        &mut self.0
+    }
+}
+
 /// For each bucket of one lane, the places in lower buckets. The last has every place.
 type Lane = [Places; BUCKETS + 1];
 
@@ -181,7 +187,7 @@ impl Bitmaps {
         places: u64x8<S>,
     ) -> u64x8<S> {
         let lanes = &self.lanes[..known::<W>(self.lanes.len())];
-        let buckets = &mut key.scratch.0[..lanes.len().div_ceil(QUAD)];
+        let buckets = &mut key.buckets[..lanes.len().div_ceil(QUAD)];
         if key.scale != Arc::as_ptr(&self.scale) {
             key.scale = Arc::as_ptr(&self.scale);
             self.scale.locate(places.simd, key.key, buckets);
@@ -194,13 +200,13 @@ impl Bitmaps {
 pub(crate) struct Single<'a> {
     key: &'a [f64],
     scale: *const Scale,
-    scratch: &'a mut Scratch,
+    buckets: &'a mut [Buckets],
 }
 
 impl<'a> Single<'a> {
     #[inline(always)]
-    pub(crate) fn new(key: &'a [f64], scratch: &'a mut Scratch) -> Self {
-        Self { key, scale: std::ptr::null(), scratch }
+    pub(crate) fn new(key: &'a [f64], buckets: &'a mut [Buckets]) -> Self {
+        Self { key, scale: std::ptr::null(), buckets }
     }
 }
 

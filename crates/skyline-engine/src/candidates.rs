@@ -1,9 +1,9 @@
 //! The rows that are on the skyline or know when they will be: indexed points, and shelves.
 
-use skyline_core::algorithm::{Entry, Journal};
+use skyline_core::algorithm::{Entry, Journal, Rival};
 use skyline_core::{RowId, Tick};
 
-use crate::index::{Address, Index, Points, Search, Tag, Traversal, Victim};
+use crate::index::{Address, Found, Index, Points, Search, Tag, Traversal, Victim};
 use crate::keys::Space;
 use crate::schedule::{Life, Schedule};
 use crate::shelves::{Shelf, Shelves};
@@ -15,6 +15,7 @@ pub(crate) struct Candidates {
     pub(crate) schedule: Schedule,
     pub(crate) shelves: Shelves,
     pub(crate) searches: u64,
+    pub(crate) rows_halved: u64,
     /// The row that is being placed, as a list of one.
     arrival: Points,
     victims: Vec<Victim>,
@@ -28,9 +29,10 @@ impl Candidates {
             schedule: Schedule::new(),
             shelves: Shelves::default(),
             searches: 0,
+            rows_halved: 0,
             arrival: Points::new(&space),
             victims: Vec::new(),
-            traversal: Traversal::new(&space),
+            traversal: Traversal::default(),
             space,
         }
     }
@@ -48,6 +50,13 @@ impl Candidates {
     pub(crate) fn members(&self) -> impl Iterator<Item = RowId> {
         let awake = self.index.points().filter(|(_, tag)| self.schedule.wake(tag.slot).is_none());
         awake.flat_map(|(_, tag)| self.schedule.rows(tag.slot)).map(|row| row.id)
+    }
+
+    pub(crate) fn rival(&self, key: &[f64]) -> Option<Rival> {
+        let (key, is_awake) = (self.space.laid_out(key), |slot| self.schedule.wake(slot).is_none());
+        let Found { slot, is_equal } =
+            self.index.find(&self.space, key.get(0), is_awake, &mut Traversal::default())?;
+        self.schedule.rows(slot).next().map(|row| Rival { row: row.id, is_equal })
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Entry<'_>> {
@@ -194,6 +203,7 @@ impl Candidates {
                 }
             }
         } else {
+            self.rows_halved += shelf.len() as u64;
             let (halves, lane) = shelf.halve(&self.space, lane, now);
             halves.into_iter().flatten().for_each(|half| self.review(now, half, lane, journal));
         }

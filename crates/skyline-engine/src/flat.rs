@@ -4,7 +4,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f64x8};
-use skyline_core::algorithm::{Entry, Journal};
+use skyline_core::algorithm::{Entry, Journal, Rival};
 use skyline_core::{NEVER, Relation, RowId, Tick};
 
 use crate::chunks::first;
@@ -55,6 +55,21 @@ impl Flat {
         for (index, Held { life, .. }) in self.rows.iter().enumerate() {
             visit(Entry::new(life.id, life.expiry, &self.key(index, width)[..width]));
         }
+    }
+
+    pub(crate) fn rival(&self, relation: &Relation, key: &[f64]) -> Option<Rival> {
+        let members = self.rows.iter().enumerate().filter(|(_, row)| row.is_member());
+        let value = |index: usize, column: usize| {
+            self.tiles[index / TILE * key.len() + column][index % TILE]
+        };
+        let is_nowhere_worse =
+            |index| (0..key.len()).all(|column| value(index, column) <= key[column]);
+        members.filter(|&(index, _)| is_nowhere_worse(index)).find_map(|(index, row)| {
+            let other = &self.key(index, key.len())[..key.len()];
+            let is_equal = other == key;
+            (is_equal || relation.excludes(other, key))
+                .then_some(Rival { row: row.life.id, is_equal })
+        })
     }
 
     fn key(&self, index: usize, width: usize) -> [f64; WIDEST] {

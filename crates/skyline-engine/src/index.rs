@@ -9,6 +9,7 @@ mod audit;
 mod build;
 mod leaf;
 mod query;
+mod single;
 
 use std::sync::Arc;
 
@@ -21,7 +22,8 @@ use crate::threads::Threads;
 use build::Split;
 pub(crate) use build::{Points, split};
 use leaf::Leaf;
-pub(crate) use query::{QueryBuffers, Traversal, Victim};
+pub(crate) use query::{QueryBuffers, Victim};
+pub(crate) use single::{Found, Traversal};
 
 /// Sibling subtrees may differ this much in height. A rotation spoils the splits that it moves, so
 /// it is kept for streams that drift.

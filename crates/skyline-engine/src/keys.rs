@@ -68,6 +68,14 @@ impl Space {
         keys.values.resize(end, 0.0);
     }
 
+    /// A row's key, as a list of one.
+    pub(crate) fn laid_out(&self, key: &[f64]) -> Keys {
+        let mut keys = self.keys();
+        keys.reserve(1);
+        self.lay_out::<0>(key, &mut keys);
+        keys
+    }
+
     /// Whether key `a` beats key `b`.
     #[inline(always)]
     pub(crate) fn beats<S: Simd>(&self, simd: S, a: &[f64], b: &[f64]) -> bool {
@@ -152,6 +160,18 @@ impl Keys {
         for quad in key.as_chunks::<QUAD>().0 {
             self.values.extend_from_slice(quad);
         }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, key: &[f64]) {
+        let quads = self.get_mut(index).as_chunks_mut::<QUAD>().0;
+        quads.iter_mut().zip(key.as_chunks().0).for_each(|(old, new)| *old = *new);
+    }
+
+    pub(crate) fn swap_remove(&mut self, index: usize) {
+        let last = self.values.len() - self.stride;
+        self.values.copy_within(last.., index * self.stride);
+        self.values.truncate(last);
     }
 
     pub(crate) fn swap(&mut self, a: usize, b: usize) {

@@ -17,7 +17,8 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are all at hand, there is [`skyline`]. The `rayon` feature adds `par_skyline`
+//! For rows that are replaced or removed there is [`SkylineMap`], and for rows that are all at hand
+//! [`skyline`]. The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`
 //! and `Engine::parallel`.
 
 mod alarms;
@@ -31,6 +32,7 @@ mod chunks;
 mod context;
 mod epoch;
 mod flat;
+mod forest;
 mod guards;
 mod hints;
 mod index;
@@ -62,8 +64,10 @@ pub use skyline_core::*;
 pub use whole::par_skyline;
 pub use whole::skyline;
 
-use algorithm::{Algorithm, Starter, State, Support, Task};
+use algorithm::{Algorithm, Removable, Starter, State, Support, Task};
 use context::Context;
+use forest::Forest;
+use keys::Space;
 use live::Live;
 use threads::Threads;
 use tuning::{Tuning, WIDEST};
@@ -117,6 +121,10 @@ impl Algorithm for Engine {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         Box::new(Live::new(Context::new(task, self.tuning, self.threads), task.grouped))
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        Some(Box::new(Forest::new(Space::new(relation, self.tuning))))
     }
 
     fn starter(&self, task: &Task) -> Option<Starter> {

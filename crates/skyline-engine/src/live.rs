@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_core::algorithm::{Entry, Journal, Run, State};
-use skyline_core::{RowId, Tick};
+use skyline_core::algorithm::{Entry, Journal, Rival, Run, State};
+use skyline_core::{Relation, RowId, Tick};
 
 use crate::context::Context;
 use crate::flat::Flat;
@@ -191,6 +191,13 @@ impl State for Live {
         }
     }
 
+    fn rival(&self, relation: &Relation, _: Tick, key: &[f64]) -> Option<Rival> {
+        match self {
+            Self::Flat(small) => small.flat.rival(relation, key),
+            Self::Indexed(indexed) => indexed.candidates.rival(key),
+        }
+    }
+
     fn collect_garbage(&mut self, now: Tick) {
         if let Self::Indexed(indexed) = self {
             indexed.close_epoch(now);
@@ -198,8 +205,9 @@ impl State for Live {
     }
 
     fn counters(&self, report: &mut dyn FnMut(&'static str, u64)) {
-        let searches =
-            if let Self::Indexed(indexed) = self { indexed.candidates.searches } else { 0 };
-        report("searches", searches);
+        let candidates =
+            if let Self::Indexed(indexed) = self { Some(&indexed.candidates) } else { None };
+        report("searches", candidates.map_or(0, |candidates| candidates.searches));
+        report("rows_halved", candidates.map_or(0, |candidates| candidates.rows_halved));
     }
 }

@@ -19,10 +19,10 @@ const FIRST_CHUNKS: usize = 6;
 /// In which order rows are taken, and where their narrowed chunks come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pass {
-    /// First to last, leaving the chunks for a pass [back](Self::Back).
-    Out,
-    /// Last to first, over the chunks of a pass [out](Self::Out).
-    Back,
+    /// First to last, leaving the chunks for a [backward pass](Self::BackwardReusing).
+    ForwardSaving,
+    /// Last to first, over the chunks of a [forward pass](Self::ForwardSaving).
+    BackwardReusing,
     /// First to last, with no other pass to follow.
     Forward,
     /// Last to first, with no other pass before it.
@@ -61,7 +61,7 @@ impl Passed {
         expiry: &dyn Fn(usize) -> Tick,
     ) -> bool {
         let (is_forward, has_guards) =
-            (matches!(pass, Pass::Out | Pass::Forward), space.orders.is_empty());
+            (matches!(pass, Pass::ForwardSaving | Pass::Forward), space.orders.is_empty());
         specialize!(space.tuning.level, space.width(), |simd, W| {
             let width = known::<W>(space.width());
             let count = keys.len() / width;
@@ -70,9 +70,9 @@ impl Passed {
                 let keys =
                     &keys[number * CHUNK * width..keys.len().min((number + 1) * CHUNK * width)];
                 let chunk = match pass {
-                    Pass::Back => chunks.get(number, width),
+                    Pass::BackwardReusing => chunks.get(number, width),
                     _ => chunks.fill::<W>(
-                        if pass == Pass::Out { number } else { 0 },
+                        if pass == Pass::ForwardSaving { number } else { 0 },
                         keys,
                         guards.origin(),
                     ),

@@ -50,14 +50,21 @@ impl SelfJoin {
         backward.clear();
         // Where nothing expires, a row that an older one beats is not worth keeping either.
         let is_endless = run.entry(0).expiry == NEVER;
-        let pass = if is_endless { Pass::Forward } else { Pass::Out };
+        let pass = if is_endless { Pass::Forward } else { Pass::ForwardSaving };
         let mut is_swept =
             forward.passed.screen(space, keys, pass, chunks, guards, &|row| run.entry(row).expiry)
                 && forward.resolve(space, budget);
         if is_swept && !is_endless {
             backward_guards.clear();
             backward_guards.recentre(guards.origin());
-            backward.passed.screen(space, keys, Pass::Back, chunks, backward_guards, &|_| NEVER);
+            backward.passed.screen(
+                space,
+                keys,
+                Pass::BackwardReusing,
+                chunks,
+                backward_guards,
+                &|_| NEVER,
+            );
             is_swept = backward.resolve(space, budget);
         }
         limit.learn(run.len(), forward.false_hits().max(backward.false_hits()));

@@ -12,6 +12,9 @@ use crate::index::split;
 use crate::keys::{Keys, Space, lower};
 use crate::schedule::Life;
 
+/// One move of a shelf costs about as much as merging or halving this many of its rows.
+const ROWS_IN_A_MOVE: usize = 8;
+
 #[derive(Debug)]
 pub(crate) struct Shelf {
     keys: Keys,
@@ -22,6 +25,8 @@ pub(crate) struct Shelf {
     mixed: Option<usize>,
     /// Half of the rows expire by then.
     half_life: Tick,
+    /// How often it has been put aside as it is.
+    moves: usize,
 }
 
 impl Shelf {
@@ -32,7 +37,7 @@ impl Shelf {
         let mut categories = space.orders.iter().map(|&(lane, _)| lane);
         let mixed = categories.find(|&lane| keys.iter().any(|key| key[lane] != low[lane]));
         let half_life = rows.clone().select_nth_unstable(rows.len() / 2).1.expiry;
-        Some(Self { keys, rows, low, mixed, half_life })
+        Some(Self { keys, rows, low, mixed, half_life, moves: 0 })
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -41,6 +46,12 @@ impl Shelf {
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = (&[f64], Life)> {
         self.keys.iter().zip(self.rows.iter().copied())
+    }
+
+    /// Whether it has cost more to move than merging it would. A merged shelf may need halving
+    /// again at once, if its parts lie behind different rows, so only its moves can pay for that.
+    fn is_ripe(&self) -> bool {
+        ROWS_IN_A_MOVE * self.moves >= self.len()
     }
 
     /// A key such that whatever beats it beats every row here.
@@ -77,7 +88,8 @@ impl Shelf {
 /// Shelves by the tick until which all their rows are beaten.
 #[derive(Debug, Default)]
 pub(crate) struct Shelves {
-    by_due: BTreeMap<Tick, Vec<Shelf>>,
+    /// Those that are not yet ripe, and those that are and wait for one of their size.
+    by_due: BTreeMap<Tick, [Vec<Shelf>; 2]>,
     rows: usize,
 }
 
@@ -87,7 +99,9 @@ impl Shelves {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Tick, &Shelf)> {
-        self.by_due.iter().flat_map(|(&due, shelves)| shelves.iter().map(move |shelf| (due, shelf)))
+        self.by_due
+            .iter()
+            .flat_map(|(&due, shelves)| shelves.iter().flatten().map(move |shelf| (due, shelf)))
     }
 
     #[inline]
@@ -95,8 +109,7 @@ impl Shelves {
         self.by_due.first_key_value().map_or(skyline_core::NEVER, |(&due, _)| due)
     }
 
-    /// Sets a shelf aside. Shelves of about one size merge, so each tick has only a few, and each
-    /// row is copied only a few times.
+    /// Sets a shelf aside. Ripe shelves of about one size merge, so that each tick comes to have only a few.
     pub(crate) fn put(&mut self, space: &Space, due: Tick, shelf: Shelf) {
         let live = if shelf.half_life <= due {
             shelf.select(space, 0..shelf.len(), due)
@@ -105,21 +118,27 @@ impl Shelves {
         };
         let Some(mut shelf) = live else { return };
         self.rows += shelf.len();
-        let shelves = self.by_due.entry(due).or_default();
-        while let Some(alike) =
-            shelves.iter().position(|other| other.len().ilog2() == shelf.len().ilog2())
+        shelf.moves += 1;
+        let [unripe, ripe] = self.by_due.entry(due).or_default();
+        if !shelf.is_ripe() {
+            unripe.push(shelf);
+        } else if let Some(alike) =
+            ripe.iter().position(|other| other.len().ilog2() == shelf.len().ilog2())
         {
-            let Shelf { mut keys, mut rows, .. } = shelves.swap_remove(alike);
+            let Shelf { mut keys, mut rows, .. } = ripe.swap_remove(alike);
             keys.append(&shelf.keys);
             rows.extend(shelf.rows);
-            shelf = Shelf::new(space, keys, rows).expect("no shelf is empty");
+            unripe.extend(Shelf::new(space, keys, rows));
+        } else {
+            ripe.push(shelf);
         }
-        shelves.push(shelf);
     }
 
     /// The shelves of the earliest tick, if that is `now` or before.
     pub(crate) fn take_due(&mut self, now: Tick) -> Option<Vec<Shelf>> {
-        let shelves = self.by_due.first_entry().filter(|entry| *entry.key() <= now)?.remove();
+        let [mut shelves, ripe] =
+            self.by_due.first_entry().filter(|entry| *entry.key() <= now)?.remove();
+        shelves.extend(ripe);
         self.rows -= shelves.iter().map(Shelf::len).sum::<usize>();
         Some(shelves)
     }

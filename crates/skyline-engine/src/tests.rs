@@ -1,11 +1,13 @@
 //! The conformance suite on every instruction set that this machine has.
 
 use fearless_simd::{Level, Simd};
-use skyline_core::algorithm::{Algorithm, Entry, Journal, Run, State, Support, Task};
+use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, Run, State, Support, Task};
 use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
 use crate::context::Context;
+use crate::forest::Forest;
+use crate::keys::Space;
 use crate::live::Live;
 use crate::threads::Threads;
 use crate::tuning::Tuning;
@@ -42,6 +44,7 @@ fn shrunk(level: Level) -> Engine {
         least_join: 2,
         least_chunk: 3,
         least_shelf: 1,
+        least_bundle: 2,
     };
     Engine { tuning, threads: THREADS }
 }
@@ -67,6 +70,34 @@ impl Algorithm for Audited {
             Context::new(task, self.0.tuning, self.0.threads),
             task.grouped,
         )))
+    }
+
+    fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
+        Some(Box::new(AuditedForest(Forest::new(Space::new(relation, self.0.tuning)))))
+    }
+}
+
+#[derive(Debug)]
+struct AuditedForest(Forest);
+
+impl Removable for AuditedForest {
+    fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
+        let handle = self.0.insert(label, key, flips);
+        self.0.audit();
+        handle
+    }
+
+    fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
+        self.0.remove(handle, flips);
+        self.0.audit();
+    }
+
+    fn key(&self, handle: usize) -> &[f64] {
+        self.0.key(handle)
+    }
+
+    fn dominator(&self, key: &[f64]) -> Option<usize> {
+        self.0.dominator(key)
     }
 }
 
@@ -114,7 +145,7 @@ impl State for AuditedState {
 }
 
 fn suite() -> Suite {
-    Suite::new().per_row_expiry().columns(1..=9)
+    Suite::new().per_row_expiry().windows_per_group().columns(1..=9)
 }
 
 #[test]
@@ -146,6 +177,25 @@ fn every_structure_keeps_its_invariants() {
     suite().rows(100).cases(40).check(flat).unwrap();
 }
 
+#[test]
+fn a_map_conforms_on_every_level() {
+    for (seed, level) in (0..).zip(levels()) {
+        let (suite, real) = (suite().seed(seed), Tuning { level, ..Tuning::detect() });
+        suite.clone().cases(150).check_removal(shrunk(level)).unwrap();
+        suite.clone().categories().rows(400).cases(30).check_removal(shrunk(level)).unwrap();
+        suite.clone().columns(10..=64).cases(10).check_removal(shrunk(level)).unwrap();
+        suite.rows(2000).cases(4).check_removal(Engine { tuning: real, ..Engine::new() }).unwrap();
+    }
+}
+
+#[test]
+fn a_forest_keeps_its_invariants() {
+    let engine = Audited(shrunk(Level::new()));
+    suite().rows(200).cases(100).check_removal(engine).unwrap();
+    suite().categories().cases(50).check_removal(engine).unwrap();
+    suite().cases(50).check_removal(Audited(Engine::new())).unwrap();
+}
+
 /// Brute force is too slow for streams this long, and single pushes are held to it above.
 #[test]
 fn long_batches_give_the_changes_of_single_pushes() {
@@ -172,7 +222,13 @@ fn long_batches_give_the_changes_of_single_pushes() {
 fn long_batches_of_groups_give_the_changes_of_single_pushes() {
     let engine = Engine { threads: THREADS, ..Engine::new() };
     let names = ["", "a", "a", "a", "b", "c", "c"];
-    for window in [Window::Count(20_000), Window::Time(5000), Window::PerRow, Window::Unbounded] {
+    for window in [
+        Window::Count(20_000),
+        Window::Time(5000),
+        Window::PerRow,
+        Window::Unbounded,
+        Window::CountPerGroup(3000),
+    ] {
         let start = || Skyline::new(engine, Relation::minimize(4), window).unwrap();
         let (mut batched, mut single) = (start(), start());
         let mut stream = Stream::new(Distribution::AntiCorrelated, 4, 3);
@@ -313,6 +369,29 @@ fn rows_behind_short_lived_leaders_move_together() {
     skyline.advance(5000).unwrap();
     assert_eq!(skyline.len(), 3000);
     assert!(skyline.counters()["searches"] < 4 * 6000, "{:?}", skyline.counters());
+}
+
+#[test]
+fn rows_behind_two_successions_of_leaders_move_apart() {
+    for size in [1000, 1400, 2048] {
+        let mut skyline =
+            Skyline::new(Engine::new(), Relation::minimize(2), Window::PerRow).unwrap();
+        let (corners, end) = ([[0.0, 1e6], [1e6, 0.0]], size as Tick);
+        for (row, corner) in
+            Stream::new(Distribution::Front, 2, 1).rows(size).chunks(2).zip(corners.iter().cycle())
+        {
+            let values = [corner[0] + 1e4 + row[0], corner[1] + 1e4 + row[1]];
+            skyline.push(Row::new(&values).at(0).until(2 * end)).unwrap();
+        }
+        for (time, corner) in (0..end).flat_map(|time| corners.map(|corner| (time, corner))) {
+            let values = corner.map(|value| value + time as f64);
+            skyline.push(Row::new(&values).at(time).until(time + 2)).unwrap();
+        }
+        skyline.advance(end + 1).unwrap();
+        assert_eq!(skyline.len(), size);
+        let work = skyline.counters();
+        assert!(work["searches"] + work["rows_halved"] < 60 * size as u64, "{size}: {work:?}");
+    }
 }
 
 #[test]

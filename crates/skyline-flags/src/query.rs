@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use clap::Args;
-use skyline_io::{read_pairs, split_list};
-use skyline_table::{Length, Missing, Query, Question, Target, quoted};
+use skyline_io::{Error, read_pairs, split_list};
+use skyline_table::{
+    Error as TableError, Filter, Length, Missing, Query, Question, Target, quoted,
+};
 
 use crate::choice::{Choice, one_of};
 use crate::failure::Failure;
@@ -17,12 +19,14 @@ type List = Vec<String>;
 /// Columns, each with the value that distances are measured from.
 type Targets = Vec<(String, Target)>;
 
+const FILTER_EXAMPLE: &str = "write a filter like --where 'price<=200' or --where 'op!=sold'";
+
 const MISSING_RULES: &[Choice<Missing>] = &[
     ("error", "Stop, and say where it is", Missing::Error),
     ("skip", "Leave the row out, and count it on standard error", Missing::Skip),
     (
         "worst",
-        "Take it as the worst value there is (not for times, or with --reverse)",
+        "Take it as the worst value there is (not for times or keys, or with --reverse)",
         Missing::Worst,
     ),
 ];
@@ -56,9 +60,13 @@ pub struct QueryFlags {
     #[arg(conflicts_with_all = ["min", "max", "prefer", "prefer_file", "near"])]
     reverse: Vec<Targets>,
 
-    /// Keep a skyline for each value of these columns; the window stays that of the whole input
+    /// Keep a skyline for each value of these columns
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     by: Vec<List>,
+
+    /// Only rows that meet this, as in 'price<=200' or 'op!=sold'; < <= > >= = !=; repeatable
+    #[arg(long = "where", value_name = "FILTER", value_parser = filter)]
+    filters: Vec<Filter>,
 
     /// What to do with a blank, NA, N/A, NaN or null in a query or time column
     #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(MISSING_RULES))]
@@ -71,6 +79,14 @@ impl QueryFlags {
     /// # Errors
     /// They name no column or contradict each other, or such a file is bad.
     pub fn query(&self, window: Option<Length>, time: &TimeFlags) -> Result<Query, Failure> {
+        Ok(Query::new(self.question(window, time)?)?)
+    }
+
+    /// The same before it is checked, for a caller with more to add.
+    ///
+    /// # Errors
+    /// A file of preferences is bad.
+    pub fn question(&self, window: Option<Length>, time: &TimeFlags) -> Result<Question, Failure> {
         let mut question = Question::default();
         question.min = self.min.concat();
         question.max = self.max.concat();
@@ -78,10 +94,24 @@ impl QueryFlags {
         question.near = self.near.concat();
         question.reverse = self.reverse.concat();
         question.by = self.by.concat();
+        question.filters.clone_from(&self.filters);
         question.missing = self.missing;
         question.window = window;
         time.add_to(&mut question);
-        Ok(Query::new(question)?)
+        Ok(question)
+    }
+
+    /// Words an error, and adds an example if a filter names a column that the table lacks.
+    pub fn explain(&self, error: Error) -> Failure {
+        let cause = if let Error::InFile { cause, .. } = &error { cause } else { &error };
+        let is_of_filter = matches!(cause, Error::Table(TableError::NoSuchColumn { name, .. })
+            if self.filters.iter().any(|filter| filter.column() == name));
+        match Failure::from(error) {
+            Failure::Usage(message) if is_of_filter => {
+                Failure::Usage(format!("{message}; {FILTER_EXAMPLE}"))
+            }
+            failure => failure,
+        }
     }
 
     fn chains(&self) -> Result<Vec<(String, List)>, Failure> {
@@ -114,14 +144,18 @@ impl QueryFlags {
         self.min.is_empty() && self.max.is_empty() && has_no_target && !self.has_preferences()
     }
 
-    /// Whether they name groups or categories.
+    /// Whether they name groups, categories or filters.
     pub fn needs_text(&self) -> bool {
-        !self.by.is_empty() || self.has_preferences()
+        !self.by.is_empty() || !self.filters.is_empty() || self.has_preferences()
     }
 
     fn has_preferences(&self) -> bool {
         !(self.prefer.is_empty() && self.prefer_file.is_empty())
     }
+}
+
+fn filter(text: &str) -> Result<Filter, String> {
+    text.parse().map_err(|error| format!("{error}; {FILTER_EXAMPLE}"))
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {

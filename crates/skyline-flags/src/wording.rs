@@ -68,6 +68,10 @@ fn of_table_error(error: &TableError) -> String {
             quoted(column)
         ),
         TableError::WorstInReverse => format!("{error}; use --missing skip"),
+        TableError::PerGroupWithoutCount => {
+            "--per-group needs --by and a --window that counts rows, as in --by route --window 100; \
+             a window of time is the same for every group".into()
+        }
         TableError::NoTime => {
             "a --window that measures time needs --time, to name the column with each row's time"
                 .into()
@@ -83,7 +87,12 @@ fn of_table_error(error: &TableError) -> String {
 fn way_out_of(problem: &Problem) -> Option<String> {
     let way_out = match problem {
         Problem::MissingValue { has_worst: true, .. } => "use --missing skip or --missing worst",
-        Problem::MissingValue { .. } | Problem::MissingTime => "fill it in, or use --missing skip",
+        Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
+            "fill it in, or use --missing skip"
+        }
+        Problem::UnlikeFilter { .. } => {
+            "correct one of them, or quote that value to compare text, as in --where \"code='7'\""
+        }
         Problem::AmbiguousNumber => {
             "say which mark is decimal, with --decimal point or --decimal comma"
         }

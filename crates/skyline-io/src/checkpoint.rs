@@ -23,8 +23,8 @@ use note::Note;
 pub struct Checkpoint {
     path: PathBuf,
     output: Output,
-    /// How many records had been read, and rows taken, when it was last saved or loaded.
-    saved_at: Option<(u64, u64)>,
+    /// How many records had been read, and how many were held back, when it was last saved or loaded.
+    saved_at: Option<(u64, usize)>,
 }
 
 impl Checkpoint {
@@ -103,7 +103,7 @@ impl Checkpoint {
         if written.is_some() != self.output.path.is_some() {
             return Err(self.refusal(Unfit::OtherQuery));
         }
-        self.saved_at = Some((input.intake.counts().read, watch.tally().arrivals));
+        self.saved_at = Some((input.intake.counts().read, input.intake.held()));
         Ok(written.unwrap_or_default())
     }
 
@@ -119,7 +119,7 @@ impl Checkpoint {
         printer: &mut Printer,
     ) -> Result<(), Error> {
         let (written, now) =
-            (printer.settle()?, Some((input.intake.counts().read, watch.tally().arrivals)));
+            (printer.settle()?, Some((input.intake.counts().read, input.intake.held())));
         if self.saved_at == now {
             return Ok(());
         }

@@ -165,9 +165,9 @@ fn one_line(text: &str) -> String {
 
 fn purpose(role: Role) -> &'static str {
     match role {
-        Role::Value => "be compared as numbers or dates",
+        Role::Value | Role::Filtered => "be compared as numbers or dates",
         Role::Time => "be a time",
-        _ => "name a group or a category",
+        _ => "name a group or a category, or be a key",
     }
 }
 

@@ -264,6 +264,8 @@ impl Input {
         let totals = [
             (counts.skipped > 0).then_some(Notice::Skipped(counts.skipped)),
             (counts.dropped > 0).then_some(Notice::Dropped(counts.dropped)),
+            (counts.filtered > 0 && counts.filtered == counts.read)
+                .then_some(Notice::AllFiltered(counts.filtered)),
             (held > 0).then_some(Notice::HeldBack(held)),
             self.incomplete_line.map(Notice::Incomplete),
             self.mixes_notations().then_some(Notice::MixedNotations),

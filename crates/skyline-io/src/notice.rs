@@ -31,6 +31,8 @@ pub enum Notice {
     UnprintedColumn(String),
     /// The files differ in their decimal marks, or in the order of day and month.
     MixedNotations,
+    /// No row met the filters, and this many failed.
+    AllFiltered(u64),
     /// The notice is about one of several files.
     InFile(PathBuf, Box<Notice>),
 }
@@ -77,6 +79,13 @@ impl fmt::Display for Notice {
                 "the files write numbers or dates in different ways, and the output keeps each \
                  field as it was written; give them one notation before you read it back",
             ),
+            Self::AllFiltered(count) => {
+                write!(
+                    f,
+                    "no row met the filters, which left out {}; text must match exactly, in its case too",
+                    rows(count)
+                )
+            }
             Self::InFile(path, notice) => write!(f, "{}: {notice}", path.display()),
         }
     }

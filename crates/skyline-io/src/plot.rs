@@ -2,81 +2,43 @@
 
 mod axis;
 mod picture;
+mod sample;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use skyline_core::{RowId, Tick, Window, is_live};
+use skyline_core::Window;
 use skyline_table::{Batch, Intake, Member};
 
 use axis::Axis;
 use picture::Picture;
-
-const SAMPLE: usize = 1500;
-
-#[derive(Debug)]
-struct Sampled {
-    id: RowId,
-    expiry: Tick,
-    values: Vec<f64>,
-}
+use sample::Sample;
 
 /// Draws a skyline over an even sample of the live rows, which it gathers in bounded memory.
 #[derive(Debug)]
 pub struct Plot {
-    window: Window,
-    arrivals: RowId,
-    now: Tick,
-    sample: VecDeque<Sampled>,
-    /// One row in 2 to this power is sampled.
-    thinning: u32,
-}
-
-/// Scrambled, so that no rhythm in the rows lines up with the sample.
-fn is_sampled(id: RowId, thinning: u32) -> bool {
-    id.wrapping_mul(0x9e37_79b9_7f4a_7c15).leading_zeros() >= thinning
+    sample: Sample,
 }
 
 impl Plot {
     /// A plot for a query with this window.
     pub fn new(window: Window) -> Self {
-        Self { window, arrivals: 0, now: Tick::MIN, sample: VecDeque::new(), thinning: 0 }
+        Self { sample: Sample::new(window) }
     }
 
     /// Notes a batch that the skyline is given.
     pub fn note(&mut self, batch: &Batch) {
-        for row in 0..batch.len() {
-            self.arrivals += 1;
-            self.now =
-                batch.time(row).filter(|_| self.window.is_timed()).unwrap_or(self.arrivals as Tick);
-            if is_sampled(self.arrivals, self.thinning) {
-                let expiry = self.window.expiry(self.now, batch.until(row));
-                self.add(Sampled { id: self.arrivals, expiry, values: batch.values(row).into() });
-            }
-        }
-    }
-
-    fn add(&mut self, row: Sampled) {
-        self.sample.push_back(row);
-        if self.sample.len() > 2 * SAMPLE {
-            self.sample.retain(|row| is_live(row.expiry, self.now));
-            if self.sample.len() > SAMPLE {
-                self.thinning += 1;
-                self.sample.retain(|row| is_sampled(row.id, self.thinning));
-            }
-        }
+        self.sample.note(batch);
     }
 
     /// Takes the skyline's rows out of the sample, which then holds only beaten ones.
     pub fn exclude(&mut self, members: &[Member]) {
-        self.sample
-            .retain(|row| members.binary_search_by_key(&row.id, |member| member.id).is_err());
+        self.sample.exclude(|id| members.binary_search_by_key(&id, |member| member.id).is_ok());
     }
 
     /// Draws some members over the sample, as SVG. They must have
     /// [kept their values](skyline_table::FrontSettings::keeps_values).
     pub fn draw(&self, intake: &Intake, members: &[Member]) -> String {
-        let live = self.sample.iter().filter(|row| is_live(row.expiry, self.now));
-        let beaten: Vec<&[f64]> = live.map(|row| &row.values[..]).collect();
+        let beaten = self.sample.live();
         let mut groups: BTreeMap<&[u8], Vec<&[f64]>> = BTreeMap::new();
         members
             .iter()

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use skyline_core::{Change, Skyline, Tick, Window};
 
 use crate::error::Error;
+use crate::labels::Labels;
 use crate::records::{Record, Records};
 use crate::time::Style;
 
@@ -19,9 +20,11 @@ pub(crate) struct Rows {
     pub(crate) values: Vec<f64>,
     pub(crate) times: Vec<Tick>,
     pub(crate) expiries: Vec<Tick>,
-    /// The keys of the rows' groups, end to end.
-    pub(crate) group_bytes: Vec<u8>,
-    pub(crate) group_ends: Vec<usize>,
+    pub(crate) groups: Labels,
+    pub(crate) keys: Labels,
+    /// Whether each is an arrival. The others are withdrawals, which stand among the rows until
+    /// those are in time order.
+    pub(crate) arrives: Vec<bool>,
     /// The number of each row's record. Those past the batch's own records are carried ones.
     pub(crate) records: Vec<u32>,
 }
@@ -33,6 +36,8 @@ pub(crate) struct RowParts<'a> {
     pub(crate) time: Option<Tick>,
     pub(crate) expiry: Option<Tick>,
     pub(crate) group: &'a [u8],
+    pub(crate) key: &'a [u8],
+    pub(crate) arrives: Option<bool>,
 }
 
 impl Rows {
@@ -40,17 +45,29 @@ impl Rows {
         self.values.extend_from_slice(row.values);
         self.times.extend(row.time);
         self.expiries.extend(row.expiry);
-        if !row.group.is_empty() {
-            self.group_bytes.extend_from_slice(row.group);
-            self.group_ends.push(self.group_bytes.len());
-        }
+        self.groups.push(row.group);
+        self.keys.push(row.key);
+        self.arrives.extend(row.arrives);
         self.records.push(record);
     }
+}
+
+/// A record that is no arrival, but moves the clock or takes out the live row of its key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Withdrawal {
+    /// How many rows of its batch come before it.
+    pub after: usize,
+    /// Its time in nanoseconds, if the query has a time column.
+    pub time: Option<Tick>,
+    /// Its key. It is empty only if the query has no keys.
+    pub key: Box<[u8]>,
 }
 
 /// Accepted rows in time order, with the records that they came from. Rows count from 0.
 pub struct Batch {
     pub(crate) rows: Rows,
+    pub(crate) withdrawals: Vec<Withdrawal>,
     pub(crate) width: usize,
     pub(crate) time_style: Option<Style>,
     pub(crate) table: usize,
@@ -65,7 +82,7 @@ impl Batch {
         self.rows.records.len()
     }
 
-    /// Whether it has no rows.
+    /// Whether it has no rows. It may still have withdrawals.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -91,9 +108,18 @@ impl Batch {
     /// The key of a row's group. It is empty only if the query has no groups.
     #[inline]
     pub fn group(&self, row: usize) -> &[u8] {
-        let Rows { group_bytes, group_ends, .. } = &self.rows;
-        let Some(&end) = group_ends.get(row) else { return &[] };
-        &group_bytes[row.checked_sub(1).map_or(0, |before| group_ends[before])..end]
+        self.rows.groups.get(row)
+    }
+
+    /// A row's own key. It is empty only if the query has no keys.
+    #[inline]
+    pub fn key(&self, row: usize) -> &[u8] {
+        self.rows.keys.get(row)
+    }
+
+    /// Its withdrawals, in order. Without keys, only one after its last row is worth listing.
+    pub fn withdrawals(&self) -> &[Withdrawal] {
+        &self.withdrawals
     }
 
     /// How the table writes its times, once a row has shown that.
@@ -103,11 +129,11 @@ impl Batch {
 
     /// About how many bytes it takes to hold it, or to copy all its records if that is more.
     pub fn size(&self) -> usize {
-        let Rows { values, times, expiries, group_bytes, group_ends, records } = &self.rows;
-        let words = values.capacity() + times.len() + expiries.len() + group_ends.len();
+        let Rows { values, times, expiries, groups, keys, records, .. } = &self.rows;
+        let words = values.capacity() + times.len() + expiries.len();
         let carried: usize = self.carried.iter().map(|record| record.bytes.len()).sum();
         let own = self.records.as_ref().map_or(0, |records| records.size());
-        OVERHEAD + 8 * words + group_bytes.len() + 4 * records.len() + carried + own
+        OVERHEAD + 8 * words + groups.size() + keys.size() + 4 * records.len() + carried + own
     }
 
     /// The records of some rows, none of which is listed twice, in the order asked for.
@@ -143,7 +169,30 @@ impl Batch {
 
     pub(crate) fn row(&self, row: usize) -> RowParts<'_> {
         let (time, expiry) = (self.time(row), self.until(row));
-        RowParts { values: self.values(row), time, expiry, group: self.group(row) }
+        let (group, key, arrives) =
+            (self.group(row), self.key(row), self.rows.arrives.get(row).copied());
+        RowParts { values: self.values(row), time, expiry, group, key, arrives }
+    }
+
+    /// Moves the withdrawals from among the rows to their own list.
+    pub(crate) fn set_withdrawals_aside(&mut self) {
+        if !self.rows.arrives.contains(&false) {
+            return;
+        }
+        let (mut arrivals, mut withdrawals) = (Rows::default(), Vec::new());
+        for number in 0..self.len() {
+            let row @ RowParts { time, key, .. } = self.row(number);
+            if row.arrives == Some(true) {
+                arrivals.push(row, self.rows.records[number]);
+            } else if !key.is_empty() || number + 1 == self.len() {
+                withdrawals.push(Withdrawal {
+                    after: arrivals.records.len(),
+                    time,
+                    key: key.into(),
+                });
+            }
+        }
+        (self.rows, self.withdrawals) = (arrivals, withdrawals);
     }
 
     pub(crate) fn push_onto<'a>(
@@ -161,7 +210,7 @@ impl Batch {
         if skyline.window() == Window::PerRow {
             batch = batch.until(self.rows.expiries.get(rows.clone()).unwrap_or_default());
         }
-        if !self.rows.group_ends.is_empty() {
+        if !self.rows.groups.is_empty() {
             groups = rows.map(|row| self.group(row)).collect::<Vec<_>>();
             batch = batch.group(&groups);
         }

@@ -22,9 +22,6 @@ use crate::time::{Style, read_time};
 /// A table's first records teach the most, so a draft that will be void usually shows it by then.
 const FIRST_RECORDS: usize = 64;
 
-/// No UTF-8 text holds this byte, so different groups never share a key.
-const END_OF_LABEL: u8 = 0xff;
-
 /// What the rows so far have settled about how later ones are read.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Learnt {
@@ -52,6 +49,7 @@ pub(crate) struct Decoded {
     pub(crate) rows: Rows,
     pub(crate) skipped: u64,
     pub(crate) dropped: u64,
+    pub(crate) filtered: u64,
 }
 
 /// Records that were decoded ahead of their turn. [`Intake::take`](crate::Intake::take) uses a
@@ -166,28 +164,43 @@ impl Decoder {
         record: usize,
         is_plain: bool,
         gate: Option<&mut Gate>,
-        Decoded { rows, skipped, dropped }: &mut Decoded,
+        decoded: &mut Decoded,
     ) -> Result<(), Fault> {
-        let missing = if is_plain { None } else { self.read_cells(records, record)? };
-        if !self.accepts(records, record, missing)? {
-            *skipped += 1;
+        let passes = self.passes_filters(records, record)?;
+        let is_keyed = !self.query.question.key.is_empty();
+        if !passes && !is_keyed && !self.has_time_for_the_clock(records, record) {
+            decoded.filtered += 1;
             return Ok(());
         }
-        let (time, expiry) = self.read_times(records, record)?;
+        let missing = if is_plain || !passes { None } else { self.read_cells(records, record)? };
+        let is_placed = self.has_time_and_key(records, record)?;
+        let arrives = passes && self.accepts(missing)?;
+        // With a key, a row that lacks a value goes on as a withdrawal: a stale row never stands.
+        if !is_placed || (passes && !arrives && !is_keyed) {
+            decoded.skipped += 1;
+            return Ok(());
+        }
+        let (time, expiry) = self.read_times(records, record, arrives)?;
         let Question { lateness, late, .. } = self.query.question;
         let gate = gate.zip(time).map(|(gate, time)| (gate, time, records.place(record)));
         if let Some((gate, time, place)) = &gate
             && let Err(problem) = gate.check(*time, *place, lateness)
         {
-            if late == Late::Error {
-                return Err(Fault(self.query.group_columns().end, problem));
+            match late {
+                // All that it would do is move the clock, which is past it already.
+                _ if !arrives && !is_keyed => decoded.filtered += 1,
+                Late::Error => return Err(Fault(self.query.group_columns().end, problem)),
+                Late::Drop => decoded.dropped += 1,
             }
-            *dropped += 1;
             return Ok(());
         }
 
         // Only now does the row leave a trace, such as a column's origin or unit.
-        if !is_plain {
+        let rows = &mut decoded.rows;
+        if !arrives {
+            rows.values.resize((rows.records.len() + 1) * self.columns.len(), 0.0);
+            *(if passes { &mut decoded.skipped } else { &mut decoded.filtered }) += 1;
+        } else if !is_plain {
             self.convert_cells(rows)?;
         }
         if let Some((gate, time, place)) = gate {
@@ -195,15 +208,33 @@ impl Decoder {
         }
         rows.times.extend(time);
         rows.expiries.extend(expiry);
-        for column in self.query.group_columns() {
-            rows.group_bytes.extend_from_slice(records.field(record, column).group().trim_ascii());
-            rows.group_bytes.push(END_OF_LABEL);
-        }
-        if !rows.group_bytes.is_empty() {
-            rows.group_ends.push(rows.group_bytes.len());
+        rows.groups.read(records, record, self.query.group_columns());
+        if self.query.has_withdrawals() {
+            rows.keys.read(records, record, self.query.key_columns());
+            rows.arrives.push(arrives);
         }
         rows.records.push(record as u32);
         Ok(())
+    }
+
+    /// A filter that fails outweighs one that cannot read its cell, whichever comes first.
+    #[inline]
+    fn passes_filters(&mut self, records: &impl Records, record: usize) -> Result<bool, Fault> {
+        let mut outcome = Ok(true);
+        for (number, filter) in self.query.question.filters.iter().enumerate() {
+            let column = self.query.key_columns().end + number;
+            match filter.passes(records.field(record, column), &mut self.learnt.notation) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(problem) => outcome = outcome.and(Err(Fault(column, problem))),
+            }
+        }
+        outcome
+    }
+
+    fn has_time_for_the_clock(&self, records: &impl Records, record: usize) -> bool {
+        let column = self.query.time_column().filter(|_| self.query.window.is_timed());
+        column.is_some_and(|column| !is_missing(records.field(record, column)))
     }
 
     /// Returns the first column whose value is missing.
@@ -234,22 +265,30 @@ impl Decoder {
 
     /// Applies the rule for missing values, given the first column that lacks one.
     #[inline]
-    fn accepts(
-        &self,
-        records: &impl Records,
-        record: usize,
-        missing_value: Option<usize>,
-    ) -> Result<bool, Fault> {
-        let missing_time =
-            self.query.time_column().filter(|&column| is_missing(records.field(record, column)));
-        match (self.query.question.missing, missing_time, missing_value) {
-            (_, None, None) | (Missing::Worst, None, _) => Ok(true),
-            (Missing::Skip, ..) => Ok(false),
-            (_, Some(column), _) => Err(Fault(column, Problem::MissingTime)),
-            (_, _, Some(column)) => {
+    fn accepts(&self, missing_value: Option<usize>) -> Result<bool, Fault> {
+        match (self.query.question.missing, missing_value) {
+            (_, None) | (Missing::Worst, _) => Ok(true),
+            (Missing::Skip, _) => Ok(false),
+            (Missing::Error, Some(column)) => {
                 let has_worst = self.query.relation.reverse_point().is_none();
                 Err(Fault(column, Problem::MissingValue { has_worst }))
             }
+        }
+    }
+
+    /// Applies that rule to the time and the key, as far as the query has those. `NA` is a key like any other.
+    #[inline]
+    fn has_time_and_key(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
+        let field = |column: &usize| records.field(record, *column);
+        let time = self.query.time_column().filter(|column| is_missing(field(column)));
+        let key = || {
+            self.query.key_columns().find(|column| field(column).group().trim_ascii().is_empty())
+        };
+        let fault = time.map(|column| Fault(column, Problem::MissingTime));
+        match fault.or_else(|| key().map(|column| Fault(column, Problem::MissingKey))) {
+            None => Ok(true),
+            Some(_) if self.query.question.missing == Missing::Skip => Ok(false),
+            Some(fault) => Err(fault),
         }
     }
 
@@ -259,11 +298,13 @@ impl Decoder {
         &mut self,
         records: &impl Records,
         record: usize,
+        arrives: bool,
     ) -> Result<(Option<Tick>, Option<Tick>), Fault> {
         let Some(column) = self.query.time_column() else { return Ok((None, None)) };
         let time = self.arrival(records.field(record, column)).map_err(in_column(column))?;
-        let expiry = (self.query.window == Window::PerRow)
-            .then(|| self.expiry(records.field(record, column + 1), time));
+        let expiry = (self.query.window == Window::PerRow).then(|| {
+            if arrives { self.expiry(records.field(record, column + 1), time) } else { Ok(NEVER) }
+        });
         Ok((Some(time), expiry.transpose().map_err(in_column(column + 1))?))
     }
 

@@ -36,6 +36,8 @@ pub enum Error {
     NoTime,
     #[error("rows that have their own expiry take no window")]
     WindowWithExpiry,
+    #[error("a window for each group needs groups, and a length that counts rows")]
+    PerGroupWithoutCount,
 
     #[error(
         "no column is called {}; the nearest is {}. The header has {}",

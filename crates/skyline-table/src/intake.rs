@@ -24,6 +24,8 @@ pub struct Counts {
     pub skipped: u64,
     /// Those that came too late.
     pub dropped: u64,
+    /// Those that failed a filter.
+    pub filtered: u64,
 }
 
 /// Turns records into rows: it makes values exact, applies the rules for missing values and late
@@ -85,6 +87,7 @@ impl Intake {
         self.counts.read += (range.start - start) as u64;
         self.counts.skipped += decoded.skipped;
         self.counts.dropped += decoded.dropped;
+        self.counts.filtered += decoded.filtered;
 
         let outcome = outcome.map_err(|Fault(column, problem)| {
             Error::Field(Box::new(FieldError {
@@ -130,6 +133,7 @@ impl Intake {
     fn batch(&self, rows: Rows, records: Option<Arc<dyn Records>>) -> Batch {
         Batch {
             rows,
+            withdrawals: Vec::new(),
             width: self.query().relation.width(),
             time_style: self.decoder.learnt.time_style,
             table: self.table.unwrap_or(0),
@@ -142,6 +146,7 @@ impl Intake {
         if self.query().question.lateness > 0 {
             self.reorder.sort(&mut batch, self.gate.watermark)?;
         }
+        batch.set_withdrawals_aside();
         Ok(batch)
     }
 

@@ -16,6 +16,11 @@ pub enum Problem {
     MissingValue { has_worst: bool },
     #[error("is a missing time")]
     MissingTime,
+    #[error("is a missing key")]
+    MissingKey,
+    #[error("is not {kind}, as the value of its filter is")]
+    #[non_exhaustive]
+    UnlikeFilter { kind: &'static str },
 
     #[error("could have a decimal mark or a thousands separator")]
     AmbiguousNumber,

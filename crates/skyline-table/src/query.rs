@@ -39,10 +39,12 @@ impl Criterion {
 pub enum Role {
     /// Numbers or dates to compare.
     Value,
-    /// The name of a category or a group.
+    /// The name of a category or a group, a key, or text for a filter.
     Label,
     /// A time or an expiry.
     Time,
+    /// Numbers, dates or durations for a filter, which may be written as text.
+    Filtered,
 }
 
 impl Query {
@@ -71,16 +73,19 @@ impl Query {
         self.window
     }
 
-    /// Every column that it reads: those of the relation, then the groups, the time and the expiry.
+    /// Every column that it reads: those of the relation, then the groups, the time, the expiry, the
+    /// key and one for each filter.
     pub fn names(&self) -> impl Iterator<Item = (&str, Role)> {
         let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
             (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
         });
-        let Question { by, time, until, .. } = &self.question;
+        let Question { by, time, until, key, filters, .. } = &self.question;
         compared
             .chain(by.iter().map(|name| (name, Role::Label)))
             .chain(time.iter().chain(until).map(|name| (name, Role::Time)))
+            .chain(key.iter().map(|name| (name, Role::Label)))
             .map(|(name, role)| (name.as_str(), role))
+            .chain(filters.iter().map(|filter| (filter.column(), filter.role())))
     }
 
     /// The query for a table in which two spellings may name one column. Preferences for that
@@ -129,6 +134,18 @@ impl Query {
     /// The column of [`Self::names`] that holds the time. That of the expiry follows it.
     pub(crate) fn time_column(&self) -> Option<usize> {
         self.question.time.as_ref().map(|_| self.group_columns().end)
+    }
+
+    /// The columns of [`Self::names`] that make a key. Those of the filters follow them.
+    pub(crate) fn key_columns(&self) -> std::ops::Range<usize> {
+        let Question { time, until, key, .. } = &self.question;
+        let start = self.group_columns().end + time.iter().chain(until).count();
+        start..start + key.len()
+    }
+
+    /// Whether it has a filter or a key, so that a record may be a [`Withdrawal`](crate::Withdrawal).
+    pub fn has_withdrawals(&self) -> bool {
+        !(self.question.filters.is_empty() && self.question.key.is_empty())
     }
 }
 
@@ -182,6 +199,10 @@ fn relation(criteria: &[Criterion], question: &Question) -> Result<Relation, Err
 fn window(question: &Question) -> Result<Window, Error> {
     let window = match (question.window, &question.until) {
         (Some(_), Some(_)) => return Err(Error::WindowWithExpiry),
+        (Some(Length::Rows(rows)), None) if question.per_group && !question.by.is_empty() => {
+            Window::CountPerGroup(rows)
+        }
+        _ if question.per_group => return Err(Error::PerGroupWithoutCount),
         (Some(Length::Rows(rows)), None) => Window::Count(rows),
         (Some(Length::Nanoseconds(length)), None) => Window::Time(length),
         (None, Some(_)) => Window::PerRow,

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::cell::Target;
+use crate::filter::Filter;
 use crate::time::{DurationError, Unit, parse_duration};
 
 /// What to compute, by column name. Start from the default, and check it with
@@ -36,6 +37,13 @@ pub struct Question {
     pub lateness: u64,
     /// What a row that is later still does.
     pub late: Late,
+    /// What a row must meet to be an arrival. One that fails still moves the clock, and withdraws
+    /// its key's live row.
+    pub filters: Vec<Filter>,
+    /// Columns whose values make a key. A row replaces the live row with the same key.
+    pub key: Vec<String>,
+    /// Whether a window of rows counts those of each group apart.
+    pub per_group: bool,
 }
 
 /// What a missing value in a query or time column does.
@@ -45,9 +53,9 @@ pub enum Missing {
     /// It is refused.
     #[default]
     Error,
-    /// Its row is counted, and otherwise never existed.
+    /// Its row is counted, and otherwise never existed. With a key, it withdraws that key's live row.
     Skip,
-    /// It is the worst value there is. A missing time is still refused.
+    /// It is the worst value there is. A missing time or key is still refused.
     Worst,
 }
 

@@ -16,6 +16,8 @@ pub(crate) struct Held {
     pub(crate) values: Vec<f64>,
     pub(crate) expiry: Option<Tick>,
     pub(crate) group: Vec<u8>,
+    pub(crate) key: Vec<u8>,
+    pub(crate) arrives: Option<bool>,
     pub(crate) record: Record,
 }
 
@@ -36,16 +38,32 @@ impl Reorder {
         for (&row, record) in waiting.iter().zip(batch.copy_records(&waiting)?) {
             let number = batch.rows.records[row] as usize;
             let place = batch.records.as_ref().map_or(0, |records| records.place(number).number());
-            let RowParts { values, expiry, group, .. } = batch.row(row);
-            let held = Held { place, values: values.into(), expiry, group: group.into(), record };
+            let RowParts { values, expiry, group, key, arrives, .. } = batch.row(row);
+            let held = Held {
+                place,
+                values: values.into(),
+                expiry,
+                group: group.into(),
+                key: key.into(),
+                arrives,
+                record,
+            };
             self.held.insert((batch.rows.times[row], self.taken + row as u64), held);
         }
         self.taken += batch.len() as u64;
 
         let mut ready = Vec::new();
         while let Some(first) = self.held.first_entry().filter(|it| Some(it.key().0) <= watermark) {
-            let ((time, _), Held { values, expiry, group, record, .. }) = first.remove_entry();
-            let row = RowParts { values: &values, time: Some(time), expiry, group: &group };
+            let ((time, _), Held { values, expiry, group, key, arrives, record, .. }) =
+                first.remove_entry();
+            let row = RowParts {
+                values: &values,
+                time: Some(time),
+                expiry,
+                group: &group,
+                key: &key,
+                arrives,
+            };
             ready.push(batch.len());
             batch.rows.push(row, batch.first_carried() + batch.carried.len() as u32);
             batch.carried.push(record);

@@ -3,6 +3,7 @@
 mod candidates;
 mod front;
 mod store;
+mod tracker;
 mod watch;
 
 pub use front::{Front, FrontSettings};

@@ -4,12 +4,15 @@
 //! wire types never change.
 
 mod v1;
+mod v2;
 
+use serde::Serialize;
 use skyline_core::{NEVER, Window};
 
 use crate::cell::Cell;
 use crate::dates::DateOrder;
 use crate::decoder::Learnt;
+use crate::filter::Operand;
 use crate::gate::Gate;
 use crate::intake::{Counts, Intake};
 use crate::notation::{Mark, Notation};
@@ -19,6 +22,7 @@ use crate::question::Missing;
 use crate::records::Record;
 use crate::reorder::{Held, Reorder};
 use crate::time::{Style, Unit};
+pub(crate) use v2::KeyedRow;
 
 /// Converts both ways between an enum and the wire type of the same name.
 macro_rules! mirror {
@@ -68,7 +72,25 @@ impl Query {
             time_unit: convert(question.time_unit),
             lateness: question.lateness,
         };
-        postcard::to_allocvec(&fingerprint).expect("a vector has room")
+        let filters = question.filters.iter().map(|filter| v2::Filter {
+            column: filter.column(),
+            passing: filter.sign.1,
+            operand: match &filter.operand {
+                Operand::Value((cell, unit)) => v2::Operand::Value((*cell).into(), *unit),
+                Operand::Nanoseconds(length) => v2::Operand::Nanoseconds(*length),
+                Operand::Text(text) => v2::Operand::Text(text),
+            },
+        });
+        self.encode(fingerprint, v2::Fingerprint { filters: filters.collect(), key: &question.key })
+    }
+
+    fn encode(&self, first: impl Serialize, second: impl Serialize) -> Vec<u8> {
+        let bytes = if self.has_withdrawals() {
+            postcard::to_allocvec(&(first, second))
+        } else {
+            postcard::to_allocvec(&first)
+        };
+        bytes.expect("a vector has room")
     }
 }
 
@@ -106,16 +128,28 @@ impl Intake {
             skipped: self.counts.skipped,
             dropped: self.counts.dropped,
         };
-        postcard::to_allocvec(&intake).expect("a vector has room")
+        let held =
+            self.reorder.held.values().map(|held| (held.key.clone(), held.arrives != Some(false)));
+        self.query()
+            .encode(intake, v2::Intake { held: held.collect(), filtered: self.counts.filtered })
     }
 
     /// Goes on from what [`Self::save`] gave for the same query, and returns the bytes that follow
     /// it. If they do not start with that, it changes nothing and returns `None`.
     pub fn restore<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
         let (saved, rest) = postcard::take_from_bytes::<v1::Intake>(bytes).ok()?;
+        let has_withdrawals = self.query().has_withdrawals();
+        let (added, rest) = match has_withdrawals {
+            true => postcard::take_from_bytes(rest).ok()?,
+            false => {
+                (v2::Intake { held: vec![(Vec::new(), true); saved.held.len()], filtered: 0 }, rest)
+            }
+        };
         let (width, has_expiries) =
             (self.query().relation.width(), self.query().window == Window::PerRow);
-        if saved.numbers.len() != width || saved.held.iter().any(|row| row.values.len() != width) {
+        if (saved.numbers.len(), added.held.len()) != (width, saved.held.len())
+            || saved.held.iter().any(|row| row.values.len() != width)
+        {
             return None;
         }
         let numbers = saved.numbers.into_iter().map(|numbers| Numbers {
@@ -124,11 +158,12 @@ impl Intake {
             unit: numbers.unit,
             has_bare: numbers.has_bare,
         });
-        let held = saved.held.into_iter().map(|row| {
+        let held = saved.held.into_iter().zip(added.held).map(|(row, (key, arrives))| {
             let v1::Held { time, turn, place, values, until, group, record, .. } = row;
             let expiry = has_expiries.then_some(until.unwrap_or(NEVER));
             let record = Record { table: 0, bytes: record.into() };
-            ((time, turn), Held { place, values, expiry, group, record })
+            let arrives = has_withdrawals.then_some(arrives);
+            ((time, turn), Held { place, values, expiry, group, key, arrives, record })
         });
         let notation = Notation {
             decimal: convert(saved.decimal),
@@ -139,7 +174,12 @@ impl Intake {
             Learnt { notation, numbers: numbers.collect(), time_style: convert(saved.time_style) };
         self.reorder = Reorder { held: held.collect(), taken: saved.taken };
         self.gate = Gate { latest: saved.latest, watermark: saved.watermark };
-        self.counts = Counts { read: saved.read, skipped: saved.skipped, dropped: saved.dropped };
+        self.counts = Counts {
+            read: saved.read,
+            skipped: saved.skipped,
+            dropped: saved.dropped,
+            filtered: added.filtered,
+        };
         Some(rest)
     }
 }

@@ -3,6 +3,7 @@
 mod case;
 mod columns;
 mod oracle;
+mod removal;
 mod replay;
 mod reverse;
 
@@ -20,8 +21,8 @@ use replay::SubWindowQuery;
 /// The cases mix every window and [`Distribution`](crate::Distribution) with heavy ties,
 /// infinities, signed zeros, groups, batches, equal times, idle stretches and restarts from a
 /// checkpoint. The changes of each
-/// step must be exactly those that the definitions give. So must the members after each call, and
-/// a row that is once forgotten must never return.
+/// step must be exactly those that the definitions give. So must the members after each call,
+/// with their values, and what beats a row that is not pushed. A row that is once forgotten must never return.
 ///
 /// ```
 /// use skyline_testkit::{Naive, Suite};
@@ -64,6 +65,7 @@ impl Suite {
             columns: 1..=4,
             rows: 150,
             per_row_expiry: false,
+            windows_per_group: false,
             categories: false,
             reverse: false,
         };
@@ -86,6 +88,12 @@ impl Suite {
     /// Also tries rows that bring their own expiry.
     pub fn per_row_expiry(mut self) -> Self {
         self.scope.per_row_expiry = true;
+        self
+    }
+
+    /// Also tries a count window for each group.
+    pub fn windows_per_group(mut self) -> Self {
+        self.scope.windows_per_group = true;
         self
     }
 
@@ -126,6 +134,15 @@ impl Suite {
         self.for_each_case(algorithm.name(), |case| {
             replay::replay(algorithm.clone(), case, self.sub_windows)
         })
+    }
+
+    /// Runs the cases on a [`SkylineMap`](skyline_core::SkylineMap). Most replacements and removals
+    /// are aimed at members, at rows that have duplicates, and at beaten rows that beat others.
+    ///
+    /// # Errors
+    /// The algorithm failed one.
+    pub fn check_removal(&self, algorithm: impl Algorithm + Clone) -> Result<(), Failure> {
+        self.for_each_case(algorithm.name(), |case| removal::replay(algorithm.clone(), case))
     }
 
     /// Runs the cases on a function that gives the positions, in order, of the skyline of some rows.

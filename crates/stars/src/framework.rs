@@ -233,7 +233,8 @@ mod tests {
 
     #[test]
     fn conforms_with_every_structure_audited_after_every_step() {
-        let suite = Suite::new().categories().columns(1..=5).rows(100).cases(150);
+        let suite =
+            Suite::new().windows_per_group().categories().columns(1..=5).rows(100).cases(150);
         for (seed, stars) in (1..).zip([
             Stars::new().cell_budget(300),
             Stars::new().mapping(Mapping::MinMax).granularity(1),

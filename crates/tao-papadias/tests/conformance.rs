@@ -5,7 +5,7 @@ use tao_papadias::algorithm::{Algorithm, dominates};
 use tao_papadias::{Batch, Eager, Lazy, Relation, Skyline, Window};
 
 fn conforms<const D: usize>(algorithm: impl Algorithm + Clone) {
-    let suite = Suite::new().columns(1..=D);
+    let suite = Suite::new().windows_per_group().columns(1..=D);
     suite.check(algorithm.clone()).unwrap();
     suite.rows(1500).cases(20).check(algorithm).unwrap();
 }

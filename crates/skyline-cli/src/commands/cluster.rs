@@ -89,6 +89,17 @@ impl Flags {
             self.process.unwrap_or(0),
         );
         let query = self.question.query(&paths, &[("--output", self.output.file.as_deref())])?;
+        if !query.question().key.is_empty() {
+            return Err(Failure::Usage(
+                "a cluster cannot take --key, since one key's rows may lie in several shards, and each shard \
+                 forgets its beaten rows; use `skyline front` or `skyline watch`".into(),
+            ));
+        } else if query.question().per_group {
+            return Err(Failure::Usage(
+                "a cluster cannot take --per-group, since shards have no common order to count a group's rows \
+                 in; use a window of time, or `skyline front` or `skyline watch`".into(),
+            ));
+        }
         let plan =
             |query: &Query| Cluster::new(query.relation().clone(), query.window()).map_err(failure);
         // A query that no cluster can take must not wait for a pipe.
@@ -133,9 +144,9 @@ impl Flags {
 
     /// Peers wait only so long, so a pipe that gives no header must not hold this process for ever.
     fn open_in_time(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
-        let (files, query, dialect) = (self.files.clone(), query.clone(), self.question.dialect());
+        let (files, query, flags) = (self.files.clone(), query.clone(), self.question.clone());
         let keeps_every_key = self.output.output().format() == Format::Jsonl;
-        let open = move || open(&files, &query, dialect, keeps_every_key);
+        let open = move || open(&files, &query, &flags, keeps_every_key);
         if self.hosts.is_empty() {
             return open();
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use skyline_flags::{DialectFlags, Failure, QueryFlags, TimeFlags, format_parser};
-use skyline_io::{Dialect, Format, Output, check_distinct};
+use skyline_io::{Dialect, Error, Format, Output, check_distinct, split_list};
 use skyline_table::{Length, Query};
 
 #[derive(Debug, Args)]
@@ -25,14 +25,22 @@ impl OutputFlags {
 }
 
 /// What to compute, and how the input is written.
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub(super) struct QuestionFlags {
     #[command(flatten)]
     query: QueryFlags,
 
+    /// A row replaces the live row with the same values in these columns; one that fails --where removes it
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, help_heading = "Query")]
+    key: Vec<Vec<String>>,
+
     /// Only the last N rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Window")]
     window: Option<Length>,
+
+    /// Count the rows of --window in each group of --by, and not in the whole input
+    #[arg(long, help_heading = "Window")]
+    per_group: bool,
 
     #[command(flatten)]
     time: TimeFlags,
@@ -50,7 +58,13 @@ impl QuestionFlags {
     ) -> Result<Query, Failure> {
         let read: Vec<&Path> = inputs.iter().copied().chain(self.query.files()).collect();
         check_distinct(&read, written)?;
-        self.query.query(self.window, &self.time)
+        let mut question = self.query.question(self.window, &self.time)?;
+        (question.key, question.per_group) = (self.key.concat(), self.per_group);
+        Ok(Query::new(question)?)
+    }
+
+    pub(super) fn explain(&self, error: Error) -> Failure {
+        self.query.explain(error)
     }
 
     pub(super) fn dialect(&self) -> Dialect {

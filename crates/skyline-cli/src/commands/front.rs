@@ -20,6 +20,8 @@ Examples:
     skyline front wishes.csv --reverse price=9000,km=60000
   The best flights of each route, among those of the file's last week:
     skyline front flights.csv --min delay,air_time --by route --window 7d --time ts
+  The same, among each route's last 100 flights that took under six hours:
+    skyline front flights.csv --min delay --by route --window 100 --per-group --where 'air_time<360'
   The best of several runs, as Parquet:
     skyline front monday.csv tuesday.csv --min price,km --output best.parquet";
 

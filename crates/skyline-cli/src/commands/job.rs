@@ -75,25 +75,37 @@ impl Job {
         Watch::new(&query, self.algorithm(&query))?;
 
         let began = Instant::now();
-        let input = Input::open(&paths, &query, reading)?;
+        let input =
+            Input::open(&paths, &query, reading).map_err(|error| self.question.explain(error))?;
         let algorithm = self.algorithm(input.query());
         Ok((input, Run { algorithm, began }))
     }
 
     fn algorithm(&self, query: &Query) -> Listing {
-        self.algo.unwrap_or_else(|| fastest_for(query.relation(), query.window()))
+        let fastest = fastest_for(query.relation(), query.window());
+        // Of the algorithms for a reverse skyline, only brute force takes keys.
+        let fallback =
+            || skyline_catalog::find("naive").filter(|_| Watch::new(query, fastest).is_err());
+        self.algo.or_else(fallback).unwrap_or(fastest)
     }
 
     /// Says what was left out, and gives the statistics if they were asked for.
     pub(super) fn report(&self, run: &Run, input: &Input, output: &Output, tally: Option<Tally>) {
         input.summary(output.format() == Format::Jsonl).iter().for_each(warn);
         let Some(tally) = tally.filter(|_| self.stats) else { return };
-        let Tally { pushed, arrivals, members, changes, most_retained, .. } = tally;
-        let Counts { read, skipped, dropped, .. } = input.intake().counts();
+        let Tally { pushed, arrivals, members, changes, most_retained, unknown_keys, .. } = tally;
+        let Counts { read, skipped, dropped, filtered, .. } = input.intake().counts();
         let (algorithm, seconds) = (run.algorithm.name(), run.began.elapsed().as_secs_f64());
+        let question = input.query().question();
+        let withdrawals = [
+            (!question.filters.is_empty()).then(|| format!("rows filtered out: {filtered}\n")),
+            (!question.key.is_empty())
+                .then(|| format!("removals of unknown keys: {unknown_keys}\n")),
+        ];
+        let withdrawals: String = withdrawals.into_iter().flatten().collect();
         tell(format_args!(
             "algorithm: {algorithm}\nrows read: {read}\nrows accepted: {arrivals}\n\
-             rows skipped: {skipped}\nrows dropped: {dropped}\nskyline: {members}\n\
+             rows skipped: {skipped}\nrows dropped: {dropped}\n{withdrawals}skyline: {members}\n\
              changes: {changes}\npeak rows retained: {most_retained}\nseconds: {seconds:.3}\n\
              rows a second: {:.0}",
             pushed as f64 / seconds,

@@ -16,7 +16,7 @@ const EXAMPLES: &str = "\
 Output columns, before the row's own:
   _at      the number of rows accepted so far or, with --time, the time
   _diff    1 if the row enters the skyline, -1 if it leaves
-  _reason  arrived, promoted, expired or dominated
+  _reason  arrived, promoted, expired or dominated; with --key also replaced or removed
   _row     the row's arrival number, from 1
 
 Examples:
@@ -24,6 +24,8 @@ Examples:
     skyline watch flights.csv --min delay,air_time --window 3d --time ts --missing skip
   The best standing offers in a growing log:
     tail -n +1 -f offers.csv | skyline watch --min price --max size --time ts --until expires
+  The best offers of a feed of listings, new prices and sales:
+    skyline watch feed.csv --min price,km --key id --where 'op!=sold'
   A long run that can be killed, and then started again with the same command:
     skyline watch log.csv.gz --min a,b --window 100000 --output out.csv --checkpoint state";
 

@@ -6,6 +6,7 @@ mod checkpoints;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod files;
+mod keys;
 #[cfg(unix)]
 mod manual;
 mod messy;

@@ -10,8 +10,8 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// Stands in for each file that an example makes up.
 const ANY_FILE: &str = "\
-ts,expires,route,seat,a,b,x,y,price,stars,km,size,delay,air_time
-1,9,JFK-LAX,aisle,1,2,3,4,90,3,50000,10,12,330
+ts,expires,route,seat,a,b,x,y,price,stars,km,size,delay,air_time,id,op
+1,9,JFK-LAX,aisle,1,2,3,4,90,3,50000,10,12,330,7,new
 ";
 
 fn manual() -> String {

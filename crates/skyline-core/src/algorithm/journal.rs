@@ -119,8 +119,19 @@ impl Journal {
         self.steps = steps;
     }
 
+    /// Plays every event of a state up to `now` on its own clock, as part of an arrival's step.
+    pub(crate) fn expire_within_step(&mut self, state: &mut dyn State, now: Tick) {
+        let arriving = self.arriving.take();
+        while let due = state.next_event()
+            && due <= now
+        {
+            state.advance(due, self);
+        }
+        self.arriving = arriving;
+    }
+
     /// Plays every event up to `now`, with no arrival.
-    pub(crate) fn pass_time(&mut self, timeline: &mut impl Timeline, now: Tick) {
+    pub(crate) fn pass_time(&mut self, timeline: &mut (impl Timeline + ?Sized), now: Tick) {
         self.run_events(timeline, now.min(NEVER - 1), false);
     }
 

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use super::Entry;
+use super::{Entry, Journal, State};
 use crate::{NEVER, RowId, Tick};
 
 /// Valid rows with consecutive ids. Like a slice, it panics on a position past its end.
 #[derive(Clone, Copy, Debug)]
 pub struct Run<'a> {
-    pub(crate) first: RowId,
+    /// Where there are no ids or no times, they count up from here.
+    pub(crate) first: Tick,
+    pub(crate) is_timed: bool,
     pub(crate) len: usize,
     pub(crate) width: usize,
     pub(crate) keys: &'a [f64],
-    /// Without them, ids count up from `first`. Only a state that asks for gaps gets them.
+    /// Only a state that asks for gaps gets them.
     pub(crate) ids: Option<&'a [RowId]>,
-    /// Without them, each row's time is its id.
     pub(crate) times: Option<&'a [Tick]>,
     /// Without them, each row lives for `life`, or for ever.
     pub(crate) expiries: Option<&'a [Tick]>,
@@ -32,12 +33,12 @@ impl<'a> Run<'a> {
     /// When the row at this position arrives.
     #[inline]
     pub fn time(&self, index: usize) -> Tick {
-        self.times.map_or_else(|| self.id(index) as Tick, |times| times[index])
+        self.times.map_or(self.first + index as Tick, |times| times[index])
     }
 
     #[inline]
     fn id(&self, index: usize) -> RowId {
-        self.ids.map_or(self.first + index as u64, |ids| ids[index])
+        self.ids.map_or(self.first as RowId + index as RowId, |ids| ids[index])
     }
 
     #[inline]
@@ -64,7 +65,7 @@ impl<'a> Run<'a> {
     #[doc(hidden)]
     pub fn part(&self, rows: Range<usize>) -> Self {
         Self {
-            first: self.first + rows.start as u64,
+            first: self.first + rows.start as Tick,
             len: rows.len(),
             keys: self.keys(rows.clone()),
             ids: self.ids.map(|ids| &ids[rows.clone()]),
@@ -92,7 +93,7 @@ impl<'a> Run<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn is_timed(&self) -> bool {
-        self.times.is_some()
+        self.is_timed
     }
 
     /// Adds the expiries of some rows to a list.
@@ -105,10 +106,16 @@ impl<'a> Run<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn arriving_before(&self, tick: Tick) -> usize {
-        match (self.times, self.ids) {
-            (Some(times), _) => times.partition_point(|&time| time < tick),
-            (None, Some(ids)) => ids.partition_point(|&id| (id as Tick) < tick),
-            _ => tick.saturating_sub_unsigned(self.first).clamp(0, self.len as Tick) as usize,
+        match self.times {
+            Some(times) => times.partition_point(|&time| time < tick),
+            None => tick.saturating_sub(self.first).clamp(0, self.len as Tick) as usize,
+        }
+    }
+
+    pub(crate) fn insert_row_by_row<S: State + ?Sized>(self, state: &mut S, journal: &mut Journal) {
+        for index in 0..self.len {
+            let (now, row) = (self.time(index), self.entry(index));
+            journal.arrive(state, now, row.id, |state, journal| state.insert(now, row, journal));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Which queries an algorithm takes.
 
+use super::Algorithm;
 use crate::{Column, Error, Relation, Window};
 
 /// The widest queries that the engine and SDRS take, so that a refusal can name a way out.
@@ -98,5 +99,20 @@ impl Support {
             _ => "naive",
         };
         Err(Error::Unsupported { algorithm: name, what, instead })
+    }
+
+    /// Checks that an algorithm can keep a [`SkylineMap`](crate::SkylineMap), in any window.
+    pub(crate) fn check_removal(
+        algorithm: &impl Algorithm,
+        relation: &Relation,
+    ) -> Result<(), Error> {
+        let what = match algorithm.support().check(algorithm.name(), relation, Window::Unbounded) {
+            Ok(()) if algorithm.start_removable(relation).is_some() => return Ok(()),
+            Err(Error::Unsupported { what, .. }) => what,
+            _ => "rows that are replaced or removed by key".into(),
+        };
+        let fits_engine = relation.reverse_point().is_none() && relation.width() <= ENGINE_WIDTH;
+        let instead = if fits_engine { "engine" } else { "naive" };
+        Err(Error::Unsupported { algorithm: algorithm.name(), what, instead })
     }
 }

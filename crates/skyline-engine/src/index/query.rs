@@ -22,22 +22,9 @@ pub(crate) struct Victim {
 
 impl Victim {
     #[inline(always)]
-    fn new(node: usize, place: usize, query: u32, is_equal: bool) -> Self {
+    pub(super) fn new(node: usize, place: usize, query: u32, is_equal: bool) -> Self {
         let address = Address { node: node as u32, place: place as u32 };
         Self { address, query, is_equal }
-    }
-}
-
-/// Memory for the queries of one key.
-#[derive(Debug)]
-pub(crate) struct Traversal {
-    stack: Vec<usize>,
-    scratch: Scratch,
-}
-
-impl Traversal {
-    pub(crate) fn new(space: &Space) -> Self {
-        Self { stack: Vec::new(), scratch: Scratch::new(space) }
     }
 }
 
@@ -70,6 +57,7 @@ impl QueryBuffers {
         keys: &'a Keys,
         list: &'a [u32],
     ) -> QuerySet<'a> {
+        debug_assert!(matches!(index.nodes[NURSERY].contents, Contents::Vacant), "flush it first");
         let Self { located, blocks } = self;
         located.scale.clone_from(&index.scale);
         located.update(space, keys);
@@ -129,7 +117,7 @@ impl<'a> Descent<'a> {
         self.path.extend_from_within(start - blocks.len()..);
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
             let corner = sized::<W>(corner);
-            let mut single = Single::new(corner, &mut self.scratch);
+            let mut single = Single::new(corner, self.scratch.as_mut());
             for (number, places) in self.path[start..].iter_mut().enumerate() {
                 let open = places.load(simd) & self.open[number].load(simd);
                 let remaining = blocks[number].probe::<_, W>(side, &mut single, open);
@@ -194,61 +182,9 @@ fn reaches<S: Simd>(simd: S, side: Side, corner: &[f64], key: &[f64]) -> bool {
 }
 
 impl Index {
-    /// Searches for one key. Returns the last point found.
-    pub(crate) fn search_one(
-        &self,
-        space: &Space,
-        key: &[f64],
-        search: &mut Search,
-        path: &mut Traversal,
-    ) -> Option<Address> {
-        specialize!(space.tuning.level, space.lanes, |simd, W| self
-            .search_one_with::<_, W>(simd, space, key, search, path))
-    }
-
-    #[inline(always)]
-    fn search_one_with<S: Simd, const W: usize>(
-        &self,
-        simd: S,
-        space: &Space,
-        key: &[f64],
-        search: &mut Search,
-        path: &mut Traversal,
-    ) -> Option<Address> {
-        let (key, mut witness) = (sized::<W>(key), None);
-        let Traversal { stack, scratch } = path;
-        let mut single = Single::new(key, scratch);
-        stack.clear();
-        stack.extend([ROOT, NURSERY]);
-        while let Some(node) = stack.pop() {
-            if !(search.wants(self.nodes[node].latest)
-                & at_most(simd, self.lows.at::<W>(node), key))
-            {
-                continue;
-            }
-            match &self.nodes[node].contents {
-                Contents::Leaf(leaf) => {
-                    let hits = leaf.bitmaps.probe::<S, W>(
-                        Side::AtMost,
-                        &mut single,
-                        leaf.present.load(simd),
-                    );
-                    if let Some(place) = leaf.confirm_dominators::<S, W>(space, key, hits, search) {
-                        witness = Some(Address { node: node as u32, place: place as u32 });
-                    }
-                }
-                _ => {
-                    let [first, second] = self.by_promise(node);
-                    stack.extend([second, first]);
-                }
-            }
-        }
-        witness
-    }
-
     /// A fork's children, with first the one whose points can end a search soonest.
     #[inline(always)]
-    fn by_promise(&self, fork: usize) -> [usize; 2] {
+    pub(super) fn by_promise(&self, fork: usize) -> [usize; 2] {
         let [low, high] = self.children(fork);
         if self.nodes[high].latest > self.nodes[low].latest { [high, low] } else { [low, high] }
     }
@@ -289,47 +225,6 @@ impl Index {
             }
         }
         descent.leave();
-    }
-
-    /// Lists the points that one key beats or equals.
-    pub(crate) fn victims_of_one(
-        &self,
-        space: &Space,
-        key: &[f64],
-        victims: &mut Vec<Victim>,
-        path: &mut Traversal,
-    ) {
-        let Traversal { stack, scratch } = path;
-        let mut single = Single::new(key, scratch);
-        stack.clear();
-        stack.extend([ROOT, NURSERY]);
-        specialize!(space.tuning.level, space.lanes, |simd, W| {
-            let key = sized::<W>(key);
-            while let Some(node) = stack.pop() {
-                if !((self.nodes[node].latest > self.clock)
-                    & at_most(simd, key, self.highs.at::<W>(node)))
-                {
-                    continue;
-                }
-                match &self.nodes[node].contents {
-                    Contents::Leaf(leaf) => {
-                        let mut hits = Hits::new(leaf.bitmaps.probe::<_, W>(
-                            Side::AtLeast,
-                            &mut single,
-                            leaf.present.load(simd),
-                        ));
-                        while let Some(place) = hits.pop() {
-                            if let Some(is_equal) =
-                                space.covers(simd, key, leaf.keys.at::<W>(place))
-                            {
-                                victims.push(Victim::new(node, place, 0, is_equal));
-                            }
-                        }
-                    }
-                    _ => stack.extend(self.children(node)),
-                }
-            }
-        });
     }
 
     /// Lists each point with the first of some queries that beats it, after those before that

@@ -78,13 +78,15 @@ pub(super) fn write(input: &Input, format: Format, output: Option<Prefix>) -> Ve
         Charset::Utf8 => v1::Charset::Utf8,
         Charset::Windows1252 => v1::Charset::Windows1252,
     };
+    let has_withdrawals = input.query().has_withdrawals();
     let head = match (syntax(input), settings(input, format, v1::VERSION)) {
-        (v2::Syntax::Text(syntax), Some(settings)) => {
+        (v2::Syntax::Text(syntax), Some(settings)) if !has_withdrawals => {
             append(vec![v1::VERSION], &v1::Head { settings, position, syntax, names, charset })
         }
         (syntax, _) => {
-            let settings = settings(input, format, v2::VERSION).unwrap_or_default();
-            append(vec![v2::VERSION], &v2::Head { settings, position, syntax, names, charset })
+            let version = if has_withdrawals { v2::VERSION_WITH_WITHDRAWALS } else { v2::VERSION };
+            let settings = settings(input, format, version).unwrap_or_default();
+            append(vec![version], &v2::Head { settings, position, syntax, names, charset })
         }
     };
     append([head, input.intake.save()].concat(), &output.map(stored))
@@ -114,7 +116,7 @@ impl Note {
                     rest,
                 )
             }
-            v2::VERSION => postcard::take_from_bytes(bytes).ok()?,
+            v2::VERSION | v2::VERSION_WITH_WITHDRAWALS => postcard::take_from_bytes(bytes).ok()?,
             _ => return None,
         };
         Some((Self { version, head }, rest))

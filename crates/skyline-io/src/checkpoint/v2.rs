@@ -7,6 +7,10 @@ use super::v1;
 
 pub(super) const VERSION: u8 = 2;
 
+/// Version 3 has these same types. It marks a query with filters or keys, for which
+/// `Query::fingerprint` and `Intake::save` give more.
+pub(super) const VERSION_WITH_WITHDRAWALS: u8 = 3;
+
 #[derive(Deserialize, Serialize)]
 pub(super) struct Head {
     /// What `Query::fingerprint` gives, then a [`v1::Dialect`] and a [`Format`].

@@ -57,7 +57,7 @@ impl Candidates {
             return Ok(());
         }
         self.values.extend_from_slice(&batch.rows.values);
-        for key in (0..batch.rows.group_ends.len()).map(|row| batch.group(row)) {
+        for key in (0..batch.rows.groups.len()).map(|row| batch.group(row)) {
             let next = self.group_numbers.len();
             self.groups.push(match self.group_numbers.get(key) {
                 Some(&number) => number,

@@ -28,7 +28,7 @@ pub struct FrontSettings {
 
 /// Finds the skyline of the rows that are live after the last batch.
 ///
-/// With no window, the engine's static search takes the place of its streaming one.
+/// With no window and no keys, the engine's static search takes the place of its streaming one.
 #[derive(Debug)]
 pub struct Front(Method);
 
@@ -51,12 +51,18 @@ impl Front {
         let is_engine = algorithm.name() == Engine::new().name();
         let mut watch = Watch::with_threads(query, algorithm, settings.threads)?;
         watch.store.keeps_values = settings.keeps_values;
-        Ok(Self(if is_engine && query.window == Window::Unbounded && !settings.keeps_tally {
-            let relation = query.relation.clone();
-            Method::Static(Box::new(Candidates::new(relation, watch.store, settings.threads)))
-        } else {
-            Method::Streaming(Box::new(watch))
-        }))
+        Ok(Self(
+            if is_engine
+                && query.window == Window::Unbounded
+                && query.question.key.is_empty()
+                && !settings.keeps_tally
+            {
+                let relation = query.relation.clone();
+                Method::Static(Box::new(Candidates::new(relation, watch.store, settings.threads)))
+            } else {
+                Method::Streaming(Box::new(watch))
+            },
+        ))
     }
 
     /// Adds a batch of the query's rows.

@@ -48,6 +48,7 @@ impl Store {
         if !self.keeps_values {
             batch.rows = Rows { records: batch.rows.records, ..Rows::default() };
         }
+        batch.withdrawals = Vec::new();
         self.recent_rows += batch.len();
         self.recent_bytes += batch.size();
         self.recent.push_back((first, batch));

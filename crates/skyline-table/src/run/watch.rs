@@ -2,10 +2,11 @@
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Reason, RowId, Skyline, Tick};
+use skyline_core::{Change, Reason, RowId, Tick};
 use skyline_engine::Engine;
 
 use super::store::{Member, Store};
+use super::tracker::Tracker;
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::query::Query;
@@ -55,12 +56,14 @@ pub struct Tally {
     pub changes: u64,
     /// The most rows that the algorithm retained at the end of a batch.
     pub most_retained: usize,
+    /// The withdrawals whose keys had no live row.
+    pub unknown_keys: u64,
 }
 
 /// Keeps a query's skyline over batches, and reports each change with its record.
 #[derive(Debug)]
 pub struct Watch {
-    skyline: Skyline,
+    skyline: Tracker,
     pub(super) store: Store,
     events: Vec<Event>,
     tally: Tally,
@@ -77,7 +80,7 @@ impl Watch {
     /// The algorithm cannot take the query.
     pub fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
         Ok(Self {
-            skyline: Skyline::new(algorithm, query.relation.clone(), query.window)?,
+            skyline: Tracker::new(query, algorithm)?,
             store: Store::default(),
             events: Vec::new(),
             tally: Tally::default(),
@@ -97,7 +100,8 @@ impl Watch {
         algorithm: impl Algorithm,
         threads: usize,
     ) -> Result<Self, Error> {
-        if threads < 2 || algorithm.name() != Engine::new().name() {
+        if threads < 2 || !query.question.key.is_empty() || algorithm.name() != Engine::new().name()
+        {
             return Self::new(query, algorithm);
         }
         Ok(Self { is_parallel: true, ..Self::new(query, Engine::parallel())? })
@@ -114,35 +118,15 @@ impl Watch {
 
     pub(super) fn advance(&mut self, batch: Batch, reports: bool) -> Result<(), Error> {
         self.events.clear();
-        if batch.is_empty() {
-            return Ok(());
-        }
-        let (first, is_timed) = (self.skyline.arrivals() + 1, self.skyline.window().is_timed());
-        let is_shared =
-            self.is_parallel && batch.len() > PUSHED_AT_ONCE && self.skyline.len() >= LARGE_SKYLINE;
-        if is_shared && self.pool.is_none() {
-            // If no thread can be started, the caller's does the work.
-            self.pool = ThreadPoolBuilder::new().num_threads(2).build().ok();
-        }
-        let pool = self.pool.as_ref().filter(|_| is_shared);
-        let step = if pool.is_some() { batch.len() } else { PUSHED_AT_ONCE };
-        for start in (0..batch.len()).step_by(step) {
-            let (skyline, rows) = (&mut self.skyline, start..batch.len().min(start + step));
-            let changes = match pool {
-                Some(pool) => pool.install(|| batch.push_onto(skyline, rows))?,
-                None => batch.push_onto(skyline, rows)?,
-            };
-            self.tally.changes += changes.len() as u64;
-            self.events.extend(changes.iter().filter(|_| reports).map(|change| {
-                // Where the clock counts rows, a change comes at the time of the row that causes it.
-                let cause = (!is_timed).then(|| (change.at() as u64 - first) as usize);
-                let at = cause.and_then(|row| batch.time(row)).unwrap_or(change.at());
-                Event { at, style: batch.time_style, reason: change.reason(), row: change.row() }
-            }));
-        }
+        let first = self.skyline.arrivals() + 1;
+        self.play(&batch, reports)?;
         self.tally.pushed += batch.len() as u64;
         self.tally.most_retained = self.tally.most_retained.max(self.skyline.retained_len());
-        self.store.hold(first, batch);
+        if batch.is_empty() && self.events.is_empty() {
+            return Ok(());
+        } else if !batch.is_empty() {
+            self.store.hold(first, batch);
+        }
 
         let changed = sorted(self.events.iter().map(|event| event.row).collect());
         self.store.copy(&changed)?;
@@ -151,6 +135,44 @@ impl Watch {
             // The newer half is spared, since most of its retained rows will be gone by the next sweep.
             let needed = sorted([self.skyline.retained(), changed].concat());
             self.store.sweep(&needed, self.store.recent_bytes / 2)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a batch's rows and withdrawals in their order.
+    fn play(&mut self, batch: &Batch, reports: bool) -> Result<(), Error> {
+        let Self { skyline, events, tally, is_parallel, pool, .. } = self;
+        let is_shared =
+            *is_parallel && batch.len() > PUSHED_AT_ONCE && skyline.len() >= LARGE_SKYLINE;
+        if is_shared && pool.is_none() {
+            // If no thread can be started, the caller's does the work.
+            *pool = ThreadPoolBuilder::new().num_threads(2).build().ok();
+        }
+        let pool = pool.as_ref().filter(|_| is_shared);
+        let step = if pool.is_some() { batch.len() } else { PUSHED_AT_ONCE };
+        let report = &mut |change: Change, time: Option<Tick>| {
+            tally.changes += 1;
+            let (at, style) = (time.unwrap_or(change.at()), batch.time_style);
+            events.extend(reports.then(|| Event {
+                at,
+                style,
+                reason: change.reason(),
+                row: change.row(),
+            }));
+        };
+        let mut done = 0;
+        for withdrawal in batch.withdrawals.iter().map(Some).chain([None]) {
+            let end = withdrawal.map_or(batch.len(), |withdrawal| withdrawal.after);
+            for rows in (done..end).step_by(step).map(|start| start..end.min(start + step)) {
+                match pool {
+                    Some(pool) => pool.install(|| skyline.push(batch, rows, report))?,
+                    None => skyline.push(batch, rows, report)?,
+                }
+            }
+            if let Some(withdrawal) = withdrawal {
+                tally.unknown_keys += u64::from(!skyline.withdraw(withdrawal, report)?);
+            }
+            done = end;
         }
         Ok(())
     }
@@ -179,25 +201,23 @@ impl Watch {
         self.store.take(&self.skyline.members())
     }
 
-    /// As [`Skyline::checkpoint`], with the retained rows' records. They must be of one table.
+    /// As [`Skyline::checkpoint`](skyline_core::Skyline::checkpoint), with the retained rows' records. They must be of one table.
     ///
     /// # Errors
     /// The table could not give a record.
     pub fn checkpoint(&mut self, note: &[u8]) -> Result<Vec<u8>, Error> {
         self.store.sweep(&self.skyline.retained(), 0)?;
-        Ok(self.skyline.checkpoint_with(note, |id| self.store.record(id).bytes.to_vec()))
+        Ok(self.skyline.checkpoint(note, |id| &self.store.record(id).bytes))
     }
 
     /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note.
     ///
     /// # Errors
-    /// As [`Skyline::restore`].
+    /// As [`Skyline::restore`](skyline_core::Skyline::restore).
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
         let mut store = Store::default();
-        let note = self.skyline.restore_with(checkpoint, |id, bytes| {
-            let record = Record { table: 0, bytes: bytes.into() };
-            store.insert(Member { id, record, ..Member::default() });
-            Some(())
+        let note = self.skyline.restore(checkpoint, |id, bytes| {
+            store.insert(Member { id, record: Record { table: 0, bytes }, ..Member::default() });
         })?;
         self.store = store;
         Ok(note)

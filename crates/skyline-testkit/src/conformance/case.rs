@@ -7,7 +7,7 @@ use proptest::sample::select;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use skyline_core::{NEVER, Relation, Tick, Window};
+use skyline_core::{Batch, NEVER, Relation, Row, Tick, Window};
 
 use super::columns::Rule;
 use super::reverse::QueryPoint;
@@ -23,6 +23,7 @@ pub(super) struct Scope {
     pub(super) columns: RangeInclusive<usize>,
     pub(super) rows: usize,
     pub(super) per_row_expiry: bool,
+    pub(super) windows_per_group: bool,
     pub(super) categories: bool,
     pub(super) reverse: bool,
 }
@@ -33,6 +34,7 @@ impl Scope {
         if self.per_row_expiry {
             windows.extend([Kind::PerRow; 2]);
         }
+        windows.extend(self.windows_per_group.then_some(Kind::CountPerGroup));
         let Self { categories, reverse, .. } = *self;
         let sizes = (1..=self.rows.max(1), self.columns.clone(), select(vec![1, 1, 1, 3]));
         let values = (select(Distribution::ALL), select(vec![0, 0, 2, 3, 8, 40]), any::<bool>());
@@ -40,7 +42,7 @@ impl Scope {
             move |((rows, width, groups), (distribution, levels, extremes), window, seed)| Recipe {
                 rows,
                 width,
-                groups,
+                groups: if matches!(window, Kind::CountPerGroup) { 3 } else { groups },
                 distribution,
                 levels,
                 extremes,
@@ -59,6 +61,7 @@ enum Kind {
     Time,
     PerRow,
     Unbounded,
+    CountPerGroup,
 }
 
 #[derive(Clone, Debug)]
@@ -85,11 +88,51 @@ pub(super) struct Arrival {
     pub(super) group: &'static str,
 }
 
+impl Arrival {
+    pub(super) fn row(&self, window: Window) -> Row<'_> {
+        let row = Row::new(&self.values).group(self.group);
+        match window {
+            Window::PerRow => row.at(self.time).until(self.until),
+            Window::Time(_) => row.at(self.time),
+            _ => row,
+        }
+    }
+}
+
+/// Hands some rows over as one batch.
+pub(super) fn with_batch<T>(
+    rows: &[Arrival],
+    window: Window,
+    take: impl FnOnce(Batch<'_>) -> T,
+) -> T {
+    let values: Vec<f64> = rows.iter().flat_map(|row| row.values.clone()).collect();
+    let times: Vec<Tick> = rows.iter().map(|row| row.time).collect();
+    let expiries: Vec<Tick> = rows.iter().map(|row| row.until).collect();
+    let groups: Vec<&str> = rows.iter().map(|row| row.group).collect();
+    let grouped = groups.iter().any(|key| !key.is_empty());
+    let batch = if grouped { Batch::new(&values).group(&groups) } else { Batch::new(&values) };
+    take(match window {
+        Window::PerRow => batch.at(&times).until(&expiries),
+        Window::Time(_) => batch.at(&times),
+        _ => batch,
+    })
+}
+
 #[derive(Debug)]
 pub(super) enum Call {
     Push(Arrival),
     Batch(Vec<Arrival>),
     Advance(Tick),
+}
+
+impl Call {
+    pub(super) fn rows(&self) -> &[Arrival] {
+        match self {
+            Self::Push(row) => std::slice::from_ref(row),
+            Self::Batch(rows) => rows,
+            Self::Advance(_) => &[],
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -142,6 +185,7 @@ impl From<&Recipe> for Case {
             Kind::Time => Window::Time(length),
             Kind::PerRow => Window::PerRow,
             Kind::Unbounded => Window::Unbounded,
+            Kind::CountPerGroup => Window::CountPerGroup(length),
         };
         let arrivals = recipe.arrivals(&values, &judge, length as Tick, random);
         Self { judge, window, calls: into_calls(arrivals, window, length as Tick, random) }

@@ -3,10 +3,10 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Batch, Change, Error, Relation, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Change, Error, Relation, RowId, Skyline, Window};
 
-use super::case::{Arrival, Call, Case};
-use super::oracle::{Expected, Oracle, beats};
+use super::case::{Arrival, Call, Case, with_batch};
+use super::oracle::{Oracle, beats};
 
 pub(super) type SubWindowQuery = fn(&Skyline, u64, u64) -> Option<Vec<RowId>>;
 
@@ -21,6 +21,7 @@ pub(super) fn replay(
     let random = &mut Pcg64Mcg::seed_from_u64(case.calls.len() as u64);
     let restarts = if random.random_bool(0.3) { 3.0 / (3 + case.calls.len()) as f64 } else { 0.0 };
     let collections = if case.calls.len().is_multiple_of(4) { 17 } else { usize::MAX };
+    let probes = case.calls.len().div_ceil(20);
     for (number, call) in case.calls.iter().enumerate() {
         if (number + 1).is_multiple_of(collections) {
             skyline.collect_garbage();
@@ -30,7 +31,15 @@ pub(super) fn replay(
                 .restore(&skyline.checkpoint(&[]))
                 .map_err(|error| format!("before call {number}: {error}"))?;
         }
-        compare(call, &mut skyline, &mut oracle)
+        let probe = |skyline: &Skyline, oracle: &Oracle<'_>| {
+            let Some(row) = call.rows().first().filter(|_| number % probes == 0) else {
+                return Ok(());
+            };
+            oracle.check_members(skyline.iter())?;
+            oracle.check_dominator(row, skyline.dominator(row.row(case.window)))
+        };
+        probe(&skyline, &oracle)
+            .and_then(|()| compare(call, &mut skyline, &mut oracle))
             .and_then(|()| {
                 query.map_or(Ok(()), |query| compare_sub_window(query, &skyline, &oracle, random))
             })
@@ -44,11 +53,7 @@ pub(super) fn solve_at_once(
     solve: impl Fn(&Relation, &[f64]) -> Result<Vec<usize>, Error>,
     case: &Case,
 ) -> Result<(), String> {
-    let all = case.calls.iter().flat_map(|call| match call {
-        Call::Push(row) => std::slice::from_ref(row),
-        Call::Batch(rows) => rows,
-        Call::Advance(_) => &[],
-    });
+    let all = case.calls.iter().flat_map(Call::rows);
     let rows: Vec<&Arrival> = all.filter(|row| row.group.is_empty()).collect();
     let beaten = |own: usize| {
         (0..rows.len()).any(|other| other != own && beats(&case.judge, rows[other], rows[own]))
@@ -99,13 +104,8 @@ fn compare<'a>(
     let (arrivals_before, retained_before) = (skyline.arrivals(), skyline.retained());
     let was_known = |id: RowId| id > arrivals_before || retained_before.binary_search(&id).is_ok();
     let changes = play(call, skyline).map_err(|error| format!("refused: {error}"))?;
-    let changes: Vec<Expected> =
-        changes.iter().map(|it| (it.step(), it.at(), it.row(), it.reason())).collect();
-    if changes != oracle.changes {
-        let same = changes.iter().zip(&oracle.changes).take_while(|(a, b)| a == b).count();
-        let (found, expected) = (changes.get(same), oracle.changes.get(same));
-        return Err(format!("change {same} is {found:?}, but should be {expected:?}"));
-    }
+    let changes = changes.to_vec();
+    oracle.check_changes(&changes)?;
 
     let members = skyline.members();
     if !members.iter().eq(&oracle.skyline) || skyline.len() != members.len() {
@@ -118,7 +118,7 @@ fn compare<'a>(
     if let Some(id) = members.iter().find(|id| retained.binary_search(id).is_err()) {
         return Err(format!("member {id} is not listed as retained"));
     }
-    match changes.iter().map(|change| change.2).chain(retained).find(|&id| !was_known(id)) {
+    match changes.iter().map(Change::row).chain(retained).find(|&id| !was_known(id)) {
         Some(id) => Err(format!("row {id} was not listed as retained, and has returned")),
         None => Ok(()),
     }
@@ -128,27 +128,7 @@ fn play<'a>(call: &Call, skyline: &'a mut Skyline) -> Result<&'a [Change], Error
     let window = skyline.window();
     match call {
         Call::Advance(time) => skyline.advance(*time),
-        Call::Push(Arrival { values, time, until, group }) => {
-            let row = Row::new(values).group(group);
-            skyline.push(match window {
-                Window::PerRow => row.at(*time).until(*until),
-                Window::Time(_) => row.at(*time),
-                _ => row,
-            })
-        }
-        Call::Batch(rows) => {
-            let values: Vec<f64> = rows.iter().flat_map(|row| row.values.clone()).collect();
-            let times: Vec<Tick> = rows.iter().map(|row| row.time).collect();
-            let expiries: Vec<Tick> = rows.iter().map(|row| row.until).collect();
-            let groups: Vec<&str> = rows.iter().map(|row| row.group).collect();
-            let grouped = groups.iter().any(|key| !key.is_empty());
-            let batch =
-                if grouped { Batch::new(&values).group(&groups) } else { Batch::new(&values) };
-            skyline.push_batch(match window {
-                Window::PerRow => batch.at(&times).until(&expiries),
-                Window::Time(_) => batch.at(&times),
-                _ => batch,
-            })
-        }
+        Call::Push(row) => skyline.push(row.row(window)),
+        Call::Batch(rows) => with_batch(rows, window, |batch| skyline.push_batch(batch)),
     }
 }

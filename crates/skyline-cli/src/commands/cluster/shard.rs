@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use skyline_cluster::{BoxError, Shard, ShardRow};
 use skyline_flags::{Failure, warn};
-use skyline_io::{Dialect, Error, Input, Notice, Reading};
+use skyline_io::{Error, Input, Notice, Reading};
 use skyline_table::{Batch, Query, Record};
 
 use super::payload::Payload;
+use crate::commands::flags::QuestionFlags;
 
 /// Records are copied out of a batch in slices of about this many bytes.
 const COPIED_AT_ONCE: usize = 32 << 20;
@@ -20,6 +21,8 @@ pub(super) struct FileShard {
     next_row: usize,
     /// The records of the batch's next rows.
     records: std::vec::IntoIter<Record>,
+    /// The time of a record after the batch's last row that failed a filter.
+    later_time: Option<i64>,
     conventions: Vec<(String, String)>,
     are_conventions_new: bool,
     arrivals: i64,
@@ -29,15 +32,16 @@ pub(super) struct FileShard {
 pub(super) fn open(
     files: &[PathBuf],
     query: &Query,
-    dialect: Dialect,
+    flags: &QuestionFlags,
     keeps_every_key: bool,
 ) -> Result<Vec<FileShard>, Failure> {
     let mut reading = Reading::default();
-    (reading.dialect, reading.measures_from_zero) = (dialect, true);
+    (reading.dialect, reading.measures_from_zero) = (flags.dialect(), true);
     let signature = |input: &Input| input.layouts()[0].signature();
     let mut shards: Vec<FileShard> = Vec::new();
     for path in files {
-        let input = Input::open(&[path], query, reading).map_err(|error| error.in_file(path))?;
+        let input = Input::open(&[path], query, reading)
+            .map_err(|error| flags.explain(error.in_file(path)))?;
         if let Some(first) = shards.first().filter(|it| signature(&it.input) != signature(&input)) {
             let (one, other) = (first.path.display(), path.display());
             return Err(Failure::Data(format!(
@@ -52,6 +56,7 @@ pub(super) fn open(
             batch: None,
             next_row: 0,
             records: Default::default(),
+            later_time: None,
             conventions: Vec::new(),
             are_conventions_new: false,
             arrivals: 0,
@@ -72,7 +77,8 @@ impl FileShard {
         self.input.take_notices().into_iter().for_each(|notice| self.warn(notice));
     }
 
-    /// The record of the batch's next row, after reading on if it has none. `None` at the end.
+    /// The record of the batch's next row, after reading on if it has none. `None` at the end, and
+    /// where the `later_time` comes next.
     fn next_record(&mut self, before_waiting: &mut dyn FnMut()) -> Result<Option<Record>, Error> {
         loop {
             if let Some(record) = self.records.next() {
@@ -82,6 +88,8 @@ impl FileShard {
                 let rows: Vec<usize> = (self.next_row..batch.len()).take(count).collect();
                 self.records = batch.copy_records(&rows)?.into_iter();
                 continue;
+            } else if self.later_time.is_some() {
+                return Ok(None);
             }
             if !self.input.is_file() {
                 before_waiting();
@@ -89,9 +97,8 @@ impl FileShard {
             let batch = self.input.next_batch(usize::MAX);
             self.pass_on_notices();
             (self.batch, self.next_row) = (batch?, 0);
-            if self.batch.is_none() {
-                return Ok(None);
-            }
+            let Some(batch) = &self.batch else { return Ok(None) };
+            self.later_time = batch.withdrawals().last().and_then(|last| last.time);
             let conventions = self.input.intake().conventions();
             self.are_conventions_new |= conventions != self.conventions;
             self.conventions = conventions;
@@ -107,6 +114,9 @@ impl Shard for FileShard {
         let record = self.next_record(before_waiting);
         let record = record.map_err(|error| Failure::from(error.in_file(&self.path)))?;
         let Some((record, batch)) = record.zip(self.batch.as_ref()) else {
+            if let Some(time) = self.later_time.take() {
+                return Ok(Some(ShardRow::clock(time)));
+            }
             self.input.summary(self.keeps_every_key).into_iter().for_each(|it| self.warn(it));
             return Ok(None);
         };

@@ -1,0 +1,70 @@
+//! Rows that are replaced and removed by key.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use skyline_core::{MapChanges, SkylineMap, Window};
+
+use crate::data::Data;
+use crate::measure::{Checksum, Run};
+use crate::workload::{Kind, Workload};
+
+type Map = SkylineMap<u64, ()>;
+
+pub(crate) const ALGOS: [&str; 2] = ["engine", "lookout"];
+
+/// One pass over the rows, one call at a time.
+pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
+    let algorithm = skyline_catalog::find(algo).expect("it is one of ALGOS");
+    let mut map = Map::new(algorithm, workload.relation.clone(), Window::Unbounded)?;
+    let (width, mut time, mut checksum) =
+        (workload.relation.width(), Duration::ZERO, Checksum::default());
+    let mut note = |changes: MapChanges<'_, u64, ()>| {
+        changes.for_each(|(change, ..)| checksum.add_change(change))
+    };
+    let (keys, mut arrival) = (if workload.keys > 0 { workload.keys } else { data.rows as u64 }, 0);
+    // It is better than any synthetic row, and gets a little worse each time.
+    let leader = |turn: usize| vec![turn as f64 - 1e12; width];
+    if workload.kind == Kind::Leader {
+        note(map.insert(u64::MAX, &leader(0), ())?);
+    }
+    data.feed(|part| {
+        let began = Instant::now();
+        for row in part.rows() {
+            note(map.insert(key_of(arrival, keys), row, ())?);
+            arrival += 1;
+        }
+        time += began.elapsed();
+        Ok(())
+    })?;
+
+    ensure!(
+        workload.kind != Kind::Drain || !data.values.is_empty(),
+        "a drain holds all its rows; give fewer --rows"
+    );
+    let sold =
+        if workload.kind == Kind::Drain { best_first(&data.values, width) } else { Vec::new() };
+    let began = Instant::now();
+    sold[..sold.len() / 10 * 9].iter().for_each(|key| note(map.remove(key)));
+    for turn in (1..=data.rows).filter(|_| workload.kind == Kind::Leader) {
+        note(map.insert(u64::MAX, &leader(turn), ())?);
+    }
+    Ok(Run { time: time + began.elapsed(), skyline: map.len(), checksum })
+}
+
+/// A new key while there are any, and then a scattered old one.
+fn key_of(arrival: u64, keys: u64) -> u64 {
+    if arrival < keys {
+        arrival
+    } else {
+        (arrival.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) % keys
+    }
+}
+
+/// The rows by their sums, so that each is a member when its turn comes.
+fn best_first(values: &[f64], width: usize) -> Vec<u64> {
+    let mut rows: Vec<(f64, u64)> =
+        values.chunks(width).map(|row| row.iter().sum()).zip(0..).collect();
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rows.into_iter().map(|(_, key)| key).collect()
+}

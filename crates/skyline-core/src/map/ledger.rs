@@ -1,0 +1,366 @@
+//! The live rows of a map: their keys, their groups and their expiries.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use slab::Slab;
+
+use crate::algorithm::{Algorithm, Entry, Queue, Removable};
+use crate::{Change, NEVER, Reason, Relation, RowId, Tick, Window};
+
+/// A row. Its place in the slab is the label that its algorithm knows it by.
+#[derive(Debug)]
+pub(super) struct Listed<K, T> {
+    pub(super) key: K,
+    pub(super) payload: T,
+    pub(super) id: RowId,
+    /// On its group's clock, if that has one.
+    expiry: Tick,
+    group: u32,
+    handle: u32,
+    pub(super) is_member: bool,
+    /// Why it is no longer live. It stays until the next call, since changes lend out its payload.
+    fate: Option<Reason>,
+}
+
+impl<K, T> Listed<K, T> {
+    pub(super) fn pair(&self) -> (&K, &T) {
+        (&self.key, &self.payload)
+    }
+}
+
+/// Expiries and labels. An entry stays when its row goes early, and is told by its id.
+type Expiries = Queue<(Tick, RowId, usize)>;
+
+#[derive(Debug)]
+struct Group {
+    name: Box<[u8]>,
+    skyline: Box<dyn Removable>,
+    live: usize,
+    /// These two serve only a window for each group.
+    now: Tick,
+    expiries: Expiries,
+}
+
+#[derive(Debug)]
+pub(super) struct Ledger<K, T> {
+    algorithm: Arc<dyn Algorithm>,
+    pub(super) relation: Relation,
+    window: Window,
+    pub(super) rows: Slab<Listed<K, T>>,
+    hasher: RandomState,
+    /// The labels of the live rows by their keys and, if duplicates are refused, by their values.
+    by_key: HashTable<u32>,
+    by_values: Option<HashTable<u32>>,
+    groups: Slab<Group>,
+    group_numbers: HashMap<Box<[u8]>, usize>,
+    latest_group: usize,
+    expiries: Expiries,
+    /// The rows that have a fate.
+    gone: Vec<usize>,
+    flips: Vec<usize>,
+    pub(super) changes: Vec<(Change, usize)>,
+    pub(super) steps: u64,
+    pub(super) members: usize,
+}
+
+impl<K, T> Ledger<K, T> {
+    pub(super) fn new(algorithm: Arc<dyn Algorithm>, relation: Relation, window: Window) -> Self {
+        Self {
+            algorithm,
+            relation,
+            window,
+            rows: Slab::new(),
+            hasher: RandomState::default(),
+            by_key: HashTable::new(),
+            by_values: None,
+            groups: Slab::new(),
+            group_numbers: HashMap::default(),
+            latest_group: 0,
+            expiries: Expiries::default(),
+            gone: Vec::new(),
+            flips: Vec::new(),
+            changes: Vec::new(),
+            steps: 0,
+            members: 0,
+        }
+    }
+
+    /// An empty ledger with the same settings.
+    pub(super) fn blank(&self) -> Self {
+        let blank = Self::new(self.algorithm.clone(), self.relation.clone(), self.window);
+        Self { by_values: self.by_values.as_ref().map(|_| HashTable::new()), ..blank }
+    }
+
+    pub(super) fn live_len(&self) -> usize {
+        self.by_key.len()
+    }
+
+    /// In any order.
+    pub(super) fn live(&self) -> impl Iterator<Item = (usize, &Listed<K, T>)> {
+        self.rows.iter().filter(|(_, row)| row.fate.is_none())
+    }
+
+    /// A live row's group and key. With a window for each group, its expiry is the number of the
+    /// group's arrivals that will end it.
+    pub(super) fn entry(&self, label: usize) -> (&[u8], Entry<'_>) {
+        let row = &self.rows[label];
+        let group = &self.groups[row.group as usize];
+        let key = group.skyline.key(row.handle as usize);
+        (&group.name, Entry::new(row.id, row.expiry - group.now, key))
+    }
+
+    pub(super) fn dominator(&self, group: &[u8], key: &[f64]) -> Option<usize> {
+        self.groups[*self.group_numbers.get(group)?].skyline.dominator(key)
+    }
+
+    pub(super) fn refuse_duplicates(&mut self) {
+        self.by_values = Some(HashTable::new());
+        let labels: Vec<usize> = self.live().map(|(label, _)| label).collect();
+        labels.into_iter().for_each(|label| self.index_values(label));
+    }
+
+    fn hash_values(&self, group: &[u8], key: &[f64]) -> u64 {
+        // Adding zero turns -0.0 into 0.0.
+        let mix = |hash: u64, value: &f64| self.hasher.hash_one((hash, (value + 0.0).to_bits()));
+        key.iter().fold(self.hasher.hash_one(group), mix)
+    }
+
+    fn hash_values_of(&self, label: usize) -> u64 {
+        let (group, row) = self.entry(label);
+        self.hash_values(group, row.key)
+    }
+
+    fn index_values(&mut self, label: usize) {
+        if let Some(mut table) = self.by_values.take() {
+            let hash = |&label: &u32| self.hash_values_of(label as usize);
+            table.insert_unique(hash(&(label as u32)), label as u32, hash);
+            self.by_values = Some(table);
+        }
+    }
+
+    /// Whether a row is refused, since a live one other than the one that it replaces equals it.
+    fn is_duplicate(&self, group: &[u8], key: &[f64], replaced: Option<usize>) -> bool {
+        let is_equal = |&label: &u32| {
+            let (other_group, other) = self.entry(label as usize);
+            Some(label as usize) != replaced && other_group == group && other.key == key
+        };
+        let table = self.by_values.as_ref();
+        table.is_some_and(|table| table.find(self.hash_values(group, key), is_equal).is_some())
+    }
+
+    /// Forgets the changes of the last call, and the rows and groups that were kept for their sake.
+    #[inline]
+    pub(super) fn begin_call(&mut self) {
+        self.changes.clear();
+        while let Some(label) = self.gone.pop() {
+            let number = self.rows.remove(label).group as usize;
+            if self.groups.get(number).is_some_and(|group| group.live == 0) {
+                self.group_numbers.remove(&self.groups.remove(number).name);
+            }
+        }
+    }
+
+    /// The number of a group, which is started if there is none.
+    #[inline]
+    fn group(&mut self, name: &[u8]) -> usize {
+        if self.groups.get(self.latest_group).is_none_or(|group| *group.name != *name) {
+            let known = self.group_numbers.get(name).copied();
+            self.latest_group = known.unwrap_or_else(|| self.start_group(name));
+        }
+        self.latest_group
+    }
+
+    fn start_group(&mut self, name: &[u8]) -> usize {
+        let skyline = self.algorithm.start_removable(&self.relation);
+        let number = self.groups.insert(Group {
+            name: name.into(),
+            skyline: skyline.expect("the algorithm gave one when the map was made"),
+            live: 0,
+            now: 0,
+            expiries: Expiries::default(),
+        });
+        self.group_numbers.insert(name.into(), number);
+        number
+    }
+
+    /// The expiries of a group's rows, among perhaps others, and how many of all those are live.
+    #[inline]
+    fn expiries(&mut self, group: usize) -> (&mut Expiries, usize, &Slab<Listed<K, T>>) {
+        if let Window::CountPerGroup(_) = self.window {
+            let Group { expiries, live, .. } = &mut self.groups[group];
+            (expiries, *live, &self.rows)
+        } else {
+            (&mut self.expiries, self.by_key.len(), &self.rows)
+        }
+    }
+
+    /// Nets the flips into the changes of one step.
+    #[inline]
+    pub(super) fn end_step(&mut self, at: Tick, arrival: Option<RowId>) {
+        if self.flips.is_empty() {
+            return;
+        }
+        let (first, step) = (self.changes.len(), self.steps + 1);
+        self.flips.sort_unstable();
+        for flips in self.flips.chunk_by(|a, b| a == b).filter(|flips| flips.len() % 2 == 1) {
+            let row = &mut self.rows[flips[0]];
+            row.is_member = !row.is_member;
+            let reason = match row.is_member {
+                true => Reason::of_entering(arrival == Some(row.id)),
+                false => row.fate.unwrap_or(Reason::Dominated),
+            };
+            self.members = self.members.wrapping_add_signed(reason.diff().into());
+            self.changes.push((Change { step, at, row: row.id, reason }, flips[0]));
+        }
+        self.changes[first..].sort_unstable_by_key(|(change, _)| (change.diff(), change.row));
+        self.steps += u64::from(self.changes.len() > first);
+        self.flips.clear();
+    }
+}
+
+fn is_waiting<K, T>(rows: &Slab<Listed<K, T>>, (_, id, label): (Tick, RowId, usize)) -> bool {
+    rows.get(label).is_some_and(|row| row.id == id && row.fate.is_none())
+}
+
+impl<K: Hash + Eq, T> Ledger<K, T> {
+    /// The label of a key's live row.
+    #[inline]
+    pub(super) fn find<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<usize>
+    where
+        K: Borrow<Q>,
+    {
+        let is_same = |&label: &u32| self.rows[label as usize].key.borrow() == key;
+        self.by_key.find(self.hasher.hash_one(key), is_same).map(|&label| label as usize)
+    }
+
+    /// Plays one arrival, after every expiry up to `now`.
+    #[inline]
+    pub(super) fn arrive(
+        &mut self,
+        now: Tick,
+        name: &[u8],
+        mut row: Entry<'_>,
+        key: K,
+        payload: T,
+    ) {
+        let group = self.group(name);
+        match self.window {
+            Window::CountPerGroup(length) => {
+                self.groups[group].now += 1;
+                row.expiry = self.groups[group].now.saturating_add_unsigned(length);
+                self.expire(group, self.groups[group].now);
+            }
+            Window::Count(_) => self.expire(group, now),
+            _ => self.pass_time(now),
+        }
+        // The new row goes in first, so that whatever both rows beat need not enter in between.
+        let replaced = self.find(&key);
+        if !self.is_duplicate(name, row.key, replaced) {
+            self.list(group, row, key, payload);
+        }
+        if let Some(label) = replaced {
+            self.retire(label, Reason::Replaced);
+        }
+        self.end_step(now, Some(row.id));
+    }
+
+    /// Takes a row of a checkpoint, unless its key is taken.
+    pub(super) fn restore(
+        &mut self,
+        name: &[u8],
+        row: Entry<'_>,
+        key: K,
+        payload: T,
+    ) -> Option<()> {
+        self.find(&key).is_none().then_some(())?;
+        let group = self.group(name);
+        self.list(group, row, key, payload);
+        self.end_step(0, None);
+        self.changes.clear();
+        Some(())
+    }
+
+    #[inline]
+    fn list(&mut self, group: usize, row: Entry<'_>, key: K, payload: T) {
+        let narrow =
+            |number: usize| u32::try_from(number).expect("fewer than 2^32 rows fit in memory");
+        let (label, hash) = (self.rows.vacant_key(), self.hasher.hash_one(&key));
+        self.groups[group].live += 1;
+        let handle = narrow(self.groups[group].skyline.insert(label, row.key, &mut self.flips));
+        let Entry { id, expiry, .. } = row;
+        self.rows.insert(Listed {
+            key,
+            payload,
+            id,
+            expiry,
+            group: narrow(group),
+            handle,
+            is_member: false,
+            fate: None,
+        });
+        let rehash = |&label: &u32| self.hasher.hash_one(&self.rows[label as usize].key);
+        self.by_key.insert_unique(hash, narrow(label), rehash);
+        self.index_values(label);
+        if expiry != NEVER {
+            let (expiries, live, rows) = self.expiries(group);
+            expiries.push((expiry, id, label));
+            if expiries.len() > 2 * live + 16 {
+                expiries.retain(|&entry| is_waiting(rows, entry));
+            }
+        }
+    }
+
+    /// Takes a live row out, as part of the current step.
+    #[inline]
+    pub(super) fn retire(&mut self, label: usize, fate: Reason) {
+        let forget = |table: &mut HashTable<u32>, hash| {
+            table
+                .find_entry(hash, |&other| other as usize == label)
+                .map(|found| found.remove().0)
+                .ok()
+        };
+        let values_hash = self.by_values.is_some().then(|| self.hash_values_of(label));
+        if let Some((table, hash)) = self.by_values.as_mut().zip(values_hash) {
+            forget(table, hash);
+        }
+        let row = &mut self.rows[label];
+        forget(&mut self.by_key, self.hasher.hash_one(&row.key));
+        row.fate = Some(fate);
+        let group = &mut self.groups[row.group as usize];
+        group.live -= 1;
+        group.skyline.remove(row.handle as usize, &mut self.flips);
+        self.gone.push(label);
+    }
+
+    /// Retires the rows that expire by `now`, of one group if each has its own window.
+    #[inline]
+    fn expire(&mut self, group: usize, now: Tick) {
+        let mut members = Vec::new();
+        while let (expiries, _, rows) = self.expiries(group)
+            && let Some(entry @ (.., label)) = expiries.peek().filter(|entry| entry.0 <= now)
+        {
+            expiries.pop();
+            match is_waiting(rows, entry).then(|| rows[label].is_member) {
+                Some(true) => members.push(label),
+                Some(false) => self.retire(label, Reason::Expired),
+                None => {}
+            }
+        }
+        // Members go last, or rows would enter only to expire.
+        members.into_iter().for_each(|label| self.retire(label, Reason::Expired));
+    }
+
+    /// Plays each moment of expiry up to `now` as a step.
+    #[inline]
+    pub(super) fn pass_time(&mut self, now: Tick) {
+        while let Some((due, ..)) = self.expiries.peek().filter(|entry| entry.0 <= now) {
+            self.expire(0, due);
+            self.end_step(due, None);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! A row on the skyline, with all that is known of it.
+
+use crate::RowId;
+
+/// A row on the skyline.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Member<P> {
+    /// Its arrival number.
+    pub row: RowId,
+    /// Its values. Of a [near](crate::Column::Near) column only the distance is kept, and stands
+    /// here in place of the value.
+    pub values: Vec<f64>,
+    /// The key of its group.
+    pub group: Vec<u8>,
+    /// What the skyline keeps for it.
+    pub payload: P,
+}
+
+impl<P> Member<P> {
+    pub(crate) fn with<Q>(self, payload: Q) -> Member<Q> {
+        Member { row: self.row, values: self.values, group: self.group, payload }
+    }
+}

@@ -1,0 +1,170 @@
+//! The index's questions for one key at a time.
+
+use fearless_simd::Simd;
+
+use super::{Address, Contents, Index, NURSERY, ROOT, Search, Victim};
+use crate::bitmaps::{Side, Single};
+use crate::keys::{QUAD, Space, at_most, sized};
+use crate::places::Hits;
+use crate::scale::Buckets;
+use crate::simd::specialize;
+
+/// A point that beats or equals a key.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Found {
+    pub(crate) slot: u32,
+    pub(crate) is_equal: bool,
+}
+
+/// Memory for the queries of one key. It takes none until it is used.
+#[derive(Debug, Default)]
+pub(crate) struct Traversal {
+    stack: Vec<usize>,
+    buckets: Vec<Buckets>,
+}
+
+impl Traversal {
+    /// The nodes to start from, of which the last comes first, and the key as a query.
+    #[inline(always)]
+    fn start<'a>(
+        &'a mut self,
+        tops: [usize; 2],
+        key: &'a [f64],
+    ) -> (&'a mut Vec<usize>, Single<'a>) {
+        self.stack.clear();
+        self.stack.reserve(16);
+        self.stack.extend(tops);
+        self.buckets.resize(key.len() / QUAD, Buckets::default());
+        (&mut self.stack, Single::new(key, &mut self.buckets))
+    }
+}
+
+impl Index {
+    /// Any live point that beats or equals a key, and whose slot is `wanted`.
+    #[inline]
+    pub(crate) fn find(
+        &self,
+        space: &Space,
+        key: &[f64],
+        wanted: impl Fn(u32) -> bool,
+        path: &mut Traversal,
+    ) -> Option<Found> {
+        let (stack, mut single) = path.start([NURSERY, ROOT], key);
+        specialize!(space.tuning.level, space.lanes, |simd, W| {
+            let key = sized::<W>(key);
+            while let Some(node) = stack.pop() {
+                if !((self.nodes[node].latest > self.clock)
+                    & at_most(simd, self.lows.at::<W>(node), key))
+                {
+                    continue;
+                }
+                let Contents::Leaf(leaf) = &self.nodes[node].contents else {
+                    let [low, high] = self.children(node);
+                    stack.extend([high, low]);
+                    continue;
+                };
+                let present = leaf.present.load(simd);
+                let mut hits =
+                    Hits::new(leaf.bitmaps.probe::<_, W>(Side::AtMost, &mut single, present));
+                // The oldest points go first: they are mapped, so nearly all their hits are true.
+                while let Some(place) = hits.pop_lowest() {
+                    if let Some(is_equal) = space.covers(simd, leaf.keys.at::<W>(place), key)
+                        && let tag = leaf.tag(place)
+                        && tag.expiry > self.clock
+                        && wanted(tag.slot)
+                    {
+                        return Some(Found { slot: tag.slot, is_equal });
+                    }
+                }
+            }
+            None
+        })
+    }
+
+    /// Searches for one key. Returns the last point found.
+    pub(crate) fn search_one(
+        &self,
+        space: &Space,
+        key: &[f64],
+        search: &mut Search,
+        path: &mut Traversal,
+    ) -> Option<Address> {
+        specialize!(space.tuning.level, space.lanes, |simd, W| self
+            .search_one_with::<_, W>(simd, space, key, search, path))
+    }
+
+    #[inline(always)]
+    fn search_one_with<S: Simd, const W: usize>(
+        &self,
+        simd: S,
+        space: &Space,
+        key: &[f64],
+        search: &mut Search,
+        path: &mut Traversal,
+    ) -> Option<Address> {
+        let (key, mut witness) = (sized::<W>(key), None);
+        let (stack, mut single) = path.start([ROOT, NURSERY], key);
+        while let Some(node) = stack.pop() {
+            if !(search.wants(self.nodes[node].latest)
+                & at_most(simd, self.lows.at::<W>(node), key))
+            {
+                continue;
+            }
+            match &self.nodes[node].contents {
+                Contents::Leaf(leaf) => {
+                    let hits = leaf.bitmaps.probe::<S, W>(
+                        Side::AtMost,
+                        &mut single,
+                        leaf.present.load(simd),
+                    );
+                    if let Some(place) = leaf.confirm_dominators::<S, W>(space, key, hits, search) {
+                        witness = Some(Address { node: node as u32, place: place as u32 });
+                    }
+                }
+                _ => {
+                    let [first, second] = self.by_promise(node);
+                    stack.extend([second, first]);
+                }
+            }
+        }
+        witness
+    }
+
+    /// Lists the points that one key beats or equals.
+    pub(crate) fn victims_of_one(
+        &self,
+        space: &Space,
+        key: &[f64],
+        victims: &mut Vec<Victim>,
+        path: &mut Traversal,
+    ) {
+        let (stack, mut single) = path.start([ROOT, NURSERY], key);
+        specialize!(space.tuning.level, space.lanes, |simd, W| {
+            let key = sized::<W>(key);
+            while let Some(node) = stack.pop() {
+                if !((self.nodes[node].latest > self.clock)
+                    & at_most(simd, key, self.highs.at::<W>(node)))
+                {
+                    continue;
+                }
+                match &self.nodes[node].contents {
+                    Contents::Leaf(leaf) => {
+                        let mut hits = Hits::new(leaf.bitmaps.probe::<_, W>(
+                            Side::AtLeast,
+                            &mut single,
+                            leaf.present.load(simd),
+                        ));
+                        while let Some(place) = hits.pop() {
+                            if let Some(is_equal) =
+                                space.covers(simd, key, leaf.keys.at::<W>(place))
+                            {
+                                victims.push(Victim::new(node, place, 0, is_equal));
+                            }
+                        }
+                    }
+                    _ => stack.extend(self.children(node)),
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,250 @@
+//! A condition that a row must meet to be an arrival.
+
+use std::cmp::Ordering;
+use std::str::FromStr;
+
+use crate::cell::{Cell, Marked, Target, is_missing};
+use crate::field::Field;
+use crate::notation::Notation;
+use crate::problem::Problem;
+use crate::query::Role;
+use crate::quote::quoted;
+use crate::time::parse_duration;
+
+/// A column, a comparison and a value. It parses from text such as `price<=200` or `op!=sold`.
+///
+/// Against a number, an ISO 8601 date or a duration, cells compare by value, and a missing one
+/// fails. Against anything else, or anything in quotes, they compare as text with `=` and `!=`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filter {
+    column: String,
+    pub(crate) sign: Sign,
+    pub(crate) operand: Operand,
+}
+
+/// How it is written, and whether a cell that is less, equal or greater passes.
+pub(crate) type Sign = (&'static str, [bool; 3]);
+
+/// Longer ones come first, since they start with the shorter.
+const SIGNS: [Sign; 7] = [
+    ("<=", [true, true, false]),
+    (">=", [false, true, true]),
+    ("!=", [true, false, true]),
+    ("==", [false, true, false]),
+    ("<", [true, false, false]),
+    (">", [false, false, true]),
+    ("=", [false, true, false]),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Operand {
+    Value(Marked),
+    Nanoseconds(u64),
+    Text(String),
+}
+
+/// Why some text is no [`Filter`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum FilterError {
+    #[error("it names no column")]
+    NoColumn,
+    #[error("it has none of <, <=, >, >=, = and != after the column")]
+    NoComparison,
+    #[error("it has more than one comparison, or text with <, > or = that is not in quotes")]
+    TwoComparisons,
+    #[error("{} is no finite number, ISO 8601 date or duration, and text takes only = and !=", quoted(.0))]
+    TextInOrder(String),
+    #[error("{} can be read in two ways, or not exactly; write it plainly, or in quotes for text", quoted(.0))]
+    UnclearValue(String),
+}
+
+/// What lies within the quotes that some text starts with, and what follows them.
+fn in_quotes(text: &str) -> Option<(&str, &str)> {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote))
+}
+
+impl FromStr for Filter {
+    type Err = FilterError;
+
+    fn from_str(text: &str) -> Result<Self, FilterError> {
+        let sign_of = |rest: &str| SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign));
+        let (column, rest) = in_quotes(text.trim_start()).unwrap_or_else(|| {
+            let mut starts = text.char_indices().map(|(start, _)| start);
+            let start = starts.find(|&start| sign_of(&text[start..]).is_some());
+            let (column, rest) = text.split_at(start.unwrap_or(text.len()));
+            (column.trim(), rest)
+        });
+        let sign = sign_of(rest.trim_start()).ok_or(FilterError::NoComparison)?;
+        if column.is_empty() {
+            return Err(FilterError::NoColumn);
+        }
+        match Operand::parse(rest.trim_start()[sign.0.len()..].trim())? {
+            Operand::Text(text) if sign.1[0] != sign.1[2] => Err(FilterError::TextInOrder(text)),
+            operand => Ok(Self { column: column.into(), sign, operand }),
+        }
+    }
+}
+
+impl Operand {
+    fn parse(text: &str) -> Result<Self, FilterError> {
+        if let Some((inner, "")) = in_quotes(text) {
+            return Ok(Self::Text(inner.into()));
+        } else if text.contains(['<', '>', '=']) {
+            return Err(FilterError::TwoComparisons);
+        }
+        match (text.parse(), parse_duration(text)) {
+            (Ok(Target(value)), _) => Ok(Self::Value(value)),
+            (_, Ok(length)) => Ok(Self::Nanoseconds(length)),
+            (Err(Problem::NotAValue), _) => Ok(Self::Text(text.into())),
+            _ => Err(FilterError::UnclearValue(text.into())),
+        }
+    }
+}
+
+impl Filter {
+    /// The name of its column.
+    pub fn column(&self) -> &str {
+        &self.column
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        if let Operand::Text(_) = self.operand { Role::Label } else { Role::Filtered }
+    }
+
+    #[inline]
+    pub(crate) fn passes(
+        &self,
+        field: Field<'_>,
+        notation: &mut Notation,
+    ) -> Result<bool, Problem> {
+        let order = match &self.operand {
+            Operand::Text(text) => Some(field.group().trim_ascii().cmp(text.as_bytes())),
+            Operand::Nanoseconds(length) => duration(field)?.map(|own| own.cmp(&(*length).into())),
+            Operand::Value(value) => compare(read(field, notation)?, *value)?,
+        };
+        Ok(order.is_some_and(|order| self.sign.1[(order as isize + 1) as usize]))
+    }
+}
+
+fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
+    // The `f32` that prints as 0.1 is not the `f64` that does, but a filter means what is printed.
+    let widened = |_| Field::Float64(field.to_string().parse().unwrap_or(f64::NAN));
+    let field = if let Field::Float32(number) = field { widened(number) } else { field };
+    Cell::read(field, notation).map_err(|problem| match problem {
+        Problem::NotAValue => Problem::UnlikeFilter { kind: "a number or a date" },
+        other => other,
+    })
+}
+
+/// `None` if the cell is missing.
+fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ordering>, Problem> {
+    let is_bare = |cell: Cell, unit: Option<char>| unit.is_none() && cell != Cell::Number(0.0);
+    match (cell, value) {
+        (Cell::Missing, _) => Ok(None),
+        _ if unit.zip(own_unit).is_some_and(|(a, b)| a != b) => {
+            Err(Problem::UnlikeFilter { kind: "in the same unit" })
+        }
+        _ if (unit == Some('%') && is_bare(value, own_unit))
+            || (own_unit == Some('%') && is_bare(cell, unit)) =>
+        {
+            Err(Problem::MixedPercentages)
+        }
+        (Cell::Number(a), Cell::Number(b)) => Ok(a.partial_cmp(&b)),
+        (Cell::BigInteger(a), Cell::BigInteger(b)) | (Cell::Date(a), Cell::Date(b)) => {
+            Ok(Some(a.cmp(&b)))
+        }
+        (Cell::BigInteger(a), Cell::Number(b)) => Ok(integer_to_float(a, b)),
+        (Cell::Number(a), Cell::BigInteger(b)) => Ok(integer_to_float(b, a).map(Ordering::reverse)),
+        (_, Cell::Date(_)) => Err(Problem::UnlikeFilter { kind: "a date" }),
+        _ => Err(Problem::UnlikeFilter { kind: "a number" }),
+    }
+}
+
+/// Rounding keeps order, so only a tie is in doubt, and then the float is a whole number.
+fn integer_to_float(integer: i128, float: f64) -> Option<Ordering> {
+    Some((integer as f64).partial_cmp(&float)?.then_with(|| integer.cmp(&(float as i128))))
+}
+
+/// A bare number is refused, since nothing says what it counts.
+fn duration(field: Field<'_>) -> Result<Option<i128>, Problem> {
+    match field {
+        Field::Duration(length) | Field::TimeOfDay(length) => Ok(Some(length)),
+        _ if is_missing(field) => Ok(None),
+        _ => match parse_duration(&field.to_string()) {
+            Ok(length) => Ok(Some(length.into())),
+            Err(_) => Err(Problem::UnlikeFilter { kind: "a duration with a unit" }),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn passes(filter: &str, field: Field<'_>) -> Result<bool, Problem> {
+        filter.parse::<Filter>().unwrap().passes(field, &mut Notation::default())
+    }
+
+    #[test]
+    fn values_compare_by_value_and_anything_else_as_text() {
+        for (filter, cell, expected) in [
+            ("a<=200", "200.0", true),
+            ("a < 200", "$200", false),
+            ("a==7", "007", true),
+            ("a='7'", "007", false),
+            ("a!=7", "NA", false),
+            ("a!=sold", "", true),
+            ("a=NA", "NA", true),
+            ("a!=", " ", false),
+            ("a=New York", " New York ", true),
+            ("a=sold", "Sold", false),
+            ("a>-1e3", "inf", true),
+            ("a>9007199254740992", "9007199254740993", true),
+            ("a>1e16", "10000000000000001", true),
+            ("a>=2024-03-01", "2024-03-01T00:30+01:00", false),
+            ("a<1.5s", "1499ms", true),
+            ("a<5%", "4 %", true),
+            ("\"x<y\"='a=b'", "a=b", true),
+        ] {
+            assert_eq!(
+                passes(filter, Field::Text(cell.as_bytes())),
+                Ok(expected),
+                "{filter} {cell}"
+            );
+        }
+        for (filter, field) in [
+            ("a=0.1", Field::Float32(0.1)),
+            ("a=true", Field::Boolean(true)),
+            ("a=90s", Field::Duration(90_000_000_000)),
+            ("a=1970-01-02", Field::Date(1)),
+            ("a=1.5", Field::Decimal(150, 2)),
+        ] {
+            assert_eq!(passes(filter, field), Ok(true), "{filter}");
+        }
+    }
+
+    #[test]
+    fn a_cell_of_another_kind_is_refused() {
+        for (filter, cell) in
+            [("a=7", "A7"), ("a<2h", "90"), ("a<2024-03-01", "5"), ("a<5", "4%"), ("a<$5", "€4")]
+        {
+            assert!(passes(filter, Field::Text(cell.as_bytes())).is_err(), "{filter} {cell}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_filter_says_why() {
+        for (text, error) in [
+            ("<=200", FilterError::NoColumn),
+            ("price", FilterError::NoComparison),
+            ("a=<2", FilterError::TwoComparisons),
+            ("a>1 and b<2", FilterError::TwoComparisons),
+            ("a<cheap", FilterError::TextInOrder("cheap".into())),
+            ("a<1,234", FilterError::UnclearValue("1,234".into())),
+        ] {
+            assert_eq!(text.parse::<Filter>(), Err(error));
+        }
+    }
+}

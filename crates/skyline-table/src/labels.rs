@@ -1,0 +1,52 @@
+//! The names of rows' groups, or their keys.
+
+use std::ops::Range;
+
+use crate::records::Records;
+
+/// No UTF-8 text holds this byte, so different fields never make the same label.
+const END_OF_FIELD: u8 = 0xff;
+
+/// Labels end to end. None is empty, and a query that has no use for them has none at all.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Labels {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Labels {
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len() + 8 * self.ends.len()
+    }
+
+    /// A row's label, which is empty if there are none.
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(row) else { return &[] };
+        &self.bytes[row.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, label: &[u8]) {
+        self.bytes.extend_from_slice(label);
+        self.ends.extend((!label.is_empty()).then_some(self.bytes.len()));
+    }
+
+    /// Adds the label that some of a record's fields make.
+    #[inline]
+    pub(crate) fn read(&mut self, records: &impl Records, record: usize, columns: Range<usize>) {
+        for column in columns.clone() {
+            self.bytes.extend_from_slice(records.field(record, column).group().trim_ascii());
+            self.bytes.push(END_OF_FIELD);
+        }
+        self.ends.extend((!columns.is_empty()).then_some(self.bytes.len()));
+    }
+}
