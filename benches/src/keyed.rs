@@ -13,7 +13,7 @@ type Map = SkylineMap<u64, ()>;
 
 pub(crate) const ALGOS: [&str; 2] = ["engine", "lookout"];
 
-/// One pass over the rows, one call at a time.
+/// One pass over the rows. Removals and a leader's replacements come one by one.
 pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
     let algorithm = skyline_catalog::find(algo).expect("it is one of ALGOS");
     let mut map = Map::new(algorithm, workload.relation.clone(), Window::Unbounded)?;
@@ -30,9 +30,15 @@ pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
     }
     data.feed(|part| {
         let began = Instant::now();
-        for row in part.rows() {
-            note(map.insert(key_of(arrival, keys), row, ())?);
-            arrival += 1;
+        let (first, count) = (arrival, (part.values.len() / width) as u64);
+        arrival += count;
+        let own_keys = (first..arrival).map(|arrival| key_of(arrival, keys));
+        if workload.single {
+            for (key, row) in own_keys.zip(part.rows()) {
+                note(map.insert(key, row, ())?);
+            }
+        } else {
+            note(map.insert_batch(own_keys, part.batch(), std::iter::repeat(()))?);
         }
         time += began.elapsed();
         Ok(())

@@ -11,7 +11,7 @@ use crate::checkpoint::Contents;
 use crate::clock::Clock;
 use crate::row::one_for_each;
 use crate::{Batch, Change, Error, Member, Reason, Relation, Row, RowId, Tick, Window};
-use ledger::{Ledger, Listed};
+use ledger::{Ledger, Listed, PREFETCHED};
 
 /// The exact skyline of rows that each have a key of yours, by which they are replaced and removed.
 ///
@@ -90,6 +90,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
     }
 
     /// Inserts many rows in order, each with a key and a payload. Either of those may be endless.
+    /// With many live keys it is faster than inserting them one by one.
     ///
     /// # Errors
     /// As [`SkylineOf::push_batch`](crate::SkylineOf::push_batch). No row has been taken then.
@@ -111,7 +112,12 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
         self.ledger.begin_call();
         if rows > 0 {
             let run = self.clock.admit_checked(&batch, 0..rows, turned);
-            for (row, (key, payload)) in keys.into_iter().zip(payloads).enumerate() {
+            let mut keys = keys.into_iter();
+            for (row, payload) in payloads.into_iter().enumerate() {
+                if row % PREFETCHED == 0 {
+                    self.ledger.prefetch(&keys.as_slice()[..PREFETCHED.min(rows - row)]);
+                }
+                let key = keys.next().expect("there is a key for each payload");
                 let group = batch.groups.as_ref().map_or(&[][..], |groups| groups[row]);
                 self.ledger.arrive(run.time(row), group, run.entry(row), key, payload);
             }

@@ -3,7 +3,7 @@
 use skyline_core::algorithm::{Entry, Journal, Rival};
 use skyline_core::{RowId, Tick};
 
-use crate::index::{Address, Found, Index, Points, Search, Tag, Traversal, Victim};
+use crate::index::{Address, First, Found, Index, Points, Search, Tag, Traversal, Victim};
 use crate::keys::Space;
 use crate::schedule::{Life, Schedule};
 use crate::shelves::{Shelf, Shelves};
@@ -54,8 +54,13 @@ impl Candidates {
 
     pub(crate) fn rival(&self, key: &[f64]) -> Option<Rival> {
         let (key, is_awake) = (self.space.laid_out(key), |slot| self.schedule.wake(slot).is_none());
-        let Found { slot, is_equal } =
-            self.index.find(&self.space, key.get(0), is_awake, &mut Traversal::default())?;
+        let Found { slot, is_equal } = self.index.find(
+            &self.space,
+            key.get(0),
+            First::Low,
+            is_awake,
+            &mut Traversal::default(),
+        )?;
         self.schedule.rows(slot).next().map(|row| Rival { row: row.id, is_equal })
     }
 

@@ -4,10 +4,11 @@
 //! a forest. Removing a beaten row hands its children to its own witness. Removing a member wakes
 //! its children, and each looks for a new witness among the members.
 //!
-//! Many children are woken as two *bundles*, which are halves of them under their best corners.
-//! A bundle whose corner is beaten hangs on whole, and stays a bundle. Any other is opened, and its
-//! children are halved in turn. So only the rows near the skyline are ever looked at again.
+//! Many children are first tied into a tree of *bundles*, each of which has the best corner of its
+//! children as its key. A bundle whose corner is beaten hangs on whole, and stays a bundle. Any other
+//! is opened, and its children wake. So only the rows near the skyline are ever looked at again.
 
+mod bundles;
 mod members;
 mod nodes;
 
@@ -16,8 +17,8 @@ use std::collections::BinaryHeap;
 
 use skyline_core::algorithm::Removable;
 
-use crate::index::{Found, Traversal};
-use crate::keys::{Keys, Space, lower};
+use crate::index::{First, Found, Traversal};
+use crate::keys::{Keys, Space};
 use members::Members;
 use nodes::{Kind, Nodes};
 
@@ -54,17 +55,6 @@ impl Forest {
         }
     }
 
-    #[inline]
-    fn find_member_over(&mut self, node: u32) -> Option<Found> {
-        self.members.find(&self.space, self.nodes.key(node), &mut self.traversal)
-    }
-
-    /// Takes the members that a node's key beats or equals out of the index, and into the list.
-    fn take_members_under(&mut self, node: u32) {
-        let key = self.nodes.key(node);
-        self.members.take_covered(&self.space, key, &mut self.list, &mut self.traversal);
-    }
-
     /// Gives a point its place, given the member that beats or equals it.
     #[inline]
     fn place(&mut self, point: u32, over: Option<Found>, may_evict: bool, flips: &mut Vec<usize>) {
@@ -76,7 +66,8 @@ impl Forest {
             }
             None => {
                 if may_evict {
-                    self.take_members_under(point);
+                    let Self { space, nodes, members, list, traversal, .. } = self;
+                    members.take_beaten(space, nodes.key(point), list, traversal);
                     for &victim in &self.list {
                         self.nodes.flip(victim, flips);
                         self.nodes.hang(victim, point);
@@ -90,12 +81,19 @@ impl Forest {
 
     /// Finds new places for all that hung on a member which has left.
     fn wake_children(&mut self, member: u32, flips: &mut Vec<usize>) {
-        self.open(member, 0);
+        self.open(member);
         let mut latest_rank = None;
         while let Some((Reverse(rank), node)) = self.woken.pop() {
-            match (self.find_member_over(node), self.nodes.kind(node)) {
-                (None | Some(Found { is_equal: true, .. }), Kind::Bundle { lane }) => {
-                    self.open(node, lane.into());
+            // The best members go first in a market, so a witness from the far side lasts longer.
+            let over = self.members.find(
+                &self.space,
+                self.nodes.key(node),
+                First::High,
+                &mut self.traversal,
+            );
+            match (over, self.nodes.kind(node)) {
+                (None | Some(Found { is_equal: true, .. }), Kind::Bundle) => {
+                    self.open(node);
                 }
                 // Nodes come in order of rank, so one can beat an earlier one only if they tie.
                 (over, _) => {
@@ -106,54 +104,16 @@ impl Forest {
         }
     }
 
-    /// Frees a node, and wakes its children. If they are many, they are cut at this lane or a later one.
-    fn open(&mut self, node: u32, lane: usize) {
-        let mut children = std::mem::take(&mut self.list);
-        children.clear();
-        children.extend(self.nodes.children(node));
+    /// Frees a node, and wakes its children.
+    fn open(&mut self, node: u32) {
+        self.list.clear();
+        self.nodes.list_children(node, &mut self.list);
         self.nodes.free(node);
-        self.wake(&mut children, lane);
-        self.list = children;
-    }
-
-    fn wake(&mut self, nodes: &mut [u32], first_lane: usize) {
-        if nodes.len() <= self.space.tuning.least_bundle as usize {
-            let ranked = nodes.iter().map(|&node| (Reverse(rank(self.nodes.key(node))), node));
-            return ranked.for_each(|entry| self.woken.push(entry));
+        if self.list.len() > self.space.tuning.bundle.pow(2) as usize {
+            bundles::bundle(&self.space, &mut self.nodes, &mut self.list);
         }
-        let lane = self.order_halves(nodes, first_lane);
-        for half in <[_; 2]>::from(nodes.split_at_mut(nodes.len() / 2)) {
-            let keys = || half.iter().map(|&node| self.nodes.key(node));
-            let mut corner = self.nodes.key(half[0]).to_vec();
-            keys().for_each(|key| lower(&mut corner, key));
-            // No corner stands for rows of several categories, so those are cut apart first.
-            let mut categories = self.space.orders.iter().map(|&(lane, _)| lane);
-            match categories.find(|&lane| keys().any(|key| key[lane] != corner[lane])) {
-                Some(mixed) => self.wake(half, mixed),
-                None if half.len() == 1 => self.wake(half, lane),
-                None => {
-                    let bundle = self.nodes.add(Kind::Bundle { lane: lane as u8 + 1 }, 0, &corner);
-                    half.iter().for_each(|&node| self.nodes.hang(node, bundle));
-                    self.woken.push((Reverse(rank(&corner)), bundle));
-                }
-            }
-        }
-    }
-
-    /// Moves the nodes that are lower in one lane to the first half, and returns that lane. It is
-    /// the first, from `first_lane` on and round, in which a sample of them differ.
-    fn order_halves(&self, nodes: &mut [u32], first_lane: usize) -> usize {
-        let (width, value) =
-            (self.space.width(), |node: u32, lane: usize| self.nodes.key(node)[lane]);
-        let sample = || nodes.iter().step_by(nodes.len().div_ceil(16));
-        let mut lanes = (first_lane..first_lane + width).map(|lane| lane % width);
-        let varies =
-            |&lane: &usize| sample().any(|&node| value(node, lane) != value(nodes[0], lane));
-        let lane = lanes.find(varies).unwrap_or(first_lane % width);
-        let mut valued: Vec<_> = nodes.iter().map(|&node| (value(node, lane), node)).collect();
-        valued.select_nth_unstable_by(nodes.len() / 2, |a, b| a.0.total_cmp(&b.0));
-        nodes.iter_mut().zip(valued).for_each(|(place, (_, node))| *place = node);
-        lane
+        self.woken
+            .extend(self.list.iter().map(|&child| (Reverse(rank(self.nodes.key(child))), child)));
     }
 }
 
@@ -161,7 +121,8 @@ impl Removable for Forest {
     fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
         self.arrival.clear();
         self.space.lay_out::<0>(key, &mut self.arrival);
-        let over = self.members.find(&self.space, self.arrival.get(0), &mut self.traversal);
+        let over =
+            self.members.find(&self.space, self.arrival.get(0), First::Low, &mut self.traversal);
         let point = self.nodes.add(Kind::Point, label, self.arrival.get(0));
         self.place(point, over, true, flips);
         point as usize
@@ -174,7 +135,7 @@ impl Removable for Forest {
         if self.nodes.kind(row) == Kind::Copy {
             return self.nodes.remove_copy(row);
         } else if is_member {
-            self.take_members_under(row);
+            self.members.remove(&self.space, self.nodes.key(row), &mut self.traversal);
         }
         match self.nodes.hand_over_to_copy(row) {
             Some(heir) if is_member => self.members.add(&self.space, self.nodes.key(heir), heir),
@@ -184,13 +145,17 @@ impl Removable for Forest {
         }
     }
 
+    fn prefetch(&self, handle: usize) {
+        self.nodes.prefetch(handle as u32);
+    }
+
     fn key(&self, handle: usize) -> &[f64] {
         &self.nodes.key(handle as u32)[..self.space.width()]
     }
 
     fn dominator(&self, key: &[f64]) -> Option<usize> {
         let (key, traversal) = (self.space.laid_out(key), &mut Traversal::default());
-        let found = self.members.find(&self.space, key.get(0), traversal)?;
+        let found = self.members.find(&self.space, key.get(0), First::Low, traversal)?;
         (!found.is_equal).then(|| self.nodes.label(found.slot))
     }
 }

@@ -23,7 +23,7 @@ use build::Split;
 pub(crate) use build::{Points, split};
 use leaf::Leaf;
 pub(crate) use query::{QueryBuffers, Victim};
-pub(crate) use single::{Found, Traversal};
+pub(crate) use single::{First, Found, Traversal};
 
 /// Sibling subtrees may differ this much in height. A rotation spoils the splits that it moves, so
 /// it is kept for streams that drift.

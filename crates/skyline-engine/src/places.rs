@@ -120,15 +120,6 @@ impl Hits {
         Self { places: Places(places.to_array()), words: places.simd_ne(0).to_bitmask() as u32 }
     }
 
-    #[inline(always)]
-    pub(crate) fn pop_lowest(&mut self) -> Option<usize> {
-        let word = bits(self.words).next()? % 8;
-        let bit = self.places.0[word].trailing_zeros();
-        self.places.0[word] &= self.places.0[word].wrapping_sub(1);
-        self.words ^= u32::from(self.places.0[word] == 0) << word;
-        Some(64 * word + bit as usize)
-    }
-
     /// Takes the highest place.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<usize> {

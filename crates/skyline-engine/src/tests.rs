@@ -44,7 +44,7 @@ fn shrunk(level: Level) -> Engine {
         least_join: 2,
         least_chunk: 3,
         least_shelf: 1,
-        least_bundle: 2,
+        bundle: 2,
     };
     Engine { tuning, threads: THREADS }
 }

@@ -22,8 +22,8 @@ pub(crate) struct Tuning {
     pub(crate) least_chunk: u32,
     /// The rows of a shelf this small arrive again one by one.
     pub(crate) least_shelf: u32,
-    /// Up to this many children of a member are woken one by one, and not in bundles.
-    pub(crate) least_bundle: u32,
+    /// The most nodes in a bundle at the foot of a tree.
+    pub(crate) bundle: u32,
 }
 
 impl Tuning {
@@ -36,7 +36,7 @@ impl Tuning {
             least_join: 128,
             least_chunk: 8,
             least_shelf: 8,
-            least_bundle: 16,
+            bundle: 8,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_core::{Change, Skyline, Tick, Window};
+use skyline_core::{Tick, Window};
 
 use crate::error::Error;
 use crate::labels::Labels;
@@ -195,26 +195,28 @@ impl Batch {
         (self.rows, self.withdrawals) = (arrivals, withdrawals);
     }
 
-    pub(crate) fn push_onto<'a>(
+    /// Hands some rows over as a skyline with this window takes them.
+    pub(crate) fn with_rows<T>(
         &self,
-        skyline: &'a mut Skyline,
         rows: Range<usize>,
-    ) -> Result<&'a [Change], Error> {
+        window: Window,
+        take: impl FnOnce(skyline_core::Batch<'_>) -> T,
+    ) -> T {
         let (mut batch, groups);
         batch = skyline_core::Batch::new(
             &self.rows.values[rows.start * self.width..rows.end * self.width],
         );
-        if skyline.window().is_timed() {
+        if window.is_timed() {
             batch = batch.at(self.rows.times.get(rows.clone()).unwrap_or_default());
         }
-        if skyline.window() == Window::PerRow {
+        if window == Window::PerRow {
             batch = batch.until(self.rows.expiries.get(rows.clone()).unwrap_or_default());
         }
         if !self.rows.groups.is_empty() {
             groups = rows.map(|row| self.group(row)).collect::<Vec<_>>();
             batch = batch.group(&groups);
         }
-        Ok(skyline.push_batch(batch)?)
+        take(batch)
     }
 }
 

@@ -8,9 +8,13 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use slab::Slab;
+use smallvec::SmallVec;
 
 use crate::algorithm::{Algorithm, Entry, Queue, Removable};
 use crate::{Change, NEVER, Reason, Relation, RowId, Tick, Window};
+
+/// The rows of this many keys are fetched from memory together.
+pub(super) const PREFETCHED: usize = 64;
 
 /// A row. Its place in the slab is the label that its algorithm knows it by.
 #[derive(Debug)]
@@ -23,7 +27,9 @@ pub(super) struct Listed<K, T> {
     group: u32,
     handle: u32,
     pub(super) is_member: bool,
-    /// Why it is no longer live. It stays until the next call, since changes lend out its payload.
+    has_been_member: bool,
+    /// Why it is no longer live. If it has been a member it stays until the next call, since changes
+    /// lend out its payload.
     fate: Option<Reason>,
 }
 
@@ -58,7 +64,8 @@ pub(super) struct Ledger<K, T> {
     by_values: Option<HashTable<u32>>,
     groups: Slab<Group>,
     group_numbers: HashMap<Box<[u8]>, usize>,
-    latest_group: usize,
+    /// The group with the empty name skips the lookup.
+    plain_group: Option<usize>,
     expiries: Expiries,
     /// The rows that have a fate.
     gone: Vec<usize>,
@@ -80,7 +87,7 @@ impl<K, T> Ledger<K, T> {
             by_values: None,
             groups: Slab::new(),
             group_numbers: HashMap::default(),
-            latest_group: 0,
+            plain_group: None,
             expiries: Expiries::default(),
             gone: Vec::new(),
             flips: Vec::new(),
@@ -115,7 +122,7 @@ impl<K, T> Ledger<K, T> {
     }
 
     pub(super) fn dominator(&self, group: &[u8], key: &[f64]) -> Option<usize> {
-        self.groups[*self.group_numbers.get(group)?].skyline.dominator(key)
+        self.groups[self.known_group(group)?].skyline.dominator(key)
     }
 
     pub(super) fn refuse_duplicates(&mut self) {
@@ -161,18 +168,20 @@ impl<K, T> Ledger<K, T> {
             let number = self.rows.remove(label).group as usize;
             if self.groups.get(number).is_some_and(|group| group.live == 0) {
                 self.group_numbers.remove(&self.groups.remove(number).name);
+                self.plain_group.take_if(|plain| *plain == number);
             }
         }
+    }
+
+    #[inline]
+    fn known_group(&self, name: &[u8]) -> Option<usize> {
+        if name.is_empty() { self.plain_group } else { self.group_numbers.get(name).copied() }
     }
 
     /// The number of a group, which is started if there is none.
     #[inline]
     fn group(&mut self, name: &[u8]) -> usize {
-        if self.groups.get(self.latest_group).is_none_or(|group| *group.name != *name) {
-            let known = self.group_numbers.get(name).copied();
-            self.latest_group = known.unwrap_or_else(|| self.start_group(name));
-        }
-        self.latest_group
+        self.known_group(name).unwrap_or_else(|| self.start_group(name))
     }
 
     fn start_group(&mut self, name: &[u8]) -> usize {
@@ -185,6 +194,7 @@ impl<K, T> Ledger<K, T> {
             expiries: Expiries::default(),
         });
         self.group_numbers.insert(name.into(), number);
+        self.plain_group = self.plain_group.or(name.is_empty().then_some(number));
         number
     }
 
@@ -209,7 +219,7 @@ impl<K, T> Ledger<K, T> {
         self.flips.sort_unstable();
         for flips in self.flips.chunk_by(|a, b| a == b).filter(|flips| flips.len() % 2 == 1) {
             let row = &mut self.rows[flips[0]];
-            row.is_member = !row.is_member;
+            (row.is_member, row.has_been_member) = (!row.is_member, true);
             let reason = match row.is_member {
                 true => Reason::of_entering(arrival == Some(row.id)),
                 false => row.fate.unwrap_or(Reason::Dominated),
@@ -220,6 +230,12 @@ impl<K, T> Ledger<K, T> {
         self.changes[first..].sort_unstable_by_key(|(change, _)| (change.diff(), change.row));
         self.steps += u64::from(self.changes.len() > first);
         self.flips.clear();
+    }
+}
+
+fn forget(table: &mut HashTable<u32>, hash: u64, label: usize) {
+    if let Ok(entry) = table.find_entry(hash, |&other| other as usize == label) {
+        entry.remove();
     }
 }
 
@@ -236,6 +252,17 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
     {
         let is_same = |&label: &u32| self.rows[label as usize].key.borrow() == key;
         self.by_key.find(self.hasher.hash_one(key), is_same).map(|&label| label as usize)
+    }
+
+    /// Reads the rows that some keys are about to replace. One by one, each read would wait for the
+    /// last; here those of different keys overlap.
+    pub(super) fn prefetch(&self, keys: &[K]) {
+        let labels: SmallVec<[_; PREFETCHED]> = keys.iter().map(|key| self.find(key)).collect();
+        let rows = labels.iter().flatten().map(|&label| &self.rows[label]);
+        let places: SmallVec<[_; PREFETCHED]> = rows.map(|row| (row.group, row.handle)).collect();
+        for (group, handle) in places {
+            self.groups[group as usize].skyline.prefetch(handle as usize);
+        }
     }
 
     /// Plays one arrival, after every expiry up to `now`.
@@ -259,12 +286,22 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
             _ => self.pass_time(now),
         }
         // The new row goes in first, so that whatever both rows beat need not enter in between.
-        let replaced = self.find(&key);
-        if !self.is_duplicate(name, row.key, replaced) {
-            self.list(group, row, key, payload);
-        }
-        if let Some(label) = replaced {
-            self.retire(label, Reason::Replaced);
+        let hash = self.hasher.hash_one(&key);
+        let bucket =
+            self.by_key.find_bucket_index(hash, |&label| self.rows[label as usize].key == key);
+        let replaced =
+            bucket.and_then(|bucket| self.by_key.get_bucket(bucket)).map(|&label| label as usize);
+        if self.is_duplicate(name, row.key, replaced) {
+            replaced.into_iter().for_each(|label| self.retire(label, Reason::Replaced));
+        } else {
+            let label = self.list(group, row, key, payload);
+            match bucket.and_then(|bucket| self.by_key.get_bucket_mut(bucket)) {
+                Some(entry) => {
+                    let old = std::mem::replace(entry, label);
+                    self.unlist(old as usize, Reason::Replaced);
+                }
+                None => self.index_key(hash, label),
+            }
         }
         self.end_step(now, Some(row.id));
     }
@@ -278,18 +315,26 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
         payload: T,
     ) -> Option<()> {
         self.find(&key).is_none().then_some(())?;
-        let group = self.group(name);
-        self.list(group, row, key, payload);
+        let (group, hash) = (self.group(name), self.hasher.hash_one(&key));
+        let label = self.list(group, row, key, payload);
+        self.index_key(hash, label);
         self.end_step(0, None);
         self.changes.clear();
         Some(())
     }
 
     #[inline]
-    fn list(&mut self, group: usize, row: Entry<'_>, key: K, payload: T) {
+    fn index_key(&mut self, hash: u64, label: u32) {
+        let rehash = |&label: &u32| self.hasher.hash_one(&self.rows[label as usize].key);
+        self.by_key.insert_unique(hash, label, rehash);
+    }
+
+    /// Puts a row everywhere but in the table of keys, and returns its label.
+    #[inline]
+    fn list(&mut self, group: usize, row: Entry<'_>, key: K, payload: T) -> u32 {
         let narrow =
             |number: usize| u32::try_from(number).expect("fewer than 2^32 rows fit in memory");
-        let (label, hash) = (self.rows.vacant_key(), self.hasher.hash_one(&key));
+        let label = self.rows.vacant_key();
         self.groups[group].live += 1;
         let handle = narrow(self.groups[group].skyline.insert(label, row.key, &mut self.flips));
         let Entry { id, expiry, .. } = row;
@@ -301,10 +346,9 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
             group: narrow(group),
             handle,
             is_member: false,
+            has_been_member: false,
             fate: None,
         });
-        let rehash = |&label: &u32| self.hasher.hash_one(&self.rows[label as usize].key);
-        self.by_key.insert_unique(hash, narrow(label), rehash);
         self.index_values(label);
         if expiry != NEVER {
             let (expiries, live, rows) = self.expiries(group);
@@ -313,28 +357,34 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
                 expiries.retain(|&entry| is_waiting(rows, entry));
             }
         }
+        narrow(label)
     }
 
     /// Takes a live row out, as part of the current step.
     #[inline]
     pub(super) fn retire(&mut self, label: usize, fate: Reason) {
-        let forget = |table: &mut HashTable<u32>, hash| {
-            table
-                .find_entry(hash, |&other| other as usize == label)
-                .map(|found| found.remove().0)
-                .ok()
-        };
+        forget(&mut self.by_key, self.hasher.hash_one(&self.rows[label].key), label);
+        self.unlist(label, fate);
+    }
+
+    /// The same, but for the table of keys.
+    #[inline]
+    fn unlist(&mut self, label: usize, fate: Reason) {
         let values_hash = self.by_values.is_some().then(|| self.hash_values_of(label));
         if let Some((table, hash)) = self.by_values.as_mut().zip(values_hash) {
-            forget(table, hash);
+            forget(table, hash, label);
         }
         let row = &mut self.rows[label];
-        forget(&mut self.by_key, self.hasher.hash_one(&row.key));
         row.fate = Some(fate);
         let group = &mut self.groups[row.group as usize];
         group.live -= 1;
         group.skyline.remove(row.handle as usize, &mut self.flips);
-        self.gone.push(label);
+        // A group is dropped with its last row.
+        if row.has_been_member || !self.flips.is_empty() || group.live == 0 {
+            self.gone.push(label);
+        } else {
+            self.rows.remove(label);
+        }
     }
 
     /// Retires the rows that expire by `now`, of one group if each has its own window.

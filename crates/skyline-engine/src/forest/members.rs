@@ -2,7 +2,7 @@
 
 use skyline_core::NEVER;
 
-use crate::index::{Found, Index, Points, Tag, Traversal, Victim};
+use crate::index::{First, Found, Index, Points, Tag, Traversal, Victim};
 use crate::keys::{Space, sized};
 use crate::simd::specialize;
 use crate::threads::Threads;
@@ -26,9 +26,15 @@ impl Members {
 
     /// A member that beats or equals a key.
     #[inline]
-    pub(super) fn find(&self, space: &Space, key: &[f64], path: &mut Traversal) -> Option<Found> {
+    pub(super) fn find(
+        &self,
+        space: &Space,
+        key: &[f64],
+        first: First,
+        path: &mut Traversal,
+    ) -> Option<Found> {
         if let Some(index) = &self.index {
-            return index.find(space, key, |_| true, path);
+            return index.find(space, key, first, |_| true, path);
         }
         specialize!(space.tuning.level, space.lanes, |simd, W| {
             for (number, &Tag { slot, .. }) in self.list.tags.iter().enumerate() {
@@ -42,8 +48,8 @@ impl Members {
         })
     }
 
-    /// Takes out the members that a key beats or equals, and lists their nodes.
-    pub(super) fn take_covered(
+    /// Takes out the members that a key beats, and lists their nodes.
+    pub(super) fn take_beaten(
         &mut self,
         space: &Space,
         key: &[f64],
@@ -57,17 +63,34 @@ impl Members {
                 taken.push(index.get(address).1.slot);
                 index.remove(address);
             }
-            return index.collect_garbage(space);
+            return;
         }
         let Points { keys, tags } = &mut self.list;
         fearless_simd::dispatch!(space.tuning.level, simd => {
             for number in (0..tags.len()).rev() {
-                if space.covers(simd, key, keys.get(number)).is_some() {
+                if space.beats(simd, key, keys.get(number)) {
                     taken.push(tags.swap_remove(number).slot);
                     keys.swap_remove(number);
                 }
             }
         });
+    }
+
+    /// Takes out the member with this key.
+    pub(super) fn remove(&mut self, space: &Space, key: &[f64], path: &mut Traversal) {
+        if let Some(index) = &mut self.index {
+            let address = index.address_of(space, key, path);
+            index.remove(address.expect("each member is in the index"));
+            return index.collect_garbage(space);
+        }
+        let number = self
+            .list
+            .keys
+            .iter()
+            .position(|other| other == key)
+            .expect("each member is in the list");
+        self.list.tags.swap_remove(number);
+        self.list.keys.swap_remove(number);
     }
 
     pub(super) fn add(&mut self, space: &Space, key: &[f64], node: u32) {

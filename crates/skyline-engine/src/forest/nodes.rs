@@ -1,5 +1,7 @@
 //! The nodes of a forest, tied in rings so that any number of children move in constant time.
 
+use std::hint::black_box;
+
 use crate::keys::{Keys, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,8 +10,8 @@ pub(super) enum Kind {
     Point,
     /// A row with the key of a point. It has no witness and no children.
     Copy,
-    /// Two or more nodes under their best corner, and the lane to cut them at next.
-    Bundle { lane: u8 },
+    /// Two or more nodes under their best corner.
+    Bundle,
 }
 
 /// A node's place in one of its three rings: four times its number, plus one of the following.
@@ -133,8 +135,27 @@ impl Nodes {
         places.skip(1).take_while(move |&place| place != start).map(|place| place / 4)
     }
 
-    pub(super) fn children(&self, node: u32) -> impl Iterator<Item = u32> {
-        self.others(4 * node + CHILDREN)
+    /// Each step waits for memory, so it walks from both ends at once.
+    pub(super) fn list_children(&self, node: u32, list: &mut Vec<u32>) {
+        let head = 4 * node + CHILDREN;
+        let Link { previous: mut last, next: mut first } = self.link(head);
+        while first != last {
+            list.extend([first / 4, last / 4]);
+            let (second, last_but_one) = (self.link(first).next, self.link(last).previous);
+            if second == last {
+                return;
+            }
+            (first, last) = (second, last_but_one);
+        }
+        list.extend((first != head).then_some(first / 4));
+    }
+
+    /// Reads what removing a beaten row would.
+    #[inline]
+    pub(super) fn prefetch(&self, row: u32) {
+        let Link { previous, next } = self.link(4 * row + SIBLINGS);
+        // A member's siblings are stale, but still places.
+        black_box((self.link(previous).next, self.link(next).previous, self.key(row)[0]));
     }
 
     /// Hangs a node that has no witness on one.
@@ -195,7 +216,7 @@ impl Nodes {
             self.free(node);
             let heads_lone_child = |&place: &Place| {
                 place % 4 == CHILDREN
-                    && matches!(self.kind(place / 4), Kind::Bundle { .. })
+                    && self.kind(place / 4) == Kind::Bundle
                     && self.link(place).next == self.link(place).previous
             };
             next = [previous, following].into_iter().find(heads_lone_child).map(|head| head / 4);
@@ -205,6 +226,10 @@ impl Nodes {
 
 #[cfg(test)]
 impl Nodes {
+    fn children(&self, node: u32) -> impl Iterator<Item = u32> {
+        self.others(4 * node + CHILDREN)
+    }
+
     /// Walks down from the members, and checks every ring and every witness.
     pub(super) fn audit(&self, space: &Space, members: Vec<u32>) {
         let key = |node: u32| &self.key(node)[..space.width()];

@@ -16,6 +16,13 @@ pub(crate) struct Found {
     pub(crate) is_equal: bool,
 }
 
+/// Which side of each fork a search tries first. The low one ends it soonest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum First {
+    Low,
+    High,
+}
+
 /// Memory for the queries of one key. It takes none until it is used.
 #[derive(Debug, Default)]
 pub(crate) struct Traversal {
@@ -46,10 +53,11 @@ impl Index {
         &self,
         space: &Space,
         key: &[f64],
+        first: First,
         wanted: impl Fn(u32) -> bool,
         path: &mut Traversal,
     ) -> Option<Found> {
-        let (stack, mut single) = path.start([NURSERY, ROOT], key);
+        let (stack, mut single) = path.start([ROOT, NURSERY], key);
         specialize!(space.tuning.level, space.lanes, |simd, W| {
             let key = sized::<W>(key);
             while let Some(node) = stack.pop() {
@@ -60,14 +68,13 @@ impl Index {
                 }
                 let Contents::Leaf(leaf) = &self.nodes[node].contents else {
                     let [low, high] = self.children(node);
-                    stack.extend([high, low]);
+                    stack.extend(if first == First::Low { [high, low] } else { [low, high] });
                     continue;
                 };
                 let present = leaf.present.load(simd);
                 let mut hits =
                     Hits::new(leaf.bitmaps.probe::<_, W>(Side::AtMost, &mut single, present));
-                // The oldest points go first: they are mapped, so nearly all their hits are true.
-                while let Some(place) = hits.pop_lowest() {
+                while let Some(place) = hits.pop() {
                     if let Some(is_equal) = space.covers(simd, leaf.keys.at::<W>(place), key)
                         && let tag = leaf.tag(place)
                         && tag.expiry > self.clock
@@ -75,6 +82,45 @@ impl Index {
                     {
                         return Some(Found { slot: tag.slot, is_equal });
                     }
+                }
+            }
+            None
+        })
+    }
+
+    /// Where the point with this key lies, in an index of points that never expire.
+    pub(crate) fn address_of(
+        &self,
+        space: &Space,
+        key: &[f64],
+        path: &mut Traversal,
+    ) -> Option<Address> {
+        let (stack, mut single) = path.start([ROOT, NURSERY], key);
+        specialize!(space.tuning.level, space.lanes, |simd, W| {
+            let key = sized::<W>(key);
+            while let Some(node) = stack.pop() {
+                let is_in_box = at_most(simd, self.lows.at::<W>(node), key)
+                    & at_most(simd, key, self.highs.at::<W>(node));
+                match &self.nodes[node].contents {
+                    &Contents::Fork(_, children) if is_in_box => stack.extend(children),
+                    Contents::Leaf(leaf) if is_in_box => {
+                        let below = leaf.bitmaps.probe::<_, W>(
+                            Side::AtMost,
+                            &mut single,
+                            leaf.present.load(simd),
+                        );
+                        let mut hits = Hits::new(leaf.bitmaps.probe::<_, W>(
+                            Side::AtLeast,
+                            &mut single,
+                            below,
+                        ));
+                        while let Some(place) = hits.pop() {
+                            if leaf.keys.at::<W>(place) == key {
+                                return Some(Address { node: node as u32, place: place as u32 });
+                            }
+                        }
+                    }
+                    _ => {}
                 }
             }
             None

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Change, Row, RowId, Skyline, SkylineMap, Tick, Window};
+use skyline_core::{Change, RowId, Skyline, SkylineMap, Tick, Window};
 use smallvec::SmallVec;
 
 use crate::batch::{Batch, Withdrawal};
@@ -49,20 +49,17 @@ impl Tracker {
             report(change, if window.is_timed() { None } else { batch.time(cause(change)) });
         };
         match self {
-            Self::Plain(skyline) => {
-                batch.push_onto(skyline, rows.clone())?.iter().copied().for_each(report)
-            }
+            Self::Plain(skyline) => batch
+                .with_rows(rows.clone(), window, |rows| skyline.push_batch(rows))?
+                .iter()
+                .copied()
+                .for_each(report),
             Self::Keyed(map) => {
-                for (number, id) in rows.clone().zip(first..) {
-                    let row = Row::new(batch.values(number)).group(batch.group(number));
-                    let row = batch
-                        .time(number)
-                        .filter(|_| window.is_timed())
-                        .map_or(row, |time| row.at(time));
-                    let row = batch.until(number).map_or(row, |expiry| row.until(expiry));
-                    let changes = map.insert(Key::from_slice(batch.key(number)), row, id)?;
-                    changes.for_each(|(change, ..)| report(change));
-                }
+                let keys = rows.clone().map(|row| Key::from_slice(batch.key(row)));
+                let changes = batch.with_rows(rows.clone(), window, |rows| {
+                    map.insert_batch(keys, rows, first..)
+                })?;
+                changes.for_each(|(change, ..)| report(change));
             }
         }
         Ok(())
