@@ -78,6 +78,16 @@ fn the_readmes_picture_is_what_its_command_draws() {
 }
 
 #[test]
+fn the_marketplace_feed_prints_what_its_page_shows() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/rows-that-change.md")).unwrap();
+    let blocks: Vec<_> =
+        page.split("```").filter_map(|block| block.strip_prefix("text\n")).collect();
+    let command =
+        examples(&page)[0].replace("skyline ", "").replace("feed.csv", "").replace('\'', "");
+    assert_eq!(run(&command, blocks[0]).stdout, blocks[1]);
+}
+
+#[test]
 fn the_manual_names_every_flag() {
     let flags = |text: &str| -> Vec<String> {
         let words = text.split(|letter: char| !letter.is_ascii_lowercase() && letter != '-');
