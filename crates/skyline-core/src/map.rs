@@ -253,7 +253,7 @@ impl<K, T> SkylineMap<K, T> {
         Ok(label.map(|label| self.ledger.rows[label].pair()))
     }
 
-    /// As [`Skyline::was_accepted`](crate::Skyline::was_accepted), for the latest insert.
+    /// As [`Skyline::was_accepted`](crate::Skyline::was_accepted), right after an insert.
     pub fn was_accepted(&self) -> bool {
         self.ledger.changes.last().is_some_and(|(change, _)| change.is_arrival_of(self.arrivals()))
     }

@@ -27,19 +27,27 @@ pub(crate) struct Forest {
     space: Space,
     nodes: Nodes,
     members: Members,
-    /// The nodes that wait for a witness, each after the [`rank`] of its key.
-    woken: BinaryHeap<(Reverse<i64>, u32)>,
+    /// The nodes that wait for a witness. None can beat one that comes out before it.
+    woken: BinaryHeap<(Reverse<Rank>, u32)>,
     /// Memory for the key of an arrival, for a list of nodes and for searches.
     arrival: Keys,
     list: Vec<u32>,
     traversal: Traversal,
 }
 
-/// A number that is never greater for a key than for one which it beats.
-fn rank(key: &[f64]) -> i64 {
-    let sum = key.iter().fold(0.0, |sum, value| sum + value.clamp(-1e300, 1e300));
-    let bits = sum.to_bits().cast_signed();
-    if bits < 0 { bits ^ i64::MAX } else { bits }
+/// Puts a key before all that it beats: by its sum and, as a huge value swallows the others, then lane by lane.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(i64, Box<[i64]>);
+
+impl Rank {
+    fn of(key: &[f64]) -> Self {
+        let in_order = |value: &f64| match (value + 0.0).to_bits().cast_signed() {
+            bits @ ..0 => bits ^ i64::MAX,
+            bits => bits,
+        };
+        let sum = key.iter().map(|value| value.clamp(-1e300, 1e300)).sum();
+        Self(in_order(&sum), key.iter().map(in_order).collect())
+    }
 }
 
 impl Forest {
@@ -55,9 +63,9 @@ impl Forest {
         }
     }
 
-    /// Gives a point its place, given the member that beats or equals it.
+    /// Gives a point that beats no member its place, given the member that beats or equals it.
     #[inline]
-    fn place(&mut self, point: u32, over: Option<Found>, may_evict: bool, flips: &mut Vec<usize>) {
+    fn place(&mut self, point: u32, over: Option<Found>, flips: &mut Vec<usize>) {
         match over {
             Some(Found { slot, is_equal: false }) => self.nodes.hang(point, slot),
             Some(Found { slot, is_equal: true }) => {
@@ -65,14 +73,6 @@ impl Forest {
                 self.nodes.merge(point, slot);
             }
             None => {
-                if may_evict {
-                    let Self { space, nodes, members, list, traversal, .. } = self;
-                    members.take_beaten(space, nodes.key(point), list, traversal);
-                    for &victim in &self.list {
-                        self.nodes.flip(victim, flips);
-                        self.nodes.hang(victim, point);
-                    }
-                }
                 self.nodes.flip(point, flips);
                 self.members.add(&self.space, self.nodes.key(point), point);
             }
@@ -82,8 +82,7 @@ impl Forest {
     /// Finds new places for all that hung on a member which has left.
     fn wake_children(&mut self, member: u32, flips: &mut Vec<usize>) {
         self.open(member);
-        let mut latest_rank = None;
-        while let Some((Reverse(rank), node)) = self.woken.pop() {
+        while let Some((_, node)) = self.woken.pop() {
             // The best members go first in a market, so a witness from the far side lasts longer.
             let over = self.members.find(
                 &self.space,
@@ -95,11 +94,7 @@ impl Forest {
                 (None | Some(Found { is_equal: true, .. }), Kind::Bundle) => {
                     self.open(node);
                 }
-                // Nodes come in order of rank, so one can beat an earlier one only if they tie.
-                (over, _) => {
-                    let is_tied = over.is_none() && latest_rank.replace(rank) == Some(rank);
-                    self.place(node, over, is_tied, flips);
-                }
+                (over, _) => self.place(node, over, flips),
             }
         }
     }
@@ -112,8 +107,9 @@ impl Forest {
         if self.list.len() > self.space.tuning.bundle.pow(2) as usize {
             bundles::bundle(&self.space, &mut self.nodes, &mut self.list);
         }
-        self.woken
-            .extend(self.list.iter().map(|&child| (Reverse(rank(self.nodes.key(child))), child)));
+        self.woken.extend(
+            self.list.iter().map(|&child| (Reverse(Rank::of(self.nodes.key(child))), child)),
+        );
     }
 }
 
@@ -124,7 +120,15 @@ impl Removable for Forest {
         let over =
             self.members.find(&self.space, self.arrival.get(0), First::Low, &mut self.traversal);
         let point = self.nodes.add(Kind::Point, label, self.arrival.get(0));
-        self.place(point, over, true, flips);
+        if over.is_none() {
+            let Self { space, nodes, members, list, traversal, .. } = self;
+            members.take_beaten(space, nodes.key(point), list, traversal);
+            for &victim in &*list {
+                nodes.flip(victim, flips);
+                nodes.hang(victim, point);
+            }
+        }
+        self.place(point, over, flips);
         point as usize
     }
 

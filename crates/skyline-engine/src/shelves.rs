@@ -12,9 +12,6 @@ use crate::index::split;
 use crate::keys::{Keys, Space, lower};
 use crate::schedule::Life;
 
-/// One move of a shelf costs about as much as merging or halving this many of its rows.
-const ROWS_IN_A_MOVE: usize = 8;
-
 #[derive(Debug)]
 pub(crate) struct Shelf {
     keys: Keys,
@@ -48,10 +45,10 @@ impl Shelf {
         self.keys.iter().zip(self.rows.iter().copied())
     }
 
-    /// Whether it has cost more to move than merging it would. A merged shelf may need halving
+    /// Whether it has moved once for each of its rows. A merged shelf may need halving
     /// again at once, if its parts lie behind different rows, so only its moves can pay for that.
     fn is_ripe(&self) -> bool {
-        ROWS_IN_A_MOVE * self.moves >= self.len()
+        self.moves >= self.len()
     }
 
     /// A key such that whatever beats it beats every row here.

@@ -394,6 +394,24 @@ fn rows_behind_two_successions_of_leaders_move_apart() {
     }
 }
 
+/// Counts flips, of which there would be thousands a step if the front entered before its new leader did.
+#[test]
+fn a_front_stays_behind_a_leader_that_is_replaced() {
+    for constant in [0.0, 1e22, f64::INFINITY] {
+        let mut forest = Engine::new().start_removable(&Relation::minimize(3)).unwrap();
+        let mut flips = Vec::new();
+        let mut leader = forest.insert(0, &[0.0, 0.0, constant], &mut flips);
+        for row in 1..1000 {
+            forest.insert(row, &[2e3 + row as f64, 3e3 - row as f64, constant], &mut flips);
+        }
+        for turn in 1..1000 {
+            let next = forest.insert(1000 + turn, &[turn as f64, 0.0, constant], &mut flips);
+            forest.remove(std::mem::replace(&mut leader, next), &mut flips);
+        }
+        assert_eq!(flips.len(), 1 + 2 * 999);
+    }
+}
+
 #[test]
 fn a_busy_group_of_few_rows_needs_no_index() {
     let mut skyline =

@@ -80,11 +80,7 @@ impl fmt::Display for Notice {
                  field as it was written; give them one notation before you read it back",
             ),
             Self::AllFiltered(count) => {
-                write!(
-                    f,
-                    "no row met the filters, which left out {}; text must match exactly, in its case too",
-                    rows(count)
-                )
+                write!(f, "no row met the filters, which left out {}", rows(count))
             }
             Self::InFile(path, notice) => write!(f, "{}: {notice}", path.display()),
         }

@@ -173,10 +173,10 @@ impl Decoder {
             return Ok(());
         }
         let missing = if is_plain || !passes { None } else { self.read_cells(records, record)? };
-        let is_placed = self.has_time_and_key(records, record)?;
+        let (has_time, has_key) = (self.has_time(records, record)?, self.has_key(records, record)?);
         let arrives = passes && self.accepts(missing)?;
         // With a key, a row that lacks a value goes on as a withdrawal: a stale row never stands.
-        if !is_placed || (passes && !arrives && !is_keyed) {
+        if !has_time || (passes && !(has_key && (arrives || is_keyed))) {
             decoded.skipped += 1;
             return Ok(());
         }
@@ -276,20 +276,25 @@ impl Decoder {
         }
     }
 
-    /// Applies that rule to the time and the key, as far as the query has those. `NA` is a key like any other.
+    /// Applies that rule to the time, if the query has one.
     #[inline]
-    fn has_time_and_key(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
-        let field = |column: &usize| records.field(record, *column);
-        let time = self.query.time_column().filter(|column| is_missing(field(column)));
-        let key = || {
-            self.query.key_columns().find(|column| field(column).group().trim_ascii().is_empty())
-        };
-        let fault = time.map(|column| Fault(column, Problem::MissingTime));
-        match fault.or_else(|| key().map(|column| Fault(column, Problem::MissingKey))) {
-            None => Ok(true),
-            Some(_) if self.query.question.missing == Missing::Skip => Ok(false),
-            Some(fault) => Err(fault),
-        }
+    fn has_time(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
+        let missing =
+            self.query.time_column().filter(|&column| is_missing(records.field(record, column)));
+        missing.map_or(Ok(true), |column| self.skip_or_refuse(Fault(column, Problem::MissingTime)))
+    }
+
+    /// Applies it to the key. `NA` is a key like any other.
+    #[inline]
+    fn has_key(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
+        let is_blank =
+            |&column: &usize| records.field(record, column).group().trim_ascii().is_empty();
+        let missing = self.query.key_columns().find(is_blank);
+        missing.map_or(Ok(true), |column| self.skip_or_refuse(Fault(column, Problem::MissingKey)))
+    }
+
+    fn skip_or_refuse(&self, fault: Fault) -> Result<bool, Fault> {
+        if self.query.question.missing == Missing::Skip { Ok(false) } else { Err(fault) }
     }
 
     /// A record's time and expiry, as far as the query has columns for them.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::cell::{Cell, Marked, Target, is_missing};
 use crate::field::Field;
-use crate::notation::Notation;
+use crate::notation::{Mark, Notation};
 use crate::problem::Problem;
 use crate::query::Role;
 use crate::quote::quoted;
@@ -20,6 +20,8 @@ pub struct Filter {
     column: String,
     pub(crate) sign: Sign,
     pub(crate) operand: Operand,
+    /// Whether the value, such as `1.500`, is another number where commas are decimal.
+    has_doubtful_point: bool,
 }
 
 /// How it is written, and whether a cell that is less, equal or greater passes.
@@ -56,7 +58,7 @@ pub enum FilterError {
     TwoComparisons,
     #[error("{} is no finite number, ISO 8601 date or duration, and text takes only = and !=", quoted(.0))]
     TextInOrder(String),
-    #[error("{} can be read in two ways, or not exactly; write it plainly, or in quotes for text", quoted(.0))]
+    #[error("{} can be read in two ways, or not exactly; write it like 1234.5 or 2024-03-01, or in quotes for text", quoted(.0))]
     UnclearValue(String),
 }
 
@@ -80,9 +82,16 @@ impl FromStr for Filter {
         if column.is_empty() {
             return Err(FilterError::NoColumn);
         }
-        match Operand::parse(rest.trim_start()[sign.0.len()..].trim())? {
+        let value = rest.trim_start()[sign.0.len()..].trim();
+        let read_with = |mark| {
+            let mut notation = Notation { decimal: Some(mark), ..Notation::default() };
+            Cell::read(Field::Text(value.as_bytes()), &mut notation)
+        };
+        let has_doubtful_point =
+            matches!([Mark::Point, Mark::Comma].map(read_with), [Ok(a), Ok(b)] if a != b);
+        match Operand::parse(value)? {
             Operand::Text(text) if sign.1[0] != sign.1[2] => Err(FilterError::TextInOrder(text)),
-            operand => Ok(Self { column: column.into(), sign, operand }),
+            operand => Ok(Self { column: column.into(), sign, operand, has_doubtful_point }),
         }
     }
 }
@@ -122,7 +131,12 @@ impl Filter {
         let order = match &self.operand {
             Operand::Text(text) => Some(field.group().trim_ascii().cmp(text.as_bytes())),
             Operand::Nanoseconds(length) => duration(field)?.map(|own| own.cmp(&(*length).into())),
-            Operand::Value(value) => compare(read(field, notation)?, *value)?,
+            Operand::Value(value) => match read(field, notation)? {
+                _ if self.has_doubtful_point && notation.decimal == Some(Mark::Comma) => {
+                    return Err(Problem::PointInFilter);
+                }
+                cell => compare(cell, *value)?,
+            },
         };
         Ok(order.is_some_and(|order| self.sign.1[(order as isize + 1) as usize]))
     }

@@ -21,6 +21,10 @@ pub enum Problem {
     #[error("is not {kind}, as the value of its filter is")]
     #[non_exhaustive]
     UnlikeFilter { kind: &'static str },
+    #[error(
+        "is in a table with decimal commas, so the point in its filter's value is in doubt; write that like 1500 or 1.5"
+    )]
+    PointInFilter,
 
     #[error("could have a decimal mark or a thousands separator")]
     AmbiguousNumber,

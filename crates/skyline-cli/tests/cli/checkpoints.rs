@@ -105,7 +105,7 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_left_alone() {
     let command = |flags: &str| folder.expand(&format!("watch --checkpoint @state {flags}"));
     rows(&command("@in --min a -o @out"), "");
     let (good, output) = (folder.read("state"), folder.read("out"));
-    let changed = |place: usize| [&good[..place], &[good[place] + 1], &good[place + 1..]].concat();
+    let changed = |place: usize| [&good[..place], &[good[place] + 2], &good[place + 1..]].concat();
     for (state, flags, message) in [
         (changed(20), "@in --min a -o @out", "damaged"),
         (good[..30].to_vec(), "@in --min a -o @out", "cut short"),

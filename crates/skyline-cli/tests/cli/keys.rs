@@ -203,6 +203,24 @@ fn a_withdrawal_comes_at_the_count_of_arrivals_and_an_unknown_key_is_counted() {
 }
 
 #[test]
+fn a_row_that_fails_moves_the_clock_even_with_a_blank_key() {
+    let flags =
+        "front --min p --key id --where op=ask --time t --window 10s --missing skip --stats";
+    let outcome = run(flags, "id,op,p,t\n1,ask,5,1\n,heartbeat,,99\n");
+    assert!(
+        outcome.stdout == "id,op,p,t\n" && outcome.stderr.contains("peak rows retained: 1"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn a_filters_point_is_refused_where_it_could_mark_thousands() {
+    let input = "id;p\n1;900,5\n2;1.500\n";
+    assert_refused("front --min id --where p<1.500", input, 1, "write that like 1500 or 1.5");
+    assert_eq!(rows("front --max id --where p<1499.5", input), ["1,\"900,5\""]);
+}
+
+#[test]
 fn keys_serve_a_reverse_skyline_and_a_plot() {
     let (folder, input) = (Folder::with(&[]), "id,a,b\nx,1,1\ny,1,1\nx,-3,-3\n");
     assert_eq!(rows("front --reverse a=0,b=0 --key id", input), ["y,1,1", "x,-3,-3"]);

@@ -18,7 +18,6 @@ type Key = SmallVec<[u8; 16]>;
 type Map = SkylineMap<Key, RowId>;
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub(super) enum Tracker {
     Plain(Skyline),
     Keyed(Map),

@@ -54,7 +54,7 @@ pub struct Tally {
     pub members: usize,
     /// The changes of the skyline.
     pub changes: u64,
-    /// The most rows that the algorithm retained at the end of a batch.
+    /// The most rows that the algorithm retained at the end of a batch, or before a withdrawal.
     pub most_retained: usize,
     /// The withdrawals whose keys had no live row.
     pub unknown_keys: u64,
@@ -121,7 +121,6 @@ impl Watch {
         let first = self.skyline.arrivals() + 1;
         self.play(&batch, reports)?;
         self.tally.pushed += batch.len() as u64;
-        self.tally.most_retained = self.tally.most_retained.max(self.skyline.retained_len());
         if batch.is_empty() && self.events.is_empty() {
             return Ok(());
         } else if !batch.is_empty() {
@@ -169,6 +168,7 @@ impl Watch {
                     None => skyline.push(batch, rows, report)?,
                 }
             }
+            tally.most_retained = tally.most_retained.max(skyline.retained_len());
             if let Some(withdrawal) = withdrawal {
                 tally.unknown_keys += u64::from(!skyline.withdraw(withdrawal, report)?);
             }
