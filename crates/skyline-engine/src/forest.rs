@@ -2,7 +2,7 @@
 //!
 //! Every beaten row hangs on one row that beats it, its *witness*, so the members are the roots of
 //! a forest. Removing a beaten row hands its children to its own witness. Removing a member wakes
-//! its children, and each looks for a new witness among the members.
+//! its children, and each looks for a new witness among its siblings and the members.
 //!
 //! Many children are first tied into a tree of *bundles*, each of which has the best corner of its
 //! children as its key. A bundle whose corner is beaten hangs on whole, and stays a bundle. Any other
@@ -22,6 +22,9 @@ use crate::keys::{Keys, Space};
 use members::Members;
 use nodes::{Kind, Nodes};
 
+/// A woken node is compared with this many of the points before it, ahead of the members.
+const RECENT: usize = 16;
+
 #[derive(Debug)]
 pub(crate) struct Forest {
     space: Space,
@@ -29,6 +32,8 @@ pub(crate) struct Forest {
     members: Members,
     /// The nodes that wait for a witness. None can beat one that comes out before it.
     woken: BinaryHeap<(Reverse<Rank>, u32)>,
+    /// The points that have found their places since the last member left.
+    placed: Vec<u32>,
     /// Memory for the key of an arrival, for a list of nodes and for searches.
     arrival: Keys,
     list: Vec<u32>,
@@ -56,6 +61,7 @@ impl Forest {
             nodes: Nodes::new(&space),
             members: Members::new(&space),
             woken: BinaryHeap::new(),
+            placed: Vec::new(),
             arrival: space.keys(),
             list: Vec::new(),
             traversal: Traversal::default(),
@@ -82,7 +88,12 @@ impl Forest {
     /// Finds new places for all that hung on a member which has left.
     fn wake_children(&mut self, member: u32, flips: &mut Vec<usize>) {
         self.open(member);
+        self.placed.clear();
         while let Some((_, node)) = self.woken.pop() {
+            if let Some(witness) = self.recent_witness_of(node) {
+                self.nodes.hang(node, witness);
+                continue;
+            }
             // The best members go first in a market, so a witness from the far side lasts longer.
             let over = self.members.find(
                 &self.space,
@@ -91,12 +102,21 @@ impl Forest {
                 &mut self.traversal,
             );
             match (over, self.nodes.kind(node)) {
-                (None | Some(Found { is_equal: true, .. }), Kind::Bundle) => {
-                    self.open(node);
+                (None | Some(Found { is_equal: true, .. }), Kind::Bundle) => self.open(node),
+                (over, _) => {
+                    self.place(node, over, flips);
+                    self.placed.extend((self.nodes.kind(node) == Kind::Point).then_some(node));
                 }
-                (over, _) => self.place(node, over, flips),
             }
         }
+    }
+
+    /// One of the points that woke just before a node, and that beats it. Such a witness is
+    /// nearer than most members, so the node wakes less often.
+    fn recent_witness_of(&self, node: u32) -> Option<u32> {
+        let key = |node: u32| &self.nodes.key(node)[..self.space.width()];
+        let mut recent = self.placed.iter().copied().rev().take(RECENT);
+        recent.find(|&point| self.space.relation.excludes(key(point), key(node)))
     }
 
     /// Frees a node, and wakes its children.
