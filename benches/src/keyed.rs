@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use skyline_core::{MapChanges, SkylineMap, Window};
 
+use crate::checksum::{Checksum, Run};
 use crate::data::Data;
-use crate::measure::{Checksum, Run};
 use crate::workload::{Kind, Workload};
 
 type Map = SkylineMap<u64, ()>;

@@ -3,6 +3,7 @@
 //! It expands a suite into jobs and starts itself once for each, with the same arguments and the
 //! job's number. So every run has its own heap, and can be stopped at its time limit.
 
+mod checksum;
 mod columns;
 mod contender;
 mod data;

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use hdrhistogram::Histogram;
-use skyline_core::Change;
 
+use crate::checksum::{Checksum, Run};
 use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
@@ -78,13 +78,6 @@ fn one_read(values: &[f64]) -> Duration {
         began.elapsed()
     };
     (0..MOST_RUNS).map(read).min().unwrap_or_default()
-}
-
-/// One pass over all the rows.
-pub(crate) struct Run {
-    pub(crate) time: Duration,
-    pub(crate) skyline: usize,
-    pub(crate) checksum: Checksum,
 }
 
 impl Figures {
@@ -178,26 +171,4 @@ fn steps(
         figures.set(name, (total - when_filled.get(name).unwrap_or(&0)) as f64);
     }
     Ok(())
-}
-
-/// Depends on every item and on their order.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Checksum(pub(crate) u64);
-
-impl Checksum {
-    #[inline]
-    pub(crate) fn add(&mut self, item: u64) {
-        self.0 = (self.0.rotate_left(23) ^ item).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline]
-    fn add_changes(&mut self, changes: &[Change]) {
-        changes.iter().for_each(|&change| self.add_change(change));
-    }
-
-    #[inline]
-    pub(crate) fn add_change(&mut self, change: Change) {
-        self.add(change.step() ^ (change.at() as u64).rotate_left(32));
-        self.add(change.row().wrapping_mul(change.diff() as u64));
-    }
 }

@@ -9,8 +9,8 @@ use rand_pcg::Pcg64Mcg;
 use sdrs::History;
 use skyline_core::{Relation, RowId, Skyline};
 
+use crate::checksum::Checksum;
 use crate::data::Data;
-use crate::measure::Checksum;
 use crate::outcome::Figures;
 use crate::workload::{Kind, Workload};
 

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::{RUNS, rows};
+use crate::checksum::Checksum;
 use crate::data::Data;
-use crate::measure::Checksum;
 use crate::outcome::Figures;
 use crate::workload::Job;
 

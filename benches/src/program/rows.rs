@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use skyline_core::{SkylineOf, Window};
 use skyline_engine::Engine;
 
+use crate::checksum::Checksum;
 use crate::data::Data;
-use crate::measure::Checksum;
 use crate::workload::Workload;
 
 pub(super) fn columns(workload: &Workload) -> Vec<String> {

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Deserialize;
 
-use crate::measure::Checksum;
+use crate::checksum::Checksum;
 use crate::outcome::Figures;
 
 /// `every-distance` is the same code with no pruning.

@@ -1,12 +1,13 @@
 //! The one front type that wraps any algorithm.
 
+mod stored;
+
 use std::collections::BTreeMap;
 
 use crate::algorithm::{Algorithm, Entry, Journal, Rival, State, Task};
-use crate::checkpoint::{Contents, is_stored};
 use crate::clock::Clock;
 use crate::groups::Groups;
-use crate::{Batch, Change, Error, Member, NEVER, Relation, Row, RowId, Tick, Window};
+use crate::{Batch, Change, Error, Member, Relation, Row, RowId, Tick, Window};
 
 /// A batch reaches the algorithm in runs of this many rows, which bounds the copy of their keys.
 const RUN: usize = 65_536;
@@ -321,97 +322,6 @@ impl Skyline {
     /// names and meanings may change. It costs a pass over the groups.
     pub fn counters(&self) -> BTreeMap<&'static str, u64> {
         self.groups.counters()
-    }
-
-    /// The whole state as bytes, with a `note` of your own, such as your place in the input.
-    ///
-    /// It holds the retained rows and no index, so it takes time and room in proportion to those,
-    /// and any algorithm can go on keeping the skyline from it. Later versions will read it.
-    pub fn checkpoint(&self, note: &[u8]) -> Vec<u8> {
-        self.checkpoint_with(note, |_| Vec::new())
-    }
-
-    /// As [`checkpoint`](Self::checkpoint), for a caller that keeps payloads itself. `payload`
-    /// gives the bytes to store with each retained row.
-    pub fn checkpoint_with(
-        &self,
-        note: &[u8],
-        mut payload: impl FnMut(RowId) -> Vec<u8>,
-    ) -> Vec<u8> {
-        let (Clock { now, arrivals, window }, mut rows) = (self.clock, Vec::new());
-        for (group, state) in self.groups.by_key() {
-            state.retained(&mut |Entry { id, expiry, key }| {
-                rows.extend(
-                    is_stored(expiry, now, window)
-                        .then(|| (id, expiry, group.to_vec(), key.to_vec(), payload(id))),
-                );
-            });
-        }
-        rows.sort_unstable_by_key(|row| row.0);
-        let is_whole = self.groups.plain.retains_every_live_row() || rows.len() as u64 == arrivals;
-        let whole_after = if is_whole { self.whole_after } else { Some(now) };
-        Contents {
-            now,
-            arrivals,
-            steps: self.journal.steps,
-            whole_after,
-            rows,
-            note: note.to_vec(),
-            is_keyed: false,
-        }
-        .write(&self.relation, window)
-    }
-
-    /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note. From
-    /// here on, the changes are those that the original would have given. It costs one insert for
-    /// each row stored.
-    ///
-    /// # Errors
-    /// The bytes are no checkpoint, or a damaged or newer one, or one of another relation or window.
-    pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
-        self.restore_with(checkpoint, |_, _| Some(()))
-    }
-
-    /// As [`restore`](Self::restore). Before anything changes, `payload` gets each stored row's id
-    /// and bytes, in arrival order.
-    ///
-    /// # Errors
-    /// As [`restore`](Self::restore). If `payload` gives `None`, the checkpoint counts as damaged.
-    pub fn restore_with(
-        &mut self,
-        checkpoint: &[u8],
-        mut payload: impl FnMut(RowId, Vec<u8>) -> Option<()>,
-    ) -> Result<Vec<u8>, Error> {
-        let mut contents = Contents::read(checkpoint, &self.relation, self.clock.window, false)?;
-        for (id, .., bytes) in &mut contents.rows {
-            payload(*id, std::mem::take(bytes)).ok_or(Error::DamagedCheckpoint)?;
-        }
-        self.replay(&contents);
-        Ok(contents.note)
-    }
-
-    fn replay(&mut self, contents: &Contents) {
-        let window = self.clock.window;
-        self.groups.clear();
-        self.journal = Journal::new(window);
-        for row @ (id, expiry, group, key, _) in &contents.rows {
-            let (now, entry) =
-                (contents.arrival(row, window).min(NEVER - 1), Entry::new(*id, *expiry, key));
-            self.journal.arrive_on(&mut self.groups, now, entry.id, |groups, journal| {
-                groups.restore(group, now, entry, journal);
-            });
-            self.journal.changes.clear();
-        }
-        self.journal.pass_time(&mut self.groups, contents.now);
-        (self.clock.now, self.clock.arrivals, self.journal.steps) =
-            (contents.now, contents.arrivals, contents.steps);
-        self.whole_after = contents.whole_after;
-    }
-
-    /// Whether a checkpoint may have left out rows that arrived at `tick` or later.
-    #[doc(hidden)]
-    pub fn may_lack_rows_from(&self, tick: Tick) -> bool {
-        Some(tick) <= self.whole_after
     }
 
     /// The state of each group, in any order. An algorithm's crate can downcast them to offer

@@ -1,5 +1,7 @@
 //! The conformance suite on every instruction set that this machine has.
 
+mod removal;
+
 use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, Run, State, Support, Task};
 use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
@@ -73,31 +75,7 @@ impl Algorithm for Audited {
     }
 
     fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
-        Some(Box::new(AuditedForest(Forest::new(Space::new(relation, self.0.tuning)))))
-    }
-}
-
-#[derive(Debug)]
-struct AuditedForest(Forest);
-
-impl Removable for AuditedForest {
-    fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
-        let handle = self.0.insert(label, key, flips);
-        self.0.audit();
-        handle
-    }
-
-    fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
-        self.0.remove(handle, flips);
-        self.0.audit();
-    }
-
-    fn key(&self, handle: usize) -> &[f64] {
-        self.0.key(handle)
-    }
-
-    fn dominator(&self, key: &[f64]) -> Option<usize> {
-        self.0.dominator(key)
+        Some(Box::new(removal::AuditedForest(Forest::new(Space::new(relation, self.0.tuning)))))
     }
 }
 
@@ -175,25 +153,6 @@ fn every_structure_keeps_its_invariants() {
     suite().categories().rows(200).cases(50).check(engine).unwrap();
     let flat = Audited(Engine::new());
     suite().rows(100).cases(40).check(flat).unwrap();
-}
-
-#[test]
-fn a_map_conforms_on_every_level() {
-    for (seed, level) in (0..).zip(levels()) {
-        let (suite, real) = (suite().seed(seed), Tuning { level, ..Tuning::detect() });
-        suite.clone().cases(150).check_removal(shrunk(level)).unwrap();
-        suite.clone().categories().rows(400).cases(30).check_removal(shrunk(level)).unwrap();
-        suite.clone().columns(10..=64).cases(10).check_removal(shrunk(level)).unwrap();
-        suite.rows(2000).cases(4).check_removal(Engine { tuning: real, ..Engine::new() }).unwrap();
-    }
-}
-
-#[test]
-fn a_forest_keeps_its_invariants() {
-    let engine = Audited(shrunk(Level::new()));
-    suite().rows(200).cases(100).check_removal(engine).unwrap();
-    suite().categories().cases(50).check_removal(engine).unwrap();
-    suite().cases(50).check_removal(Audited(Engine::new())).unwrap();
 }
 
 /// Brute force is too slow for streams this long, and single pushes are held to it above.
@@ -391,24 +350,6 @@ fn rows_behind_two_successions_of_leaders_move_apart() {
         assert_eq!(skyline.len(), size);
         let work = skyline.counters();
         assert!(work["searches"] + work["rows_halved"] < 60 * size as u64, "{size}: {work:?}");
-    }
-}
-
-/// Counts flips, of which there would be thousands a step if the front entered before its new leader did.
-#[test]
-fn a_front_stays_behind_a_leader_that_is_replaced() {
-    for constant in [0.0, 1e22, f64::INFINITY] {
-        let mut forest = Engine::new().start_removable(&Relation::minimize(3)).unwrap();
-        let mut flips = Vec::new();
-        let mut leader = forest.insert(0, &[0.0, 0.0, constant], &mut flips);
-        for row in 1..1000 {
-            forest.insert(row, &[2e3 + row as f64, 3e3 - row as f64, constant], &mut flips);
-        }
-        for turn in 1..1000 {
-            let next = forest.insert(1000 + turn, &[turn as f64, 0.0, constant], &mut flips);
-            forest.remove(std::mem::replace(&mut leader, next), &mut flips);
-        }
-        assert_eq!(flips.len(), 1 + 2 * 999);
     }
 }
 

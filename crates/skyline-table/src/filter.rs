@@ -7,7 +7,6 @@ use crate::cell::{Cell, Marked, Target, is_missing};
 use crate::field::Field;
 use crate::notation::{Mark, Notation};
 use crate::problem::Problem;
-use crate::query::Role;
 use crate::quote::quoted;
 use crate::time::parse_duration;
 
@@ -118,8 +117,8 @@ impl Filter {
         &self.column
     }
 
-    pub(crate) fn role(&self) -> Role {
-        if let Operand::Text(_) = self.operand { Role::Label } else { Role::Filtered }
+    pub(crate) fn is_of_text(&self) -> bool {
+        matches!(self.operand, Operand::Text(_))
     }
 
     #[inline]

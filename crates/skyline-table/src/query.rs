@@ -85,7 +85,9 @@ impl Query {
             .chain(time.iter().chain(until).map(|name| (name, Role::Time)))
             .chain(key.iter().map(|name| (name, Role::Label)))
             .map(|(name, role)| (name.as_str(), role))
-            .chain(filters.iter().map(|filter| (filter.column(), filter.role())))
+            .chain(filters.iter().map(|filter| {
+                (filter.column(), if filter.is_of_text() { Role::Label } else { Role::Filtered })
+            }))
     }
 
     /// The query for a table in which two spellings may name one column. Preferences for that

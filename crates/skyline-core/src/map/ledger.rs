@@ -285,7 +285,6 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
             Window::Count(_) => self.expire(group, now),
             _ => self.pass_time(now),
         }
-        // The new row goes in first, so that whatever both rows beat need not enter in between.
         let hash = self.hasher.hash_one(&key);
         let bucket =
             self.by_key.find_bucket_index(hash, |&label| self.rows[label as usize].key == key);
@@ -294,6 +293,7 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
         if self.is_duplicate(name, row.key, replaced) {
             replaced.into_iter().for_each(|label| self.retire(label, Reason::Replaced));
         } else {
+            // The new row goes in first, so that whatever both rows beat need not enter in between.
             let label = self.list(group, row, key, payload);
             match bucket.and_then(|bucket| self.by_key.get_bucket_mut(bucket)) {
                 Some(entry) => {

@@ -1,0 +1,71 @@
+//! The conformance suite for rows that are replaced and removed.
+
+use fearless_simd::Level;
+use skyline_core::Relation;
+use skyline_core::algorithm::{Algorithm, Removable};
+
+use super::{Audited, levels, shrunk, suite};
+use crate::Engine;
+use crate::forest::Forest;
+use crate::tuning::Tuning;
+
+#[derive(Debug)]
+pub(super) struct AuditedForest(pub(super) Forest);
+
+impl Removable for AuditedForest {
+    fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
+        let handle = self.0.insert(label, key, flips);
+        self.0.audit();
+        handle
+    }
+
+    fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
+        self.0.remove(handle, flips);
+        self.0.audit();
+    }
+
+    fn key(&self, handle: usize) -> &[f64] {
+        self.0.key(handle)
+    }
+
+    fn dominator(&self, key: &[f64]) -> Option<usize> {
+        self.0.dominator(key)
+    }
+}
+
+#[test]
+fn a_map_conforms_on_every_level() {
+    for (seed, level) in (0..).zip(levels()) {
+        let (suite, real) = (suite().seed(seed), Tuning { level, ..Tuning::detect() });
+        suite.clone().cases(150).check_removal(shrunk(level)).unwrap();
+        suite.clone().categories().rows(400).cases(30).check_removal(shrunk(level)).unwrap();
+        suite.clone().columns(10..=64).cases(10).check_removal(shrunk(level)).unwrap();
+        suite.rows(2000).cases(4).check_removal(Engine { tuning: real, ..Engine::new() }).unwrap();
+    }
+}
+
+#[test]
+fn a_forest_keeps_its_invariants() {
+    let engine = Audited(shrunk(Level::new()));
+    suite().rows(200).cases(100).check_removal(engine).unwrap();
+    suite().categories().cases(50).check_removal(engine).unwrap();
+    suite().cases(50).check_removal(Audited(Engine::new())).unwrap();
+}
+
+/// Counts flips, of which there would be thousands a step if the front entered before its new leader did.
+#[test]
+fn a_front_stays_behind_a_leader_that_is_replaced() {
+    for constant in [0.0, 1e22, f64::INFINITY] {
+        let mut forest = Engine::new().start_removable(&Relation::minimize(3)).unwrap();
+        let mut flips = Vec::new();
+        let mut leader = forest.insert(0, &[0.0, 0.0, constant], &mut flips);
+        for row in 1..1000 {
+            forest.insert(row, &[2e3 + row as f64, 3e3 - row as f64, constant], &mut flips);
+        }
+        for turn in 1..1000 {
+            let next = forest.insert(1000 + turn, &[turn as f64, 0.0, constant], &mut flips);
+            forest.remove(std::mem::replace(&mut leader, next), &mut flips);
+        }
+        assert_eq!(flips.len(), 1 + 2 * 999);
+    }
+}
