@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::algorithm::Run;
-use crate::{Batch, Error, NEVER, RowId, Tick, Window};
+use crate::{Batch, Error, NEVER, Relation, RowId, Tick, Window};
 
 /// Leaves room for 2^62 arrivals, so a count window that starts can never overflow.
 const LONGEST_COUNT: u64 = 1 << 62;
@@ -19,7 +19,7 @@ pub(crate) struct Clock {
 impl Clock {
     pub(crate) fn new(window: Window) -> Result<Self, Error> {
         match window {
-            Window::Count(0) | Window::CountPerGroup(0) | Window::Time(0) => Err(Error::ZeroWindow),
+            _ if window.length() == Some(0) => Err(Error::ZeroWindow),
             Window::Count(length) | Window::CountPerGroup(length) if length > LONGEST_COUNT => {
                 Err(Error::TickOverflow { time: 1, length })
             }
@@ -72,6 +72,18 @@ impl Clock {
         }
     }
 
+    /// Checks all of a batch, and returns the number of its rows.
+    pub(crate) fn check_whole(
+        self,
+        batch: &Batch<'_>,
+        relation: &Relation,
+    ) -> Result<usize, Error> {
+        let rows = batch.values.len() / relation.width();
+        relation.check_rows(batch.values)?;
+        batch.check_lengths(rows)?;
+        self.check_batch(batch, rows).map(|()| rows)
+    }
+
     /// Whether every row of the batch would be admitted.
     pub(crate) fn check_batch(mut self, batch: &Batch<'_>, rows: usize) -> Result<(), Error> {
         // In a time window, times that are in order can be wrong only at either end.
@@ -109,14 +121,7 @@ impl Clock {
             ids: None,
             times: batch.times.map(|times| &times[rows.clone()]),
             expiries: batch.expiries.map(|expiries| &expiries[rows.clone()]),
-            life: if let Window::Count(length)
-            | Window::CountPerGroup(length)
-            | Window::Time(length) = self.window
-            {
-                Some(length)
-            } else {
-                None
-            },
+            life: self.window.length(),
         };
         self.now = run.time(run.len - 1);
         self.arrivals += run.len as u64;

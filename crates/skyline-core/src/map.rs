@@ -101,10 +101,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
         payloads: impl IntoIterator<Item = T>,
     ) -> Result<MapChanges<'_, K, T>, Error> {
         let (batch, relation) = (batch.into(), &self.ledger.relation);
-        let rows = batch.values.len() / relation.width();
-        relation.check_rows(batch.values)?;
-        batch.check_lengths(rows)?;
-        self.clock.check_batch(&batch, rows)?;
+        let rows = self.clock.check_whole(&batch, relation)?;
         let (keys, payloads) =
             (one_for_each(keys, rows, "keys")?, one_for_each(payloads, rows, "payloads")?);
 
@@ -118,8 +115,13 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
                     self.ledger.prefetch(&keys.as_slice()[..PREFETCHED.min(rows - row)]);
                 }
                 let key = keys.next().expect("there is a key for each payload");
-                let group = batch.groups.as_ref().map_or(&[][..], |groups| groups[row]);
-                self.ledger.arrive(run.time(row), group, run.entry(row), key, payload);
+                self.ledger.arrive(
+                    run.time(row),
+                    batch.group_of(row),
+                    run.entry(row),
+                    key,
+                    payload,
+                );
             }
         }
         Ok(self.changes())

@@ -91,6 +91,11 @@ impl<'a> Batch<'a> {
         Self { groups: Some(keys.iter().map(AsRef::as_ref).collect()), ..self }
     }
 
+    #[inline]
+    pub(crate) fn group_of(&self, row: usize) -> &'a [u8] {
+        self.groups.as_ref().map_or(&[], |groups| groups[row])
+    }
+
     pub(crate) fn check_lengths(&self, rows: usize) -> Result<(), Error> {
         let parts = [
             ("times", self.times.map(<[_]>::len)),

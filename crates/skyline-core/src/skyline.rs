@@ -123,14 +123,10 @@ impl Skyline {
     }
 
     fn take_batch(&mut self, batch: &Batch<'_>) -> Result<(), Error> {
-        let width = self.relation.width();
-        let rows = batch.values.len() / width;
         if self.take_in_one_pass(batch) {
             return Ok(());
         }
-        self.relation.check_rows(batch.values)?;
-        batch.check_lengths(rows)?;
-        self.clock.check_batch(batch, rows)?;
+        let (rows, width) = (self.clock.check_whole(batch, &self.relation)?, self.width());
 
         self.journal.changes.clear();
         for (number, values) in batch.values.chunks(RUN * width).enumerate() {
@@ -143,8 +139,7 @@ impl Skyline {
                 continue;
             }
             for row in 0..run.len() {
-                let (group, key) =
-                    (groups.map_or(&[][..], |groups| groups[row]), run.entry(row).key);
+                let (group, key) = (batch.group_of(start + row), run.entry(row).key);
                 if !self.groups.has_member_equal_to(group, run.time(row), key) {
                     self.groups.insert_run(
                         Some(&[group]),

@@ -36,6 +36,15 @@ impl Window {
         self != Self::PerRow
     }
 
+    /// How long each row lives, if all live equally long.
+    #[inline]
+    pub(crate) fn length(self) -> Option<u64> {
+        match self {
+            Self::Count(length) | Self::CountPerGroup(length) | Self::Time(length) => Some(length),
+            Self::PerRow | Self::Unbounded => None,
+        }
+    }
+
     /// The first tick at which a row that arrives at `time` is no longer live. Only a per-row
     /// window looks at `until`, the row's own expiry. Past the clock's end it is [`NEVER`]. With a
     /// window for each group, both ticks count that group's arrivals.

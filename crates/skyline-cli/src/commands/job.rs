@@ -84,8 +84,8 @@ impl Job {
     fn algorithm(&self, query: &Query) -> Listing {
         let fastest = fastest_for(query.relation(), query.window());
         // Of the algorithms for a reverse skyline, only brute force takes keys.
-        let fallback =
-            || skyline_catalog::find("naive").filter(|_| Watch::new(query, fastest).is_err());
+        let is_unfit = || !query.question().key.is_empty() && Watch::new(query, fastest).is_err();
+        let fallback = || skyline_catalog::find("naive").filter(|_| is_unfit());
         self.algo.or_else(fallback).unwrap_or(fastest)
     }
 

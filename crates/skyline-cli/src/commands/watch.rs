@@ -80,8 +80,7 @@ impl Watch {
         }
         let (mut input, run) = job.start(reading, &written)?;
 
-        let mut watch =
-            table::Watch::with_threads(input.query(), run.algorithm, self.job.reading().threads)?;
+        let mut watch = table::Watch::with_threads(input.query(), run.algorithm, reading.threads)?;
         let progress =
             Progress::new(&mut input, job.output.file.is_some() || !io::stdout().is_terminal());
         let printer = match &mut checkpoint {

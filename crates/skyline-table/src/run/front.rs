@@ -4,11 +4,10 @@ use std::collections::HashSet;
 
 use skyline_core::Window;
 use skyline_core::algorithm::Algorithm;
-use skyline_engine::Engine;
 
 use super::candidates::Candidates;
 use super::store::Member;
-use super::watch::{Tally, Watch};
+use super::watch::{Tally, Watch, is_engine};
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::query::Query;
@@ -48,21 +47,18 @@ impl Front {
         algorithm: impl Algorithm,
         settings: FrontSettings,
     ) -> Result<Self, Error> {
-        let is_engine = algorithm.name() == Engine::new().name();
+        let is_static = is_engine(&algorithm)
+            && query.window == Window::Unbounded
+            && query.question.key.is_empty()
+            && !settings.keeps_tally;
         let mut watch = Watch::with_threads(query, algorithm, settings.threads)?;
         watch.store.keeps_values = settings.keeps_values;
-        Ok(Self(
-            if is_engine
-                && query.window == Window::Unbounded
-                && query.question.key.is_empty()
-                && !settings.keeps_tally
-            {
-                let relation = query.relation.clone();
-                Method::Static(Box::new(Candidates::new(relation, watch.store, settings.threads)))
-            } else {
-                Method::Streaming(Box::new(watch))
-            },
-        ))
+        Ok(Self(if is_static {
+            let relation = query.relation.clone();
+            Method::Static(Box::new(Candidates::new(relation, watch.store, settings.threads)))
+        } else {
+            Method::Streaming(Box::new(watch))
+        }))
     }
 
     /// Adds a batch of the query's rows.

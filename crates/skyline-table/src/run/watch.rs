@@ -100,8 +100,7 @@ impl Watch {
         algorithm: impl Algorithm,
         threads: usize,
     ) -> Result<Self, Error> {
-        if threads < 2 || !query.question.key.is_empty() || algorithm.name() != Engine::new().name()
-        {
+        if threads < 2 || !query.question.key.is_empty() || !is_engine(&algorithm) {
             return Self::new(query, algorithm);
         }
         Ok(Self { is_parallel: true, ..Self::new(query, Engine::parallel())? })
@@ -222,6 +221,10 @@ impl Watch {
         self.store = store;
         Ok(note)
     }
+}
+
+pub(super) fn is_engine(algorithm: &impl Algorithm) -> bool {
+    algorithm.name() == Engine::new().name()
 }
 
 fn sorted(mut ids: Vec<RowId>) -> Vec<RowId> {
