@@ -1,7 +1,7 @@
 //! A skyline from which any row can be removed.
 //!
 //! Every beaten row hangs on one row that beats it, its *witness*, so the members are the roots of
-//! a forest. Removing a beaten row hands its children to its own witness. Removing a member wakes
+//! a forest. A beaten row that is removed goes on standing for its children. Removing a member wakes
 //! its children, and each looks for a new witness among its siblings and the members.
 //!
 //! Many children are first tied into a tree of *bundles*, each of which has the best corner of its
@@ -14,11 +14,13 @@ mod nodes;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::black_box;
 
 use skyline_core::algorithm::Removable;
 
 use crate::index::{First, Found, Traversal};
-use crate::keys::{Keys, Space};
+use crate::keys::{Keys, Space, place_among_floats, sized};
+use crate::simd::specialize;
 use members::Members;
 use nodes::{Kind, Nodes};
 
@@ -31,7 +33,7 @@ pub(crate) struct Forest {
     nodes: Nodes,
     members: Members,
     /// The nodes that wait for a witness. None can beat one that comes out before it.
-    woken: BinaryHeap<(Reverse<Rank>, u32)>,
+    woken: BinaryHeap<Reverse<Turn>>,
     /// The points that have found their places since the last member left.
     placed: Vec<u32>,
     /// Memory for the key of an arrival, for a list of nodes and for searches.
@@ -40,18 +42,22 @@ pub(crate) struct Forest {
     traversal: Traversal,
 }
 
-/// Puts a key before all that it beats: by its sum and, as a huge value swallows the others, then lane by lane.
+/// A woken node, below a sum that puts its key before all that it beats.
+///
+/// The sum is of the values' places among all floats, since that is exact. In a sum of the values
+/// themselves, a huge one would swallow the others.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank(i64, Box<[i64]>);
+struct Turn(i128);
 
-impl Rank {
-    fn of(key: &[f64]) -> Self {
-        let in_order = |value: &f64| match (value + 0.0).to_bits().cast_signed() {
-            bits @ ..0 => bits ^ i64::MAX,
-            bits => bits,
-        };
-        let sum = key.iter().map(|value| value.clamp(-1e300, 1e300)).sum();
-        Self(in_order(&sum), key.iter().map(in_order).collect())
+impl Turn {
+    #[inline]
+    fn of(node: u32, key: &[f64]) -> Self {
+        let sum: i128 = key.iter().map(|&value| i128::from(place_among_floats(value))).sum();
+        Self(sum << 32 | i128::from(node))
+    }
+
+    fn node(&self) -> u32 {
+        self.0 as u32
     }
 }
 
@@ -89,7 +95,7 @@ impl Forest {
     fn wake_children(&mut self, member: u32, flips: &mut Vec<usize>) {
         self.open(member);
         self.placed.clear();
-        while let Some((_, node)) = self.woken.pop() {
+        while let Some(node) = self.woken.pop().map(|turn| turn.0.node()) {
             if let Some(witness) = self.recent_witness_of(node) {
                 self.nodes.hang(node, witness);
                 continue;
@@ -114,22 +120,30 @@ impl Forest {
     /// One of the points that woke just before a node, and that beats it. Such a witness is
     /// nearer than most members, so the node wakes less often.
     fn recent_witness_of(&self, node: u32) -> Option<u32> {
-        let key = |node: u32| &self.nodes.key(node)[..self.space.width()];
-        let mut recent = self.placed.iter().copied().rev().take(RECENT);
-        recent.find(|&point| self.space.relation.excludes(key(point), key(node)))
+        specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
+            let key = |node: u32| sized::<W>(self.nodes.key(node));
+            for &point in self.placed.iter().rev().take(RECENT) {
+                if self.space.beats(simd, key(point), key(node)) {
+                    return Some(point);
+                }
+            }
+            None
+        })
     }
 
     /// Frees a node, and wakes its children.
     fn open(&mut self, node: u32) {
         self.list.clear();
-        self.nodes.list_children(node, &mut self.list);
-        self.nodes.free(node);
+        let mut children = self.nodes.free(node);
+        self.nodes.free_empty_bundles(&mut children);
+        self.list.extend_from_slice(&children);
         if self.list.len() > self.space.tuning.bundle.pow(2) as usize {
             bundles::bundle(&self.space, &mut self.nodes, &mut self.list);
         }
-        self.woken.extend(
-            self.list.iter().map(|&child| (Reverse(Rank::of(self.nodes.key(child))), child)),
-        );
+        // The heap would wait for each key in turn. In this loop the reads overlap.
+        black_box(self.list.iter().map(|&child| self.nodes.key(child)[0]).sum::<f64>());
+        self.woken
+            .extend(self.list.iter().map(|&child| Reverse(Turn::of(child, self.nodes.key(child)))));
     }
 }
 
@@ -158,19 +172,14 @@ impl Removable for Forest {
         flips.extend(is_member.then(|| self.nodes.label(row)));
         if self.nodes.kind(row) == Kind::Copy {
             return self.nodes.remove_copy(row);
-        } else if is_member {
-            self.members.remove(&self.space, self.nodes.key(row), &mut self.traversal);
+        } else if !is_member {
+            return self.nodes.remove_beaten(row);
         }
+        self.members.remove(&self.space, self.nodes.key(row), &mut self.traversal);
         match self.nodes.hand_over_to_copy(row) {
-            Some(heir) if is_member => self.members.add(&self.space, self.nodes.key(heir), heir),
-            Some(_) => {}
-            None if is_member => self.wake_children(row, flips),
-            None => self.nodes.splice_out(row),
+            Some(heir) => self.members.add(&self.space, self.nodes.key(heir), heir),
+            None => self.wake_children(row, flips),
         }
-    }
-
-    fn prefetch(&self, handle: usize) {
-        self.nodes.prefetch(handle as u32);
     }
 
     fn key(&self, handle: usize) -> &[f64] {
@@ -186,6 +195,11 @@ impl Removable for Forest {
 
 #[cfg(test)]
 impl Forest {
+    /// How many nodes have memory, vacant ones too.
+    pub(crate) fn capacity(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub(crate) fn audit(&self) {
         assert!(self.woken.is_empty());
         self.nodes.audit(&self.space, self.members.audit(&self.space, &self.nodes));

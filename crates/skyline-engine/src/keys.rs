@@ -207,6 +207,13 @@ impl Keys {
     }
 }
 
+/// An integer that is in the order of the values. Both zeros have the same.
+#[inline(always)]
+pub(crate) fn place_among_floats(value: f64) -> i64 {
+    let bits = (value + 0.0).to_bits().cast_signed();
+    bits ^ (bits >> 63 & i64::MAX)
+}
+
 /// Lowers each lane of a corner to at most that of a key.
 #[inline(always)]
 pub(crate) fn lower(corner: &mut [f64], key: &[f64]) {

@@ -14,10 +14,6 @@ pub trait Removable: Debug + Send + Sync {
     /// Takes out a live row. Its handle may then be used again.
     fn remove(&mut self, handle: usize, flips: &mut Vec<usize>);
 
-    /// A hint that a live row will soon be removed, so that its memory can be fetched beside that of others.
-    #[doc(hidden)]
-    fn prefetch(&self, _handle: usize) {}
-
     /// The key of a live row.
     fn key(&self, handle: usize) -> &[f64];
 

@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use slab::Slab;
-use smallvec::SmallVec;
 
 use crate::algorithm::{Algorithm, Entry, Queue, Removable};
 use crate::{Change, NEVER, Reason, Relation, RowId, Tick, Window};
@@ -257,12 +256,7 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
     /// Reads the rows that some keys are about to replace. One by one, each read would wait for the
     /// last; here those of different keys overlap.
     pub(super) fn prefetch(&self, keys: &[K]) {
-        let labels: SmallVec<[_; PREFETCHED]> = keys.iter().map(|key| self.find(key)).collect();
-        let rows = labels.iter().flatten().map(|&label| &self.rows[label]);
-        let places: SmallVec<[_; PREFETCHED]> = rows.map(|row| (row.group, row.handle)).collect();
-        for (group, handle) in places {
-            self.groups[group as usize].skyline.prefetch(handle as usize);
-        }
+        keys.iter().for_each(|key| _ = std::hint::black_box(self.find(key)));
     }
 
     /// Plays one arrival, after every expiry up to `now`.

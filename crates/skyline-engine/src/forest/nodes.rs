@@ -1,8 +1,12 @@
-//! The nodes of a forest, tied in rings so that any number of children move in constant time.
+//! The nodes of a forest.
+//!
+//! Nodes lie all over memory, so what counts is how few of them an operation reads. A beaten row
+//! that is removed stays where it hangs, as a bundle, until the garbage is collected.
 
-use std::hint::black_box;
+use smallvec::SmallVec;
 
 use crate::keys::{Keys, Space};
+use crate::simd::retain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -10,44 +14,49 @@ pub(super) enum Kind {
     Point,
     /// A row with the key of a point. It has no witness and no children.
     Copy,
-    /// Two or more nodes under their best corner.
+    /// No row, but a key that beats or equals all its children.
     Bundle,
 }
 
-/// A node's place in one of its three rings: four times its number, plus one of the following.
-type Place = u32;
-
-/// Its place among its witness's children, the head of its own children, and its place among the
-/// rows that share its key.
-const SIBLINGS: Place = 0;
-const CHILDREN: Place = 1;
-const COPIES: Place = 2;
-
+/// What removing a row must know. The marks of all the nodes fit in the cache, unlike the nodes.
 #[derive(Clone, Copy, Debug)]
-struct Link {
-    previous: Place,
-    next: Place,
-}
-
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Node {
-    links: [Link; 3],
-    label: u32,
+struct Mark {
     kind: Kind,
     is_member: bool,
+    has_copies: bool,
+    has_children: bool,
+}
+
+pub(super) type Children = SmallVec<[u32; 4]>;
+
+#[derive(Debug)]
+struct Node {
+    children: Children,
+    /// Its neighbours in the ring of the rows that share its key.
+    previous: u32,
+    next: u32,
+    label: u32,
 }
 
 #[derive(Debug)]
 pub(super) struct Nodes {
+    marks: Vec<Mark>,
     nodes: Vec<Node>,
     keys: Keys,
     vacant: Vec<u32>,
+    /// Removals of beaten points since the last garbage collection.
+    removals: usize,
 }
 
 impl Nodes {
     pub(super) fn new(space: &Space) -> Self {
-        Self { nodes: Vec::new(), keys: space.keys(), vacant: Vec::new() }
+        Self {
+            marks: Vec::new(),
+            nodes: Vec::new(),
+            keys: space.keys(),
+            vacant: Vec::new(),
+            removals: 0,
+        }
     }
 
     #[inline]
@@ -57,7 +66,7 @@ impl Nodes {
 
     #[inline]
     pub(super) fn kind(&self, node: u32) -> Kind {
-        self.nodes[node as usize].kind
+        self.marks[node as usize].kind
     }
 
     #[inline]
@@ -67,170 +76,185 @@ impl Nodes {
 
     #[inline]
     pub(super) fn is_member(&self, row: u32) -> bool {
-        self.nodes[row as usize].is_member
+        self.marks[row as usize].is_member
     }
 
-    /// Adds a node that is alone in all its rings.
+    #[inline]
+    fn is_empty_bundle(&self, node: u32) -> bool {
+        let mark = self.marks[node as usize];
+        (mark.kind == Kind::Bundle) & !mark.has_children
+    }
+
+    /// Adds a node that has no witness, children or copies.
     #[inline]
     pub(super) fn add(&mut self, kind: Kind, label: usize, key: &[f64]) -> u32 {
-        let number = self.vacant.pop().unwrap_or(self.nodes.len() as u32);
-        let start = number.checked_mul(4).expect("a group has fewer than 2^30 nodes");
-        let links = [SIBLINGS, CHILDREN, COPIES]
-            .map(|ring| Link { previous: start + ring, next: start + ring });
-        let node = Node { links, label: label as u32, kind, is_member: false };
-        if let Some(vacant) = self.nodes.get_mut(number as usize) {
-            *vacant = node;
+        let mark = Mark { kind, is_member: false, has_copies: false, has_children: false };
+        if let Some(number) = self.vacant.pop() {
+            let node = &mut self.nodes[number as usize];
+            (node.previous, node.next, node.label) = (number, number, label as u32);
+            self.marks[number as usize] = mark;
             self.keys.set(number as usize, key);
-        } else {
-            self.nodes.push(node);
-            self.keys.push(key);
+            return number;
         }
+        let number = u32::try_from(self.nodes.len()).expect("a group has fewer than 2^32 nodes");
+        let children = Children::new();
+        self.nodes.push(Node { children, previous: number, next: number, label: label as u32 });
+        self.marks.push(mark);
+        self.keys.push(key);
         number
     }
 
+    /// Frees a node that has no witness, and returns its children.
     #[inline]
-    pub(super) fn free(&mut self, node: u32) {
+    pub(super) fn free(&mut self, node: u32) -> Children {
         self.vacant.push(node);
+        self.take_children(node)
     }
 
     #[inline]
-    fn link(&self, place: Place) -> Link {
-        self.nodes[place as usize / 4].links[place as usize % 4]
-    }
-
-    #[inline]
-    fn tie(&mut self, first: Place, second: Place) {
-        self.nodes[first as usize / 4].links[first as usize % 4].next = second;
-        self.nodes[second as usize / 4].links[second as usize % 4].previous = first;
-    }
-
-    /// Puts a stretch of places into a ring, right after another place.
-    #[inline]
-    fn insert(&mut self, first: Place, last: Place, after: Place) {
-        self.tie(last, self.link(after).next);
-        self.tie(after, first);
-    }
-
-    /// Closes a ring over one of its places, and returns that place's neighbours.
-    #[inline]
-    fn unlink(&mut self, place: Place) -> Link {
-        let link = self.link(place);
-        self.tie(link.previous, link.next);
-        link
-    }
-
-    #[inline]
-    fn move_children(&mut self, node: u32, after: Place) {
-        let head = 4 * node + CHILDREN;
-        let Link { previous: last, next: first } = self.link(head);
-        if first != head {
-            self.insert(first, last, after);
-            self.tie(head, head);
+    fn take_children(&mut self, node: u32) -> Children {
+        match std::mem::take(&mut self.marks[node as usize].has_children) {
+            true => std::mem::take(&mut self.nodes[node as usize].children),
+            false => Children::new(),
         }
     }
 
-    /// The nodes of the other places in a ring.
-    fn others(&self, start: Place) -> impl Iterator<Item = u32> {
-        let places = std::iter::successors(Some(start), |&place| Some(self.link(place).next));
-        places.skip(1).take_while(move |&place| place != start).map(|place| place / 4)
-    }
-
-    /// Each step waits for memory, so it walks from both ends at once.
-    pub(super) fn list_children(&self, node: u32, list: &mut Vec<u32>) {
-        let head = 4 * node + CHILDREN;
-        let Link { previous: mut last, next: mut first } = self.link(head);
-        while first != last {
-            list.extend([first / 4, last / 4]);
-            let (second, last_but_one) = (self.link(first).next, self.link(last).previous);
-            if second == last {
-                return;
-            }
-            (first, last) = (second, last_but_one);
+    /// Gives a node more children. The shorter of the two lists is the one that is copied.
+    fn adopt(&mut self, node: u32, mut children: Children) {
+        let own = &mut self.nodes[node as usize].children;
+        if own.len() < children.len() {
+            std::mem::swap(own, &mut children);
         }
-        list.extend((first != head).then_some(first / 4));
-    }
-
-    /// Reads what removing a beaten row would.
-    #[inline]
-    pub(super) fn prefetch(&self, row: u32) {
-        let Link { previous, next } = self.link(4 * row + SIBLINGS);
-        // A member's siblings are stale, but still places.
-        black_box((self.link(previous).next, self.link(next).previous, self.key(row)[0]));
+        own.extend_from_slice(&children);
+        self.marks[node as usize].has_children = !own.is_empty();
     }
 
     /// Hangs a node that has no witness on one.
     #[inline]
     pub(super) fn hang(&mut self, node: u32, witness: u32) {
-        self.insert(4 * node + SIBLINGS, 4 * node + SIBLINGS, 4 * witness + CHILDREN);
+        self.nodes[witness as usize].children.push(node);
+        self.marks[witness as usize].has_children = true;
     }
 
     /// Makes a point and its copies enter the skyline, or leave it.
     pub(super) fn flip(&mut self, point: u32, flips: &mut Vec<usize>) {
         let mut row = point;
         loop {
-            let node = &mut self.nodes[row as usize];
-            node.is_member = !node.is_member;
-            flips.push(node.label as usize);
-            row = node.links[COPIES as usize].next / 4;
+            self.marks[row as usize].is_member ^= true;
+            flips.push(self.label(row));
+            row = self.nodes[row as usize].next;
             if row == point {
                 return;
             }
         }
     }
 
+    /// Makes two rows neighbours in a ring of copies.
+    fn tie(&mut self, first: u32, second: u32) {
+        self.nodes[first as usize].next = second;
+        self.nodes[second as usize].previous = first;
+        self.marks[first as usize].has_copies = first != second;
+    }
+
     /// Makes a point that has no witness, and its copies, copies of an equal one.
     pub(super) fn merge(&mut self, point: u32, equal: u32) {
-        let own = 4 * point + COPIES;
-        self.nodes[point as usize].kind = Kind::Copy;
-        self.move_children(point, 4 * equal + CHILDREN);
-        self.insert(own, self.link(own).previous, 4 * equal + COPIES);
+        self.marks[point as usize].kind = Kind::Copy;
+        let children = self.take_children(point);
+        self.adopt(equal, children);
+        self.tie(self.nodes[point as usize].previous, self.nodes[equal as usize].next);
+        self.tie(equal, point);
+    }
+
+    /// Takes a row out of its ring of copies, and returns the next row there, if it had any.
+    #[inline]
+    fn leave_copies(&mut self, row: u32) -> Option<u32> {
+        self.marks[row as usize].has_copies.then(|| {
+            let Node { previous, next, .. } = self.nodes[row as usize];
+            self.tie(previous, next);
+            next
+        })
     }
 
     pub(super) fn remove_copy(&mut self, copy: u32) {
-        self.unlink(4 * copy + COPIES);
+        self.leave_copies(copy);
         self.free(copy);
     }
 
-    /// If a point has copies, frees it and returns the one that takes its place.
+    /// If a member has copies, frees it and returns the one that takes its place.
     #[inline]
-    pub(super) fn hand_over_to_copy(&mut self, point: u32) -> Option<u32> {
-        let heir = self.others(4 * point + COPIES).next()?;
-        self.nodes[heir as usize].kind = Kind::Point;
-        self.move_children(point, 4 * heir + CHILDREN);
-        if !self.is_member(point) {
-            self.insert(4 * heir + SIBLINGS, 4 * heir + SIBLINGS, 4 * point + SIBLINGS);
-            self.unlink(4 * point + SIBLINGS);
-        }
-        self.remove_copy(point);
+    pub(super) fn hand_over_to_copy(&mut self, member: u32) -> Option<u32> {
+        let heir = self.leave_copies(member)?;
+        self.marks[heir as usize].kind = Kind::Point;
+        let children = self.free(member);
+        self.adopt(heir, children);
         Some(heir)
     }
 
-    /// Frees a beaten node, whose children go to its witness. A bundle that is left with one child
-    /// goes too, so there are always fewer bundles than rows.
+    /// Turns a beaten point into a bundle of its children, and of one of its copies.
     #[inline]
-    pub(super) fn splice_out(&mut self, node: u32) {
-        let mut next = Some(node);
-        while let Some(node) = next {
-            self.move_children(node, 4 * node + SIBLINGS);
-            let Link { previous, next: following } = self.unlink(4 * node + SIBLINGS);
-            self.free(node);
-            let heads_lone_child = |&place: &Place| {
-                place % 4 == CHILDREN
-                    && self.kind(place / 4) == Kind::Bundle
-                    && self.link(place).next == self.link(place).previous
-            };
-            next = [previous, following].into_iter().find(heads_lone_child).map(|head| head / 4);
+    pub(super) fn remove_beaten(&mut self, point: u32) {
+        self.marks[point as usize].kind = Kind::Bundle;
+        if let Some(heir) = self.leave_copies(point) {
+            self.marks[heir as usize].kind = Kind::Point;
+            self.hang(heir, point);
         }
+        self.removals += 1;
+        if 3 * self.removals > self.nodes.len() {
+            self.collect_garbage();
+        }
+    }
+
+    /// Replaces each bundle of fewer than two children by those children.
+    #[cold]
+    fn collect_garbage(&mut self) {
+        self.removals = 0;
+        for parent in 0..self.nodes.len() as u32 {
+            if self.marks[parent as usize].has_children {
+                let mut children = self.take_children(parent);
+                self.free_empty_bundles(&mut children);
+                children.retain(|child| self.dissolve(*child).map(|heir| *child = heir).is_some());
+                if children.capacity() > 4 * children.len() {
+                    children.shrink_to_fit();
+                }
+                self.adopt(parent, children);
+            }
+        }
+        // New nodes are written faster in order than all over memory.
+        let mut is_vacant = vec![false; self.nodes.len()];
+        self.vacant.drain(..).for_each(|node| is_vacant[node as usize] = true);
+        self.vacant.extend(0..self.nodes.len() as u32);
+        retain(&mut self.vacant, |node| is_vacant[node]);
+    }
+
+    /// Frees the empty bundles in a list of nodes that have no witness. No branch: it would be a coin toss.
+    #[inline]
+    pub(super) fn free_empty_bundles(&mut self, list: &mut Children) {
+        let (nodes, mut kept) = (list.as_mut_slice(), 0);
+        for next in 0..nodes.len() {
+            let node = nodes[next];
+            nodes.swap(kept, next);
+            kept += usize::from(!self.is_empty_bundle(node));
+        }
+        self.vacant.extend_from_slice(&nodes[kept..]);
+        list.truncate(kept);
+    }
+
+    /// Frees a node, and the only child below it, for as long as that is a needless bundle.
+    /// Returns the node that is left in its place.
+    #[inline]
+    fn dissolve(&mut self, mut node: u32) -> Option<u32> {
+        while self.is_empty_bundle(node)
+            || (self.kind(node) == Kind::Bundle && self.nodes[node as usize].children.len() == 1)
+        {
+            node = self.free(node).pop()?;
+        }
+        Some(node)
     }
 }
 
 #[cfg(test)]
 impl Nodes {
-    fn children(&self, node: u32) -> impl Iterator<Item = u32> {
-        self.others(4 * node + CHILDREN)
-    }
-
-    /// Walks down from the members, and checks every ring and every witness.
+    /// Walks down from the members, and checks every mark, ring and witness.
     pub(super) fn audit(&self, space: &Space, members: Vec<u32>) {
         let key = |node: u32| &self.key(node)[..space.width()];
         let beats = |a: u32, b: u32| space.relation.excludes(key(a), key(b));
@@ -240,29 +264,38 @@ impl Nodes {
             assert!(row_above.is_none_or(|row| beats(row, node)), "a witness does not beat");
             assert!(row_above.is_some() || !members.iter().any(|&other| beats(other, node)));
             assert_eq!(self.is_member(node), row_above.is_none());
-            for place in (u32::from(row_above.is_none())..3).map(|ring| 4 * node + ring) {
-                assert_eq!(self.link(self.link(place).next).previous, place);
-            }
-            for copy in self.others(4 * node + COPIES) {
-                assert!(self.kind(copy) == Kind::Copy && key(copy) == key(node));
-                assert!(
-                    self.is_member(copy) == self.is_member(node)
-                        && self.children(copy).count() == 0
-                );
-                seen.push(copy);
-            }
             let is_bundle = self.kind(node) != Kind::Point;
-            assert!(!is_bundle || self.children(node).count() >= 2, "a bundle is needless");
-            for child in self.children(node) {
+            if is_bundle {
+                seen.push(node);
+            } else {
+                self.audit_copies(node, &mut seen);
+            }
+            for &child in &self.nodes[node as usize].children {
                 assert!(beats(node, child) || (is_bundle && key(node) == key(child)));
                 open.push((child, if is_bundle { row_above } else { Some(node) }));
             }
-            seen.push(node);
         }
+        let mut nodes = self.marks.iter().zip(&self.nodes);
+        assert!(nodes.all(|(mark, node)| mark.has_children != node.children.is_empty()));
         seen.sort_unstable();
         assert!(
             seen.into_iter().eq(0..self.nodes.len() as u32),
             "each node is vacant or used once"
         );
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    fn audit_copies(&self, point: u32, seen: &mut Vec<u32>) {
+        let next = |&row: &u32| Some(self.nodes[row as usize].next).filter(|&next| next != point);
+        for row in std::iter::successors(Some(point), next) {
+            let (mark, next) = (self.marks[row as usize], self.nodes[row as usize].next);
+            assert!(self.nodes[next as usize].previous == row && mark.has_copies == (next != row));
+            assert!(self.key(row) == self.key(point) && mark.is_member == self.is_member(point));
+            assert!(row == point || (mark.kind == Kind::Copy && !mark.has_children));
+            seen.push(row);
+        }
     }
 }

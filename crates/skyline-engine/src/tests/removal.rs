@@ -7,6 +7,7 @@ use skyline_core::algorithm::{Algorithm, Removable};
 use super::{Audited, levels, shrunk, suite};
 use crate::Engine;
 use crate::forest::Forest;
+use crate::keys::Space;
 use crate::tuning::Tuning;
 
 #[derive(Debug)]
@@ -67,5 +68,31 @@ fn a_front_stays_behind_a_leader_that_is_replaced() {
             forest.remove(std::mem::replace(&mut leader, next), &mut flips);
         }
         assert_eq!(flips.len(), 1 + 2 * 999);
+    }
+}
+
+#[test]
+fn removed_rows_do_not_pile_up() {
+    const LIVE: usize = 100;
+    let rows: [fn(f64) -> [f64; 2]; 4] = [
+        |turn| [-turn; 2],
+        |turn| [turn; 2],
+        |_| [0.0; 2],
+        |turn| [turn * 7.0 % 101.0, -turn % 53.0],
+    ];
+    for row in rows {
+        let mut forest = Forest::new(Space::new(&Relation::minimize(2), Tuning::detect()));
+        let (mut flips, mut handles) = (Vec::new(), [None; LIVE]);
+        forest.insert(LIVE, &[-1e9; 2], &mut flips);
+        for turn in 0..200 * LIVE {
+            let label = turn * 37 % LIVE;
+            let handle = forest.insert(label, &row(turn as f64), &mut flips);
+            handles[label]
+                .replace(handle)
+                .into_iter()
+                .for_each(|old| forest.remove(old, &mut flips));
+        }
+        forest.audit();
+        assert!(forest.capacity() < 8 * LIVE, "{} nodes", forest.capacity());
     }
 }
