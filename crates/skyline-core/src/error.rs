@@ -130,6 +130,20 @@ pub enum Error {
         "this skyline forgets rows, so in a window it cannot tell duplicates; use SkylineMap, or Window::Unbounded"
     )]
     DuplicatesInWindow,
+
+    /// An integer would be rounded, and might then tie with its neighbours.
+    #[error(
+        "column {column} holds {value}, which f64 cannot hold exactly; subtract a common origin from the column, or round it yourself"
+    )]
+    #[non_exhaustive]
+    InexactInteger { column: usize, value: i128 },
+
+    /// Columns differ in length.
+    #[error(
+        "column {column} has {found} values, but column 0 has {expected}; give one for each row"
+    )]
+    #[non_exhaustive]
+    ColumnLength { column: usize, expected: usize, found: usize },
 }
 
 fn arrows(values: &[String]) -> String {

@@ -41,6 +41,7 @@ mod relation;
 mod row;
 mod skyline;
 mod skyline_of;
+mod values;
 mod window;
 #[cfg(feature = "serde")]
 mod wire;
@@ -57,6 +58,7 @@ pub use relation::{Column, Relation};
 pub use row::{Batch, Row, RowId};
 pub use skyline::Skyline;
 pub use skyline_of::{Changes, SkylineOf};
+pub use values::Values;
 #[doc(hidden)]
 pub use window::is_live;
 pub use window::{NEVER, Tick, Window};

@@ -146,6 +146,18 @@ impl Relation {
         Ok(Cow::Owned(key))
     }
 
+    /// The relation whose values are the keys of this one.
+    #[doc(hidden)]
+    pub fn of_keys(&self) -> Self {
+        if self.values_are_keys {
+            return self.clone();
+        }
+        Self::pareto(self.columns.iter().map(|column| match column {
+            Column::Order(_) => column.clone(),
+            _ => Column::Min,
+        }))
+    }
+
     /// A row as callers see it, with its key turned back into values as far as that can be done.
     pub(crate) fn member(&self, group: &[u8], row: Entry<'_>) -> Member<()> {
         let values = row.key.iter().zip(&*self.signs).map(|(value, sign)| value * sign).collect();

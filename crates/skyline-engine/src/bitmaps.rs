@@ -174,6 +174,10 @@ impl Bitmaps {
         Probes { lanes, buckets, len: queries.list.len() }
     }
 
+    pub(crate) fn scale(&self) -> &Arc<Scale> {
+        &self.scale
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len
     }

@@ -9,6 +9,7 @@ mod audit;
 mod build;
 mod leaf;
 mod query;
+mod ranking;
 mod single;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use build::Split;
 pub(crate) use build::{Points, split};
 use leaf::Leaf;
 pub(crate) use query::{QueryBuffers, Victim};
+pub(crate) use ranking::UNRANKED;
 pub(crate) use single::{First, Found, Traversal};
 
 /// Sibling subtrees may differ this much in height. A rotation spoils the splits that it moves, so

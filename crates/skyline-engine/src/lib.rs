@@ -17,9 +17,10 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are replaced or removed there is [`SkylineMap`], and for rows that are all at hand
-//! [`skyline`]. The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`
-//! and `Engine::parallel`.
+//! For rows that are replaced or removed there is [`SkylineMap`]. For rows that are all at hand there
+//! are [`skyline`] and [`ranks()`], and [`Dataset`] takes them from structs, arrays or columns. The
+//! `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`, `par_ranks`,
+//! `Dataset::parallel` and `Engine::parallel`.
 
 mod alarms;
 #[cfg(test)]
@@ -30,6 +31,7 @@ mod candidates;
 mod changes;
 mod chunks;
 mod context;
+mod dataset;
 mod epoch;
 mod flat;
 mod forest;
@@ -44,12 +46,14 @@ mod live;
 mod newcomers;
 mod places;
 mod plan;
+mod ranks;
 mod scale;
 mod schedule;
 mod screen;
 mod self_join;
 mod shelves;
 mod simd;
+mod sorting;
 mod sweep;
 mod sweep_limit;
 #[cfg(test)]
@@ -58,6 +62,10 @@ mod threads;
 mod tuning;
 mod whole;
 
+pub use dataset::Dataset;
+#[cfg(feature = "rayon")]
+pub use ranks::par_ranks;
+pub use ranks::{Depth, ranks};
 #[doc(no_inline)]
 pub use skyline_core::*;
 #[cfg(feature = "rayon")]
@@ -101,6 +109,13 @@ impl Engine {
     #[cfg(feature = "rayon")]
     pub fn parallel() -> Self {
         Self { threads: Threads::Pool, ..Self::new() }
+    }
+
+    /// The layout for rows that are all at hand, if the engine takes their relation.
+    fn space_at_hand(self, relation: &Relation) -> Result<Space, Error> {
+        self.support().check(self.name(), relation, Window::Unbounded)?;
+        relation.keys(&[], &mut Vec::new())?;
+        Ok(Space::new(relation, self.tuning))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The conformance suite on every instruction set that this machine has.
 
+mod ranks;
 mod removal;
 
 use fearless_simd::{Level, Simd};

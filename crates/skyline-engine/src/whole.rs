@@ -3,8 +3,7 @@
 //! Rows are read in rounds that grow. Guards and the skyline of the earlier rounds turn most of a
 //! round's rows away. The rest are packed into an index, and each looks there for a row that beats it.
 
-use skyline_core::algorithm::Algorithm;
-use skyline_core::{Column, Error, NEVER, Relation, Window};
+use skyline_core::{Column, Error, NEVER, Relation};
 
 use crate::Engine;
 use crate::chunks::{CHUNK, Chunks};
@@ -25,12 +24,13 @@ const GROWTH: usize = 3;
 const RECENT: usize = 1 << 15;
 
 /// Rows go down the index this many at a time, so that each leaf serves many while it is in the cache.
-const QUERIES: usize = 16_384;
+pub(crate) const QUERIES: usize = 16_384;
 
 /// The positions, from 0 and in order, of the rows that no other row beats.
 ///
-/// `rows` holds them end to end. Equal rows all stay. A small skyline costs little more than
-/// reading the rows; a large one also takes memory for a copy of those that come near it.
+/// `rows` holds them end to end, and [`Dataset`](crate::Dataset) takes other shapes. Equal rows all
+/// stay. A small skyline costs little more than reading the rows; a large one also takes memory for
+/// a copy of those that come near it.
 ///
 /// ```
 /// use skyline_engine::{Column::{Max, Min}, skyline};
@@ -61,16 +61,14 @@ pub(crate) fn solve(
     relation: &Relation,
     rows: &[f64],
 ) -> Result<Vec<usize>, Error> {
-    engine.support().check(engine.name(), relation, Window::Unbounded)?;
-    relation.keys(&[], &mut Vec::new())?;
-    let space = Space::new(relation, engine.tuning);
+    let space = engine.space_at_hand(relation)?;
     // Checking them all again gives the error its true position.
     positions(&space, engine.threads, rows)
         .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
 
 /// `None` if a row is invalid.
-fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
+pub(crate) fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
     let piece = (rows.len() / space.width() / 256)
         .next_multiple_of(CHUNK)
         .clamp(2 * space.tuning.block as usize, 8192);
@@ -187,7 +185,8 @@ impl Filter {
     }
 }
 
-fn unbeaten(space: &Space, index: &Index, keys: &Keys) -> Vec<u32> {
+/// The numbers of the keys that no point of an index beats.
+pub(crate) fn unbeaten(space: &Space, index: &Index, keys: &Keys) -> Vec<u32> {
     let mut queries: Vec<u32> = (0..keys.len() as u32).collect();
     let mut searches = vec![ANY; queries.len()];
     index.search(

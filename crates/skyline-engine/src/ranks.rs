@@ -1,0 +1,173 @@
+//! The ranks of rows that are all at hand, which optimisers call non-dominated sorting.
+
+use skyline_core::{Error, NEVER, Relation};
+
+use crate::Engine;
+use crate::index::{Index, Points, Tag, UNRANKED};
+use crate::keys::Space;
+use crate::simd::specialize;
+use crate::sorting::in_key_order;
+use crate::threads::Threads;
+use crate::whole::{QUERIES, unbeaten};
+
+/// A sample has one row in this many.
+const SAMPLED: usize = 16;
+
+/// How many ranks are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// The ranks from 1 to this one.
+    Ranks(u32),
+    /// The fewest whole ranks that hold this many rows, or all if there are fewer rows.
+    Rows(usize),
+}
+
+/// The rank of each row, from 1. Rank 1 is the [`skyline`](crate::skyline), rank 2 that of the
+/// other rows, and so on. Equal rows share a rank.
+///
+/// `rows` holds them end to end. [`Dataset`](crate::Dataset) takes other shapes, and can stop after
+/// the first ranks. Two columns take `O(n log n)` time. More take an index of all the rows, and on
+/// ordinary data little more time a row as the rows grow.
+///
+/// ```
+/// use skyline_engine::{Column::{Max, Min}, ranks};
+///
+/// let hotels = [[80.0, 3.0], [90.0, 3.0], [120.0, 5.0], [95.0, 2.0]]; // price, stars
+/// assert_eq!(ranks([Min, Max], hotels.as_flattened())?, [1, 2, 1, 3]);
+/// # Ok::<(), skyline_engine::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`skyline`](crate::skyline).
+///
+/// # Panics
+/// There are 2^32 rows or more.
+pub fn ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Error> {
+    solve(Engine::new(), &relation.into(), rows)
+}
+
+/// [`ranks`], on the threads of the current rayon pool if there are more than two columns. It needs
+/// the `rayon` feature.
+///
+/// # Errors
+/// As [`skyline`](crate::skyline).
+#[cfg(feature = "rayon")]
+pub fn par_ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Error> {
+    solve(Engine::parallel(), &relation.into(), rows)
+}
+
+pub(crate) fn solve(engine: Engine, relation: &Relation, rows: &[f64]) -> Result<Vec<u32>, Error> {
+    let space = engine.space_at_hand(relation)?;
+    Ok(all(&space, engine.threads, relation.keys(rows, &mut Vec::new())?))
+}
+
+/// The ranks of keys that lie end to end.
+pub(crate) fn all(space: &Space, threads: Threads, keys: &[f64]) -> Vec<u32> {
+    match space.lanes {
+        1 => by_sweep::<1>(keys.as_chunks().0),
+        2 => by_sweep::<2>(keys.as_chunks().0),
+        _ => {
+            let points = points(space, keys.chunks_exact(space.width()), UNRANKED);
+            Index::packed(space, &points, 0, threads).into_ranks(space, threads)
+        }
+    }
+}
+
+/// In order of the first lane, a rank beats a key if its least value in the last lane is no greater.
+fn by_sweep<const W: usize>(keys: &[[f64; W]]) -> Vec<u32> {
+    let order = in_key_order(keys.len(), |row| &keys[row as usize]);
+    // The sweep would wait for each key in turn. In this loop the reads overlap.
+    let sorted: Vec<[f64; W]> = order.iter().map(|&row| keys[row as usize]).collect();
+    let (mut ranks, mut lows) = (vec![0; keys.len()], Vec::new());
+    let (mut previous, mut rank) = ([f64::NAN; W], 0);
+    for (row, key) in order.into_iter().zip(sorted) {
+        if key != previous {
+            rank = lows.partition_point(|&low| low <= key[W - 1]);
+            match lows.get_mut(rank) {
+                Some(low) => *low = key[W - 1],
+                None => lows.push(key[W - 1]),
+            }
+        }
+        (ranks[row as usize], previous) = (rank as u32 + 1, key);
+    }
+    ranks
+}
+
+fn points<'a>(space: &Space, keys: impl Iterator<Item = &'a [f64]>, expiry: i64) -> Points {
+    let mut points = Points::new(space);
+    points.reserve(keys.size_hint().0);
+    for (slot, key) in keys.enumerate() {
+        space.lay_out::<0>(key, &mut points.keys);
+        let slot = u32::try_from(slot).expect("there are fewer than 2^32 rows");
+        points.tags.push(Tag { expiry, slot });
+    }
+    points
+}
+
+/// The positions and ranks of the keys down to some depth.
+pub(crate) fn first(
+    space: &Space,
+    threads: Threads,
+    keys: &[f64],
+    depth: Depth,
+) -> Vec<(usize, u32)> {
+    let (mut ranked, last) = match depth {
+        Depth::Ranks(0) | Depth::Rows(0) => return Vec::new(),
+        Depth::Ranks(last) => (at_least(space, threads, keys, last), last),
+        Depth::Rows(rows) => {
+            let mut tried = 1;
+            loop {
+                let ranked = at_least(space, threads, keys, tried);
+                let mut ranks: Vec<u32> = ranked.iter().map(|&(_, rank)| rank).collect();
+                let enough = match rows <= ranks.len() {
+                    true => *ranks.select_nth_unstable(rows - 1).1,
+                    false => u32::MAX,
+                };
+                if enough <= tried || ranked.len() * space.width() == keys.len() {
+                    break (ranked, enough);
+                }
+                // Where the rows at hand are enough, the whole ranks down to theirs are too.
+                tried = if enough == u32::MAX { tried.saturating_mul(4) } else { enough };
+            }
+        }
+    };
+    ranked.retain(|&(_, rank)| rank <= last);
+    ranked
+}
+
+/// The positions and ranks of all the keys down to rank `last`, and of some deeper ones.
+///
+/// A key is too deep if one that has that rank in a sample beats it. What beats any other key is
+/// not too deep either, so those keys have the same ranks among themselves as among all.
+fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(usize, u32)> {
+    let width = space.width();
+    let key = |position: usize| &keys[position * width..][..width];
+    let gathered = |positions: &mut dyn Iterator<Item = usize>| -> Vec<f64> {
+        positions.flat_map(key).copied().collect()
+    };
+    let mut barrier = Vec::new();
+    if keys.len() / width > SAMPLED * space.tuning.least_chunk as usize {
+        let sample = gathered(&mut (0..keys.len() / width).step_by(SAMPLED));
+        barrier = first(space, threads, &sample, Depth::Ranks(last));
+        barrier.retain(|&(_, rank)| rank == last);
+    }
+    if barrier.is_empty() {
+        return all(space, threads, keys).into_iter().enumerate().collect();
+    }
+    let barrier = points(space, barrier.iter().map(|(position, _)| key(position * SAMPLED)), NEVER);
+    let barrier = Index::packed(space, &barrier, 0, threads);
+    let shares: Vec<_> = keys.chunks(QUERIES * width).enumerate().collect();
+    let passed = threads.only_if(shares.len() > 1).map(shares, |(number, share)| {
+        let mut laid_out = space.keys();
+        laid_out.reserve(share.len() / width);
+        specialize!(space.tuning.level, width, |_simd, W| {
+            share.chunks_exact(width).for_each(|key| space.lay_out::<W>(key, &mut laid_out));
+        });
+        let rows = unbeaten(space, &barrier, &laid_out).into_iter();
+        rows.map(|row| number * QUERIES + row as usize).collect::<Vec<_>>()
+    });
+    let passed = passed.concat();
+    let ranks = all(space, threads, &gathered(&mut passed.iter().copied()));
+    passed.into_iter().zip(ranks).collect()
+}

@@ -1,0 +1,23 @@
+//! Sorts keys lane by lane, which puts each before all that it beats.
+
+use crate::keys::place_among_floats;
+
+/// The numbers below `count`, in order of their keys. Equal keys end up side by side.
+///
+/// Integers sort several times as fast as keys do. So each number shares an integer with the
+/// leading bits of its key's first lane, and only the keys that tie in those bits are compared.
+#[inline]
+pub(crate) fn in_key_order<'a>(count: usize, key: impl Fn(u32) -> &'a [f64]) -> Vec<u32> {
+    let numbers = 0..u32::try_from(count).expect("there are fewer than 2^32 rows");
+    let mask = count.next_power_of_two() as i64 - 1;
+    let packed = |number| place_among_floats(key(number)[0]) & !mask | i64::from(number);
+    let mut sorted: Vec<i64> = numbers.map(packed).collect();
+    sorted.sort_unstable();
+    for ties in sorted.chunk_by_mut(|a, b| (a ^ b) & !mask == 0).filter(|ties| ties.len() > 1) {
+        ties.sort_unstable_by(|a, b| {
+            let [a, b] = [a, b].map(|packed| key((packed & mask) as u32));
+            a.partial_cmp(b).expect("keys hold no NaN")
+        });
+    }
+    sorted.into_iter().map(|packed| (packed & mask) as u32).collect()
+}
