@@ -1,5 +1,7 @@
 //! The ranks of rows that are all at hand, which optimisers call non-dominated sorting.
 
+mod sweep;
+
 use skyline_core::{Error, NEVER, Relation};
 
 use crate::Engine;
@@ -27,7 +29,7 @@ pub enum Depth {
 /// other rows, and so on. Equal rows share a rank.
 ///
 /// `rows` holds them end to end. [`Dataset`](crate::Dataset) takes other shapes, and can stop after
-/// the first ranks. Two columns take `O(n log n)` time. More take an index of all the rows, and on
+/// the first ranks. Up to three columns take a sort and a sweep. More take an index of all the rows, and on
 /// ordinary data little more time a row as the rows grow.
 ///
 /// ```
@@ -47,7 +49,7 @@ pub fn ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Er
     solve(Engine::new(), &relation.into(), rows)
 }
 
-/// [`ranks`], on the threads of the current rayon pool if there are more than two columns. It needs
+/// [`ranks`], on the threads of the current rayon pool if there are more than three columns. It needs
 /// the `rayon` feature.
 ///
 /// # Errors
@@ -64,34 +66,18 @@ pub(crate) fn solve(engine: Engine, relation: &Relation, rows: &[f64]) -> Result
 
 /// The ranks of keys that lie end to end.
 pub(crate) fn all(space: &Space, threads: Threads, keys: &[f64]) -> Vec<u32> {
-    match space.lanes {
-        1 => by_sweep::<1>(keys.as_chunks().0),
-        2 => by_sweep::<2>(keys.as_chunks().0),
-        _ => {
-            let points = points(space, keys.chunks_exact(space.width()), UNRANKED);
-            Index::packed(space, &points, 0, threads).into_ranks(space, threads)
+    let swept = match space.lanes {
+        1 => sweep::over_lows::<1>(keys.as_chunks().0),
+        2 => sweep::over_lows::<2>(keys.as_chunks().0),
+        3 if space.orders.is_empty() => {
+            sweep::over_staircases(keys.as_chunks().0, space.tuning.block as usize)
         }
-    }
-}
-
-/// In order of the first lane, a rank beats a key if its least value in the last lane is no greater.
-fn by_sweep<const W: usize>(keys: &[[f64; W]]) -> Vec<u32> {
-    let order = in_key_order(keys.len(), |row| &keys[row as usize]);
-    // The sweep would wait for each key in turn. In this loop the reads overlap.
-    let sorted: Vec<[f64; W]> = order.iter().map(|&row| keys[row as usize]).collect();
-    let (mut ranks, mut lows) = (vec![0; keys.len()], Vec::new());
-    let (mut previous, mut rank) = ([f64::NAN; W], 0);
-    for (row, key) in order.into_iter().zip(sorted) {
-        if key != previous {
-            rank = lows.partition_point(|&low| low <= key[W - 1]);
-            match lows.get_mut(rank) {
-                Some(low) => *low = key[W - 1],
-                None => lows.push(key[W - 1]),
-            }
-        }
-        (ranks[row as usize], previous) = (rank as u32 + 1, key);
-    }
-    ranks
+        _ => None,
+    };
+    swept.unwrap_or_else(|| {
+        let points = points(space, keys.chunks_exact(space.width()), UNRANKED);
+        Index::packed(space, &points, 0, threads).into_ranks(space, threads)
+    })
 }
 
 fn points<'a>(space: &Space, keys: impl Iterator<Item = &'a [f64]>, expiry: i64) -> Points {
@@ -155,7 +141,11 @@ fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(us
     if barrier.is_empty() {
         return all(space, threads, keys).into_iter().enumerate().collect();
     }
-    let barrier = points(space, barrier.iter().map(|(position, _)| key(position * SAMPLED)), NEVER);
+    // A key would be compared with every copy of itself.
+    let sampled = |number: u32| key(barrier[number as usize].0 * SAMPLED);
+    let mut distinct = in_key_order(barrier.len(), sampled);
+    distinct.dedup_by_key(|number| sampled(*number));
+    let barrier = points(space, distinct.into_iter().map(sampled), NEVER);
     let barrier = Index::packed(space, &barrier, 0, threads);
     let shares: Vec<_> = keys.chunks(QUERIES * width).enumerate().collect();
     let passed = threads.only_if(shares.len() > 1).map(shares, |(number, share)| {

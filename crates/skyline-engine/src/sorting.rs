@@ -1,8 +1,9 @@
-//! Sorts keys lane by lane, which puts each before all that it beats.
+//! The sort and the search that ranking rests on.
 
 use crate::keys::place_among_floats;
 
-/// The numbers below `count`, in order of their keys. Equal keys end up side by side.
+/// The numbers below `count`, in order of their keys, lane by lane. That puts each key before all that
+/// it beats, and equal keys side by side.
 ///
 /// Integers sort several times as fast as keys do. So each number shares an integer with the
 /// leading bits of its key's first lane, and only the keys that tie in those bits are compared.
@@ -20,4 +21,18 @@ pub(crate) fn in_key_order<'a>(count: usize, key: impl Fn(u32) -> &'a [f64]) -> 
         });
     }
     sorted.into_iter().map(|packed| (packed & mask) as u32).collect()
+}
+
+/// The last number for which a test holds, if it holds from `first` up to some number and never after.
+#[inline(always)]
+pub(crate) fn last_that_holds(first: u32, mut holds: impl FnMut(u32) -> bool) -> u32 {
+    let (mut last, mut step) = (first, 1);
+    while holds(last + step) {
+        (last, step) = (last + step, 2 * step);
+    }
+    while step > 1 {
+        step /= 2;
+        last += if holds(last + step) { step } else { 0 };
+    }
+    last
 }

@@ -52,6 +52,8 @@ pub enum Distribution {
     /// `switching`: spells of the other distributions, each moved so that it is better than the
     /// spell before, worse, or mixed in with it. Spells start short, and grow to up to 10,000 rows.
     Switching,
+    /// `sphere`: rows lie evenly on the positive part of the unit sphere, so none beats another.
+    Sphere,
 }
 
 impl Distribution {
@@ -70,6 +72,7 @@ impl Distribution {
         Self::Chain,
         Self::Front,
         Self::Switching,
+        Self::Sphere,
     ];
 
     /// Its name on the command line.
@@ -88,6 +91,7 @@ impl Distribution {
             Self::Chain => "chain",
             Self::Front => "front",
             Self::Switching => "switching",
+            Self::Sphere => "sphere",
         }
     }
 }
@@ -227,13 +231,19 @@ impl Stream {
                 }
                 self.spell = Some(spell);
             }
+            Distribution::Sphere => {
+                row.fill_with(|| self.random.sample::<f64, _>(StandardNormal).abs());
+                let length = row.iter().map(|value| value * value).sum::<f64>().sqrt();
+                row.iter_mut().for_each(|value| *value /= length);
+            }
         }
     }
 
     fn next_spell(&mut self) -> Box<Spell> {
-        // Rows near 1e15 would round every later spell to a few values.
-        let is_usable =
-            |kind: &&Distribution| !matches!(kind, Distribution::Switching | Distribution::Offset);
+        // Rows near 1e15 would round every later spell to a few values, and one more kind of spell
+        // would change the rows of every seed.
+        use Distribution::{Offset, Sphere, Switching};
+        let is_usable = |kind: &&Distribution| !matches!(kind, Switching | Offset | Sphere);
         let kinds = Distribution::ALL.iter().filter(is_usable);
         let kind = *kinds.choose(&mut self.random).expect("there are other distributions");
         let (shift, (low, high)) =

@@ -15,12 +15,15 @@ use crate::bitmaps::{Among, Scratch, Selection, Side, Single};
 use crate::keys::{Space, differences};
 use crate::places::{Hits, IN_ORDER, Places, any};
 use crate::simd::{bits, specialize};
-use crate::sorting::in_key_order;
+use crate::sorting::{in_key_order, last_that_holds};
 use crate::threads::Threads;
 use crate::tuning::BLOCK;
 
 /// The expiry of a point that has no rank yet.
 pub(crate) const UNRANKED: Tick = 0;
+
+/// A leaf can be searched in only its deepest ranks, up to this many.
+const LEVELS: usize = 32;
 
 impl Index {
     /// The rank of each point, by its slot. All must be [`UNRANKED`], with slots from 0.
@@ -28,6 +31,7 @@ impl Index {
         let (mut leaves, mut parents) = (Vec::new(), vec![None; self.nodes.len()]);
         self.list_leaves(ROOT, &mut leaves, &mut parents);
         let mut ranks = vec![0; leaves.iter().map(|&leaf| self.leaf(leaf).len()).sum()];
+        let mut all_levels = vec![Vec::new(); self.nodes.len()];
         let threads = threads.only_if(leaves.len() > 16);
         let waves = match threads.count() {
             1 => leaves.into_iter().map(|leaf| vec![leaf]).collect(),
@@ -35,7 +39,7 @@ impl Index {
         };
         threads.enter(|| {
             for wave in waves {
-                let rank = |node| (node, Ranking::new(space, &self, node).finish());
+                let rank = |node| (node, Ranking::new(space, &self, &all_levels, node).finish());
                 for (node, (leaf, by_place)) in threads.map(wave, rank) {
                     for (place, rank) in by_place.into_iter().enumerate() {
                         ranks[self.leaf(node).tag(place).slot as usize] = rank;
@@ -43,6 +47,7 @@ impl Index {
                     for above in ancestry(&parents, node) {
                         self.nodes[above].latest = self.nodes[above].latest.max(leaf.latest());
                     }
+                    all_levels[node] = levels(&leaf);
                     self.nodes[node].contents = Contents::Leaf(leaf);
                 }
             }
@@ -90,6 +95,19 @@ impl Index {
     }
 }
 
+/// For each number from 0, the places in that many of a ranked leaf's deepest ranks. The last set
+/// has every place, and stands for all greater numbers.
+fn levels(leaf: &Leaf) -> Vec<Places> {
+    let (mut levels, mut start) = (vec![Places::default()], leaf.len());
+    while start > 0 {
+        let shallowest =
+            if levels.len() < LEVELS { leaf.latest() + 1 - levels.len() as Tick } else { UNRANKED };
+        start -= (0..start).rev().take_while(|&place| leaf.tag(place).expiry >= shallowest).count();
+        levels.push_mut(Places::default()).add_all(start..leaf.len());
+    }
+    levels
+}
+
 /// A node and all those above it.
 fn ancestry(parents: &[Option<usize>], node: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(node), |&node| parents[node])
@@ -99,6 +117,8 @@ fn ancestry(parents: &[Option<usize>], node: usize) -> impl Iterator<Item = usiz
 struct Ranking<'a> {
     space: &'a Space,
     index: &'a Index,
+    /// The [`levels`] of each ranked leaf, by its node.
+    levels: &'a [Vec<Places>],
     node: usize,
     leaf: &'a Leaf,
     /// One place for each distinct key, with none after a place that it beats.
@@ -111,7 +131,7 @@ struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    fn new(space: &'a Space, index: &'a Index, node: usize) -> Self {
+    fn new(space: &'a Space, index: &'a Index, levels: &'a [Vec<Places>], node: usize) -> Self {
         let leaf = index.leaf(node);
         let key = |place: u32| leaf.keys.get(place as usize);
         let (mut distinct, mut copies) = (in_key_order(leaf.len(), key), Vec::new());
@@ -121,7 +141,7 @@ impl<'a> Ranking<'a> {
             is_copy
         });
         let scratch = Scratch::new(space);
-        Self { space, index, node, leaf, distinct, copies, deepest: [0; BLOCK], scratch }
+        Self { space, index, levels, node, leaf, distinct, copies, deepest: [0; BLOCK], scratch }
     }
 
     /// The leaf with its distinct points in order of rank, and the rank of each of its old places.
@@ -162,13 +182,13 @@ impl<'a> Ranking<'a> {
             let open = leaf.bitmaps.probe::<_, W>(Side::AtLeast, &mut corner, shallower);
             match &index.nodes[node].contents {
                 _ if !any(open) => {}
-                Contents::Leaf(ranked) => {
+                Contents::Leaf(_) => {
                     let mut places = Places::default();
                     places.store(open);
                     list.clear();
                     places.select(simd, IN_ORDER, &mut list);
                     let queries = Selection { keys: &leaf.keys, list: &list, located: None };
-                    self.search_leaf::<_, W>(simd, ranked, queries);
+                    self.search_leaf::<_, W>(simd, node, queries);
                 }
                 _ => {
                     for child in index.children(node) {
@@ -185,15 +205,29 @@ impl<'a> Ranking<'a> {
     fn search_leaf<S: Simd, const W: usize>(
         &mut self,
         simd: S,
-        ranked: &Leaf,
+        node: usize,
         queries: Selection<'_>,
     ) {
-        let among = Among { places: ranked.present.load(simd), own: None };
+        let (ranked, levels) = (self.index.leaf(node), &self.levels[node]);
+        let deeper_than = |rank: u32| {
+            let level =
+                (ranked.latest() as usize).saturating_sub(rank as usize).min(levels.len() - 1);
+            Among { places: levels[level].load(simd), own: None }
+        };
         for share in queries.shares() {
             let probes = ranked.bitmaps.aim::<_, W>(simd, share, &mut self.scratch);
-            for number in bits(probes.with_hits(Side::AtMost, among)) {
-                let (place, hits) =
-                    (share.list[number] as usize, probes.hits(Side::AtMost, number, among));
+            let mut with_hits = 0;
+            for (number, &place) in share.list.iter().enumerate().rev() {
+                let hits = probes.hits(
+                    Side::AtMost,
+                    number,
+                    deeper_than(self.deepest[place as usize % BLOCK]),
+                );
+                with_hits = 2 * with_hits + u64::from(any(hits));
+            }
+            for number in bits(with_hits) {
+                let place = share.list[number] as usize;
+                let hits = probes.hits(Side::AtMost, number, deeper_than(self.deepest[place]));
                 let mut search = Search { wake: self.deepest[place].into(), enough: NEVER };
                 ranked.confirm_dominators::<_, W>(
                     self.space,
@@ -251,18 +285,4 @@ fn below<S: Simd>(simd: S, numbers: &[u32; BLOCK], limit: u32) -> u64x8<S> {
         words[part / 4] |= bits << (16 * (part % 4));
     }
     u64x8::load_array(simd, words)
-}
-
-/// The last number for which a test holds, if it holds from `first` up to some number and never after.
-#[inline(always)]
-fn last_that_holds(first: u32, holds: impl Fn(u32) -> bool) -> u32 {
-    let (mut last, mut step) = (first, 1);
-    while holds(last + step) {
-        (last, step) = (last + step, 2 * step);
-    }
-    while step > 1 {
-        step /= 2;
-        last += if holds(last + step) { step } else { 0 };
-    }
-    last
 }

@@ -58,11 +58,18 @@ fn ranks_follow_their_definition_on_every_kind_of_column() {
 #[test]
 fn ranks_follow_their_definition_in_leaves_of_full_size() {
     for &distribution in Distribution::ALL {
-        for width in [2, 3, 5, 9] {
+        for width in [2, 3, 4, 9] {
             let rows = Stream::new(distribution, width, 3).rows(1300);
             check(Engine::new(), &Relation::minimize(width), &rows).unwrap();
         }
     }
+}
+
+#[test]
+fn a_staircase_that_grows_too_long_is_left_to_the_index() {
+    let row = |number: i32| [number % 7, number % 331, -(number % 331)].map(f64::from);
+    let rows: Vec<f64> = (0..900).flat_map(row).collect();
+    check(shrunk(levels()[0]), &Relation::minimize(3), &rows).unwrap();
 }
 
 #[test]
