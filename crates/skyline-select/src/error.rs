@@ -1,0 +1,53 @@
+//! Why a tolerance or a hypervolume is refused.
+
+/// A tolerance or a hypervolume was refused. Rows and columns count from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Error {
+    #[error(
+        "there are {expected} columns, but {found} tolerances or reference values; give one for each"
+    )]
+    #[non_exhaustive]
+    Width { expected: usize, found: usize },
+    #[error(
+        "column {column} holds categories, which have no distances; leave it out, or make it numbers"
+    )]
+    #[non_exhaustive]
+    Categories { column: usize },
+
+    #[error("the tolerance of column {column} must be positive and finite")]
+    #[non_exhaustive]
+    Tolerance { column: usize },
+    #[error(
+        "row {row} is not positive in column {column}, as a relative tolerance needs; use an absolute one"
+    )]
+    #[non_exhaustive]
+    NotPositive { row: usize, column: usize },
+    #[error(
+        "the tolerance of column {column} is too small for f64 to tell row {row} from the next box; make the column exact"
+    )]
+    #[non_exhaustive]
+    TooFine { row: usize, column: usize },
+
+    #[error("the reference must be finite in column {column}")]
+    #[non_exhaustive]
+    Reference { column: usize },
+    #[error(
+        "row {row} is infinitely good in column {column}, so the hypervolume is infinite; leave the row out"
+    )]
+    #[non_exhaustive]
+    InfiniteVolume { row: usize, column: usize },
+    #[error("the hypervolume is too large for a 64-bit float; scale the columns down")]
+    Overflow,
+    #[error(
+        "the skyline has {rows} distinct rows within the reference, but with {columns} columns exact hypervolume \
+         takes at most {limit}, since its time grows exponentially; use fewer columns or rows"
+    )]
+    #[non_exhaustive]
+    TooManyRows { rows: usize, columns: usize, limit: usize },
+}
+
+pub(crate) fn check_width(expected: usize, found: usize) -> Result<(), Error> {
+    if expected == found { Ok(()) } else { Err(Error::Width { expected, found }) }
+}

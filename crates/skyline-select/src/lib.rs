@@ -1,0 +1,35 @@
+//! Chooses among rows, once the skyline (Pareto front) alone is not answer enough.
+//!
+//! | Question | Answer |
+//! |---|---|
+//! | Which ten rows should I look at, or which one pick? | [`shortlist()`] |
+//! | What is left if small differences do not count? | [`Boxes`] |
+//! | Which rows of a rank have the fewest close neighbours? | [`crowding_distances`] |
+//! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`] |
+//!
+//! Each takes a [`Dataset`], which also gives the skyline and the ranks, and names rows by position.
+//!
+//! ```
+//! use skyline_select::{Column::{Max, Min}, Dataset, hypervolume, shortlist};
+//!
+//! let models = [(10, 0.5), (20, 0.875), (90, 1.0), (30, 0.75)]; // latency, accuracy
+//! let models = Dataset::new([Min, Max], models)?;
+//! assert_eq!(shortlist(&models, 1), [(1, 1)]); // position, rank
+//! assert_eq!(hypervolume(&models, &[100.0, 0.0])?, 76.25);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod crowding;
+mod error;
+mod hypervolume;
+mod scale;
+mod shortlist;
+mod tolerance;
+
+pub use crowding::crowding_distances;
+pub use error::Error;
+pub use hypervolume::{contributions, default_reference, hypervolume};
+pub use shortlist::shortlist;
+#[doc(no_inline)]
+pub use skyline_engine::{Column, Dataset, Depth};
+pub use tolerance::{Boxes, Tolerance};

@@ -1,0 +1,69 @@
+//! A given number of good rows that differ from each other.
+
+use skyline_engine::{Dataset, Depth};
+
+use crate::scale::scaled;
+
+/// The position and rank of exactly `count` rows, or of all if there are fewer, in order of position.
+///
+/// It takes whole ranks while they fit, and then a *spread* of the next. For that, each column is
+/// scaled to [0, 1] over the rank. The row nearest the ideal corner is taken first, and then always
+/// the row farthest from those taken. Ties go to the earlier row. So a shortlist of one is the
+/// balanced choice, and a longer one contains every shorter one.
+///
+/// Infinities lie at the ends of the scale, and categories are evenly spaced in their order.
+/// The spread takes time in proportion to the rank's rows times those taken from it.
+pub fn shortlist(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
+    cut(rows, rows.first_ranks(Depth::Rows(count)), count)
+}
+
+/// Cuts the last of some whole ranks down to a spread, so that `count` rows are left.
+pub(crate) fn cut(
+    rows: &Dataset<'_>,
+    mut ranked: Vec<(usize, u32)>,
+    count: usize,
+) -> Vec<(usize, u32)> {
+    if ranked.len() > count {
+        let last = ranked.iter().map(|&(_, rank)| rank).max().unwrap_or(0);
+        let tied: Vec<usize> =
+            ranked.extract_if(.., |row| row.1 == last).map(|row| row.0).collect();
+        let taken = spread(rows, &tied, count - ranked.len());
+        ranked.extend(taken.into_iter().map(|position| (position, last)));
+        ranked.sort_unstable();
+    }
+    ranked
+}
+
+fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
+    let columns: Vec<Vec<f64>> =
+        (0..rows.relation().width()).map(|column| scaled(rows, positions, column)).collect();
+    // Squares of the distances from one of the rows, or else from the ideal corner.
+    let distances_from = |origin: Option<usize>| {
+        let mut squares = vec![0.0; positions.len()];
+        for column in &columns {
+            let origin = origin.map_or(0.0, |row| column[row]);
+            for (square, value) in squares.iter_mut().zip(column) {
+                *square += (value - origin) * (value - origin);
+            }
+        }
+        squares
+    };
+    let mut next = first_best(&distances_from(None), f64::lt);
+    let (mut taken, mut gaps) = (Vec::new(), vec![f64::INFINITY; positions.len()]);
+    while taken.len() < count {
+        taken.push(positions[next]);
+        gaps.iter_mut().zip(distances_from(Some(next))).for_each(|(gap, new)| *gap = gap.min(new));
+        // A copy of a taken row has a gap of 0, and must still come before the row itself again.
+        gaps[next] = -1.0;
+        next = first_best(&gaps, f64::gt);
+    }
+    taken
+}
+
+fn first_best(values: &[f64], is_better: impl Fn(&f64, &f64) -> bool) -> usize {
+    let best = values
+        .iter()
+        .enumerate()
+        .reduce(|best, next| if is_better(next.1, best.1) { next } else { best });
+    best.map_or(0, |(position, _)| position)
+}

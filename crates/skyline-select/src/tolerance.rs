@@ -1,0 +1,162 @@
+//! Ignores small differences, by the ε-boxes of Laumanns, Thiele, Deb and Zitzler.
+
+use std::collections::HashMap;
+
+use skyline_engine::{Column, Dataset, Depth};
+
+use crate::error::{Error, check_width};
+use crate::shortlist::cut;
+
+/// From here on, `f64` cannot number neighbouring boxes apart.
+const MOST_BOXES: f64 = (1u64 << 53) as f64;
+
+/// How large a difference in one column must be to count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Tolerance {
+    /// Every difference counts.
+    Exact,
+    /// Boxes are this wide, in the column's own units.
+    Absolute(f64),
+    /// Each box ends this share above its start, so 0.05 is 5%. Values must be positive, and in a
+    /// [`Near`](Column::Near) column the distances must.
+    Relative(f64),
+}
+
+impl Tolerance {
+    /// Where a key lies, in boxes. `None` if it has no logarithm.
+    fn in_boxes(self, key: f64, column: &Column) -> Option<f64> {
+        let sign = if *column == Column::Max { -1.0 } else { 1.0 };
+        match self {
+            Self::Exact => Some(key),
+            Self::Absolute(width) => Some(key / width),
+            // The worst value there is lies in the worst box, whichever way the column runs.
+            Self::Relative(_) if key == f64::INFINITY => Some(key),
+            Self::Relative(share) => {
+                (sign * key > 0.0).then(|| sign * (sign * key).ln() / (1.0 + share).ln())
+            }
+        }
+    }
+}
+
+/// Rows sorted into boxes, which are then compared in place of the values.
+///
+/// With `x` turned so that less is better, a row's box in a column of tolerance `t` is `floor(x / t)`,
+/// in `f64`. Each box *keeps* the row nearest its best corner, in units of `t`, and the earlier on
+/// a tie. The other rows appear in no answer. Two close rows may still lie either side of an edge.
+///
+/// ```
+/// use skyline_select::{Boxes, Column::{Max, Min}, Dataset, Tolerance::{Absolute, Exact}};
+///
+/// let models = Dataset::new([Min, Max], [(20, 0.912), (90, 0.918), (95, 0.95)])?; // latency, accuracy
+/// assert_eq!(models.skyline(), [0, 1, 2]);
+/// assert_eq!(Boxes::new(&models, &[Exact, Absolute(0.01)])?.skyline(), [0, 2]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Boxes<'a> {
+    rows: &'a Dataset<'a>,
+    /// The position of each box's row. They ascend.
+    keepers: Vec<usize>,
+    /// The best corner of each box.
+    corners: Dataset<'static>,
+    /// For each row, the position of the row that its box keeps.
+    keeper_of: Vec<usize>,
+}
+
+impl<'a> Boxes<'a> {
+    /// It takes one tolerance for each column.
+    ///
+    /// # Errors
+    /// A tolerance is not positive, is of categories, is relative where a value is not positive, or
+    /// is too small for `f64` to resolve at some value.
+    pub fn new(rows: &'a Dataset<'a>, tolerances: &[Tolerance]) -> Result<Self, Error> {
+        let (corners, offsets) = locate(rows, tolerances)?;
+        let corner = |row: usize| &corners[row * tolerances.len()..][..tolerances.len()];
+        // Rounding must not let a row tie with one that it beats.
+        let is_nearer = |row: usize, other: usize| {
+            offsets[row] < offsets[other]
+                || rows.relation().excludes(rows.key(row), rows.key(other))
+        };
+        let (mut numbers, mut keepers, mut keeper_of) = (HashMap::new(), Vec::new(), Vec::new());
+        for row in 0..rows.len() {
+            let number = *numbers.entry(corner(row)).or_insert(keepers.len());
+            match keepers.get_mut(number) {
+                Some(keeper) if is_nearer(row, *keeper) => *keeper = row,
+                Some(_) => {}
+                None => keepers.push(row),
+            }
+            keeper_of.push(number);
+        }
+        keeper_of.iter_mut().for_each(|number| *number = keepers[*number]);
+        keepers.sort_unstable();
+        let kept: Vec<f64> =
+            keepers.iter().flat_map(|&row| corner(row)).map(|&bits| f64::from_bits(bits)).collect();
+        let corners =
+            Dataset::from_flat(rows.relation().of_keys(), kept).expect("corners are valid keys");
+        Ok(Self { rows, keepers, corners, keeper_of })
+    }
+
+    /// The positions, in order, of the rows kept by the boxes that no other box beats. All are on
+    /// the exact skyline too.
+    pub fn skyline(&self) -> Vec<usize> {
+        self.corners.skyline().into_iter().map(|number| self.keepers[number]).collect()
+    }
+
+    /// As [`Dataset::first_ranks`], for the kept rows and the ranks of their boxes.
+    pub fn first_ranks(&self, depth: Depth) -> Vec<(usize, u32)> {
+        let ranked = self.corners.first_ranks(depth).into_iter();
+        ranked.map(|(number, rank)| (self.keepers[number], rank)).collect()
+    }
+
+    /// As [`shortlist`](crate::shortlist()), likewise. The spread is of the rows' own values.
+    pub fn shortlist(&self, count: usize) -> Vec<(usize, u32)> {
+        cut(self.rows, self.first_ranks(Depth::Rows(count)), count)
+    }
+
+    /// Whether the row at one position keeps that at another off the [skyline](Self::skyline): its
+    /// box beats the other's, or they share a box that keeps the first.
+    ///
+    /// # Panics
+    /// A position is past the last row.
+    pub fn beats(&self, row: usize, other: usize) -> bool {
+        let corner = |row: usize| {
+            self.corners.key(self.keepers.partition_point(|&it| it < self.keeper_of[row]))
+        };
+        (row != other && self.keeper_of[other] == row)
+            || self.corners.relation().excludes(corner(row), corner(other))
+    }
+}
+
+/// The bits of each row's corner, end to end, and the square of its distance from there.
+fn locate(rows: &Dataset<'_>, tolerances: &[Tolerance]) -> Result<(Vec<u64>, Vec<f64>), Error> {
+    let columns = rows.relation().columns();
+    check_width(columns.len(), tolerances.len())?;
+    for (column, tolerance) in tolerances.iter().enumerate() {
+        let (Tolerance::Absolute(size) | Tolerance::Relative(size)) = *tolerance else { continue };
+        if matches!(columns[column], Column::Order(_)) {
+            return Err(Error::Categories { column });
+        } else if !(size > 0.0 && size.is_finite()) {
+            return Err(Error::Tolerance { column });
+        }
+    }
+    let (mut corners, mut offsets) =
+        (Vec::with_capacity(rows.len() * columns.len()), vec![0.0; rows.len()]);
+    for (row, offset) in offsets.iter_mut().enumerate() {
+        for (column, (&key, &tolerance)) in rows.key(row).iter().zip(tolerances).enumerate() {
+            let mut place = tolerance
+                .in_boxes(key, &columns[column])
+                .ok_or(Error::NotPositive { row, column })?;
+            if tolerance != Tolerance::Exact && key.is_finite() {
+                if place.is_nan() || place.abs() >= MOST_BOXES {
+                    return Err(Error::TooFine { row, column });
+                }
+                *offset += (place - place.floor()).powi(2);
+                place = place.floor();
+            }
+            // Adding zero turns -0.0 into 0.0.
+            corners.push((place + 0.0).to_bits());
+        }
+    }
+    Ok((corners, offsets))
+}
