@@ -5,6 +5,7 @@ mod cluster;
 mod flags;
 mod front;
 mod generate;
+mod hypervolume;
 mod job;
 mod watch;
 
@@ -29,6 +30,7 @@ Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage.";
 pub(crate) enum Program {
     Front(front::Front),
     Watch(watch::Watch),
+    Hypervolume(hypervolume::Hypervolume),
     /// `front` and `watch` on several files at once, with several threads or machines
     #[cfg(feature = "cluster")]
     #[command(subcommand)]
@@ -47,6 +49,7 @@ impl Program {
         match self {
             Self::Front(command) => command.run(),
             Self::Watch(command) => command.run(),
+            Self::Hypervolume(command) => command.run(),
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),
             Self::Gen(command) => command.run(),

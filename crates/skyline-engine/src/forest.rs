@@ -119,6 +119,7 @@ impl Forest {
 
     /// One of the points that woke just before a node, and that beats it. Such a witness is
     /// nearer than most members, so the node wakes less often.
+    #[expect(clippy::manual_find, reason = "a closure would not be inlined into the SIMD kernel")]
     fn recent_witness_of(&self, node: u32) -> Option<u32> {
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
             let key = |node: u32| sized::<W>(self.nodes.key(node));

@@ -59,7 +59,12 @@ fn is_usage(error: &Error) -> bool {
     match error {
         Error::InFile { cause, .. } => is_usage(cause),
         Error::Table(
-            TableError::TwoColumns { .. } | TableError::Field(_) | TableError::Records(_),
+            TableError::TwoColumns { .. }
+            | TableError::Field(_)
+            | TableError::Records(_)
+            | TableError::NoSuchRow { .. }
+            | TableError::InfiniteVolume { .. }
+            | TableError::Select(_),
         ) => false,
         Error::Table(_)
         | Error::StandardInputTwice
@@ -67,6 +72,7 @@ fn is_usage(error: &Error) -> bool {
         | Error::UnusableType { .. }
         | Error::Overwrite { .. }
         | Error::ColumnOfChanges { .. }
+        | Error::ColumnOfOutput { .. }
         | Error::ColumnTwice { .. }
         | Error::CheckpointOfSeveral => true,
         _ => false,

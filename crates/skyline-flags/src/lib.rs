@@ -6,6 +6,7 @@
 mod choice;
 mod dialect;
 mod failure;
+mod picking;
 mod query;
 mod time;
 mod wording;
@@ -13,6 +14,7 @@ mod wording;
 pub use choice::format_parser;
 pub use dialect::DialectFlags;
 pub use failure::Failure;
-pub use query::QueryFlags;
+pub use picking::PickFlags;
+pub use query::{QueryFlags, targets};
 pub use time::TimeFlags;
 pub use wording::{tell, warn};

@@ -158,18 +158,31 @@ fn filter(text: &str) -> Result<Filter, String> {
     text.parse().map_err(|error| format!("{error}; {FILTER_EXAMPLE}"))
 }
 
-fn assignment(text: &str) -> Result<(String, String), String> {
+pub(crate) fn assignment(text: &str) -> Result<(String, String), String> {
     let (column, value) = text.split_once('=').ok_or("start with the column's name and =")?;
     Ok((column.trim().to_owned(), value.to_owned()))
 }
 
-fn targets(text: &str) -> Result<Targets, String> {
-    let target = |item: &String| {
-        let (column, value) = assignment(item)?;
-        let refusal = |_| format!("{} must be a finite number or an ISO 8601 date", quoted(&value));
-        Ok((column, value.parse().map_err(refusal)?))
-    };
-    split_list(text).map_err(|fault| fault.to_string())?.iter().map(target).collect()
+/// Parses a list such as `a=1,b=2`.
+pub(crate) fn settings<T>(
+    text: &str,
+    parse: impl Fn(&str) -> Result<T, String>,
+) -> Result<Vec<(String, T)>, String> {
+    let setting =
+        |item: &String| assignment(item).and_then(|(column, value)| Ok((column, parse(&value)?)));
+    split_list(text).map_err(|fault| fault.to_string())?.iter().map(setting).collect()
+}
+
+/// Parses a point such as `price=9000,km=60000`.
+///
+/// # Errors
+/// It says what is wrong with the text.
+pub fn targets(text: &str) -> Result<Vec<(String, Target)>, String> {
+    settings(text, |value| {
+        value
+            .parse()
+            .map_err(|_| format!("{} must be a finite number or an ISO 8601 date", quoted(value)))
+    })
 }
 
 fn chain(text: &str) -> Result<(String, List), String> {

@@ -49,9 +49,9 @@ pub(crate) fn of_error(error: &Error) -> String {
             "cast it, or use --prefer if the column holds categories"
         }
         Error::UnusableType { .. } => "cast it, or name another column",
-        Error::ColumnOfChanges { .. } | Error::ColumnTwice { .. } => {
-            "rename it, or use --format csv"
-        }
+        Error::ColumnOfChanges { .. }
+        | Error::ColumnOfOutput { .. }
+        | Error::ColumnTwice { .. } => "rename it, or use --format csv",
         Error::OtherType { .. } => "cast it, or use --format csv",
         _ => return error.to_string(),
     };
@@ -67,6 +67,12 @@ fn of_table_error(error: &TableError) -> String {
             "the flags disagree on what is better in column {}; name it only once",
             quoted(column)
         ),
+        TableError::ChoiceInReverse => format!("{error}; use --near to compare rows by their distance from a point"),
+        TableError::NoSuchRow { .. } => {
+            format!("{error}; check --why, and whether the row has left the window or been filtered out or skipped")
+        }
+        TableError::NoReference { .. } => format!("{error}, or leave --reference out"),
+        TableError::InfiniteVolume { .. } => format!("{error} with --where"),
         TableError::WorstInReverse => format!("{error}; use --missing skip"),
         TableError::PerGroupWithoutCount => {
             "--per-group needs --by and a --window that counts rows, as in --by route --window 100; \

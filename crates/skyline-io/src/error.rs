@@ -98,6 +98,10 @@ pub enum Error {
     #[error("cannot write {}: {cause}. Any earlier checkpoint is still good", path.display())]
     #[non_exhaustive]
     Save { path: PathBuf, cause: io::Error },
+
+    #[error("the input has a column {}, and the output adds one of that name", quoted(column))]
+    #[non_exhaustive]
+    ColumnOfOutput { column: String },
 }
 
 /// What is wrong with a record of text.

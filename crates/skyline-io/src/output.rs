@@ -11,8 +11,11 @@ mod schema;
 mod sink;
 mod text;
 mod typed;
+mod volumes;
 
+pub(crate) use cells::Tables;
 pub use format::{Format, Output, Printing};
 pub use overwrite::check_distinct;
 pub use printer::Printer;
 pub(crate) use sink::Sink;
+pub use volumes::print_volumes;

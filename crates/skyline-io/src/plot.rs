@@ -1,28 +1,70 @@
 //! A picture of the skyline over a sample of the beaten rows, as SVG.
 
 mod axis;
+mod legend;
+mod parallel;
 mod picture;
 mod sample;
+mod scatter;
+mod svg;
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use skyline_core::Window;
-use skyline_table::{Batch, Intake, Member};
+use skyline_table::{Batch, Intake, Member, Pick};
 
+use crate::error::Error;
+use crate::input::Input;
+use crate::output::Tables;
 use axis::Axis;
-use picture::Picture;
-use sample::Sample;
+use picture::{Dot, Picture};
+use sample::{Sample, is_sampled};
+
+/// About this many rows of the ranks after the first are drawn, at most.
+const DEEPER_ROWS: usize = 3000;
+
+/// A tooltip shows this many columns, and cuts each field to this width.
+const TOOLTIP: (usize, f64) = (40, 600.0);
+
+const LOGARITHMIC: &str = "a logarithmic axis";
 
 /// Draws a skyline over an even sample of the live rows, which it gathers in bounded memory.
 #[derive(Debug)]
 pub struct Plot {
     sample: Sample,
+    /// The column of the first table that names the rows.
+    label: Option<usize>,
+    /// The columns of the relation that have logarithmic axes.
+    logarithmic: Vec<usize>,
 }
 
 impl Plot {
     /// A plot for a query with this window.
     pub fn new(window: Window) -> Self {
-        Self { sample: Sample::new(window) }
+        Self { sample: Sample::new(window), label: None, logarithmic: Vec::new() }
+    }
+
+    /// A plot for an input's query. Any column can be the `label` that names the skyline's rows, and
+    /// compared columns can have `logarithmic` axes.
+    ///
+    /// # Errors
+    /// There is no such column.
+    pub fn of(input: &Input, label: Option<&str>, logarithmic: &[String]) -> Result<Self, Error> {
+        let label = label.map(|name| input.layouts()[0].header.position(name)).transpose()?;
+        let compared = logarithmic.iter().map(|name| input.query().compared_column(name));
+        let plot = Self {
+            label,
+            logarithmic: compared.collect::<Result<_, _>>()?,
+            ..Self::new(input.query().window())
+        };
+        plot.check_axes(input.intake()).map(|()| plot)
+    }
+
+    fn check_axes(&self, intake: &Intake) -> Result<(), Error> {
+        Ok(self
+            .logarithmic
+            .iter()
+            .try_for_each(|&column| intake.check_numbers(column, LOGARITHMIC))?)
     }
 
     /// Notes a batch that the skyline is given.
@@ -30,28 +72,70 @@ impl Plot {
         self.sample.note(batch);
     }
 
-    /// Takes the skyline's rows out of the sample, which then holds only beaten ones.
+    /// Takes the skyline's rows and their equals out of the sample, which then holds only beaten ones.
     pub fn exclude(&mut self, members: &[Member]) {
-        self.sample.exclude(|id| members.binary_search_by_key(&id, |member| member.id).is_ok());
+        let identity = |row: &Member| {
+            (Vec::from_iter(row.values.iter().map(|value| value.to_bits())), row.group.clone())
+        };
+        let mut beaten: HashSet<_> = self.sample.rows.iter().map(identity).collect();
+        members.iter().for_each(|member| _ = beaten.remove(&identity(member)));
+        let is_member =
+            |row: &Member| members.binary_search_by_key(&row.id, |member| member.id).is_ok();
+        self.sample.rows.retain(|row| beaten.contains(&identity(row)) && !is_member(row));
     }
 
-    /// Draws some members over the sample, as SVG. They must have
+    /// Draws some members over the sample, as SVG with no labels or tooltips. They must have
     /// [kept their values](skyline_table::FrontSettings::keeps_values).
     pub fn draw(&self, intake: &Intake, members: &[Member]) -> String {
-        let beaten = self.sample.live();
-        let mut groups: BTreeMap<&[u8], Vec<&[f64]>> = BTreeMap::new();
-        members
-            .iter()
-            .for_each(|member| groups.entry(&member.group).or_default().push(&member.values));
-        let rows = || beaten.iter().copied().chain(members.iter().map(|member| &member.values[..]));
-        let relation = intake.query().relation();
-        let axis = |index: usize| Axis::new(intake, index, rows().map(|row| row[index]));
-        let picture = Picture {
-            axes: (0..relation.width()).map(axis).collect(),
-            is_reverse: relation.reverse_point().is_some(),
-            beaten,
-            groups: groups.into_values().collect(),
-        };
-        picture.to_string()
+        let others = self.sample.rows.iter().map(Dot::new).collect();
+        self.picture(intake, members, drawn(members).map(Dot::new).collect(), others)
     }
+
+    /// As [`draw`](Self::draw), with each row as its tooltip, and the labels. The members must be
+    /// [complete](Input::complete).
+    ///
+    /// # Errors
+    /// A file cannot be read, or a column with a logarithmic axis holds dates.
+    pub fn draw_with_rows(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
+        self.check_axes(input.intake())?;
+        let mut sampled: Vec<Member> = self.sample.rows.iter().cloned().collect();
+        input.complete(&mut sampled)?;
+        let (mut tables, names) = (Tables::of(input.layouts()), input.layouts()[0].names());
+        let names_every_rank = matches!(input.query().question().pick, Pick::Top(_));
+        let mut describe = |row| -> Result<Dot<'_>, Error> {
+            let mut dot = Dot::new(row);
+            let fields = tables.texts(&row.record).map_err(Error::Write)?;
+            let lines = names.iter().zip(&fields).map(|(name, field)| format!("{name}: {field}"));
+            dot.tooltip.extend(row.rank.map(|rank| format!("rank {rank}")));
+            dot.tooltip.extend(lines.take(TOOLTIP.0).map(|line| svg::shortened(&line, TOOLTIP.1)));
+            let label = self.label.filter(|_| names_every_rank || dot.rank == 1);
+            dot.label = label.map(|column| fields[column].trim().into());
+            Ok(dot)
+        };
+        let picked = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
+        let others = sampled.iter().map(describe).collect::<Result<_, _>>()?;
+        Ok(self.picture(input.intake(), members, picked, others))
+    }
+
+    fn picture(
+        &self,
+        intake: &Intake,
+        members: &[Member],
+        picked: Vec<Dot<'_>>,
+        others: Vec<Dot<'_>>,
+    ) -> String {
+        let axis = |column: usize| {
+            let values = picked.iter().chain(&others).map(|dot| dot.row.values[column]);
+            Axis::new(intake, column, self.logarithmic.contains(&column), values)
+        };
+        let axes = (0..intake.query().relation().width()).map(axis).collect();
+        Picture::new(intake.query(), axes, members.len(), picked, others).to_string()
+    }
+}
+
+/// The whole skyline, and an even sample of the deeper ranks if they have many rows.
+fn drawn(members: &[Member]) -> impl Iterator<Item = &Member> {
+    let deeper = members.iter().filter(|member| member.rank > Some(1)).count();
+    let thinning = deeper.div_ceil(DEEPER_ROWS).next_power_of_two().ilog2();
+    members.iter().filter(move |member| member.rank <= Some(1) || is_sampled(member.id, thinning))
 }

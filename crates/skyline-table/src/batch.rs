@@ -8,6 +8,7 @@ use skyline_core::{Tick, Window};
 
 use crate::error::Error;
 use crate::labels::Labels;
+use crate::numbers::Numbers;
 use crate::records::{Record, Records};
 use crate::time::Style;
 
@@ -25,6 +26,8 @@ pub(crate) struct Rows {
     /// Whether each is an arrival. The others are withdrawals, which stand among the rows until
     /// those are in time order.
     pub(crate) arrives: Vec<bool>,
+    /// Whether each passes the filter of [`Pick::Why`](crate::Pick::Why).
+    pub(crate) is_sought: Vec<bool>,
     /// The number of each row's record. Those past the batch's own records are carried ones.
     pub(crate) records: Vec<u32>,
 }
@@ -38,6 +41,7 @@ pub(crate) struct RowParts<'a> {
     pub(crate) group: &'a [u8],
     pub(crate) key: &'a [u8],
     pub(crate) arrives: Option<bool>,
+    pub(crate) is_sought: Option<bool>,
 }
 
 impl Rows {
@@ -48,6 +52,7 @@ impl Rows {
         self.groups.push(row.group);
         self.keys.push(row.key);
         self.arrives.extend(row.arrives);
+        self.is_sought.extend(row.is_sought);
         self.records.push(record);
     }
 }
@@ -70,6 +75,8 @@ pub struct Batch {
     pub(crate) withdrawals: Vec<Withdrawal>,
     pub(crate) width: usize,
     pub(crate) time_style: Option<Style>,
+    /// How the values of the columns that have a tolerance are held.
+    pub(crate) numbers: Vec<Numbers>,
     pub(crate) table: usize,
     pub(crate) records: Option<Arc<dyn Records>>,
     /// The records of rows that were held back from earlier batches.
@@ -171,7 +178,8 @@ impl Batch {
         let (time, expiry) = (self.time(row), self.until(row));
         let (group, key, arrives) =
             (self.group(row), self.key(row), self.rows.arrives.get(row).copied());
-        RowParts { values: self.values(row), time, expiry, group, key, arrives }
+        let is_sought = self.rows.is_sought.get(row).copied();
+        RowParts { values: self.values(row), time, expiry, group, key, arrives, is_sought }
     }
 
     /// Moves the withdrawals from among the rows to their own list.

@@ -121,7 +121,8 @@ impl Decoder {
         let width = self.columns.len();
         decoded.rows.values.reserve(range.len() * width);
         decoded.rows.records.reserve(range.len());
-        let has_only_values = self.query.names().count() == width;
+        let has_only_values =
+            self.query.names().count() == width && self.query.tolerances.is_empty();
         let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
         while let Some(record) = range.clone().next() {
             if expects_plain && !tile.records.contains(&record) {
@@ -203,6 +204,9 @@ impl Decoder {
         } else if !is_plain {
             self.convert_cells(rows)?;
         }
+        if arrives {
+            self.check_tolerances(&rows.values[rows.records.len() * self.columns.len()..])?;
+        }
         if let Some((gate, time, place)) = gate {
             gate.admit(time, place, lateness);
         }
@@ -213,8 +217,25 @@ impl Decoder {
             rows.keys.read(records, record, self.query.key_columns());
             rows.arrives.push(arrives);
         }
+        rows.is_sought.extend(self.is_sought(records, record));
         rows.records.push(record as u32);
         Ok(())
+    }
+
+    #[inline]
+    fn check_tolerances(&self, values: &[f64]) -> Result<(), Fault> {
+        self.query.tolerances.iter().try_for_each(|&(column, tolerance)| {
+            let (numbers, worst) = (&self.learnt.numbers[column], self.columns[column].worst);
+            tolerance.check(values[column], numbers, worst).map_err(in_column(column))
+        })
+    }
+
+    /// A cell of another kind is simply not the one sought, and teaches nothing of the notation.
+    #[inline]
+    fn is_sought(&self, records: &impl Records, record: usize) -> Option<bool> {
+        let (filter, mut notation) = (self.query.sought()?, self.learnt.notation);
+        let column = self.query.key_columns().end + self.query.question.filters.len();
+        Some(filter.passes(records.field(record, column), &mut notation) == Ok(true))
     }
 
     /// A filter that fails outweighs one that cannot read its cell, whichever comes first.

@@ -63,6 +63,59 @@ pub enum Error {
     /// A table could not give the records that were asked of it.
     #[error(transparent)]
     Records(BoxError),
+
+    #[error("a count of ranks or rows must be at least 1")]
+    ZeroCount,
+    #[error(
+        "a reverse skyline has no ranks, shortlist, tolerance, rows that beat a row, or hypervolume"
+    )]
+    ChoiceInReverse,
+    #[error("only the skyline itself can be watched, with no tolerance")]
+    ChoiceInWatch,
+    #[error(
+        "rows are not compared by a column called {}, but by {}",
+        quoted(name),
+        listed(columns)
+    )]
+    #[non_exhaustive]
+    NotCompared { name: String, columns: Vec<String> },
+    #[error("column {} is given two values; give it one", quoted(column))]
+    #[non_exhaustive]
+    NamedTwice { column: String },
+    /// `wanted` is a tolerance, a hypervolume or the like, and `found` what the column holds.
+    #[error(
+        "{wanted} needs numbers, but column {} holds {found}; leave that column out of it",
+        quoted(column)
+    )]
+    #[non_exhaustive]
+    NotNumbers { column: String, wanted: &'static str, found: &'static str },
+    #[error(
+        "the tolerance of column {} is too small for its values; make it larger, or leave it out",
+        quoted(column)
+    )]
+    #[non_exhaustive]
+    ToleranceTooFine { column: String },
+    #[error("no live row has that value in column {}", quoted(column))]
+    #[non_exhaustive]
+    NoSuchRow { column: String },
+    #[error(
+        "the reference has no value for column {}; give one for every compared column",
+        quoted(column)
+    )]
+    #[non_exhaustive]
+    NoReference { column: String },
+    #[error("the reference of column {} {problem}", quoted(column))]
+    #[non_exhaustive]
+    Reference { column: String, problem: Box<Problem> },
+    #[error(
+        "a row is infinitely good in column {}, so the hypervolume is infinite; filter that row out",
+        quoted(column)
+    )]
+    #[non_exhaustive]
+    InfiniteVolume { column: String },
+    /// A hypervolume is too large, or would take too long.
+    #[error(transparent)]
+    Select(skyline_select::Error),
 }
 
 /// A field that was refused, and where it is.

@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use skyline_core::Column;
+
 use crate::batch::{Batch, Rows};
+use crate::cell::Cell;
 use crate::decoder::{Decoded, Decoder, Draft, Fault};
 use crate::error::{Error, FieldError};
 use crate::gate::Gate;
@@ -37,7 +40,7 @@ pub struct Intake {
     pub(crate) reorder: Reorder,
     pub(crate) counts: Counts,
     /// The query's columns, as the current table spells them.
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
     table: Option<usize>,
 }
 
@@ -136,6 +139,12 @@ impl Intake {
             withdrawals: Vec::new(),
             width: self.query().relation.width(),
             time_style: self.decoder.learnt.time_style,
+            numbers: self
+                .query()
+                .tolerances
+                .iter()
+                .map(|it| self.decoder.learnt.numbers[it.0])
+                .collect(),
             table: self.table.unwrap_or(0),
             records,
             carried: Vec::new(),
@@ -189,6 +198,22 @@ impl Intake {
     /// How many rows are held back, in case earlier ones come.
     pub fn held(&self) -> usize {
         self.reorder.held.len()
+    }
+
+    /// Checks that one of the relation's columns holds numbers that count from zero, as far as the
+    /// records so far show.
+    #[doc(hidden)]
+    pub fn check_numbers(&self, column: usize, wanted: &'static str) -> Result<(), Error> {
+        let found = match (
+            &self.query().criteria[column].column,
+            self.decoder.learnt.numbers[column].origin,
+        ) {
+            (Column::Order(_), _) => "categories",
+            (_, Some(Cell::Date(_))) => "dates",
+            (_, Some(Cell::BigInteger(_))) => "integers of over 15 digits",
+            _ => return Ok(()),
+        };
+        Err(self.query().not_numbers(column, wanted, found))
     }
 
     /// A short label for a value of one of the relation's columns, in the table's own terms.

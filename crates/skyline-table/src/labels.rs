@@ -7,6 +7,12 @@ use crate::records::Records;
 /// No UTF-8 text holds this byte, so different fields never make the same label.
 const END_OF_FIELD: u8 = 0xff;
 
+/// The fields that a label was made of.
+pub(crate) fn fields(label: &[u8]) -> Vec<String> {
+    let fields = label.split_inclusive(|&byte| byte == END_OF_FIELD);
+    fields.map(|field| String::from_utf8_lossy(&field[..field.len() - 1]).into()).collect()
+}
+
 /// Labels end to end. None is empty, and a query that has no use for them has none at all.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Labels {

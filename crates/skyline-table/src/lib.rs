@@ -2,7 +2,8 @@
 //!
 //! A [`Question`] names columns, and is checked into a [`Query`]. A table hands over its
 //! [`Records`], whatever their format. An [`Intake`] turns those into [`Batch`]es of exact values in
-//! time order. A [`Front`] then finds the final skyline, and a [`Watch`] every change.
+//! time order. A [`Front`] then finds the final skyline, or whatever else the question [picks](Pick),
+//! and a [`Watch`] every change. [`Hypervolume`] measures a skyline.
 //!
 //! This crate opens no file and prints nothing. `skyline-io` has the formats.
 //!
@@ -52,6 +53,7 @@ mod field;
 mod filter;
 mod gate;
 mod header;
+mod hypervolume;
 mod intake;
 mod labels;
 mod notation;
@@ -67,6 +69,7 @@ mod run;
 mod stored;
 mod tile;
 mod time;
+mod tolerance;
 
 pub use batch::{Batch, Withdrawal};
 pub use cell::{Target, is_missing};
@@ -76,16 +79,20 @@ pub use error::{BoxError, Error, FieldError};
 pub use field::Field;
 pub use filter::{Filter, FilterError};
 pub use header::Header;
+pub use hypervolume::{Hypervolume, Volumes};
 pub use intake::{Counts, Intake};
 pub use notation::{Mark, Notation};
 pub use place::Place;
 pub use problem::Problem;
 pub use query::{Query, Role};
-pub use question::{Late, Length, Missing, Question};
+pub use question::{Late, Length, Missing, Pick, Question};
 pub use quote::quoted;
 pub use records::{Record, Records};
+#[doc(hidden)]
+pub use run::LiveRows;
 pub use run::{Event, Front, FrontSettings, Member, Tally, Watch};
 pub use time::{DurationError, Style, Unit, duration_at_least, parse_duration};
+pub use tolerance::{Tolerance, ToleranceError};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -111,6 +111,36 @@ impl Numbers {
         }
     }
 
+    pub(crate) fn holds_dates(&self) -> bool {
+        matches!(self.origin, Some(Cell::Date(_)))
+    }
+
+    /// A value as measured from zero or the query's target, though perhaps rounded. Dates count microseconds.
+    pub(crate) fn absolute(&self, value: f64) -> f64 {
+        match (self.origin, self.purpose) {
+            _ if value.is_infinite() => value,
+            (Some(Cell::BigInteger(origin)), Purpose::Order) => {
+                origin.saturating_add(value as i128) as f64
+            }
+            (Some(Cell::Date(origin)), Purpose::Order) => {
+                (spread(origin) + value as i128) as f64 / 1024.0
+            }
+            (Some(Cell::Date(_)), _) => value / 1000.0,
+            _ => value,
+        }
+    }
+
+    /// A number with all its digits, in the column's own terms.
+    pub(crate) fn spell(&self, value: f64) -> String {
+        let digits = match self.origin {
+            Some(Cell::BigInteger(origin)) => {
+                origin.saturating_add(value.round() as i128).to_string()
+            }
+            _ => format!("{value:?}"),
+        };
+        digits + if self.unit == Some('%') { "%" } else { "" }
+    }
+
     /// A short label for a value, in the column's own terms.
     pub(crate) fn label(&self, value: f64) -> String {
         let date = |time: i128| {

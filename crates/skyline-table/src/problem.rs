@@ -91,6 +91,15 @@ pub enum Problem {
     #[error("is earlier than {}", latest_time(*behind))]
     #[non_exhaustive]
     Late { by: u64, behind: Option<Place>, within_lateness: bool },
+
+    #[error(
+        "is not positive, so a percentage of it is no tolerance; give the tolerance as a plain number"
+    )]
+    NotPositive,
+    #[error("is a date, so its tolerance must be a duration, such as 1h")]
+    ToleranceIsNumber,
+    #[error("is a number, so its tolerance must be one too, in the column's own units")]
+    ToleranceIsDuration,
 }
 
 fn latest_time(place: Option<Place>) -> String {

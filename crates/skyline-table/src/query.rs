@@ -6,8 +6,10 @@ use skyline_core::{Column, PartialOrder, Relation, Window};
 
 use crate::cell::Target;
 use crate::error::Error;
+use crate::filter::Filter;
 use crate::header::Header;
-use crate::question::{Length, Missing, Question};
+use crate::question::{Length, Missing, Pick, Question};
+use crate::tolerance::Tolerance;
 
 /// A [`Question`] that has been checked. Its columns are still names.
 #[derive(Clone, Debug)]
@@ -17,6 +19,8 @@ pub struct Query {
     pub(crate) window: Window,
     /// One for each column of the relation.
     pub(crate) criteria: Vec<Criterion>,
+    /// The columns of the relation that have a tolerance.
+    pub(crate) tolerances: Vec<(usize, Tolerance)>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,7 +59,72 @@ impl Query {
     pub fn new(question: Question) -> Result<Self, Error> {
         let criteria = criteria(&question)?;
         let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
-        Ok(Self { question, relation, window, criteria })
+        let mut query = Self { question, relation, window, criteria, tolerances: Vec::new() };
+        query.tolerances = query.by_column(&query.question.tolerances)?;
+        query.check_choice().map(|()| query)
+    }
+
+    fn check_choice(&self) -> Result<(), Error> {
+        if matches!(self.question.pick, Pick::Ranks(0) | Pick::Top(0)) {
+            return Err(Error::ZeroCount);
+        } else if self.chooses() && self.relation.reverse_point().is_some() {
+            return Err(Error::ChoiceInReverse);
+        }
+        self.tolerances.iter().try_for_each(|&(column, tolerance)| {
+            match self.criteria[column].column {
+                Column::Order(_) => Err(self.not_numbers(column, "a tolerance", "categories")),
+                Column::Near(_) if tolerance.is_percentage() => Err(self.not_numbers(
+                    column,
+                    "a tolerance in percent",
+                    "distances, which may be 0",
+                )),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// Whether it asks for anything but the exact skyline.
+    pub(crate) fn chooses(&self) -> bool {
+        self.question.pick != Pick::Skyline || !self.tolerances.is_empty()
+    }
+
+    /// The position in the relation of a column that rows are compared by.
+    ///
+    /// # Errors
+    /// No such column has that name.
+    pub fn compared_column(&self, name: &str) -> Result<usize, Error> {
+        let compared = Header::new(self.criteria.iter().map(|it| it.name.clone()).collect());
+        let missing =
+            || Error::NotCompared { name: name.into(), columns: compared.names().to_vec() };
+        compared.matches(name).first().copied().ok_or_else(missing)
+    }
+
+    /// Settings with the positions of their columns in place of the names, in that order.
+    pub(crate) fn by_column<T: Copy>(
+        &self,
+        named: &[(String, T)],
+    ) -> Result<Vec<(usize, T)>, Error> {
+        let mut placed = BTreeMap::new();
+        for (name, setting) in named {
+            if placed.insert(self.compared_column(name)?, *setting).is_some() {
+                return Err(Error::NamedTwice { column: name.clone() });
+            }
+        }
+        Ok(placed.into_iter().collect())
+    }
+
+    pub(crate) fn not_numbers(
+        &self,
+        column: usize,
+        wanted: &'static str,
+        found: &'static str,
+    ) -> Error {
+        Error::NotNumbers { column: self.criteria[column].name.clone(), wanted, found }
+    }
+
+    /// The filter of [`Pick::Why`].
+    pub(crate) fn sought(&self) -> Option<&Filter> {
+        if let Pick::Why(filter) = &self.question.pick { Some(filter) } else { None }
     }
 
     /// What was asked.
@@ -74,7 +143,7 @@ impl Query {
     }
 
     /// Every column that it reads: those of the relation, then the groups, the time, the expiry, the
-    /// key and one for each filter.
+    /// key, one for each filter and one for [`Pick::Why`].
     pub fn names(&self) -> impl Iterator<Item = (&str, Role)> {
         let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
             (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
@@ -85,7 +154,7 @@ impl Query {
             .chain(time.iter().chain(until).map(|name| (name, Role::Time)))
             .chain(key.iter().map(|name| (name, Role::Label)))
             .map(|(name, role)| (name.as_str(), role))
-            .chain(filters.iter().map(|filter| {
+            .chain(filters.iter().chain(self.sought()).map(|filter| {
                 (filter.column(), if filter.is_of_text() { Role::Label } else { Role::Filtered })
             }))
     }

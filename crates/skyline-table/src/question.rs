@@ -5,6 +5,7 @@ use std::str::FromStr;
 use crate::cell::Target;
 use crate::filter::Filter;
 use crate::time::{DurationError, Unit, parse_duration};
+use crate::tolerance::Tolerance;
 
 /// What to compute, by column name. Start from the default, and check it with
 /// [`Query::new`](crate::Query::new).
@@ -44,6 +45,26 @@ pub struct Question {
     pub key: Vec<String>,
     /// Whether a window of rows counts those of each group apart.
     pub per_group: bool,
+    /// Which of the live rows are wanted. A [`Watch`](crate::Watch) takes only the skyline.
+    pub pick: Pick,
+    /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`].
+    /// A [`Watch`](crate::Watch) takes none.
+    pub tolerances: Vec<(String, Tolerance)>,
+}
+
+/// Which rows of each group a [`Front`](crate::Front) returns.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Pick {
+    /// Those that no other beats.
+    #[default]
+    Skyline,
+    /// Those of the ranks up to this one. `u32::MAX` is every rank.
+    Ranks(u32),
+    /// A [shortlist](skyline_select::shortlist()) of this many.
+    Top(usize),
+    /// Those on the skyline that beat the last live row which passes this filter.
+    Why(Filter),
 }
 
 /// What a missing value in a query or time column does.

@@ -18,6 +18,7 @@ pub(crate) struct Held {
     pub(crate) group: Vec<u8>,
     pub(crate) key: Vec<u8>,
     pub(crate) arrives: Option<bool>,
+    pub(crate) is_sought: Option<bool>,
     pub(crate) record: Record,
 }
 
@@ -38,7 +39,7 @@ impl Reorder {
         for (&row, record) in waiting.iter().zip(batch.copy_records(&waiting)?) {
             let number = batch.rows.records[row] as usize;
             let place = batch.records.as_ref().map_or(0, |records| records.place(number).number());
-            let RowParts { values, expiry, group, key, arrives, .. } = batch.row(row);
+            let RowParts { values, expiry, group, key, arrives, is_sought, .. } = batch.row(row);
             let held = Held {
                 place,
                 values: values.into(),
@@ -46,6 +47,7 @@ impl Reorder {
                 group: group.into(),
                 key: key.into(),
                 arrives,
+                is_sought,
                 record,
             };
             self.held.insert((batch.rows.times[row], self.taken + row as u64), held);
@@ -54,7 +56,7 @@ impl Reorder {
 
         let mut ready = Vec::new();
         while let Some(first) = self.held.first_entry().filter(|it| Some(it.key().0) <= watermark) {
-            let ((time, _), Held { values, expiry, group, key, arrives, record, .. }) =
+            let ((time, _), Held { values, expiry, group, key, arrives, is_sought, record, .. }) =
                 first.remove_entry();
             let row = RowParts {
                 values: &values,
@@ -63,6 +65,7 @@ impl Reorder {
                 group: &group,
                 key: &key,
                 arrives,
+                is_sought,
             };
             ready.push(batch.len());
             batch.rows.push(row, batch.first_carried() + batch.carried.len() as u32);

@@ -163,7 +163,10 @@ impl Intake {
             let expiry = has_expiries.then_some(until.unwrap_or(NEVER));
             let record = Record { table: 0, bytes: record.into() };
             let arrives = has_withdrawals.then_some(arrives);
-            ((time, turn), Held { place, values, expiry, group, key, arrives, record })
+            (
+                (time, turn),
+                Held { place, values, expiry, group, key, arrives, is_sought: None, record },
+            )
         });
         let notation = Notation {
             decimal: convert(saved.decimal),

@@ -15,7 +15,7 @@ use skyline_flags::{Failure, tell};
 use skyline_io::{Format, Printer, Printing};
 use skyline_table::{Query, parse_duration};
 
-use super::flags::{OutputFlags, QuestionFlags};
+use super::flags::{OutputFlags, QuestionFlags, hide_if_picking};
 use report::Report;
 use shard::{FileShard, open};
 
@@ -33,10 +33,10 @@ Examples:
 #[derive(Debug, Subcommand)]
 pub(crate) enum Sharded {
     /// Print the skyline when all the shards have ended
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
     Front(Flags),
     /// Print the changes, netted for each time, once every shard has passed it
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
     Watch(Flags),
 }
 
@@ -84,6 +84,11 @@ impl Sharded {
 
 impl Flags {
     fn run(self, watching: bool) -> Result<(), Failure> {
+        self.question.refuse_picking("cluster", |flag| {
+            format!(
+                "shards forget their beaten rows, so give all the files to `skyline front {flag}`"
+            )
+        })?;
         let (paths, process) = (
             self.files.iter().map(|path| &**path).collect::<Vec<&Path>>(),
             self.process.unwrap_or(0),

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use skyline_flags::{DialectFlags, Failure, QueryFlags, TimeFlags, format_parser};
+use clap::{Arg, Args, Command};
+use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, format_parser};
 use skyline_io::{Dialect, Error, Format, Output, check_distinct, split_list};
 use skyline_table::{Length, Query};
 
@@ -47,6 +47,17 @@ pub(super) struct QuestionFlags {
 
     #[command(flatten)]
     dialect: DialectFlags,
+
+    #[command(flatten)]
+    pick: PickFlags,
+}
+
+/// Only `front` takes the [`PickFlags`]. Other commands still parse them, so that they can say what
+/// to use, but leave them out of their help.
+pub(super) fn hide_if_picking(flag: Arg) -> Arg {
+    let picking = PickFlags::augment_args(Command::new(""));
+    let is_picking = picking.get_arguments().any(|own| own.get_id() == flag.get_id());
+    if is_picking { flag.hide(true) } else { flag }
 }
 
 impl QuestionFlags {
@@ -60,7 +71,19 @@ impl QuestionFlags {
         check_distinct(&read, written)?;
         let mut question = self.query.question(self.window, &self.time)?;
         (question.key, question.per_group) = (self.key.concat(), self.per_group);
+        self.pick.add_to(&mut question);
         Ok(Query::new(question)?)
+    }
+
+    /// `way_out` is given the flag's name.
+    pub(super) fn refuse_picking(
+        &self,
+        command: &str,
+        way_out: impl Fn(&str) -> String,
+    ) -> Result<(), Failure> {
+        let refusal =
+            |flag| Failure::Usage(format!("`{command}` cannot take {flag}; {}", way_out(flag)));
+        self.pick.given().map(refusal).map_or(Ok(()), Err)
     }
 
     pub(super) fn explain(&self, error: Error) -> Failure {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skyline_flags::Failure;
-use skyline_io::{Input, Plot, Printer, Printing};
-use skyline_table::{self as table, FrontSettings, Member};
+use skyline_flags::{Failure, tell};
+use skyline_io::{Input, Plot, Printer, Printing, split_list};
+use skyline_table::{FrontSettings, Member, Pick};
 
 use super::job::Job;
 use crate::progress::Progress;
@@ -22,6 +22,10 @@ Examples:
     skyline front flights.csv --min delay,air_time --by route --window 7d --time ts
   The same, among each route's last 100 flights that took under six hours:
     skyline front flights.csv --min delay --by route --window 100 --per-group --where 'air_time<360'
+  Five different good hotels, where prices within 5% count as the same:
+    skyline front hotels.csv --min price --max stars --top 5 --tolerance price=5%
+  The hotels that keep one off the skyline:
+    skyline front hotels.csv --min price --max stars --why id=7
   The best of several runs, as Parquet:
     skyline front monday.csv tuesday.csv --min price,km --output best.parquet";
 
@@ -37,6 +41,14 @@ pub(crate) struct Front {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
+    /// In the plot, name the skyline's rows by this column
+    #[arg(long, value_name = "COLUMN", requires = "plot")]
+    label: Option<String>,
+
+    /// In the plot, give these columns logarithmic axes
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot")]
+    log: Vec<Vec<String>>,
+
     #[command(flatten)]
     job: Job,
 }
@@ -48,37 +60,42 @@ impl Front {
         reading.defers_columns = true;
         let (mut input, run) = job.start(reading, &[("--plot", self.plot.as_deref())])?;
 
+        let new_plot = |_| Plot::of(&input, self.label.as_deref(), &self.log.concat());
+        let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
         let mut settings = FrontSettings::default();
-        settings.keeps_values = self.distinct || self.plot.is_some();
-        settings.keeps_tally = job.stats;
-        settings.threads = reading.threads;
-        let mut front = table::Front::new(input.query(), run.algorithm, settings)?;
-        let mut plot = self.plot.as_ref().map(|_| Plot::new(input.query().window()));
+        (settings.keeps_values, settings.is_distinct) = (plot.is_some(), self.distinct);
         let progress = Progress::new(&mut input, true);
-        while let Some(batch) = progress.next_batch(&mut input, usize::MAX)? {
-            plot.iter_mut().for_each(|plot| plot.note(&batch));
-            front.push(batch)?;
-        }
-        let (tally, mut members) = (front.tally(), front.finish()?);
-        plot.iter_mut().for_each(|plot| plot.exclude(&members));
-        if self.distinct {
-            Member::keep_distinct(&mut members);
-        }
+        let (mut members, tally) = job.front((&mut input, &run), &progress, settings, |batch| {
+            plot.iter_mut().for_each(|plot| plot.note(batch));
+        })?;
         input.complete(&mut members)?;
         drop(progress);
         self.draw(plot, &input, &members)?;
 
         // Only now is an earlier output replaced, so bad data does not cost it.
-        let mut printer = Printer::new(&output, &input.layouts()[0], Printing::Rows)?;
+        let pick = &input.query().question().pick;
+        let printing = if matches!(pick, Pick::Ranks(_) | Pick::Top(_)) {
+            Printing::Ranks
+        } else {
+            Printing::Rows
+        };
+        let mut printer = Printer::new(&output, &input.layouts()[0], printing)?;
         printer.learn(input.layouts())?;
         job.report(&run, &input, &output, tally);
-        members.iter().try_for_each(|member| printer.row(&member.record))?;
+        if members.is_empty() && matches!(pick, Pick::Why(_)) {
+            tell("no row beats that row: it is on the skyline");
+        }
+        members.iter().try_for_each(|member| match member.rank {
+            Some(rank) => printer.ranked_row(rank, &member.record),
+            None => printer.row(&member.record),
+        })?;
         Ok(printer.finish(input.decimal_mark())?)
     }
 
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
-        let Some((plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
-        std::fs::write(path, plot.draw(input.intake(), members))
+        let Some((mut plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
+        plot.exclude(members);
+        std::fs::write(path, plot.draw_with_rows(input, members)?)
             .map_err(|cause| Failure::Data(format!("cannot write {}: {cause}", path.display())))
     }
 }

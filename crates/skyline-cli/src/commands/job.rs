@@ -1,4 +1,4 @@
-//! What `front` and `watch` share.
+//! What `front`, `hypervolume` and `watch` share.
 
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
@@ -9,9 +9,10 @@ use clap::{Args, value_parser};
 use skyline_catalog::{Listing, fastest_for};
 use skyline_flags::{Failure, tell, warn};
 use skyline_io::{Format, Input, Output, Reading};
-use skyline_table::{Counts, Query, Tally, Watch};
+use skyline_table::{Batch, Counts, Front, FrontSettings, Member, Query, Tally};
 
 use super::flags::{OutputFlags, QuestionFlags};
+use crate::progress::Progress;
 
 #[derive(Debug, Args)]
 pub(super) struct Job {
@@ -36,7 +37,7 @@ pub(super) struct Job {
     pub(super) output: OutputFlags,
 
     #[command(flatten)]
-    question: QuestionFlags,
+    pub(super) question: QuestionFlags,
 }
 
 #[derive(Debug)]
@@ -72,7 +73,7 @@ impl Job {
         let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
         let query = self.question.query(&paths, &written)?;
         // An algorithm that cannot take the query must not wait for a pipe.
-        Watch::new(&query, self.algorithm(&query))?;
+        Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
 
         let began = Instant::now();
         let input =
@@ -81,10 +82,31 @@ impl Job {
         Ok((input, Run { algorithm, began }))
     }
 
+    /// Reads all the input, and shows each batch to `note` on the way.
+    pub(super) fn front(
+        &self,
+        (input, run): (&mut Input, &Run),
+        progress: &Progress,
+        mut settings: FrontSettings,
+        mut note: impl FnMut(&Batch),
+    ) -> Result<(Vec<Member>, Option<Tally>), Failure> {
+        (settings.keeps_tally, settings.threads) = (self.stats, self.reading().threads);
+        let mut front = Front::new(input.query(), run.algorithm, settings)?;
+        while let Some(batch) = progress.next_batch(input, usize::MAX)? {
+            note(&batch);
+            front.push(batch)?;
+        }
+        let tally = front.tally();
+        Ok((front.finish()?, tally))
+    }
+
     fn algorithm(&self, query: &Query) -> Listing {
         let fastest = fastest_for(query.relation(), query.window());
         // Of the algorithms for a reverse skyline, only brute force takes keys.
-        let is_unfit = || !query.question().key.is_empty() && Watch::new(query, fastest).is_err();
+        let is_unfit = || {
+            !query.question().key.is_empty()
+                && Front::new(query, fastest, FrontSettings::default()).is_err()
+        };
         let fallback = || skyline_catalog::find("naive").filter(|_| is_unfit());
         self.algo.or_else(fallback).unwrap_or(fastest)
     }

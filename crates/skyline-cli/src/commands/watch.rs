@@ -8,6 +8,7 @@ use skyline_flags::Failure;
 use skyline_io::{Checkpoint, Input, Printer, Printing};
 use skyline_table as table;
 
+use super::flags::hide_if_picking;
 use super::job::Job;
 use crate::progress::Progress;
 use crate::signals;
@@ -31,7 +32,7 @@ Examples:
 
 /// Print every change of the skyline as it happens
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
 pub(crate) struct Watch {
     /// Save the state here, and go on from it if it is there already
     #[arg(long, value_name = "STATE")]
@@ -63,6 +64,7 @@ enum Pause {
 impl Watch {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, state) = (&self.job, self.checkpoint.as_deref());
+        job.question.refuse_picking("watch", |flag| format!("it follows the exact skyline, so use `skyline front {flag}` for the rows that are live at the end"))?;
         let mut output = job.output.output();
         let mut checkpoint = state.map(|path| Checkpoint::new(path, &output));
         let (draft, spool) =

@@ -3,6 +3,7 @@
 mod answers;
 mod categories;
 mod checkpoints;
+mod choosing;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod files;
@@ -11,6 +12,7 @@ mod keys;
 mod manual;
 mod messy;
 mod outputs;
+mod plots;
 mod refusals;
 mod reverse;
 mod stored;

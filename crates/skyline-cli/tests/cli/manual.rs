@@ -23,7 +23,7 @@ fn manual() -> String {
 
 fn help() -> String {
     let cluster = cfg!(feature = "cluster").then_some("cluster watch");
-    let commands = ["", "front", "watch", "gen"].into_iter().chain(cluster);
+    let commands = ["", "front", "watch", "hypervolume", "gen"].into_iter().chain(cluster);
     commands.map(|command| run(&format!("{command} --help"), "").stdout).collect()
 }
 
@@ -71,10 +71,14 @@ fn every_example_runs() {
 }
 
 #[test]
-fn the_readmes_picture_is_what_its_command_draws() {
-    let line = examples(&manual()).into_iter().find(|line| line.ends_with("--plot out.svg"));
-    let drawn = in_a_shell(&line.unwrap()).read("out.svg");
-    assert!(drawn == fs::read(Path::new(ROOT).join("docs/flights.svg")).unwrap());
+fn each_picture_is_what_its_command_draws() {
+    for (name, kept) in [("out.svg", "docs/flights.svg"), ("trials.svg", "docs/trials.svg")] {
+        let line =
+            examples(&manual()).into_iter().find(|line| line.ends_with(&format!("--plot {name}")));
+        assert!(
+            in_a_shell(&line.unwrap()).read(name) == fs::read(Path::new(ROOT).join(kept)).unwrap()
+        );
+    }
 }
 
 #[test]
@@ -85,6 +89,17 @@ fn the_marketplace_feed_prints_what_its_page_shows() {
     let command =
         examples(&page)[0].replace("skyline ", "").replace("feed.csv", "").replace('\'', "");
     assert_eq!(run(&command, blocks[0]).stdout, blocks[1]);
+}
+
+#[test]
+fn the_trials_lead_where_their_page_says() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/deciding.md")).unwrap();
+    let blocks = page.split("```").filter_map(|block| block.strip_prefix("console\n$ skyline "));
+    let shown: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap()).collect();
+    assert!(shown.len() >= 5);
+    shown.into_iter().for_each(|(command, output)| {
+        assert_eq!(run(&command.replace('\'', ""), "").stdout, output)
+    });
 }
 
 #[test]

@@ -55,35 +55,6 @@ fn no_input_is_overwritten_by_any_name() {
 }
 
 #[test]
-fn a_plot_shows_each_row_and_keeps_labels_as_text() {
-    let folder = Folder::with(&[]);
-    let plot = |query: &str, input: &str| {
-        assert_eq!(run(&folder.expand(&format!("front --plot @p.svg {query}")), input).status, 0);
-        String::from_utf8(folder.read("p.svg")).unwrap()
-    };
-    let input = "<a>,b,c\n1,1e308,<i>&\n2,-1e308,<i>&\n3,inf,<i>&\n";
-    let scatter = plot("--min <a>,b", input);
-    assert_eq!(
-        (scatter.matches("r=\"3.5\"").count(), scatter.matches("r=\"1.8\"").count()),
-        (2, 1)
-    );
-    let parallel = plot("--min <a>,b --prefer c=<i>&", input);
-    assert!(
-        parallel.contains("&lt;a&gt;: less") && parallel.contains("&lt;i&gt;&amp;"),
-        "{parallel}"
-    );
-    for svg in [scatter, parallel, plot("--min b", "b\n")] {
-        assert!(
-            !svg.contains("<a>")
-                && !svg.contains("<i>")
-                && !svg.contains("NaN")
-                && !svg.contains("inf"),
-            "{svg}"
-        );
-    }
-}
-
-#[test]
 fn stats_count_what_happened() {
     let stderr = run("front --min a --missing skip --stats", "a\n2\nNA\n1\n").stderr;
     assert!(stderr.contains("rows read: 3\nrows accepted: 2\nrows skipped: 1\nrows dropped: 0\nskyline: 1\nchanges: 3\n"), "{stderr}");

@@ -31,11 +31,9 @@ impl<'a> Cell<'a> {
     pub(super) fn text(self, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         scratch.clear();
         match self {
-            Self::Text(text) => return Ok(text),
-            Self::Typed(shape, item) => shape.write_text(item, scratch)?,
-            Self::Absent => {}
+            Self::Text(text) => Ok(text),
+            _ => self.write_text(scratch).map(|()| &scratch[..]),
         }
-        Ok(scratch)
     }
 }
 
@@ -49,12 +47,24 @@ pub(super) struct Table {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Tables {
+pub(crate) struct Tables {
     pub(super) all: Vec<Table>,
     fields: Fields,
 }
 
 impl Tables {
+    pub(crate) fn of(layouts: &[Arc<Layout>]) -> Self {
+        let mut tables = Self::default();
+        layouts.iter().for_each(|layout| _ = tables.add(layout));
+        tables
+    }
+
+    /// A record's text in each of the output's columns.
+    pub(crate) fn texts(&mut self, record: &Record) -> io::Result<Vec<String>> {
+        let text = |cell: Cell<'_>| Ok(String::from_utf8_lossy(cell.text(&mut Vec::new())?).into());
+        self.cells(record)?.0.into_iter().map(text).collect()
+    }
+
     pub(super) fn add(&mut self, layout: &Arc<Layout>) -> &Table {
         let positions = layout.positions_of(self.all.first().map_or(layout, |first| &first.layout));
         let is_in_order = positions.iter().copied().eq((0..layout.names().len()).map(Some));

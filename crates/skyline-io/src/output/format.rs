@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use skyline_core::RowId;
+use skyline_table::Event;
 
 use crate::error::Error;
 use crate::layout::Layout;
-
-/// What each change has in front of its row's own columns.
-pub(super) const EVENT_COLUMNS: [&str; 4] = ["_at", "_diff", "_reason", "_row"];
 
 /// A format of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +47,37 @@ pub enum Printing {
     Rows,
     /// Changes, each with `_at`, `_diff`, `_reason` and `_row` in front of its row.
     Changes,
+    /// Rows, each with `_rank` in front.
+    Ranks,
+}
+
+impl Printing {
+    /// The columns in front of a row's own.
+    pub(super) fn leading_columns(self) -> &'static [&'static str] {
+        match self {
+            Self::Rows => &[],
+            Self::Changes => &["_at", "_diff", "_reason", "_row"],
+            Self::Ranks => &["_rank"],
+        }
+    }
+}
+
+/// What one row has in its leading columns.
+#[derive(Clone, Copy)]
+pub(super) enum Lead<'a, Id = RowId> {
+    Nothing,
+    Change(&'a Event<Id>),
+    Rank(u32),
+}
+
+impl<Id> Lead<'_, Id> {
+    pub(super) fn printing(&self) -> Printing {
+        match self {
+            Self::Nothing => Printing::Rows,
+            Self::Change(_) => Printing::Changes,
+            Self::Rank(_) => Printing::Ranks,
+        }
+    }
 }
 
 /// Where the output goes, and its format.
@@ -80,11 +110,18 @@ impl Output {
     /// # Errors
     /// One could. In CSV none can, since the columns of a change come first.
     pub fn check_room_for_changes(&self, layout: &Layout) -> Result<(), Error> {
-        match layout.names().iter().find(|name| EVENT_COLUMNS.contains(&name.as_str())) {
-            Some(name) if self.format != Format::Csv => {
+        self.check_room(layout, Printing::Changes)
+    }
+
+    pub(super) fn check_room(&self, layout: &Layout, printing: Printing) -> Result<(), Error> {
+        match layout.names().iter().find(|name| printing.leading_columns().contains(&name.as_str()))
+        {
+            Some(_) if self.format == Format::Csv => Ok(()),
+            Some(name) if printing == Printing::Changes => {
                 Err(Error::ColumnOfChanges { column: name.clone() })
             }
-            _ => Ok(()),
+            Some(name) => Err(Error::ColumnOfOutput { column: name.clone() }),
+            None => Ok(()),
         }
     }
 

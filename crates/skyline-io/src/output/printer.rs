@@ -7,7 +7,7 @@ use std::sync::Arc;
 use skyline_table::{Event, Mark, Record, Style};
 
 use super::cells::Tables;
-use super::format::{Format, Output, Printing};
+use super::format::{Format, Lead, Output, Printing};
 use super::schema::Columns;
 use super::sink::Sink;
 use super::text;
@@ -41,11 +41,9 @@ impl Printer {
     /// Opens the output. A file of text is emptied now, and one of Parquet or Arrow at the end.
     ///
     /// # Errors
-    /// It cannot be written, or [has no room](Output::check_room_for_changes) for changes.
+    /// It cannot be written, or [has no room](Output::check_room_for_changes) for changes or ranks.
     pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
-        if printing == Printing::Changes {
-            output.check_room_for_changes(first)?;
-        }
+        output.check_room(first, printing)?;
         if output.format.is_typed() {
             Columns::of(first)?;
         }
@@ -96,9 +94,7 @@ impl Printer {
     /// Rows have been printed with the types of a typed first table, and a later table has others.
     pub fn learn(&mut self, layouts: &[Arc<Layout>]) -> Result<(), Error> {
         for layout in layouts.iter().skip(self.tables.all.len()) {
-            if self.printing == Printing::Changes {
-                self.output.check_room_for_changes(layout)?;
-            }
+            self.output.check_room(layout, self.printing)?;
             self.columns.admit(self.tables.add(layout), self.has_printed)?;
         }
         Ok(())
@@ -109,7 +105,15 @@ impl Printer {
     /// # Errors
     /// The output cannot be written.
     pub fn row(&mut self, record: &Record) -> Result<(), Error> {
-        self.print(None::<&Event>, record).map_err(Error::Write)
+        self.print(<Lead<'_>>::Nothing, record).map_err(Error::Write)
+    }
+
+    /// Prints a row after its rank.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn ranked_row(&mut self, rank: u32, record: &Record) -> Result<(), Error> {
+        self.print(<Lead<'_>>::Rank(rank), record).map_err(Error::Write)
     }
 
     /// Prints a change.
@@ -118,13 +122,11 @@ impl Printer {
     /// The output cannot be written.
     pub fn change(&mut self, event: &Event<impl Display>, record: &Record) -> Result<(), Error> {
         self.style = event.style;
-        self.print(Some(event), record).map_err(Error::Write)
+        self.print(Lead::Change(event), record).map_err(Error::Write)
     }
 
-    fn print(&mut self, event: Option<&Event<impl Display>>, record: &Record) -> io::Result<()> {
-        if record.table >= self.tables.all.len()
-            || event.is_some() != (self.printing == Printing::Changes)
-        {
+    fn print(&mut self, lead: Lead<'_, impl Display>, record: &Record) -> io::Result<()> {
+        if record.table >= self.tables.all.len() || lead.printing() != self.printing {
             return Err(io::Error::other(
                 "the printer was not told of this table or this kind of row",
             ));
@@ -133,9 +135,9 @@ impl Printer {
         match self.output.format {
             format if format.is_typed() => {
                 let tables = (&mut self.tables, &self.columns);
-                typed::spool_row(&mut self.buffer, tables, event, record)?
+                typed::spool_row(&mut self.buffer, tables, lead, record)?
             }
-            format => text::write_line(&mut self.buffer, format, &mut self.tables, event, record)?,
+            format => text::write_line(&mut self.buffer, format, &mut self.tables, lead, record)?,
         }
         if self.buffer.len() >= BUFFER { self.drain() } else { Ok(()) }
     }

@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter};
 use skyline_table::{Event, Record};
 
 use super::cells::{Cell, Tables};
-use super::format::{EVENT_COLUMNS, Format, Printing};
+use super::format::{Format, Lead, Printing};
 use crate::layout::Syntax;
 
 pub(super) fn write_csv_header(
@@ -15,9 +15,7 @@ pub(super) fn write_csv_header(
     tables: &mut Tables,
     printing: Printing,
 ) -> io::Result<()> {
-    if printing == Printing::Changes {
-        write!(out, "{},", EVENT_COLUMNS.join(","))?;
-    }
+    printing.leading_columns().iter().try_for_each(|name| write!(out, "{name},"))?;
     let first = tables.first().clone();
     if let Syntax::Delimited(_) = first.syntax {
         return write_csv(
@@ -37,13 +35,17 @@ pub(super) fn write_line(
     out: &mut Vec<u8>,
     format: Format,
     tables: &mut Tables,
-    event: Option<&Event<impl Display>>,
+    lead: Lead<'_, impl Display>,
     record: &Record,
 ) -> io::Result<()> {
-    if let Some(event @ Event { reason, row, .. }) = event {
-        if format == Format::Csv {
+    match (&lead, format) {
+        (Lead::Nothing, _) => {}
+        (Lead::Rank(rank), Format::Csv) => write!(out, "{rank},")?,
+        (Lead::Rank(rank), _) => write!(out, "{{\"_rank\":{rank}")?,
+        (Lead::Change(event @ Event { reason, row, .. }), Format::Csv) => {
             write!(out, "{},{},{reason},{row},", at(event), reason.diff())?;
-        } else {
+        }
+        (Lead::Change(event @ Event { reason, row, .. }), _) => {
             out.write_all(b"{\"_at\":")?;
             write_json_text(out, at(event).as_bytes())?;
             write!(out, ",\"_diff\":{},\"_reason\":\"{reason}\",\"_row\":", reason.diff())?;
@@ -52,7 +54,9 @@ pub(super) fn write_line(
     }
     match format {
         Format::Csv => write_csv(out, tables, record),
-        _ => write_json(out, tables, record, if event.is_some() { b',' } else { b'{' }),
+        _ => {
+            write_json(out, tables, record, if matches!(lead, Lead::Nothing) { b'{' } else { b',' })
+        }
     }
 }
 
@@ -78,7 +82,10 @@ fn write_csv(out: &mut Vec<u8>, tables: &mut Tables, record: &Record) -> io::Res
     out.write_all(b"\n")
 }
 
-fn write_csv_cells<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>) -> io::Result<()> {
+pub(super) fn write_csv_cells<'a>(
+    out: &mut Vec<u8>,
+    cells: impl Iterator<Item = Cell<'a>>,
+) -> io::Result<()> {
     for (index, cell) in cells.enumerate() {
         out.extend((index > 0).then_some(b','));
         let start = out.len();
@@ -93,7 +100,7 @@ fn write_csv_cells<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = Cell<'a>>)
     out.write_all(b"\n")
 }
 
-/// `opening` is a comma if a change has begun the object.
+/// `opening` is a comma if leading columns have begun the object.
 fn write_json(
     out: &mut Vec<u8>,
     tables: &mut Tables,

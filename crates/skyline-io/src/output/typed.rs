@@ -5,7 +5,7 @@
 //! Only an Arrow stream of changes is written as they come.
 //!
 //! In a spool, each row is its length as 8 little-endian bytes and then one [item](crate::item) for
-//! each column. The columns of a change, and all those that keep no type, hold text. A checkpoint
+//! each column. The leading columns, and all those that keep no type, hold text. A checkpoint
 //! with a note of version 2 may have a spool beside it, so this must never change.
 
 use std::fmt::Display;
@@ -19,7 +19,7 @@ use skyline_table::{Event, Mark, Record, Style, Unit};
 use super::arrays::Builder;
 use super::cells::{Cell, Tables};
 use super::encoder::{Encoder, from_arrow};
-use super::format::{EVENT_COLUMNS, Format, Output, Printing};
+use super::format::{Format, Lead, Output, Printing};
 use super::inference::{Guess, Kind};
 use super::schema::{Columns, Recode, has_dictionary, parquet_substitute, with_wide_keys};
 use super::sink::Sink;
@@ -32,15 +32,20 @@ const BATCH_BYTES: usize = 4 << 20;
 pub(super) fn spool_row(
     out: &mut Vec<u8>,
     (tables, columns): (&mut Tables, &Columns),
-    event: Option<&Event<impl Display>>,
+    lead: Lead<'_, impl Display>,
     record: &Record,
 ) -> io::Result<()> {
     let start = out.len();
     out.extend([0; 8]);
-    if let Some(event @ Event { reason, row, .. }) = event {
-        let texts =
-            [text::at(event), reason.diff().to_string(), reason.to_string(), row.to_string()];
-        texts.iter().for_each(|text| item::push(out, Some(text.as_bytes())));
+    let mut push = |text: String| item::push(out, Some(text.as_bytes()));
+    match lead {
+        Lead::Nothing => {}
+        Lead::Rank(rank) => push(rank.to_string()),
+        Lead::Change(event @ Event { reason, row, .. }) => {
+            [text::at(event), reason.diff().to_string(), reason.to_string(), row.to_string()]
+                .into_iter()
+                .for_each(push);
+        }
     }
     let mut scratch = Vec::new();
     for (cell, kept) in tables.cells(record)?.0.into_iter().zip(&columns.kept) {
@@ -97,12 +102,16 @@ struct Converter {
 }
 
 impl Converter {
-    /// There is a conversion for each column of a change, if these are changes, and then for each
-    /// of `columns`.
-    fn new(columns: &Columns, mut conversions: Vec<Conversion>, format: Format) -> Self {
-        let events = &EVENT_COLUMNS[..conversions.len() - columns.kept.len()];
-        let names = events.iter().copied().chain(columns.names.iter().map(String::as_str));
-        let kept = events.iter().map(|_| None).chain(columns.kept.iter().cloned());
+    /// There is a conversion for each leading column, and then for each of `columns`.
+    fn new(
+        columns: &Columns,
+        printing: Printing,
+        mut conversions: Vec<Conversion>,
+        format: Format,
+    ) -> Self {
+        let leading = printing.leading_columns();
+        let names = leading.iter().copied().chain(columns.names.iter().map(String::as_str));
+        let kept = leading.iter().map(|_| None).chain(columns.kept.iter().cloned());
         let field = |((name, kept), conversion): ((_, Option<Field>), &mut Conversion)| {
             let field = match (kept, *conversion) {
                 // A dictionary is rebuilt from the printed rows, so its order no longer means anything.
@@ -171,8 +180,7 @@ fn infer(
     mark: Option<Mark>,
     spool: impl BufRead,
 ) -> io::Result<Vec<Conversion>> {
-    let events = if printing == Printing::Changes { EVENT_COLUMNS.len() } else { 0 };
-    let mut guesses = vec![Some(Guess::new(Some(Mark::Point))); events];
+    let mut guesses = vec![Some(Guess::new(Some(Mark::Point))); printing.leading_columns().len()];
     guesses.extend(columns.kept.iter().map(|kept| kept.is_none().then(|| Guess::new(mark))));
     for_each_row(spool, |row| {
         for (guess, text) in guesses.iter_mut().zip(item::split(row)) {
@@ -184,9 +192,12 @@ fn infer(
         guess.as_ref().map_or(Conversion::Keep, |it| Conversion::Parse(it.kind(), it.mark))
     };
     let mut conversions: Vec<_> = guesses.iter().map(conversion).collect();
-    if events > 0 && matches!(conversions[0], Conversion::Parse(Kind::Null, _)) {
-        let usual = [Kind::Integer, Kind::Integer, Kind::Text, Kind::Integer];
-        conversions[..events].copy_from_slice(&usual.map(|kind| Conversion::Parse(kind, None)));
+    // With no rows, the leading columns still have their usual types.
+    if matches!(conversions.first(), Some(Conversion::Parse(Kind::Null, _))) {
+        for (conversion, &name) in conversions.iter_mut().zip(printing.leading_columns()) {
+            *conversion =
+                Conversion::Parse(if name == "_reason" { Kind::Text } else { Kind::Integer }, None);
+        }
     }
     Ok(conversions)
 }
@@ -200,7 +211,7 @@ pub(super) fn write_spool(
 ) -> io::Result<()> {
     let from_start = || (&mut &*spool).rewind().map(|()| BufReader::new(spool));
     let conversions = infer(columns, printing, mark, from_start()?)?;
-    let mut converter = Converter::new(columns, conversions, output.format);
+    let mut converter = Converter::new(columns, printing, conversions, output.format);
     // A first pass shows whether the keys suffice, and lets an Arrow file's batches share dictionaries.
     if converter.schema.fields().iter().any(|field| has_dictionary(field.data_type())) {
         match converter.convert(from_start()?, None) {
@@ -238,7 +249,7 @@ impl Live {
         spool: &[u8],
     ) -> io::Result<Self> {
         let mut conversions = infer(columns, Printing::Changes, None, spool)?;
-        for conversion in &mut conversions[EVENT_COLUMNS.len()..] {
+        for conversion in &mut conversions[Printing::Changes.leading_columns().len()..] {
             if let Conversion::Parse(kind, _) = conversion {
                 *kind = Kind::Text;
             }
@@ -249,7 +260,7 @@ impl Live {
             Some(Style::Date) => Kind::INSTANT,
         };
         conversions[0] = Conversion::Parse(at, Some(Mark::Point));
-        let mut converter = Converter::new(columns, conversions, output.format);
+        let mut converter = Converter::new(columns, Printing::Changes, conversions, output.format);
         converter.widen_keys();
         Ok(Self { encoder: Encoder::new(sink, output, &converter.schema)?, converter })
     }

@@ -1,160 +1,124 @@
-//! Draws rows as SVG: a scatter for two columns, and parallel coordinates for others.
+//! Lays out a plot: its caption, its legend, and a scatter for two columns or parallel coordinates
+//! for others.
 
-use std::fmt::{self, Write};
+use std::cmp::Reverse;
+use std::fmt;
+
+use skyline_table::{Member, Pick, Query};
 
 use super::axis::Axis;
+use super::legend::Legend;
+use super::{parallel, scatter, svg};
 
-const WIDTH: f64 = 760.0;
-const HEIGHT: f64 = 460.0;
-const LEFT: f64 = 110.0;
-const RIGHT: f64 = WIDTH - 50.0;
-const TOP: f64 = 60.0;
-const BOTTOM: f64 = HEIGHT - 60.0;
+/// The edges of the axes.
+pub(super) const TOP: f64 = 72.0;
+pub(super) const BOTTOM: f64 = 452.0;
 
-/// Groups take these in turn. Colour-blind readers can tell them apart.
-const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+/// The blank space around everything.
+pub(super) const MARGIN: f64 = 14.0;
+
+const WIDEST_LABEL: f64 = 200.0;
+
+/// A row that is drawn, as a dot or as a line.
+pub(super) struct Dot<'a> {
+    pub(super) row: &'a Member,
+    pub(super) rank: u32,
+    pub(super) label: Option<String>,
+    pub(super) tooltip: Vec<String>,
+}
+
+impl<'a> Dot<'a> {
+    pub(super) fn new(row: &'a Member) -> Self {
+        Self { row, rank: row.rank.unwrap_or(1), label: None, tooltip: Vec::new() }
+    }
+
+    pub(super) fn short_label(&self) -> Option<String> {
+        self.label.as_deref().map(|label| svg::shortened(label, WIDEST_LABEL))
+    }
+}
 
 pub(super) struct Picture<'a> {
+    pub(super) query: &'a Query,
     pub(super) axes: Vec<Axis<'a>>,
-    pub(super) is_reverse: bool,
-    pub(super) beaten: Vec<&'a [f64]>,
-    pub(super) groups: Vec<Vec<&'a [f64]>>,
+    pub(super) legend: Legend<'a>,
+    /// The deepest come first, so that the skyline is drawn on top.
+    pub(super) picked: Vec<Dot<'a>>,
+    /// How many rows were picked, of which some may not be drawn.
+    count: usize,
+    pub(super) others: Vec<Dot<'a>>,
 }
 
-fn x_at(share: f64) -> f64 {
-    LEFT + share * (RIGHT - LEFT)
+/// The axes and the rows, drawn from the left edge.
+pub(super) struct Chart {
+    pub(super) svg: String,
+    pub(super) width: f64,
+    /// How many labels had no room.
+    pub(super) unlabelled: usize,
 }
 
-fn y_at(share: f64) -> f64 {
+/// The height at which a share of an axis lies.
+pub(super) fn y_at(share: f64) -> f64 {
     BOTTOM - share * (BOTTOM - TOP)
 }
 
-fn text(f: &mut impl Write, (x, y): (f64, f64), anchor: &str, words: &str) -> fmt::Result {
-    // XML cannot hold these even when they are escaped.
-    let words =
-        words.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    writeln!(
-        f,
-        r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{}</text>"#,
-        html_escape::encode_text(&words)
-    )
-}
+impl<'a> Picture<'a> {
+    pub(super) fn new(
+        query: &'a Query,
+        axes: Vec<Axis<'a>>,
+        count: usize,
+        mut picked: Vec<Dot<'a>>,
+        others: Vec<Dot<'a>>,
+    ) -> Self {
+        picked.sort_by_key(|dot| Reverse(dot.rank));
+        let legend = Legend::new(&query.question().by, picked.iter().map(|dot| dot.row));
+        Self { query, axes, legend, picked, count, others }
+    }
 
-fn line(
-    f: &mut impl Write,
-    points: impl IntoIterator<Item = (f64, f64)>,
-    colour: &str,
-    opacity: f64,
-) -> fmt::Result {
-    let points: String = points.into_iter().map(|(x, y)| format!("{x:.1},{y:.1} ")).collect();
-    writeln!(
-        f,
-        r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-opacity="{opacity}" stroke-linecap="round" stroke-width="1.4"/>"#
-    )
-}
-
-fn dot(f: &mut impl Write, (x, y): (f64, f64), radius: f64, colour: &str) -> fmt::Result {
-    writeln!(f, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{colour}"/>"#)
+    fn caption(&self) -> String {
+        let (question, rows) = (
+            self.query.question(),
+            format!("{} row{}", self.count, if self.count == 1 { "" } else { "s" }),
+        );
+        let subject = match question.pick {
+            Pick::Ranks(_) => format!("{rows} by rank"),
+            Pick::Top(_) => format!("A shortlist of {rows}"),
+            Pick::Why(_) => format!("The skyline's {rows} that beat the one in question"),
+            _ => format!("The skyline's {rows}"),
+        };
+        let kind = if question.pick == Pick::Skyline && question.tolerances.is_empty() {
+            "beaten"
+        } else {
+            "other"
+        };
+        let drawn =
+            (self.picked.len() < self.count).then(|| format!(" ({} drawn)", self.picked.len()));
+        let others = (!self.others.is_empty())
+            .then(|| format!(", over a sample of {} {kind} ones in grey", self.others.len()));
+        [Some(subject), drawn, others].into_iter().flatten().collect()
+    }
 }
 
 impl fmt::Display for Picture<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
+        let chart = if self.axes.len() == 2 { scatter::draw(self)? } else { parallel::draw(self)? };
+        let mut notes: Vec<String> = self.axes.iter().filter_map(Axis::note).collect();
+        notes.extend((chart.unlabelled > 0).then(|| {
+            format!("Labels with no room: {}. Point at a row to read it.", chart.unlabelled)
+        }));
+
+        let (caption, legend, foot) = (self.caption(), self.legend.size(), BOTTOM + 56.0);
+        let texts = notes.iter().chain([&caption]).map(|text| svg::width_of(text) + 2.0 * MARGIN);
+        let width = texts.fold(chart.width + legend.0, f64::max);
+        svg::open(
             f,
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" font-family="sans-serif" font-size="13" fill="#222">"##
+            (width, MARGIN + (foot + notes.len() as f64 * svg::LINE).max(TOP + legend.1)),
         )?;
-        writeln!(
-            f,
-            r##"<style>text {{ paint-order: stroke; stroke: #fff; stroke-width: 3px }}</style><rect width="100%" height="100%" fill="#fff"/>"##
-        )?;
-        let (members, beaten) =
-            (self.groups.iter().map(Vec::len).sum::<usize>(), self.beaten.len());
-        text(
-            f,
-            (WIDTH / 2.0, 22.0),
-            "middle",
-            &format!("The skyline's {members} rows, over a sample of {beaten} beaten ones in grey"),
-        )?;
-        match &self.axes[..] {
-            [x, y] => self.scatter(f, x, y)?,
-            _ => self.parallel(f)?,
+        svg::text(f, (width / 2.0, 20.0), "middle", &caption)?;
+        f.write_str(&chart.svg)?;
+        self.legend.draw(f, (chart.width, TOP))?;
+        for (number, note) in notes.iter().enumerate() {
+            svg::text(f, (MARGIN, foot + (number as f64 + 0.6) * svg::LINE), "start", note)?;
         }
         writeln!(f, "</svg>")
-    }
-}
-
-impl Picture<'_> {
-    fn scatter(&self, f: &mut impl Write, x: &Axis<'_>, y: &Axis<'_>) -> fmt::Result {
-        for (share, label) in x.ticks(6) {
-            line(f, [(x_at(share), TOP), (x_at(share), BOTTOM)], "#000", 0.07)?;
-            text(f, (x_at(share), BOTTOM + 18.0), "middle", &label)?;
-        }
-        for (share, label) in y.ticks(8) {
-            line(f, [(LEFT, y_at(share)), (RIGHT, y_at(share))], "#000", 0.07)?;
-            text(f, (LEFT - 8.0, y_at(share) + 4.0), "end", &label)?;
-        }
-        text(f, (x_at(0.5), BOTTOM + 44.0), "middle", &x.title())?;
-        text(f, (20.0, TOP - 10.0), "start", &y.title())?;
-
-        let place = |row: &&[f64]| (x_at(x.share(row[0])), y_at(y.share(row[1])));
-        self.beaten.iter().try_for_each(|row| dot(f, place(row), 1.8, "#bbb"))?;
-        for (rows, colour) in self.groups.iter().zip(COLOURS.iter().cycle()) {
-            let mut points: Vec<(f64, f64)> = rows.iter().map(place).collect();
-            if let Some((worst_x, worst_y)) =
-                x.worse_end().zip(y.worse_end()).filter(|_| !self.is_reverse)
-            {
-                // From the best x to the worst, the steps bound all that the members beat.
-                points.sort_by(|a, b| {
-                    (b.0 - x_at(worst_x)).abs().total_cmp(&(a.0 - x_at(worst_x)).abs())
-                });
-                let levels = [y_at(worst_y)].into_iter().chain(points.iter().map(|point| point.1));
-                let steps = points
-                    .iter()
-                    .zip(levels)
-                    .flat_map(|(&point, before)| [(point.0, before), point]);
-                line(
-                    f,
-                    steps.chain(points.last().map(|last| (x_at(worst_x), last.1))),
-                    colour,
-                    0.8,
-                )?;
-            }
-            points.into_iter().try_for_each(|point| dot(f, point, 3.5, colour))?;
-        }
-        Ok(())
-    }
-
-    fn parallel(&self, f: &mut impl Write) -> fmt::Result {
-        let across = |index: usize| x_at((index as f64 + 0.1) / (self.axes.len() as f64 - 0.8));
-        // The short stub shows a row even where there is one axis.
-        let path = |row: &[f64]| {
-            let points = self
-                .axes
-                .iter()
-                .zip(row)
-                .enumerate()
-                .map(|(index, (axis, &value))| (across(index), y_at(axis.share(value))));
-            points.clone().take(1).map(|(x, y)| (x - 6.0, y)).chain(points).collect::<Vec<_>>()
-        };
-        self.beaten.iter().try_for_each(|row| line(f, path(row), "#999", 0.08))?;
-        for (rows, colour) in self.groups.iter().zip(COLOURS.iter().cycle()) {
-            rows.iter().try_for_each(|row| line(f, path(row), colour, 0.6))?;
-        }
-        for (index, axis) in self.axes.iter().enumerate() {
-            line(f, [(across(index), TOP), (across(index), BOTTOM)], "#222", 1.0)?;
-            text(
-                f,
-                (
-                    across(index),
-                    BOTTOM + 22.0 + (index % 2 * usize::from(self.axes.len() > 3)) as f64 * 18.0,
-                ),
-                "middle",
-                &axis.title(),
-            )?;
-            for (share, label) in axis.ticks(8) {
-                text(f, (across(index) - 9.0, y_at(share) + 4.0), "end", &label)?;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,12 +1,14 @@
 //! The static skyline of more rows than fit in memory.
 //!
 //! With no window, a beaten row never returns. So rows are gathered behind the skyline so far, and
-//! from time to time one static search reduces them all to the next skyline.
+//! from time to time one static search reduces them all to the next skyline. The same
+//! holds for the first few ranks, since a rank can only grow.
 
 use foldhash::HashMap;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use skyline_core::{Relation, RowId};
+use skyline_engine::{Dataset, Depth};
 
+use super::pool::Pool;
 use super::store::{Member, Store};
 use crate::batch::Batch;
 use crate::error::Error;
@@ -32,24 +34,16 @@ pub(super) struct Candidates {
     groups: Vec<usize>,
     group_numbers: HashMap<Box<[u8]>, usize>,
     arrivals: u64,
-    threads: usize,
-    pool: Option<ThreadPool>,
+    /// The ranks that are kept. 1 is the skyline.
+    depth: Depth,
+    pool: Pool,
 }
 
 impl Candidates {
-    pub(super) fn new(relation: Relation, store: Store, threads: usize) -> Self {
+    pub(super) fn new(relation: Relation, store: Store, depth: Depth, threads: usize) -> Self {
         let (members, values, groups, group_numbers) = Default::default();
-        Self {
-            relation,
-            store,
-            members,
-            values,
-            groups,
-            group_numbers,
-            arrivals: 0,
-            threads,
-            pool: None,
-        }
+        let pool = Pool::new(threads);
+        Self { relation, store, members, values, groups, group_numbers, arrivals: 0, depth, pool }
     }
 
     pub(super) fn push(&mut self, batch: Batch) -> Result<(), Error> {
@@ -79,7 +73,9 @@ impl Candidates {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<Vec<Member>, Error> {
+    /// With no more rows to come, a lesser depth may do. Some deeper rows may still be returned.
+    pub(super) fn finish(mut self, depth: Depth) -> Result<Vec<Member>, Error> {
+        self.depth = depth;
         if self.store.recent_rows > 0 {
             self.reduce()?;
         }
@@ -87,10 +83,6 @@ impl Candidates {
     }
 
     fn reduce(&mut self) -> Result<(), Error> {
-        if self.threads > 1 && self.members.len() >= LARGE_SKYLINE && self.pool.is_none() {
-            // If no thread can be started, the caller's does the work.
-            self.pool = ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
-        }
         let winners =
             if self.groups.is_empty() { self.search(&self.values)? } else { self.search_groups()? };
 
@@ -113,12 +105,21 @@ impl Candidates {
     }
 
     fn search(&self, rows: &[f64]) -> Result<Vec<usize>, Error> {
-        let relation = self.relation.clone();
-        Ok(match &self.pool {
-            Some(pool) if rows.len() >= LARGE_SKYLINE * relation.width() => {
-                pool.install(|| skyline_engine::par_skyline(relation, rows))?
+        let (relation, depth) = (self.relation.clone(), self.depth);
+        let count = rows.len() / relation.width();
+        let is_large = count.min(self.members.len()) >= LARGE_SKYLINE;
+        Ok(match depth {
+            Depth::Ranks(1) => match self.pool.start_if(is_large) {
+                Some(pool) => pool.install(|| skyline_engine::par_skyline(relation, rows))?,
+                None => skyline_engine::skyline(relation, rows)?,
+            },
+            Depth::Ranks(u32::MAX) => (0..count).collect(),
+            _ => {
+                let ranked = self.pool.ask(Dataset::from_flat(relation, rows)?, is_large, |rows| {
+                    rows.first_ranks(depth)
+                });
+                ranked.into_iter().map(|(position, _)| position).collect()
             }
-            _ => skyline_engine::skyline(relation, rows)?,
         })
     }
 

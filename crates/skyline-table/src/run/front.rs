@@ -1,16 +1,19 @@
-//! The skyline when the input ends.
-
-use std::collections::HashSet;
+//! The skyline when the input ends, or whatever else a query picks.
 
 use skyline_core::Window;
 use skyline_core::algorithm::Algorithm;
+use skyline_engine::Depth;
 
 use super::candidates::Candidates;
+use super::choice::Choice;
+use super::live::LiveRows;
+use super::pool::Pool;
 use super::store::Member;
 use super::watch::{Tally, Watch, is_engine};
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::query::Query;
+use crate::question::Pick;
 
 /// What a [`Front`] does beyond finding its rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,18 +26,29 @@ pub struct FrontSettings {
     pub keeps_tally: bool,
     /// How many threads may search. Below 2, only the caller's does.
     pub threads: usize,
+    /// Whether rows that are equal in their values and group count as one, which is the first.
+    pub is_distinct: bool,
 }
 
-/// Finds the skyline of the rows that are live after the last batch.
+/// Finds the skyline of the rows that are live after the last batch, or what else the query [picks](Pick).
 ///
 /// With no window and no keys, the engine's static search takes the place of its streaming one.
+/// Ranks are always the engine's, and need every live row unless that search can drop the deep ones.
 #[derive(Debug)]
-pub struct Front(Method);
+pub struct Front {
+    method: Method,
+    choice: Choice,
+    is_distinct: bool,
+    /// The live rows that pass the filter of [`Pick::Why`].
+    sought: Option<LiveRows>,
+}
 
 #[derive(Debug)]
 enum Method {
     Static(Box<Candidates>),
     Streaming(Box<Watch>),
+    /// Every live row, and a watch if there is to be a tally.
+    Live(Box<LiveRows>, Option<Box<Watch>>),
 }
 
 impl Front {
@@ -47,18 +61,40 @@ impl Front {
         algorithm: impl Algorithm,
         settings: FrontSettings,
     ) -> Result<Self, Error> {
-        let is_static = is_engine(&algorithm)
+        let is_ranked = matches!(query.question.pick, Pick::Ranks(_) | Pick::Top(_));
+        let is_static = (is_ranked || is_engine(&algorithm))
             && query.window == Window::Unbounded
             && query.question.key.is_empty()
             && !settings.keeps_tally;
-        let mut watch = Watch::with_threads(query, algorithm, settings.threads)?;
-        watch.store.keeps_values = settings.keeps_values;
-        Ok(Self(if is_static {
-            let relation = query.relation.clone();
-            Method::Static(Box::new(Candidates::new(relation, watch.store, settings.threads)))
+        let mut watch = Watch::of_skyline(query, algorithm, settings.threads)?;
+        watch.store.keeps_values = settings.keeps_values || settings.is_distinct || query.chooses();
+        let method = if is_static {
+            let (relation, depth) =
+                (query.relation.clone(), Depth::Ranks(deepest_rank_needed(query)));
+            Method::Static(Box::new(Candidates::new(
+                relation,
+                watch.store,
+                depth,
+                settings.threads,
+            )))
+        } else if is_ranked {
+            Method::Live(
+                Box::new(LiveRows::new(query.window)),
+                settings.keeps_tally.then(|| Box::new(watch)),
+            )
         } else {
             Method::Streaming(Box::new(watch))
-        }))
+        };
+        Ok(Self {
+            method,
+            choice: Choice {
+                query: query.clone(),
+                numbers: Vec::new(),
+                pool: Pool::new(settings.threads),
+            },
+            is_distinct: settings.is_distinct,
+            sought: query.sought().map(|_| LiveRows::new(query.window)),
+        })
     }
 
     /// Adds a batch of the query's rows.
@@ -66,40 +102,84 @@ impl Front {
     /// # Errors
     /// The batch is of another query, or its table could not give a record.
     pub fn push(&mut self, batch: Batch) -> Result<(), Error> {
-        match &mut self.0 {
+        self.choice.numbers.clone_from(&batch.numbers);
+        self.note_sought(&batch)?;
+        match &mut self.method {
             Method::Static(candidates) => candidates.push(batch),
             Method::Streaming(watch) => watch.advance(batch, false),
+            Method::Live(rows, watch) => {
+                watch.as_mut().map_or(Ok(()), |watch| watch.play(&batch, false))?;
+                rows.push(&batch, |_, _| true)
+            }
         }
     }
 
-    /// The totals so far. They are there at least if the settings asked for them.
+    fn note_sought(&mut self, batch: &Batch) -> Result<(), Error> {
+        let (Some(sought), query) = (&mut self.sought, &self.choice.query) else { return Ok(()) };
+        let is_sought = &batch.rows.is_sought;
+        if !query.question.key.is_empty()
+            || matches!(query.window, Window::PerRow | Window::CountPerGroup(_))
+        {
+            return sought.push(batch, |_, row| is_sought.get(row) == Some(&true));
+        }
+        // Rows leave in the order in which they came, so only the last can be the last that is live.
+        let last = is_sought.iter().rposition(|&is_sought| is_sought);
+        sought.retain(|_| last.is_none());
+        sought.push(batch, |_, row| Some(row) == last)
+    }
+
+    /// The totals of the exact skyline so far. They are there at least if the settings asked for them.
     pub fn tally(&self) -> Option<Tally> {
-        match &self.0 {
+        match &self.method {
             Method::Static(_) => None,
             Method::Streaming(watch) => Some(watch.tally()),
+            Method::Live(_, watch) => watch.as_deref().map(Watch::tally),
         }
     }
 
-    /// The rows on the skyline, of all groups, in arrival order.
+    /// The rows that the query picks, of all groups, in arrival order.
     ///
     /// # Errors
-    /// As [`Self::push`].
+    /// As [`Self::push`]; or a tolerance is too small, or no live row is the one sought.
     pub fn finish(self) -> Result<Vec<Member>, Error> {
-        match self.0 {
-            Method::Static(candidates) => candidates.finish(),
-            Method::Streaming(mut watch) => watch.take_members(),
+        let query = &self.choice.query;
+        let mut members = match (self.method, &query.question.pick) {
+            (Method::Static(candidates), &Pick::Top(count))
+                if query.tolerances.is_empty() && !self.is_distinct =>
+            {
+                candidates.finish(Depth::Rows(count))?
+            }
+            (Method::Static(candidates), _) => {
+                candidates.finish(Depth::Ranks(deepest_rank_needed(query)))?
+            }
+            (Method::Streaming(mut watch), _) => watch.take_members()?,
+            (Method::Live(rows, _), _) => rows.into_members(),
+        };
+        if self.is_distinct {
+            Member::keep_distinct(&mut members);
+        }
+        match self.sought.as_ref().zip(query.sought()) {
+            Some((rows, filter)) => {
+                let sought = rows
+                    .iter()
+                    .next_back()
+                    .ok_or(Error::NoSuchRow { column: filter.column().into() })?;
+                self.choice.beating(members, sought)
+            }
+            None if query.chooses() => self.choice.pick(members),
+            None => Ok(members),
         }
     }
 }
 
-impl Member {
-    /// Of members that are equal in their values and group, leaves only the first. They must have
-    /// [kept those](FrontSettings::keeps_values).
-    pub fn keep_distinct(members: &mut Vec<Self>) {
-        let mut seen = HashSet::new();
-        members.retain(|member| {
-            let bits: Vec<u64> = member.values.iter().map(|value| value.to_bits()).collect();
-            seen.insert((bits, member.group.clone()))
-        });
+/// A deeper row can never be picked, whatever rows follow.
+fn deepest_rank_needed(query: &Query) -> u32 {
+    match query.question.pick {
+        // The row that an unbeaten box keeps is unbeaten itself, but a deeper box's may be of any rank.
+        Pick::Skyline | Pick::Why(_) => 1,
+        _ if !query.tolerances.is_empty() => u32::MAX,
+        Pick::Ranks(last) => last,
+        // The rows that fill a shortlist now may yet be pushed below a deeper one.
+        Pick::Top(count) => count.try_into().unwrap_or(u32::MAX),
     }
 }

@@ -5,14 +5,15 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use skyline_core::RowId;
 
 use crate::batch::{Batch, Rows};
 use crate::error::Error;
+use crate::labels;
 use crate::records::Record;
 
-/// A row on the skyline.
+/// A row on the skyline, or another that the query picks.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Member {
@@ -24,9 +25,44 @@ pub struct Member {
     pub values: Box<[f64]>,
     /// The key of its group, likewise.
     pub group: Box<[u8]>,
+    /// Its rank from 1, if the query picks [ranks](crate::Pick::Ranks) or a [shortlist](crate::Pick::Top).
+    pub rank: Option<u32>,
 }
 
 impl Member {
+    /// The fields of its group, if that was kept.
+    pub fn group_fields(&self) -> Vec<String> {
+        labels::fields(&self.group)
+    }
+
+    /// Of members that are equal in their values and group, leaves only the first. They must have
+    /// [kept those](crate::FrontSettings::keeps_values).
+    pub fn keep_distinct(members: &mut Vec<Self>) {
+        let mut seen = HashSet::default();
+        members.retain(|member| {
+            let bits: Vec<u64> = member.values.iter().map(|value| value.to_bits()).collect();
+            seen.insert((bits, member.group.clone()))
+        });
+    }
+
+    /// The positions of each group's members. Groups come in the order of their first members.
+    #[doc(hidden)]
+    pub fn by_group(members: &[Self]) -> Vec<Vec<usize>> {
+        let (mut numbers, mut groups) = (HashMap::default(), Vec::new());
+        for (position, member) in members.iter().enumerate() {
+            let number = *numbers.entry(&member.group).or_insert(groups.len());
+            groups.resize(groups.len().max(number + 1), Vec::new());
+            groups[number].push(position);
+        }
+        groups
+    }
+
+    pub(super) fn keep_values(&mut self, batch: &Batch, row: usize) {
+        // Adding zero turns -0.0 into 0.0.
+        self.values = batch.values(row).iter().map(|value| value + 0.0).collect();
+        self.group = batch.group(row).into();
+    }
+
     fn size(&self) -> usize {
         size_of::<Self>() + self.record.bytes.len() + 8 * self.values.len() + self.group.len()
     }
@@ -77,9 +113,7 @@ impl Store {
             for (&row, record) in rows.iter().zip(batch.copy_records(&rows)?) {
                 let mut copy = Member { id: first + row as u64, record, ..Member::default() };
                 if self.keeps_values {
-                    // Adding zero turns -0.0 into 0.0.
-                    copy.values = batch.values(row).iter().map(|value| value + 0.0).collect();
-                    copy.group = batch.group(row).into();
+                    copy.keep_values(batch, row);
                 }
                 copies.push(copy);
             }

@@ -1,10 +1,10 @@
 //! Every change of the skyline, batch by batch.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use skyline_core::algorithm::Algorithm;
 use skyline_core::{Change, Reason, RowId, Tick};
 use skyline_engine::Engine;
 
+use super::pool::Pool;
 use super::store::{Member, Store};
 use super::tracker::Tracker;
 use crate::batch::Batch;
@@ -68,42 +68,54 @@ pub struct Watch {
     events: Vec<Event>,
     tally: Tally,
     retained_after_collection: usize,
-    /// Whether the algorithm is the parallel engine, and its threads once they are needed.
-    is_parallel: bool,
-    pool: Option<ThreadPool>,
+    /// It has one thread unless the algorithm is the parallel engine.
+    pool: Pool,
 }
 
 impl Watch {
     /// An empty skyline.
     ///
     /// # Errors
-    /// The algorithm cannot take the query.
+    /// The algorithm cannot take the query, or that asks for more than the exact skyline.
     pub fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
-        Ok(Self {
-            skyline: Tracker::new(query, algorithm)?,
-            store: Store::default(),
-            events: Vec::new(),
-            tally: Tally::default(),
-            retained_after_collection: 0,
-            is_parallel: false,
-            pool: None,
-        })
+        Self::with_threads(query, algorithm, 1)
     }
 
     /// As [`new`](Self::new), with leave to use this many threads. Only the engine uses more than
     /// one, and only for a large skyline. The changes are the same.
     ///
     /// # Errors
-    /// The algorithm cannot take the query.
+    /// As [`new`](Self::new).
     pub fn with_threads(
         query: &Query,
         algorithm: impl Algorithm,
         threads: usize,
     ) -> Result<Self, Error> {
-        if threads < 2 || !query.question.key.is_empty() || !is_engine(&algorithm) {
-            return Self::new(query, algorithm);
+        if query.chooses() {
+            return Err(Error::ChoiceInWatch);
         }
-        Ok(Self { is_parallel: true, ..Self::new(query, Engine::parallel())? })
+        Self::of_skyline(query, algorithm, threads)
+    }
+
+    /// Watches the exact skyline, whatever the query picks.
+    pub(super) fn of_skyline(
+        query: &Query,
+        algorithm: impl Algorithm,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        let is_parallel = threads > 1 && query.question.key.is_empty() && is_engine(&algorithm);
+        Ok(Self {
+            skyline: if is_parallel {
+                Tracker::new(query, Engine::parallel())
+            } else {
+                Tracker::new(query, algorithm)
+            }?,
+            store: Store::default(),
+            events: Vec::new(),
+            tally: Tally::default(),
+            retained_after_collection: 0,
+            pool: Pool::new(if is_parallel { 2 } else { 1 }),
+        })
     }
 
     /// Adds a batch of the query's rows, and returns the changes in order.
@@ -119,7 +131,6 @@ impl Watch {
         self.events.clear();
         let first = self.skyline.arrivals() + 1;
         self.play(&batch, reports)?;
-        self.tally.pushed += batch.len() as u64;
         if batch.is_empty() && self.events.is_empty() {
             return Ok(());
         } else if !batch.is_empty() {
@@ -137,16 +148,10 @@ impl Watch {
         Ok(())
     }
 
-    /// Takes a batch's rows and withdrawals in their order.
-    fn play(&mut self, batch: &Batch, reports: bool) -> Result<(), Error> {
-        let Self { skyline, events, tally, is_parallel, pool, .. } = self;
-        let is_shared =
-            *is_parallel && batch.len() > PUSHED_AT_ONCE && skyline.len() >= LARGE_SKYLINE;
-        if is_shared && pool.is_none() {
-            // If no thread can be started, the caller's does the work.
-            *pool = ThreadPoolBuilder::new().num_threads(2).build().ok();
-        }
-        let pool = pool.as_ref().filter(|_| is_shared);
+    /// Takes a batch's rows and withdrawals in their order, and keeps no record.
+    pub(super) fn play(&mut self, batch: &Batch, reports: bool) -> Result<(), Error> {
+        let Self { skyline, events, tally, pool, .. } = self;
+        let pool = pool.start_if(batch.len() > PUSHED_AT_ONCE && skyline.len() >= LARGE_SKYLINE);
         let step = if pool.is_some() { batch.len() } else { PUSHED_AT_ONCE };
         let report = &mut |change: Change, time: Option<Tick>| {
             tally.changes += 1;
@@ -173,6 +178,7 @@ impl Watch {
             }
             done = end;
         }
+        tally.pushed += batch.len() as u64;
         Ok(())
     }
 

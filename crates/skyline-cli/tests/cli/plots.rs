@@ -1,0 +1,129 @@
+//! What `--plot` draws.
+
+use crate::{Folder, assert_refused, printed};
+
+fn plot(flags: &str, input: &str) -> String {
+    let folder = Folder::with(&[]);
+    printed(&folder.expand(&format!("front --plot @p.svg {flags}")), input);
+    String::from_utf8(folder.read("p.svg")).unwrap()
+}
+
+/// The value of an attribute in each line that has it.
+fn numbers(svg: &str, attribute: &str) -> Vec<f64> {
+    let values = svg
+        .lines()
+        .filter_map(|line| line.split_once(&format!(" {attribute}=\""))?.1.split_once('"'));
+    values.filter_map(|(value, _)| value.parse().ok()).collect()
+}
+
+fn texts(svg: &str) -> Vec<&str> {
+    svg.lines().filter_map(|line| Some(line.strip_suffix("</text>")?.split_once('>')?.1)).collect()
+}
+
+#[test]
+fn a_plot_shows_each_row_and_keeps_labels_as_text() {
+    let input = "<a>,b,c\n1,1e308,<i>&\n2,-1e308,<i>&\n3,inf,<i>&\n";
+    let scatter = plot("--min <a>,b", input);
+    assert_eq!(
+        (scatter.matches("r=\"3.5\"").count(), scatter.matches("r=\"1.8\"").count()),
+        (2, 1)
+    );
+    let parallel = plot("--min <a>,b --prefer c=<i>&", input);
+    assert!(
+        parallel.contains("&lt;a&gt;: less") && parallel.contains("&lt;i&gt;&amp;"),
+        "{parallel}"
+    );
+    let named = plot("--min <a>,b --by c --label c --log <a>,b --rank", input);
+    for svg in [scatter, parallel, named, plot("--min b", "b\n"), plot("--min b --log b", "b\n0\n")]
+    {
+        // The third row's tooltip is the one place for an infinity.
+        let rest = svg.replace("\nb: inf\n", "");
+        assert!(["<a>", "<i>", "NaN", "inf"].iter().all(|text| !rest.contains(text)), "{svg}");
+    }
+}
+
+const MODELS: &str =
+    "name,kind,cost,error\nash,tree,1,100\nelm,tree,10,10\noak,tree,20,20\nweb,net,100,1\n";
+
+#[test]
+fn labels_name_the_skyline_and_every_dot_has_its_row() {
+    for query in ["--min cost,error", "--min cost,error --prefer kind=tree,net"] {
+        let svg = plot(&format!("{query} --label NAME"), MODELS);
+        let named = ["ash", "elm", "oak", "web"].map(|name| texts(&svg).contains(&name));
+        assert_eq!((named, svg.matches("<title>").count()), ([true, true, false, true], 4));
+        assert!(svg.contains("<title>name: oak\nkind: tree\ncost: 20\nerror: 20</title>"), "{svg}");
+    }
+}
+
+#[test]
+fn a_legend_names_groups_and_ranks() {
+    let svg = plot("--min cost,error --by kind --rank", MODELS);
+    assert!(texts(&svg).ends_with(&["kind", "net", "tree", "rank", "1", "2"]), "{svg}");
+    let fill = |name: &str| {
+        let line = svg.lines().zip(svg.lines().skip(1)).find(|(_, next)| next.ends_with(name));
+        line.unwrap().0.split("fill=").nth(1).unwrap()[..9].to_owned()
+    };
+    assert!(fill("ash") == fill("elm") && fill("elm") != fill("oak") && fill("elm") != fill("web"));
+
+    let many: String = (0..30).map(|group| format!("{group},1,1\n")).collect();
+    assert!(
+        texts(&plot("--min a,b --by g", &format!("g,a,b\n{many}"))).contains(&"6 other groups")
+    );
+}
+
+#[test]
+fn a_logarithmic_axis_spaces_powers_evenly() {
+    let across = numbers(&plot("--min cost,error --log cost", MODELS), "cx");
+    let [_, ash, elm, web] = across[..] else { panic!("{across:?}") };
+    assert!(((elm - ash) - (web - elm)).abs() < 0.2 && ash < elm, "{across:?}");
+    assert!(
+        plot("--min a,b --log a", "a,b\n0,2\n5,1\n").contains("a: zero and less have no logarithm")
+    );
+}
+
+#[test]
+fn no_text_runs_off_the_picture() {
+    let (name, value) = ("W".repeat(70), "M".repeat(50));
+    let input =
+        format!("{name},b,c,d\n-123456789.5,2024-01-01,{value},1\n-123456788.5,2023-01-01,x,1\n");
+    for query in [
+        format!("--min {name},b"),
+        format!("--min b --prefer c={value},x"),
+        format!("--min {name},b,d"),
+    ] {
+        let svg = plot(&format!("{query} --label c --by c"), &input);
+        for line in svg.lines().filter(|line| line.starts_with("<text")) {
+            let letters = texts(line)[0].chars();
+            let width: f64 =
+                letters.map(|letter| if letter.is_uppercase() { 11.0 } else { 6.0 }).sum();
+            let before = if line.contains("\"end\"") {
+                1.0
+            } else if line.contains("\"middle\"") {
+                0.5
+            } else {
+                0.0
+            };
+            let left = numbers(line, "x")[0] - before * width;
+            assert!(left >= 0.0 && left + width <= numbers(&svg, "width")[0], "{line}");
+        }
+    }
+}
+
+#[test]
+fn plot_flags_that_do_not_fit_are_refused() {
+    let folder = Folder::with(&[]);
+    for (flags, message) in [
+        ("--min a --label a", "--plot"),
+        ("--min a --plot @p.svg --label z", "no column is called \"z\""),
+        ("--min a --plot @p.svg --log b", "not compared by a column called \"b\""),
+        ("--min a,b --plot @p.svg --log b", "column \"b\" holds dates"),
+        ("--prefer a=1 --plot @p.svg --log a", "holds categories"),
+    ] {
+        assert_refused(
+            &folder.expand(&format!("front {flags}")),
+            "a,b\n1,2024-01-01\n",
+            2,
+            message,
+        );
+    }
+}

@@ -1,0 +1,100 @@
+//! The hypervolume of each group's skyline, with a reference in the table's own terms.
+
+use skyline_core::Column;
+use skyline_select::{Dataset, default_reference, hypervolume};
+
+use crate::cell::Target;
+use crate::error::Error;
+use crate::intake::Intake;
+use crate::numbers::Purpose;
+use crate::query::Query;
+use crate::run::Member;
+
+/// Measures skylines by their [hypervolume](skyline_select::hypervolume()).
+#[derive(Clone, Debug)]
+pub struct Hypervolume {
+    /// One value for each column of the relation, or none.
+    reference: Vec<Target>,
+}
+
+/// What a [`Hypervolume`] measured.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Volumes {
+    /// The names of the columns that make a group.
+    pub group_columns: Vec<String>,
+    /// The fields of each group, and its hypervolume. With no such columns, there is one group.
+    pub groups: Vec<(Vec<String>, f64)>,
+    /// If no reference was given and there are rows, each column's name and the value chosen for it.
+    pub chosen_reference: Vec<(String, String)>,
+}
+
+impl Hypervolume {
+    /// With no reference, the [default](default_reference) for all groups together is used, so that
+    /// their volumes can be compared.
+    ///
+    /// # Errors
+    /// The query has categories or is reverse, or the reference does not name each of its columns once.
+    pub fn new(query: &Query, reference: &[(String, Target)]) -> Result<Self, Error> {
+        if query.relation.reverse_point().is_some() {
+            return Err(Error::ChoiceInReverse);
+        }
+        let reference = query.by_column(reference)?;
+        for (column, criterion) in query.criteria.iter().enumerate() {
+            if matches!(criterion.column, Column::Order(_)) {
+                return Err(query.not_numbers(column, "a hypervolume", "categories"));
+            } else if !reference.is_empty() && reference.iter().all(|given| given.0 != column) {
+                return Err(Error::NoReference { column: criterion.name.clone() });
+            }
+        }
+        Ok(Self { reference: reference.into_iter().map(|(_, value)| value).collect() })
+    }
+
+    /// The members must be of the same query, and have [kept their values](crate::FrontSettings::keeps_values).
+    ///
+    /// # Errors
+    /// A column holds dates or is unlike its reference, or a volume is infinite or would take too long.
+    pub fn measure(&self, intake: &Intake, members: &[Member]) -> Result<Volumes, Error> {
+        let (query, numbers) = (intake.query(), &intake.decoder.learnt.numbers);
+        if let Some(column) = numbers.iter().position(|numbers| numbers.holds_dates()) {
+            return Err(query.not_numbers(column, "a hypervolume", "dates"));
+        }
+        let rows =
+            Dataset::new(query.relation.clone(), members.iter().map(|member| &*member.values))?;
+        let name = |column: usize| query.criteria[column].name.clone();
+        let (mut chosen_reference, mut reference) = (Vec::new(), Vec::new());
+        for (column, default) in default_reference(&rows).into_iter().enumerate() {
+            // The default goes through its text, so that giving that text again has the same result.
+            let default = numbers[column].spell(default);
+            let target =
+                self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
+            let mut numbers = numbers[column];
+            numbers.purpose = Purpose::RoundedDistance;
+            let value = target.and_then(|Target(cell)| numbers.convert(cell, 0.0));
+            reference.push(value.map_err(|problem| Error::Reference {
+                column: name(column),
+                problem: problem.into(),
+            })?);
+            chosen_reference.extend(
+                (self.reference.is_empty() && !rows.is_empty()).then(|| (name(column), default)),
+            );
+        }
+
+        let mut groups = Vec::new();
+        for group in Member::by_group(members) {
+            let fields = members[group[0]].group_fields();
+            let volume =
+                hypervolume(&rows.subset(group), &reference).map_err(|error| match error {
+                    skyline_select::Error::InfiniteVolume { column, .. } => {
+                        Error::InfiniteVolume { column: name(column) }
+                    }
+                    other => Error::Select(other),
+                });
+            groups.push((fields, volume?));
+        }
+        let group_columns = intake.names[query.group_columns()].to_vec();
+        groups
+            .extend((members.is_empty() && group_columns.is_empty()).then_some((Vec::new(), 0.0)));
+        Ok(Volumes { group_columns, groups, chosen_reference })
+    }
+}

@@ -1,0 +1,106 @@
+//! Picks the rows that a query asks for, from among some that include them.
+
+use skyline_engine::{Dataset, Depth};
+use skyline_select::{Boxes, Tolerance, shortlist};
+
+use super::pool::Pool;
+use super::store::Member;
+use crate::error::Error;
+use crate::numbers::Numbers;
+use crate::query::Query;
+use crate::question::Pick;
+
+/// From this many rows on, a group is worth more than one thread.
+const LARGE_GROUP: usize = 20_000;
+
+#[derive(Debug)]
+pub(super) struct Choice {
+    pub(super) query: Query,
+    /// How the values of the columns that have a tolerance are held.
+    pub(super) numbers: Vec<Numbers>,
+    pub(super) pool: Pool,
+}
+
+impl Choice {
+    /// What the query picks from each group.
+    pub(super) fn pick(&self, mut members: Vec<Member>) -> Result<Vec<Member>, Error> {
+        let pick = &self.query.question.pick;
+        for group in Member::by_group(&members) {
+            let rows = self.dataset(group.iter().map(|&position| &members[position]))?;
+            let picked = self.pool.ask(rows, group.len() >= LARGE_GROUP, |rows| {
+                self.boxes(rows).map(|boxes| match (pick, boxes) {
+                    (&Pick::Top(count), None) => shortlist(rows, count),
+                    (&Pick::Top(count), Some(boxes)) => boxes.shortlist(count),
+                    (&Pick::Ranks(last), None) => rows.first_ranks(Depth::Ranks(last)),
+                    (&Pick::Ranks(last), Some(boxes)) => boxes.first_ranks(Depth::Ranks(last)),
+                    (_, boxes) => {
+                        let skyline = boxes.map_or_else(|| rows.skyline(), |boxes| boxes.skyline());
+                        skyline.into_iter().map(|row| (row, 1)).collect()
+                    }
+                })
+            });
+            picked?.into_iter().for_each(|(row, rank)| members[group[row]].rank = Some(rank));
+        }
+        members.retain(|member| member.rank.is_some());
+        if *pick == Pick::Skyline {
+            members.iter_mut().for_each(|member| member.rank = None);
+        }
+        Ok(members)
+    }
+
+    /// Those of the exact skyline's members that keep a row off the query's own skyline.
+    pub(super) fn beating(
+        &self,
+        mut members: Vec<Member>,
+        sought: &Member,
+    ) -> Result<Vec<Member>, Error> {
+        members.retain(|member| member.group == sought.group && member.id != sought.id);
+        let place = members.partition_point(|member| member.id < sought.id);
+        members.insert(place, sought.clone());
+        let rows = self.dataset(members.iter())?;
+        let beating: Vec<usize> = match self.boxes(&rows)? {
+            Some(boxes) => {
+                boxes.skyline().into_iter().filter(|&row| boxes.beats(row, place)).collect()
+            }
+            None => (0..rows.len())
+                .filter(|&row| rows.relation().excludes(rows.key(row), rows.key(place)))
+                .collect(),
+        };
+        Ok(beating.into_iter().map(|row| std::mem::take(&mut members[row])).collect())
+    }
+
+    /// Where a column has a tolerance, its values count from zero, so that no box depends on which
+    /// row came first.
+    fn dataset<'a>(
+        &self,
+        members: impl Iterator<Item = &'a Member>,
+    ) -> Result<Dataset<'static>, Error> {
+        let mut values = Vec::new();
+        for member in members {
+            let start = values.len();
+            values.extend_from_slice(&member.values);
+            for (&(column, _), numbers) in self.query.tolerances.iter().zip(&self.numbers) {
+                values[start + column] = numbers.absolute(values[start + column]);
+            }
+        }
+        Ok(Dataset::from_flat(self.query.relation.clone(), values)?)
+    }
+
+    /// `None` if there is no tolerance.
+    fn boxes<'a>(&self, rows: &'a Dataset<'a>) -> Result<Option<Boxes<'a>>, Error> {
+        if self.query.tolerances.is_empty() {
+            return Ok(None);
+        }
+        let mut tolerances = vec![Tolerance::Exact; rows.relation().width()];
+        self.query
+            .tolerances
+            .iter()
+            .for_each(|&(column, own)| tolerances[column] = own.for_boxes());
+        Boxes::new(rows, &tolerances).map(Some).map_err(|error| match error {
+            skyline_select::Error::TooFine { column, .. } => {
+                Error::ToleranceTooFine { column: self.query.criteria[column].name.clone() }
+            }
+            other => Error::Select(other),
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! Some of the live rows, whether or not they are beaten.
+
+use foldhash::HashMap;
+use skyline_core::{RowId, Tick, Window, is_live};
+
+use super::store::Member;
+use crate::batch::Batch;
+use crate::error::Error;
+
+/// Keeps those rows of a query that it is asked to, with their records, until they expire, are
+/// replaced or are removed.
+#[derive(Debug)]
+pub struct LiveRows {
+    window: Window,
+    arrivals: RowId,
+    clocks: Clocks,
+    /// In arrival order. Some may no longer be live.
+    rows: Vec<Kept>,
+    live_at_last_count: usize,
+}
+
+#[derive(Debug)]
+struct Kept {
+    member: Member,
+    /// On its group's clock, if that has one.
+    expiry: Tick,
+    key: Box<[u8]>,
+}
+
+/// Tells which kept rows are live.
+#[derive(Debug, Default)]
+struct Clocks {
+    now: Tick,
+    /// The arrivals of each group, if it has a window of its own.
+    of_groups: HashMap<Box<[u8]>, Tick>,
+    /// The kept rows that are still the latest of their keys.
+    by_key: HashMap<Box<[u8]>, RowId>,
+}
+
+impl Clocks {
+    fn is_live(&self, id: RowId, expiry: Tick, group: &[u8], key: &[u8]) -> bool {
+        is_live(expiry, *self.of_groups.get(group).unwrap_or(&self.now))
+            && (key.is_empty() || self.by_key.get(key) == Some(&id))
+    }
+
+    fn holds(&self, Kept { member, expiry, key }: &Kept) -> bool {
+        self.is_live(member.id, *expiry, &member.group, key)
+    }
+}
+
+impl LiveRows {
+    /// For a query with this window.
+    pub fn new(window: Window) -> Self {
+        Self {
+            window,
+            arrivals: 0,
+            clocks: Clocks::default(),
+            rows: Vec::new(),
+            live_at_last_count: 0,
+        }
+    }
+
+    /// Takes a batch, and keeps the rows that are wanted by their ids and their places in it.
+    ///
+    /// # Errors
+    /// The batch's table could not give a record.
+    pub fn push(
+        &mut self,
+        batch: &Batch,
+        is_wanted: impl Fn(RowId, usize) -> bool,
+    ) -> Result<(), Error> {
+        let (first, mut wanted) = (self.arrivals + 1, Vec::new());
+        let mut withdrawals = batch.withdrawals().iter().peekable();
+        for row in 0..=batch.len() {
+            while let Some(withdrawal) = withdrawals.next_if(|next| next.after == row) {
+                self.clocks.now =
+                    withdrawal.time.filter(|_| self.window.is_timed()).unwrap_or(self.clocks.now);
+                self.clocks.by_key.remove(&withdrawal.key);
+            }
+            if row < batch.len() {
+                let is_wanted = is_wanted(first + row as u64, row);
+                let expiry = self.arrive(batch, row, is_wanted);
+                wanted.extend(is_wanted.then_some((row, expiry)));
+            }
+        }
+        let id = |row: usize| first + row as u64;
+        wanted.retain(|&(row, expiry)| {
+            self.clocks.is_live(id(row), expiry, batch.group(row), batch.key(row))
+        });
+        let records =
+            batch.copy_records(&wanted.iter().map(|&(row, _)| row).collect::<Vec<_>>())?;
+        for ((row, expiry), record) in wanted.into_iter().zip(records) {
+            let mut member = Member { id: id(row), record, ..Member::default() };
+            member.keep_values(batch, row);
+            self.rows.push(Kept { member, expiry, key: batch.key(row).into() });
+        }
+        if self.rows.len().max(self.clocks.by_key.len()) > 2 * self.live_at_last_count {
+            self.retain(|_| true);
+        }
+        Ok(())
+    }
+
+    /// Moves the clocks, and returns the row's expiry.
+    fn arrive(&mut self, batch: &Batch, row: usize, is_kept: bool) -> Tick {
+        self.arrivals += 1;
+        let (Clocks { now, of_groups, by_key }, id) = (&mut self.clocks, self.arrivals);
+        *now = batch.time(row).filter(|_| self.window.is_timed()).unwrap_or(id as Tick);
+        match batch.key(row) {
+            [] => {}
+            key if is_kept => _ = by_key.insert(key.into(), id),
+            key => _ = by_key.remove(key),
+        }
+        let arrival = match self.window {
+            Window::CountPerGroup(_) => {
+                *of_groups.entry(batch.group(row).into()).and_modify(|now| *now += 1).or_default()
+            }
+            _ => *now,
+        };
+        self.window.expiry(arrival, batch.until(row))
+    }
+
+    /// Lets go of all but the live rows that pass a test.
+    pub fn retain(&mut self, mut passes: impl FnMut(&Member) -> bool) {
+        self.rows.retain(|row| self.clocks.holds(row) && passes(&row.member));
+        self.clocks
+            .by_key
+            .retain(|_, id| self.rows.binary_search_by_key(id, |row| row.member.id).is_ok());
+        self.live_at_last_count = self.rows.len();
+    }
+
+    /// The kept rows that are live, in arrival order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Member> {
+        self.rows.iter().filter(|row| self.clocks.holds(row)).map(|row| &row.member)
+    }
+
+    pub(super) fn into_members(self) -> Vec<Member> {
+        self.rows.into_iter().filter(|row| self.clocks.holds(row)).map(|row| row.member).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! How large a difference in a column must be to count.
+
+use std::str::FromStr;
+
+use crate::cell::{Cell, Target};
+use crate::numbers::Numbers;
+use crate::problem::Problem;
+use crate::quote::quoted;
+use crate::time::parse_duration;
+
+/// It parses from a positive number in its column's own units, a percentage of the value such as
+/// `5%`, or for dates a duration such as `1h`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance(Size);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Size {
+    Units(f64),
+    Percent(f64),
+    Nanoseconds(u64),
+}
+
+/// Some text is no [`Tolerance`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} must be a positive number such as 0.01, a percentage such as 5%, or for dates a duration such as 1h", quoted(.0))]
+pub struct ToleranceError(String);
+
+impl FromStr for Tolerance {
+    type Err = ToleranceError;
+
+    fn from_str(text: &str) -> Result<Self, ToleranceError> {
+        Ok(Self(match (text.parse(), parse_duration(text)) {
+            (Ok(Target((Cell::Number(size), Some('%')))), _) if size / 100.0 > 0.0 => {
+                Size::Percent(size)
+            }
+            (Ok(Target((Cell::Number(size), _))), _) if size.is_normal() && size > 0.0 => {
+                Size::Units(size)
+            }
+            (Ok(Target((Cell::BigInteger(size), _))), _) if size > 0 => Size::Units(size as f64),
+            (_, Ok(length)) if length > 0 => Size::Nanoseconds(length),
+            _ => return Err(ToleranceError(text.into())),
+        }))
+    }
+}
+
+impl Tolerance {
+    pub(crate) fn is_percentage(self) -> bool {
+        matches!(self.0, Size::Percent(_))
+    }
+
+    /// In the units of [`Numbers::absolute`].
+    pub(crate) fn for_boxes(self) -> skyline_select::Tolerance {
+        match self.0 {
+            Size::Units(size) => skyline_select::Tolerance::Absolute(size),
+            Size::Percent(size) => skyline_select::Tolerance::Relative(size / 100.0),
+            Size::Nanoseconds(length) => {
+                skyline_select::Tolerance::Absolute(length as f64 / 1000.0)
+            }
+        }
+    }
+
+    /// Checks that it can be applied to a value that its column has converted.
+    pub(crate) fn check(self, value: f64, numbers: &Numbers, worst: f64) -> Result<(), Problem> {
+        match (self.0, numbers.holds_dates()) {
+            _ if value == worst => Ok(()),
+            (Size::Nanoseconds(_), false) if value.is_finite() => Err(Problem::ToleranceIsDuration),
+            (Size::Units(_) | Size::Percent(_), true) => Err(Problem::ToleranceIsNumber),
+            (Size::Percent(_), _) if numbers.absolute(value) <= 0.0 => Err(Problem::NotPositive),
+            _ => Ok(()),
+        }
+    }
+}
