@@ -11,7 +11,7 @@ use stars::{Mapping, Stars};
 
 use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{data, keyed, program, recent, scenario, usage};
+use crate::{choosing, data, keyed, program, recent, scenario, usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
@@ -28,7 +28,7 @@ impl Contender {
         }
         let solver = solvers::ALL.iter().find(|(known, _)| *known == name);
         match (solver, skyline_catalog::find(name)) {
-            (Some(&(_, solver)), _) if kind == Kind::Static => Ok(Self::Static(solver)),
+            (Some(&(_, solver)), _) if kind.is_static() => Ok(Self::Static(solver)),
             (_, Some(listing)) => Ok(Self::Streaming(listing)),
             (Some(_), None) => Err(usage(format!("{name} does not follow a stream; add --static"))),
             (None, None) => {
@@ -53,6 +53,7 @@ impl Contender {
             };
             let own = match workload.kind {
                 Kind::Program => vec![program::subcommand(workload).into()],
+                Kind::Ranks | Kind::Hypervolume => choosing::algos(workload),
                 kind => all(kind),
             };
             return Ok(own.into_iter().filter(wanted).collect());
@@ -125,7 +126,9 @@ fn all(kind: Kind) -> Vec<String> {
         Kind::Incoherency | Kind::Cann => scenario::algos(kind),
         Kind::Cluster => program::cluster::WORKERS.map(String::from).into(),
         Kind::Program => ["front", "watch"].map(String::from).into(),
-        Kind::Static => solvers::ALL.iter().map(|(name, _)| name.to_string()).collect(),
+        Kind::Static | Kind::Ranks | Kind::Hypervolume => {
+            solvers::ALL.iter().map(|(name, _)| name.to_string()).collect()
+        }
         Kind::Stream => {
             skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()
         }

@@ -100,7 +100,7 @@ impl Data {
             return Ok(Self { rows, values: selection.apply(stream.rows(rows)), ..self });
         }
         ensure!(
-            workload.kind != Kind::Static,
+            !workload.kind.is_static(),
             "a static run holds up to {MOST_VALUES_HELD} values; give fewer --rows"
         );
         Ok(Self { rows, on_the_fly: Some((stream, selection)), ..self })

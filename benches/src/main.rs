@@ -4,6 +4,7 @@
 //! job's number. So every run has its own heap, and can be stopped at its time limit.
 
 mod checksum;
+mod choosing;
 mod columns;
 mod contender;
 mod data;

@@ -13,7 +13,7 @@ use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
-use crate::{heap, keyed, program, recent, scenario};
+use crate::{choosing, heap, keyed, program, recent, scenario};
 
 const MOST_RUNS: usize = 5;
 
@@ -47,6 +47,7 @@ fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -
     let contender = Contender::named(algo, workload.kind)?;
     let once = || match workload.kind {
         Kind::Static => whole(contender, workload, data),
+        Kind::Ranks | Kind::Hypervolume => choosing::run(algo, workload, &data.values),
         _ => keyed::run(algo, workload, data),
     };
     for pass in &workload.passes {

@@ -1,10 +1,8 @@
 //! Algorithms that answer for all rows at once: ours, and other people's.
 
-use std::io::Write;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use pareto_front::{Dominate, ParetoFront};
 use skyline_core::algorithm::dominates;
 use skyline_core::{Relation, Skyline, Window};
@@ -24,7 +22,7 @@ pub(crate) const ALL: &[(&str, Solver)] = &[
     ("moocore", with_moocore),
 ];
 
-pub(crate) fn timed(solve: impl FnOnce() -> Result<Vec<usize>>) -> Result<Answer> {
+pub(crate) fn timed<T>(solve: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
     let began = Instant::now();
     Ok((solve()?, began.elapsed()))
 }
@@ -44,7 +42,7 @@ pub(crate) fn by_streaming(mut skyline: Skyline, rows: &[f64]) -> Result<Answer>
 }
 
 /// Rivals get their keys ready-made and checked, outside the timing.
-fn plain_keys(name: &str, relation: &Relation, rows: &[f64]) -> Result<Vec<f64>> {
+pub(crate) fn plain_keys(name: &str, relation: &Relation, rows: &[f64]) -> Result<Vec<f64>> {
     ensure!(
         !relation.has_partial_order() && relation.reverse_point().is_none(),
         "{name} takes only plain skylines"
@@ -92,18 +90,5 @@ fn with_moocore(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     if keys.is_empty() {
         return Ok(Answer::default());
     }
-    let mut python = python::running(include_str!("../moocore_static.py"))
-        .arg(relation.width().to_string())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let bytes: Vec<u8> = keys.iter().flat_map(|value| value.to_ne_bytes()).collect();
-    python.stdin.take().context("no pipe")?.write_all(&bytes)?;
-    let output = String::from_utf8(python.wait_with_output()?.stdout)?;
-    let mut words = output.split_whitespace();
-    let Some(seconds) = words.next() else { bail!("moocore failed") };
-    Ok((
-        words.map(str::parse).collect::<Result<_, _>>()?,
-        Duration::from_secs_f64(seconds.parse()?),
-    ))
+    python::moocore("skyline", relation.width(), &keys)
 }

@@ -257,7 +257,9 @@ impl Grid {
 
     fn windows(&self, options: &Options) -> Vec<Option<String>> {
         match (&options.window[..], &self.windows[..]) {
-            _ if matches!(self.kind, Kind::Static | Kind::Reprice | Kind::Drain | Kind::Leader) => {
+            _ if self.kind.is_static()
+                || matches!(self.kind, Kind::Reprice | Kind::Drain | Kind::Leader) =>
+            {
                 vec![None]
             }
             ([], []) => vec![None],

@@ -29,6 +29,10 @@ pub(crate) enum Kind {
     Stream,
     /// One answer for all the rows.
     Static,
+    /// The rank of every row.
+    Ranks,
+    /// The hypervolume of all the rows.
+    Hypervolume,
     /// Rows with keys: once every key has a row, each row replaces a random one.
     Reprice,
     /// All the rows go in, and then nine in ten are removed, best first.
@@ -47,6 +51,13 @@ pub(crate) enum Kind {
     Incoherency,
     /// Aggregate nearest neighbours.
     Cann,
+}
+
+impl Kind {
+    /// Whether it has all its rows at hand.
+    pub(crate) fn is_static(self) -> bool {
+        matches!(self, Self::Static | Self::Ranks | Self::Hypervolume)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -259,6 +270,8 @@ impl fmt::Display for Workload {
             (Some(length), ..) => write!(f, ", window {length}")?,
             _ if self.keys > 0 => write!(f, ", {} keys", self.keys)?,
             (_, Kind::Static, _) => write!(f, ", static")?,
+            (_, Kind::Ranks, _) => write!(f, ", ranks")?,
+            (_, Kind::Hypervolume, _) => write!(f, ", hypervolume")?,
             (_, _, Window::PerRow) => write!(f, ", per-row expiry")?,
             _ => write!(f, ", no window")?,
         }

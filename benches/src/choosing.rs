@@ -1,0 +1,57 @@
+//! Ranks and hypervolume of rows that are all at hand: ours, and moocore's.
+
+use anyhow::Result;
+use skyline_select::{Dataset, default_reference, hypervolume};
+
+use crate::checksum::{Checksum, Run};
+use crate::python;
+use crate::solvers::{plain_keys, timed};
+use crate::workload::{Kind, Workload};
+
+/// The algorithms that this machine has for a workload.
+pub(crate) fn algos(workload: &Workload) -> Vec<String> {
+    let has_rival = *python::HAS_MOOCORE && workload.threads == 1 && workload.relation.width() > 1;
+    ["engine"].into_iter().chain(has_rival.then_some("moocore")).map(String::from).collect()
+}
+
+pub(crate) fn run(algo: &str, workload: &Workload, rows: &[f64]) -> Result<Run> {
+    if workload.kind == Kind::Ranks {
+        ranks(algo, workload, rows)
+    } else {
+        volume(algo, workload, rows)
+    }
+}
+
+fn ranks(algo: &str, Workload { relation, threads, .. }: &Workload, rows: &[f64]) -> Result<Run> {
+    let (ranks, time) = match (algo, threads) {
+        ("moocore", _) => {
+            python::moocore("ranks", relation.width(), &plain_keys(algo, relation, rows)?)?
+        }
+        (_, 1) => timed(|| Ok(skyline_engine::ranks(relation.clone(), rows)?))?,
+        _ => {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(*threads).build()?;
+            pool.install(|| timed(|| Ok(skyline_engine::par_ranks(relation.clone(), rows)?)))?
+        }
+    };
+    let mut checksum = Checksum::default();
+    ranks.iter().for_each(|&rank| checksum.add(rank.into()));
+    Ok(Run { time, skyline: ranks.iter().filter(|&&rank| rank == 1).count(), checksum })
+}
+
+/// The reference is the default for all the rows, which is about 1.1 on a sphere.
+fn volume(algo: &str, Workload { relation, .. }: &Workload, rows: &[f64]) -> Result<Run> {
+    let dataset = || Dataset::from_flat(relation.clone(), rows);
+    let reference = default_reference(&dataset()?);
+    let (volumes, time) = match algo {
+        "moocore" => {
+            let keys = plain_keys(algo, relation, &[&reference, rows].concat())?;
+            python::moocore("hypervolume", relation.width(), &keys)?
+        }
+        _ => timed(|| Ok(vec![hypervolume(&dataset()?, &reference)?]))?,
+    };
+    // Sums in different orders differ in their last digits, so only the first ten must agree.
+    let mut checksum = Checksum::default();
+    let digits: String = volumes.iter().map(|volume| format!("{volume:.9e}")).collect();
+    digits.bytes().for_each(|byte| checksum.add(byte.into()));
+    Ok(Run { time, skyline: dataset()?.skyline().len(), checksum })
+}
