@@ -1,7 +1,9 @@
 //! A picture of the skyline over a sample of the beaten rows, as SVG.
 
 mod axis;
+mod dot;
 mod legend;
+mod page;
 mod parallel;
 mod picture;
 mod sample;
@@ -17,7 +19,8 @@ use crate::error::Error;
 use crate::input::Input;
 use crate::output::Tables;
 use axis::Axis;
-use picture::{Dot, Picture};
+use dot::Dot;
+use picture::Picture;
 use sample::{Sample, is_sampled};
 
 /// About this many rows of the ranks after the first are drawn, at most.
@@ -36,12 +39,13 @@ pub struct Plot {
     label: Option<usize>,
     /// The columns of the relation that have logarithmic axes.
     logarithmic: Vec<usize>,
+    sought: Option<Member>,
 }
 
 impl Plot {
     /// A plot for a query with this window.
     pub fn new(window: Window) -> Self {
-        Self { sample: Sample::new(window), label: None, logarithmic: Vec::new() }
+        Self { sample: Sample::new(window), label: None, logarithmic: Vec::new(), sought: None }
     }
 
     /// A plot for an input's query. Any column can be the `label` that names the skyline's rows, and
@@ -72,6 +76,12 @@ impl Plot {
         self.sample.note(batch);
     }
 
+    /// Marks the row that the query [asks about](skyline_table::Front::sought).
+    pub fn mark(&mut self, sought: &Member) {
+        self.sample.rows.retain(|row| row.id != sought.id);
+        self.sought = Some(sought.clone());
+    }
+
     /// Takes the skyline's rows and their equals out of the sample, which then holds only beaten ones.
     pub fn exclude(&mut self, members: &[Member]) {
         let identity = |row: &Member| {
@@ -98,7 +108,8 @@ impl Plot {
     /// A file cannot be read, or a column with a logarithmic axis holds dates.
     pub fn draw_with_rows(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
         self.check_axes(input.intake())?;
-        let mut sampled: Vec<Member> = self.sample.rows.iter().cloned().collect();
+        let mut sampled: Vec<Member> =
+            self.sought.iter().chain(self.sample.rows.iter()).cloned().collect();
         input.complete(&mut sampled)?;
         let (mut tables, names) = (Tables::of(input.layouts()), input.layouts()[0].names());
         let names_every_rank = matches!(input.query().question().pick, Pick::Top(_));
@@ -112,8 +123,9 @@ impl Plot {
             dot.label = label.map(|column| fields[column].trim().into());
             Ok(dot)
         };
-        let picked = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
-        let others = sampled.iter().map(describe).collect::<Result<_, _>>()?;
+        let mut picked: Vec<_> = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
+        let mut others: Vec<_> = sampled.iter().map(describe).collect::<Result<_, _>>()?;
+        picked.extend(self.sought.as_ref().map(|_| Dot { is_sought: true, ..others.remove(0) }));
         Ok(self.picture(input.intake(), members, picked, others))
     }
 

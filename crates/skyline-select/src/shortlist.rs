@@ -4,6 +4,9 @@ use skyline_engine::{Dataset, Depth};
 
 use crate::scale::scaled;
 
+/// Squares of distances that differ by this share are tied. Rounding can part equal ones that much.
+const TIE: f64 = 1e-12;
+
 /// The position and rank of exactly `count` rows, or of all if there are fewer, in order of position.
 ///
 /// It takes whole ranks while they fit, and then a *spread* of the next. For that, each column is
@@ -48,22 +51,19 @@ fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
         }
         squares
     };
-    let mut next = first_best(&distances_from(None), f64::lt);
+    let mut next = first_best(&distances_from(None), f64::min);
     let (mut taken, mut gaps) = (Vec::new(), vec![f64::INFINITY; positions.len()]);
     while taken.len() < count {
         taken.push(positions[next]);
         gaps.iter_mut().zip(distances_from(Some(next))).for_each(|(gap, new)| *gap = gap.min(new));
         // A copy of a taken row has a gap of 0, and must still come before the row itself again.
         gaps[next] = -1.0;
-        next = first_best(&gaps, f64::gt);
+        next = first_best(&gaps, f64::max);
     }
     taken
 }
 
-fn first_best(values: &[f64], is_better: impl Fn(&f64, &f64) -> bool) -> usize {
-    let best = values
-        .iter()
-        .enumerate()
-        .reduce(|best, next| if is_better(next.1, best.1) { next } else { best });
-    best.map_or(0, |(position, _)| position)
+fn first_best(values: &[f64], better: impl Fn(f64, f64) -> f64) -> usize {
+    let best = values.iter().copied().reduce(better).unwrap_or(0.0);
+    values.iter().position(|value| (value - best).abs() <= TIE * best).unwrap_or(0)
 }

@@ -42,10 +42,9 @@ fn in_order_of_choice(rows: &Dataset<'_>) -> Vec<(usize, u32)> {
     for rank in 1..=rows.len() as u32 {
         let all: Vec<usize> = (0..rows.len()).filter(|&row| ranks[row] == rank).collect();
         let distance = |row, other: Option<usize>| -> f64 {
-            let gap = |column| {
-                share(rows, &all, row, column)
-                    - other.map_or(0.0, |it| share(rows, &all, it, column))
-            };
+            // Every range divides 60, so in sixtieths the distances are exact, and so are their ties.
+            let place = |row, column| (60.0 * share(rows, &all, row, column)).round();
+            let gap = |column| place(row, column) - other.map_or(0.0, |it| place(it, column));
             (0..rows.relation().width()).map(|column| gap(column) * gap(column)).sum()
         };
         let mut taken: Vec<usize> = Vec::new();

@@ -65,7 +65,9 @@ impl Hypervolume {
         let (mut chosen_reference, mut reference) = (Vec::new(), Vec::new());
         for (column, default) in default_reference(&rows).into_iter().enumerate() {
             // The default goes through its text, so that giving that text again has the same result.
-            let default = numbers[column].spell(default);
+            let worsen =
+                if query.criteria[column].column == Column::Max { f64::floor } else { f64::ceil };
+            let default = numbers[column].spell(default, worsen);
             let target =
                 self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
             let mut numbers = numbers[column];

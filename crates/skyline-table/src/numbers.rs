@@ -130,11 +130,11 @@ impl Numbers {
         }
     }
 
-    /// A number with all its digits, in the column's own terms.
-    pub(crate) fn spell(&self, value: f64) -> String {
+    /// A number with all its digits, in the column's own terms. Among big integers it is made whole by `round`.
+    pub(crate) fn spell(&self, value: f64, round: fn(f64) -> f64) -> String {
         let digits = match self.origin {
             Some(Cell::BigInteger(origin)) => {
-                origin.saturating_add(value.round() as i128).to_string()
+                origin.saturating_add(round(value) as i128).to_string()
             }
             _ => format!("{value:?}"),
         };

@@ -65,9 +65,11 @@ impl Front {
         let mut settings = FrontSettings::default();
         (settings.keeps_values, settings.is_distinct) = (plot.is_some(), self.distinct);
         let progress = Progress::new(&mut input, true);
-        let (mut members, tally) = job.front((&mut input, &run), &progress, settings, |batch| {
+        let front = job.front((&mut input, &run), &progress, settings, |batch| {
             plot.iter_mut().for_each(|plot| plot.note(batch));
         })?;
+        plot.iter_mut().zip(front.sought()).for_each(|(plot, sought)| plot.mark(sought));
+        let (tally, mut members) = (front.tally(), front.finish()?);
         input.complete(&mut members)?;
         drop(progress);
         self.draw(plot, &input, &members)?;

@@ -43,7 +43,8 @@ impl Hypervolume {
         let mut settings = FrontSettings::default();
         settings.keeps_values = true;
         let progress = Progress::new(&mut input, true);
-        let (members, tally) = job.front((&mut input, &run), &progress, settings, |_| {})?;
+        let front = job.front((&mut input, &run), &progress, settings, |_| {})?;
+        let (tally, members) = (front.tally(), front.finish()?);
         drop(progress);
         let volumes = hypervolume.measure(input.intake(), &members)?;
         job.report(&run, &input, &output, tally);

@@ -9,7 +9,7 @@ use clap::{Args, value_parser};
 use skyline_catalog::{Listing, fastest_for};
 use skyline_flags::{Failure, tell, warn};
 use skyline_io::{Format, Input, Output, Reading};
-use skyline_table::{Batch, Counts, Front, FrontSettings, Member, Query, Tally};
+use skyline_table::{Batch, Counts, Front, FrontSettings, Query, Tally};
 
 use super::flags::{OutputFlags, QuestionFlags};
 use crate::progress::Progress;
@@ -89,15 +89,14 @@ impl Job {
         progress: &Progress,
         mut settings: FrontSettings,
         mut note: impl FnMut(&Batch),
-    ) -> Result<(Vec<Member>, Option<Tally>), Failure> {
+    ) -> Result<Front, Failure> {
         (settings.keeps_tally, settings.threads) = (self.stats, self.reading().threads);
         let mut front = Front::new(input.query(), run.algorithm, settings)?;
         while let Some(batch) = progress.next_batch(input, usize::MAX)? {
             note(&batch);
             front.push(batch)?;
         }
-        let tally = front.tally();
-        Ok((front.finish()?, tally))
+        Ok(front)
     }
 
     fn algorithm(&self, query: &Query) -> Listing {

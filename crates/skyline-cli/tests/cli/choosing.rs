@@ -129,6 +129,12 @@ fn a_shortlist_starts_with_the_balanced_row_and_counts_copies_unless_distinct() 
 }
 
 #[test]
+fn rounding_does_not_break_a_tie_in_a_shortlist() {
+    let input = "a,b,c\n0,10,10\n10,0,10\n10,10,0\n9,7,6\n7,6,9\n";
+    assert_eq!(rows("front --min a,b,c --top 1", input), ["1,9,7,6"]);
+}
+
+#[test]
 fn boxes_do_not_depend_on_which_row_comes_first() {
     for (tolerance, [early, middle, late]) in [
         ("10", ["19", "21", "29"]),
@@ -186,6 +192,8 @@ fn the_default_reference_is_shared_by_the_groups_and_can_be_given_again() {
         outcome.stdout
     );
 
+    let big = run("hypervolume --min a,b", "a,b\n1700000000000000001,10\n1700000000000000003,0\n");
+    assert_eq!(big.stderr, "reference: a=1700000000000000004,b=11.0\n");
     assert_eq!(printed("hypervolume --min a", "a\n"), "hypervolume\n0.0\n");
     assert!(
         run("hypervolume --min a", "a\n1\n").stderr.contains("no row is better than the reference")

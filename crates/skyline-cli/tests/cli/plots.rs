@@ -56,6 +56,24 @@ fn labels_name_the_skyline_and_every_dot_has_its_row() {
 }
 
 #[test]
+fn the_labels_of_close_dots_do_not_change_places() {
+    let svg =
+        plot("--min a --max b --label n", "n,a,b\nlow,50,50\nhigh,50.2,52\nx,0,0\ny,100,100\n");
+    let height = |name| numbers(svg.lines().find(|line| texts(line) == [name]).unwrap(), "y")[0];
+    assert!(height("high") < height("low"), "{svg}");
+}
+
+#[test]
+fn the_row_in_question_is_marked_and_named() {
+    let svg = plot("--min cost,error --why name=oak --label name", MODELS);
+    assert!(
+        ["elm", "oak", "the row in question"].iter().all(|text| texts(&svg).contains(text)),
+        "{svg}"
+    );
+    assert_eq!(svg.matches("<title>name: oak").count(), 1);
+}
+
+#[test]
 fn a_legend_names_groups_and_ranks() {
     let svg = plot("--min cost,error --by kind --rank", MODELS);
     assert!(texts(&svg).ends_with(&["kind", "net", "tree", "rank", "1", "2"]), "{svg}");

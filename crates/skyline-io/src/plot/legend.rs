@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use skyline_table::Member;
 
+use super::dot::Dot;
 use super::svg::{self, Colour, Point, Style};
 
 /// Groups take these in turn, and then again with another shape. The first six are of Okabe and
@@ -15,6 +16,8 @@ pub(super) const COLOURS: [u32; 8] =
 /// The groups that have a style of their own. The rest share one.
 const NAMED_GROUPS: usize = COLOURS.len() * Style::SHAPES;
 const OTHER_GROUPS: u32 = 0x555577;
+
+const SOUGHT: Style = Style { shape: 2, ..Style::plain(COLOURS[1], (1.6, 1.0)) };
 
 const LISTED_RANKS: u32 = 5;
 const WIDEST_NAME: f64 = 220.0;
@@ -32,10 +35,8 @@ pub(super) struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    pub(super) fn new(
-        group_columns: &[String],
-        rows: impl Iterator<Item = &'a Member> + Clone,
-    ) -> Self {
+    pub(super) fn new(group_columns: &[String], dots: &[Dot<'a>]) -> Self {
+        let rows = dots.iter().map(|dot| dot.row);
         let members: BTreeMap<&[u8], &Member> =
             rows.clone().map(|row| (&*row.group, row)).collect();
         let deepest_rank = rows.filter_map(|row| row.rank).max().unwrap_or(1);
@@ -66,6 +67,9 @@ impl<'a> Legend<'a> {
                 legend.add(Some(legend.shaded(0, rank)), &rank.to_string());
             }
         }
+        if dots.iter().any(|dot| dot.is_sought) {
+            legend.add(Some(SOUGHT), "the row in question");
+        }
         legend
     }
 
@@ -77,8 +81,8 @@ impl<'a> Legend<'a> {
         self.entries.is_empty()
     }
 
-    pub(super) fn style(&self, row: &Member) -> Style {
-        self.shaded(self.groups[&*row.group], row.rank.unwrap_or(1))
+    pub(super) fn style(&self, dot: &Dot<'_>) -> Style {
+        if dot.is_sought { SOUGHT } else { self.shaded(self.groups[&*dot.row.group], dot.rank) }
     }
 
     fn shaded(&self, group: usize, rank: u32) -> Style {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::dot::Dot;
 use super::legend::COLOURS;
-use super::picture::{BOTTOM, Chart, Dot, MARGIN, Picture, TOP, y_at};
+use super::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
 use super::svg::{self, Colour, LINE, Style};
 
 /// The axes span at least this width, and lie at least this far apart.
@@ -93,7 +94,7 @@ fn styles(picture: &Picture<'_>, start: impl Fn(&Dot<'_>) -> f64) -> Vec<Style> 
         _ => (1.0, (150.0 / count as f64).clamp(0.25, 0.6)),
     };
     let mut styles: Vec<Style> =
-        dots.iter().map(|dot| Style { stroke, ..picture.legend.style(dot.row) }).collect();
+        dots.iter().map(|dot| Style { stroke, ..picture.legend.style(dot) }).collect();
     if picture.legend.is_empty() {
         let mut from_the_top = Vec::from_iter(0..count);
         from_the_top.sort_by(|&a, &b| start(&dots[a]).total_cmp(&start(&dots[b])));

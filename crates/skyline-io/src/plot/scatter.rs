@@ -5,7 +5,8 @@ use std::fmt;
 
 use skyline_table::Pick;
 
-use super::picture::{BOTTOM, Chart, Dot, MARGIN, Picture, TOP, y_at};
+use super::dot::Dot;
+use super::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
 use super::svg::{self, LINE, Point, Style};
 
 const WIDTH: f64 = 620.0;
@@ -56,19 +57,20 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
             svg::line(
                 &mut svg,
                 steps,
-                Style { stroke: (1.3, 0.7), ..picture.legend.style(dots[0].row) },
+                Style { stroke: (1.3, 0.7), ..picture.legend.style(dots[0]) },
                 &[],
             )?;
         }
     }
     for dot in &picture.picked {
-        svg::dot(&mut svg, place(dot), 3.5, picture.legend.style(dot.row), &dot.tooltip)?;
+        svg::dot(&mut svg, place(dot), 3.5, picture.legend.style(dot), &dot.tooltip)?;
     }
 
     let labels: Vec<_> =
         picture.picked.iter().filter_map(|dot| Some((place(dot), dot.short_label()?))).collect();
-    let mut room = Room { edges: ((left, TOP - 10.0), (width, BOTTOM + 6.0)), taken: Vec::new() };
-    room.taken.extend(labels.iter().map(|&((x, y), _)| ((x - 4.0, y - 4.0), (x + 4.0, y + 4.0))));
+    let (edges, dots) =
+        (((left, TOP - 10.0), (width, BOTTOM + 6.0)), labels.iter().map(|label| label.0).collect());
+    let mut room = Room { edges, dots, taken: Vec::new() };
     let better =
         (1.0 - 2.0 * x.worse_end().unwrap_or(0.0), 2.0 * y.worse_end().unwrap_or(0.0) - 1.0);
     let mut unlabelled = labels.len();
@@ -97,6 +99,7 @@ type Rectangle = (Point, Point);
 /// Where labels can still go.
 struct Room {
     edges: Rectangle,
+    dots: Vec<Point>,
     taken: Vec<Rectangle>,
 }
 
@@ -118,11 +121,16 @@ impl Room {
             let overlaps = |(start, end): &Rectangle| {
                 from.0 < end.0 && start.0 < to.0 && from.1 < end.1 && start.1 < to.1
             };
+            let distance =
+                |&(x, y): &Point| (x - x.clamp(from.0, to.0)).hypot(y - y.clamp(from.1, to.1));
+            // With no line to its dot, a label is read as that of the nearest.
+            let clearance = if gap > TOUCHING { 4.0 } else { distance(&dot) };
             if low.0 <= from.0
                 && low.1 <= from.1
                 && to.0 <= high.0
                 && to.1 <= high.1
                 && !self.taken.iter().any(overlaps)
+                && self.dots.iter().all(|other| distance(other) >= clearance)
             {
                 self.taken.push((from, to));
                 return Some((middle, (gap > TOUCHING).then_some(near)));

@@ -135,12 +135,14 @@ fn close(f: &mut impl Write, element: &str, tooltip: &[String]) -> fmt::Result {
     writeln!(f, r#" class="row"><title>{}</title></{element}>"#, lines.join("\n"))
 }
 
+/// Text gets a white halo only where the viewer can paint that first. Elsewhere it would hide the text.
 pub(super) fn open(f: &mut impl Write, (width, height): Point) -> fmt::Result {
     let (width, height) = (width.ceil(), height.ceil());
     writeln!(
         f,
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="#222" stroke-linecap="round">
-<style>text {{ paint-order: stroke; stroke: #fff; stroke-width: 3px; stroke-linejoin: round; pointer-events: none }} .row:hover {{ stroke: #000; stroke-width: 3px; stroke-opacity: 1 }}</style>
+<style>text {{ pointer-events: none }} .row:hover {{ stroke: #000; stroke-width: 3px; stroke-opacity: 1 }}
+@supports (paint-order: stroke) {{ text {{ paint-order: stroke; stroke: #fff; stroke-width: 3px; stroke-linejoin: round }} }}</style>
 <rect width="100%" height="100%" fill="#fff"/>"##
     )
 }

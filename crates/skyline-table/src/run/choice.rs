@@ -52,11 +52,11 @@ impl Choice {
     pub(super) fn beating(
         &self,
         mut members: Vec<Member>,
-        sought: &Member,
+        sought: Member,
     ) -> Result<Vec<Member>, Error> {
         members.retain(|member| member.group == sought.group && member.id != sought.id);
         let place = members.partition_point(|member| member.id < sought.id);
-        members.insert(place, sought.clone());
+        members.insert(place, sought);
         let rows = self.dataset(members.iter())?;
         let beating: Vec<usize> = match self.boxes(&rows)? {
             Some(boxes) => {

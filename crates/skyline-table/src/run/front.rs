@@ -137,12 +137,17 @@ impl Front {
         }
     }
 
+    /// The row that [`Pick::Why`] asks about, as things stand.
+    pub fn sought(&self) -> Option<&Member> {
+        self.sought.as_ref()?.iter().next_back()
+    }
+
     /// The rows that the query picks, of all groups, in arrival order.
     ///
     /// # Errors
     /// As [`Self::push`]; or a tolerance is too small, or no live row is the one sought.
     pub fn finish(self) -> Result<Vec<Member>, Error> {
-        let query = &self.choice.query;
+        let (query, sought) = (&self.choice.query, self.sought().cloned());
         let mut members = match (self.method, &query.question.pick) {
             (Method::Static(candidates), &Pick::Top(count))
                 if query.tolerances.is_empty() && !self.is_distinct =>
@@ -158,12 +163,9 @@ impl Front {
         if self.is_distinct {
             Member::keep_distinct(&mut members);
         }
-        match self.sought.as_ref().zip(query.sought()) {
-            Some((rows, filter)) => {
-                let sought = rows
-                    .iter()
-                    .next_back()
-                    .ok_or(Error::NoSuchRow { column: filter.column().into() })?;
+        match query.sought() {
+            Some(filter) => {
+                let sought = sought.ok_or(Error::NoSuchRow { column: filter.column().into() })?;
                 self.choice.beating(members, sought)
             }
             None if query.chooses() => self.choice.pick(members),
