@@ -58,9 +58,9 @@ fn labels_name_the_skyline_and_every_dot_has_its_row() {
 #[test]
 fn the_labels_of_close_dots_do_not_change_places() {
     let svg =
-        plot("--min a --max b --label n", "n,a,b\nlow,50,50\nhigh,50.2,52\nx,0,0\ny,100,100\n");
+        plot("data/trials.csv --max accuracy --min latency_ms --label trial --log latency_ms", "");
     let height = |name| numbers(svg.lines().find(|line| texts(line) == [name]).unwrap(), "y")[0];
-    assert!(height("high") < height("low"), "{svg}");
+    assert!(height("t06") < height("t05") && height("t02") < height("t01"), "{svg}");
 }
 
 #[test]

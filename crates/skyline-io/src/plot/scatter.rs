@@ -123,14 +123,14 @@ impl Room {
             };
             let distance =
                 |&(x, y): &Point| (x - x.clamp(from.0, to.0)).hypot(y - y.clamp(from.1, to.1));
-            // With no line to its dot, a label is read as that of the nearest.
-            let clearance = if gap > TOUCHING { 4.0 } else { distance(&dot) };
+            // With no line to its dot, a label must be clearly nearer to that than to any other.
+            let clearance = if gap > TOUCHING { 0.0 } else { distance(&dot) } + 4.0;
             if low.0 <= from.0
                 && low.1 <= from.1
                 && to.0 <= high.0
                 && to.1 <= high.1
                 && !self.taken.iter().any(overlaps)
-                && self.dots.iter().all(|other| distance(other) >= clearance)
+                && self.dots.iter().all(|other| *other == dot || distance(other) >= clearance)
             {
                 self.taken.push((from, to));
                 return Some((middle, (gap > TOUCHING).then_some(near)));
