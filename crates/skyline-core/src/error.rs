@@ -136,7 +136,7 @@ pub enum Error {
         "column {column} holds {value}, which f64 cannot hold exactly; subtract a common origin from the column, or round it yourself"
     )]
     #[non_exhaustive]
-    InexactInteger { column: usize, value: i128 },
+    InexactInteger { column: usize, value: String },
 
     /// Columns differ in length.
     #[error(

@@ -108,7 +108,7 @@ impl Relation {
             let error = match appended {
                 Ok(()) if found == expected => continue,
                 Ok(()) => Error::Width { expected, found },
-                Err(value) => Error::InexactInteger { column: found, value },
+                Err(value) => Error::InexactInteger { column: found, value: value.to_string() },
             };
             return Err(error.in_batch(index));
         }
@@ -126,8 +126,9 @@ impl Relation {
         for (column, numbers) in columns.iter().enumerate() {
             values.clear();
             let appended = numbers.append_to(&mut values);
-            appended
-                .map_err(|value| Error::InexactInteger { column, value }.in_batch(values.len()))?;
+            appended.map_err(|value| {
+                Error::InexactInteger { column, value: value.to_string() }.in_batch(values.len())
+            })?;
             if column == 0 {
                 rows = vec![0.0; values.len() * width];
             } else if values.len() * width != rows.len() {
