@@ -10,7 +10,8 @@ use crate::workload::{Kind, Workload};
 
 /// The algorithms that this machine has for a workload.
 pub(crate) fn algos(workload: &Workload) -> Vec<String> {
-    let has_rival = *python::HAS_MOOCORE && workload.threads == 1 && workload.relation.width() > 1;
+    let has_rival =
+        python::is_installed("moocore") && workload.threads == 1 && workload.relation.width() > 1;
     ["engine"].into_iter().chain(has_rival.then_some("moocore")).map(String::from).collect()
 }
 
@@ -25,7 +26,7 @@ pub(crate) fn run(algo: &str, workload: &Workload, rows: &[f64]) -> Result<Run> 
 fn ranks(algo: &str, Workload { relation, threads, .. }: &Workload, rows: &[f64]) -> Result<Run> {
     let (ranks, time) = match (algo, threads) {
         ("moocore", _) => {
-            python::moocore("ranks", relation.width(), &plain_keys(algo, relation, rows)?)?
+            python::timed("moocore_ranks", &[relation.width()], &plain_keys(algo, relation, rows)?)?
         }
         (_, 1) => timed(|| Ok(skyline_engine::ranks(relation.clone(), rows)?))?,
         _ => {
@@ -45,7 +46,7 @@ fn volume(algo: &str, Workload { relation, .. }: &Workload, rows: &[f64]) -> Res
     let (volumes, time) = match algo {
         "moocore" => {
             let keys = plain_keys(algo, relation, &[&reference, rows].concat())?;
-            python::moocore("hypervolume", relation.width(), &keys)?
+            python::timed("moocore_hypervolume", &[relation.width()], &keys)?
         }
         _ => timed(|| Ok(vec![hypervolume(&dataset()?, &reference)?]))?,
     };

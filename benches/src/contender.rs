@@ -11,7 +11,7 @@ use stars::{Mapping, Stars};
 
 use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{choosing, data, keyed, program, recent, scenario, usage};
+use crate::{choosing, data, frames, keyed, program, python, recent, scenario, usage};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender {
@@ -124,6 +124,11 @@ fn all(kind: Kind) -> Vec<String> {
         Kind::LastN | Kind::Between => recent::ALGOS.map(String::from).into(),
         Kind::Reprice | Kind::Drain | Kind::Leader => keyed::ALGOS.map(String::from).into(),
         Kind::Incoherency | Kind::Cann => scenario::algos(kind),
+        Kind::Frames => frames::ALGOS
+            .into_iter()
+            .filter(|algo| python::is_installed(algo))
+            .map(String::from)
+            .collect(),
         Kind::Cluster => program::cluster::WORKERS.map(String::from).into(),
         Kind::Program => ["front", "watch"].map(String::from).into(),
         Kind::Static | Kind::Ranks | Kind::Hypervolume => {

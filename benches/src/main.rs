@@ -8,6 +8,7 @@ mod choosing;
 mod columns;
 mod contender;
 mod data;
+mod frames;
 mod heap;
 mod keyed;
 mod machine;

@@ -13,7 +13,7 @@ use crate::contender::Contender;
 use crate::data::Data;
 use crate::outcome::Figures;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
-use crate::{choosing, heap, keyed, program, recent, scenario};
+use crate::{choosing, frames, heap, keyed, program, python, recent, scenario};
 
 const MOST_RUNS: usize = 5;
 
@@ -44,24 +44,27 @@ fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -
     if !data.values.is_empty() {
         figures.set("read_ns_per_row", one_read(&data.values).as_nanos() as f64 / data.rows as f64);
     }
-    let contender = Contender::named(algo, workload.kind)?;
+    let contender = || Contender::named(algo, workload.kind);
     let once = || match workload.kind {
-        Kind::Static => whole(contender, workload, data),
+        Kind::Static => whole(contender()?, workload, data),
         Kind::Ranks | Kind::Hypervolume => choosing::run(algo, workload, &data.values),
+        Kind::Frames => frames::run(algo, workload, data),
         _ => keyed::run(algo, workload, data),
     };
     for pass in &workload.passes {
         match (workload.kind, pass) {
-            (Kind::Stream, Pass::Speed) => best_of(figures, || stream(contender, workload, data))?,
+            (Kind::Stream, Pass::Speed) => {
+                best_of(figures, || stream(contender()?, workload, data))?
+            }
             (Kind::Stream, Pass::Steps) => {
-                steps(contender.instrumented(), workload, data, figures)?
+                steps(contender()?.instrumented(), workload, data, figures)?
             }
             (_, Pass::Speed) => best_of(figures, once)?,
             (_, Pass::Steps) => {
                 let (run, bytes) = heap::peak_of(once);
                 figures.record(&run?)?;
-                // That of moocore is in another process.
-                if algo != "moocore" {
+                // A Python package's heap is in another process.
+                if !python::ALGOS.contains(&algo) {
                     figures.set("heap_bytes", bytes as f64);
                 }
             }

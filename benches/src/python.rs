@@ -1,4 +1,4 @@
-//! Rivals that are Python packages. A suite goes on without one that is not installed.
+//! Python packages: ours, and its rivals. A suite goes on without one that is not installed.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -8,7 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-pub(crate) static HAS_MOOCORE: LazyLock<bool> = LazyLock::new(|| can_import("moocore"));
+pub(crate) const ALGOS: [&str; 5] = ["moocore", "paretoset", "mask-numpy", "mask-polars", "python"];
+
+static HAS_PARETOSET: LazyLock<bool> = LazyLock::new(|| can_import("paretoset"));
+static HAS_SKYLINE: LazyLock<bool> = LazyLock::new(|| can_import("skyline._core"));
+static HAS_MOOCORE: LazyLock<bool> = LazyLock::new(|| can_import("moocore"));
 pub(crate) static HAS_POLARS: LazyLock<bool> = LazyLock::new(|| can_import("polars"));
 
 /// It starts in our own folder, so that no file of the user's can stand in for a module.
@@ -18,14 +22,27 @@ pub(crate) fn running(script: &str) -> Command {
     python
 }
 
-/// Asks moocore one of the questions of `moocore_static.py`. Returns its numbers, and the time that it took.
-pub(crate) fn moocore<T: FromStr>(
-    question: &str,
-    width: usize,
+/// Whether the packages that an algorithm needs are installed. Those in Rust need none.
+pub(crate) fn is_installed(algo: &str) -> bool {
+    match algo {
+        "moocore" => *HAS_MOOCORE,
+        "paretoset" => *HAS_PARETOSET,
+        "mask-numpy" => *HAS_SKYLINE,
+        "mask-polars" | "python" => *HAS_SKYLINE && *HAS_POLARS,
+        _ => true,
+    }
+}
+
+/// Runs one of the tasks of `timings.py`. Returns its answer, and the time that it took.
+pub(crate) fn timed<T: FromStr>(
+    task: &str,
+    arguments: &[usize],
     keys: &[f64],
 ) -> Result<(Vec<T>, Duration)> {
-    let mut python = running(include_str!("../moocore_static.py"))
-        .args([question, &width.to_string()])
+    let mut python = running(include_str!("../timings.py"))
+        .env("POLARS_MAX_THREADS", "1")
+        .arg(task)
+        .args(arguments.iter().map(usize::to_string))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()?;
@@ -33,10 +50,10 @@ pub(crate) fn moocore<T: FromStr>(
     python.stdin.take().context("no pipe")?.write_all(&bytes)?;
     let output = String::from_utf8(python.wait_with_output()?.stdout)?;
     let mut words = output.split_whitespace();
-    let seconds = words.next().context("moocore failed")?.parse()?;
+    let seconds = words.next().with_context(|| format!("{task} failed"))?.parse()?;
     let numbers = words.map(|word| word.parse().ok()).collect::<Option<_>>();
     Ok((
-        numbers.context("moocore printed something else than numbers")?,
+        numbers.context("Python printed something else than numbers")?,
         Duration::from_secs_f64(seconds),
     ))
 }

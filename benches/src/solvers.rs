@@ -19,7 +19,10 @@ pub(crate) const ALL: &[(&str, Solver)] = &[
     ("engine", |relation, rows| timed(|| Ok(skyline_engine::skyline(relation.clone(), rows)?))),
     ("bbs", |relation, rows| timed(|| Ok(skyline_catalog::bbs(relation.clone(), rows)?))),
     ("pareto_front", with_pareto_front),
-    ("moocore", with_moocore),
+    ("moocore", |relation, rows| in_python("moocore", "moocore_skyline", relation, rows)),
+    ("paretoset", |relation, rows| in_python("paretoset", "paretoset_skyline", relation, rows)),
+    ("mask-numpy", |relation, rows| in_python("mask-numpy", "mask_numpy", relation, rows)),
+    ("mask-polars", |relation, rows| in_python("mask-polars", "mask_polars", relation, rows)),
 ];
 
 pub(crate) fn timed<T>(solve: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
@@ -83,12 +86,16 @@ fn with_pareto_front(relation: &Relation, rows: &[f64]) -> Result<Answer> {
     widths.get(relation.width() - 1).context("pareto_front is built in for up to 8 columns")?(&keys)
 }
 
-fn with_moocore(relation: &Relation, rows: &[f64]) -> Result<Answer> {
-    let keys = plain_keys("moocore", relation, rows)?;
-    ensure!(*python::HAS_MOOCORE, "moocore is not installed; run `pip install moocore`");
-    ensure!(relation.width() > 1, "moocore needs at least 2 columns");
+fn in_python(algo: &str, task: &str, relation: &Relation, rows: &[f64]) -> Result<Answer> {
+    let keys = plain_keys(algo, relation, rows)?;
+    ensure!(
+        python::is_installed(algo),
+        "{algo} is not installed; docs/benchmarks.md says how to get it"
+    );
+    ensure!(algo != "moocore" || relation.width() > 1, "moocore needs at least 2 columns");
     if keys.is_empty() {
-        return Ok(Answer::default());
+        Ok(Answer::default())
+    } else {
+        python::timed(task, &[relation.width()], &keys)
     }
-    python::moocore("skyline", relation.width(), &keys)
 }

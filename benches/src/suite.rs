@@ -146,8 +146,7 @@ impl Suite {
             if grid.medium == Medium::Parquet && !*python::HAS_POLARS {
                 continue;
             }
-            let available =
-                grid.algos.iter().filter(|name| *name != "moocore" || *python::HAS_MOOCORE);
+            let available = grid.algos.iter().filter(|name| python::is_installed(name));
             let names = &if options.algo.is_empty() {
                 available.cloned().collect()
             } else {

@@ -33,6 +33,8 @@ pub(crate) enum Kind {
     Ranks,
     /// The hypervolume of all the rows.
     Hypervolume,
+    /// A stream in frames, from Rust and from Python.
+    Frames,
     /// Rows with keys: once every key has a row, each row replaces a random one.
     Reprice,
     /// All the rows go in, and then nine in ten are removed, best first.
@@ -221,6 +223,7 @@ impl Workload {
         let kind = match self.kind {
             Kind::Reprice => ", repriced",
             Kind::Drain => ", drained",
+            Kind::Frames => ", in frames",
             Kind::Leader => ", behind a leader",
             Kind::LastN => ", n-of-N",
             Kind::Between => ", (n1,n2)-of-N",

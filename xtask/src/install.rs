@@ -5,7 +5,14 @@ use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::{env, fs};
 
+use crate::python::Environment;
 use crate::{Outcome, cargo};
+
+const PYTHON_JOB: &str = "\
+import pandas, skyline
+flights = pandas.DataFrame({'flight': ['UA 15', 'B6 23'], 'delay': [12, 0], 'minutes': [330, 325]})
+changes = skyline.Stream(min=['delay', 'minutes'], window=10).push(flights)
+print(skyline.front(flights, min=['delay', 'minutes'])['flight'].tolist(), len(changes))";
 
 const FLIGHTS: &str = "flight,delay,minutes\nUA 15,12,330\nB6 23,0,325\n";
 
@@ -23,10 +30,11 @@ pub(crate) fn check() -> Outcome<()> {
     fs::create_dir(&scratch)?;
     let outcome = from_git(&url, &scratch)
         .and_then(|()| from_archives(&url, &scratch))
-        .and_then(|()| as_a_dependency(&url, &scratch));
+        .and_then(|()| as_a_dependency(&url, &scratch))
+        .and_then(|()| in_python(&url, &scratch));
     fs::remove_dir_all(&scratch)?;
     outcome.inspect(|()| {
-        println!("The program works from git and from archives, and so does a git dependency.")
+        println!("The program works from git and from archives, and so do a git dependency and the Python package.")
     })
 }
 
@@ -46,8 +54,7 @@ fn from_git(url: &str, scratch: &Path) -> Outcome<()> {
 
 fn from_archives(url: &str, scratch: &Path) -> Outcome<()> {
     output(Command::new("git").current_dir(scratch).args(["clone", "--quiet", url, "clone"]))?;
-    let package =
-        "package --locked --workspace --no-verify --exclude skyline-benches --exclude xtask";
+    let package = "package --locked --workspace --no-verify --exclude skyline-benches --exclude skyline-python --exclude xtask";
     output(cargo_in(scratch).current_dir(scratch.join("clone")).args(package.split(' ')))?;
     fs::remove_dir_all(scratch.join("clone"))?;
 
@@ -90,6 +97,37 @@ fn as_a_dependency(url: &str, scratch: &Path) -> Outcome<()> {
     output(cargo_in(scratch).current_dir(&project).args(["add", "--git", url, "skyline-engine"]))?;
     let printed = output(cargo_in(scratch).current_dir(&project).arg("run"))?;
     expect(&printed, "UA 15 arrived\nUA 15 dominated\nB6 23 arrived\n")
+}
+
+/// Installs the package from a wheel, from the source archive and from git, each into an environment
+/// that has nothing else.
+fn in_python(url: &str, scratch: &Path) -> Outcome<()> {
+    let builder = Environment::at(&scratch.join("builder"))?;
+    output(builder.pip_install().arg("maturin"))?;
+    output(Command::new("git").current_dir(scratch).args(["clone", "--quiet", url, "clone"]))?;
+    let (package, target) = (scratch.join("clone/crates/skyline-python"), scratch.join("target"));
+    let mut sources = Vec::new();
+    for (kind, arguments) in [("wheel", &["build", "--locked"][..]), ("archive", &["sdist"])] {
+        let mut maturin = builder.python();
+        maturin.current_dir(&package).env("CARGO_TARGET_DIR", &target).args(["-m", "maturin"]);
+        output(maturin.args(arguments).arg("--out").arg(scratch.join(kind)))?;
+        let built = fs::read_dir(scratch.join(kind))?.next().ok_or("maturin built nothing")??;
+        sources.push(built.path().into_os_string());
+    }
+    fs::remove_dir_all(scratch.join("clone"))?;
+    sources.push(format!("git+{url}#subdirectory=crates/skyline-python").into());
+
+    for (number, source) in sources.into_iter().enumerate() {
+        let user = Environment::at(&scratch.join(format!("user-{number}")))?;
+        let mut pip = user.pip_install();
+        pip.env("CARGO_TARGET_DIR", &target).env("MATURIN_PEP517_ARGS", "--profile dev");
+        output(pip.current_dir(scratch).arg("--no-cache-dir").arg(source).arg("pandas"))?;
+        expect(
+            &output(user.python().current_dir(scratch).args(["-c", PYTHON_JOB]))?,
+            "['B6 23'] 3\n",
+        )?;
+    }
+    Ok(())
 }
 
 fn try_program(scratch: &Path, root: &str) -> Outcome<()> {

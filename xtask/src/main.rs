@@ -1,6 +1,7 @@
 //! `cargo xtask`: the workspace's own commands. It only calls other programs, so it builds in a moment.
 
 mod install;
+mod python;
 
 use std::env;
 use std::process::{Command, ExitCode};
@@ -11,6 +12,7 @@ Usage: cargo xtask <COMMAND>
 Commands:
   bench           Compare the algorithms side by side; see `cargo xtask bench --help`
   check-install   Install the last commit from git and from its archives, and try it
+  test            Run the Rust tests, and then the Python ones in an environment of their own
   semver REV      Check that the libraries' APIs keep all that they had at a git revision";
 
 fn main() -> ExitCode {
@@ -20,6 +22,7 @@ fn main() -> ExitCode {
             cargo().args(["run", "--release", "--package", "skyline-benches", "--"]).args(rest),
         ),
         Some((Some("check-install"), [])) => install::check().map(|()| ExitCode::SUCCESS),
+        Some((Some("test"), [])) => test().map(|()| ExitCode::SUCCESS),
         Some((Some("semver"), [revision])) => semver(revision),
         Some((Some("help" | "--help" | "-h"), _)) => {
             println!("{USAGE}");
@@ -45,6 +48,19 @@ fn cargo() -> Command {
 fn pass_on(command: &mut Command) -> Outcome<ExitCode> {
     let status = command.status().map_err(|error| format!("cannot run cargo: {error}"))?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+}
+
+/// Shows a command's output as it comes, and fails if the command does.
+fn run(command: &mut Command) -> Outcome<()> {
+    let status = command.status().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}
+
+fn test() -> Outcome<()> {
+    // Built along with the tests, the extension module shares all their compiled dependencies.
+    run(cargo().args(["build", "--workspace", "--all-features", "--lib", "--tests"]))?;
+    run(cargo().args(["test", "--workspace", "--all-features"]))?;
+    python::test()
 }
 
 fn semver(revision: &std::ffi::OsStr) -> Outcome<ExitCode> {

@@ -9,5 +9,6 @@ mod parquet;
 mod reader;
 mod shared_file;
 
+pub use column::Column as ArrowColumn;
 pub use origin::silence_caught_panics;
 pub(crate) use reader::{ColumnReader, Completion};

@@ -46,6 +46,8 @@ mod source;
 mod text;
 
 pub use checkpoint::Checkpoint;
+#[doc(hidden)]
+pub use columnar::ArrowColumn;
 pub use columnar::silence_caught_panics;
 pub use error::{Error, Malformed, Unfit};
 pub use input::{Input, column_names};

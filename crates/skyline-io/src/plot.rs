@@ -13,7 +13,7 @@ mod svg;
 use std::collections::HashSet;
 
 use skyline_core::Window;
-use skyline_table::{Batch, Intake, Member, Pick};
+use skyline_table::{Batch, Error as TableError, Header, Intake, Member, Pick};
 
 use crate::error::Error;
 use crate::input::Input;
@@ -54,21 +54,30 @@ impl Plot {
     /// # Errors
     /// There is no such column.
     pub fn of(input: &Input, label: Option<&str>, logarithmic: &[String]) -> Result<Self, Error> {
-        let label = label.map(|name| input.layouts()[0].header.position(name)).transpose()?;
-        let compared = logarithmic.iter().map(|name| input.query().compared_column(name));
+        Ok(Self::of_table(input.intake(), &input.layouts()[0].header, label, logarithmic)?)
+    }
+
+    /// As [`of`](Self::of), for a table that is no file.
+    #[doc(hidden)]
+    pub fn of_table(
+        intake: &Intake,
+        header: &Header,
+        label: Option<&str>,
+        logarithmic: &[String],
+    ) -> Result<Self, TableError> {
+        let label = label.map(|name| header.position(name)).transpose()?;
+        let compared = logarithmic.iter().map(|name| intake.query().compared_column(name));
         let plot = Self {
             label,
             logarithmic: compared.collect::<Result<_, _>>()?,
-            ..Self::new(input.query().window())
+            ..Self::new(intake.query().window())
         };
-        plot.check_axes(input.intake()).map(|()| plot)
+        plot.check_axes(intake).map(|()| plot)
     }
 
-    fn check_axes(&self, intake: &Intake) -> Result<(), Error> {
-        Ok(self
-            .logarithmic
-            .iter()
-            .try_for_each(|&column| intake.check_numbers(column, LOGARITHMIC))?)
+    #[doc(hidden)]
+    pub fn check_axes(&self, intake: &Intake) -> Result<(), TableError> {
+        self.logarithmic.iter().try_for_each(|&column| intake.check_numbers(column, LOGARITHMIC))
     }
 
     /// Notes a batch that the skyline is given.
@@ -108,14 +117,35 @@ impl Plot {
     /// A file cannot be read, or a column with a logarithmic axis holds dates.
     pub fn draw_with_rows(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
         self.check_axes(input.intake())?;
-        let mut sampled: Vec<Member> =
-            self.sought.iter().chain(self.sample.rows.iter()).cloned().collect();
-        input.complete(&mut sampled)?;
-        let (mut tables, names) = (Tables::of(input.layouts()), input.layouts()[0].names());
-        let names_every_rank = matches!(input.query().question().pick, Pick::Top(_));
-        let mut describe = |row| -> Result<Dot<'_>, Error> {
-            let mut dot = Dot::new(row);
-            let fields = tables.texts(&row.record).map_err(Error::Write)?;
+        let (mut background, mut tables) = (self.background(), Tables::of(input.layouts()));
+        input.complete(&mut background)?;
+        let texts = |row: &Member| tables.texts(&row.record).map_err(Error::Write);
+        self.draw_with_texts(
+            input.intake(),
+            [members, &background],
+            input.layouts()[0].names(),
+            texts,
+        )
+    }
+
+    /// The row that is marked, if any is, and then the sample.
+    #[doc(hidden)]
+    pub fn background(&self) -> Vec<Member> {
+        self.sought.iter().chain(self.sample.rows.iter()).cloned().collect()
+    }
+
+    /// Draws members over the [background](Self::background). `texts` gives a row's field in each named column.
+    #[doc(hidden)]
+    pub fn draw_with_texts<E>(
+        &self,
+        intake: &Intake,
+        [members, background]: [&[Member]; 2],
+        names: &[String],
+        mut texts: impl FnMut(&Member) -> Result<Vec<String>, E>,
+    ) -> Result<String, E> {
+        let names_every_rank = matches!(intake.query().question().pick, Pick::Top(_));
+        let mut describe = |row| -> Result<Dot<'_>, E> {
+            let (mut dot, fields) = (Dot::new(row), texts(row)?);
             let lines = names.iter().zip(&fields).map(|(name, field)| format!("{name}: {field}"));
             dot.tooltip.extend(row.rank.map(|rank| format!("rank {rank}")));
             dot.tooltip.extend(lines.take(TOOLTIP.0).map(|line| svg::shortened(&line, TOOLTIP.1)));
@@ -124,9 +154,9 @@ impl Plot {
             Ok(dot)
         };
         let mut picked: Vec<_> = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
-        let mut others: Vec<_> = sampled.iter().map(describe).collect::<Result<_, _>>()?;
+        let mut others: Vec<_> = background.iter().map(describe).collect::<Result<_, _>>()?;
         picked.extend(self.sought.as_ref().map(|_| Dot { is_sought: true, ..others.remove(0) }));
-        Ok(self.picture(input.intake(), members, picked, others))
+        Ok(self.picture(intake, members, picked, others))
     }
 
     fn picture(

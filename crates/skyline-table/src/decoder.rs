@@ -334,7 +334,7 @@ impl Decoder {
         Ok((Some(time), expiry.transpose().map_err(in_column(column + 1))?))
     }
 
-    fn arrival(&mut self, field: Field<'_>) -> Result<Tick, Problem> {
+    pub(crate) fn arrival(&mut self, field: Field<'_>) -> Result<Tick, Problem> {
         let time = Tick::try_from(self.moment(field)?).ok().filter(|&time| time != NEVER);
         let time = time.ok_or(Problem::OffTheClock)?;
         match self.query.window {

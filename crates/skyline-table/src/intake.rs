@@ -1,5 +1,7 @@
 //! From the records of one or more tables to batches of rows in time order.
 
+mod withdrawals;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ use crate::header::Header;
 use crate::notation::Notation;
 use crate::numbers::Numbers;
 use crate::query::Query;
-use crate::records::Records;
+use crate::records::{Record, Records};
 use crate::reorder::Reorder;
 
 /// How many records have come, and how many of them gave no row.
@@ -33,7 +35,7 @@ pub struct Counts {
 
 /// Turns records into rows: it makes values exact, applies the rules for missing values and late
 /// rows, and remembers what it has learnt of how the table is written.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Intake {
     pub(crate) decoder: Decoder,
     pub(crate) gate: Gate,
@@ -92,18 +94,25 @@ impl Intake {
         self.counts.dropped += decoded.dropped;
         self.counts.filtered += decoded.filtered;
 
-        let outcome = outcome.map_err(|Fault(column, problem)| {
-            Error::Field(Box::new(FieldError {
-                place: records.place(range.start),
-                column: self.names[column].clone(),
-                value: records.field(range.start, column).to_string(),
-                problem,
-            }))
-        });
+        let outcome = outcome.map_err(|fault| self.refusal(&**records, range.start, fault));
         match self.in_order(self.batch(decoded.rows, Some(records.clone()))) {
             Ok(batch) => (batch, outcome),
             Err(error) => (self.batch(Rows::default(), None), Err(error)),
         }
+    }
+
+    fn refusal(
+        &self,
+        records: &impl Records,
+        record: usize,
+        Fault(column, problem): Fault,
+    ) -> Error {
+        Error::Field(Box::new(FieldError {
+            place: records.place(record),
+            column: self.names[column].clone(),
+            value: records.field(record, column).to_string(),
+            problem,
+        }))
     }
 
     /// Whether a draft holds what decoding its records now would give. If so, its times are noted.
@@ -198,6 +207,16 @@ impl Intake {
     /// How many rows are held back, in case earlier ones come.
     pub fn held(&self) -> usize {
         self.reorder.held.len()
+    }
+
+    /// The records of those rows.
+    #[doc(hidden)]
+    pub fn held_records(&self) -> impl Iterator<Item = &Record> {
+        self.reorder
+            .held
+            .values()
+            .filter(|held| held.arrives != Some(false))
+            .map(|held| &held.record)
     }
 
     /// Checks that one of the relation's columns holds numbers that count from zero, as far as the

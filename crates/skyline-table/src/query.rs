@@ -216,7 +216,8 @@ impl Query {
 
     /// Whether it has a filter or a key, so that a record may be a [`Withdrawal`](crate::Withdrawal).
     pub fn has_withdrawals(&self) -> bool {
-        !(self.question.filters.is_empty() && self.question.key.is_empty())
+        let Question { filters, key, may_advance, .. } = &self.question;
+        *may_advance || !(filters.is_empty() && key.is_empty())
     }
 }
 

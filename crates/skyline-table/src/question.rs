@@ -50,6 +50,9 @@ pub struct Question {
     /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`].
     /// A [`Watch`](crate::Watch) takes none.
     pub tolerances: Vec<(String, Tolerance)>,
+    /// Whether [`Intake::advance`](crate::Intake::advance) may be called even with no key or filter.
+    #[doc(hidden)]
+    pub may_advance: bool,
 }
 
 /// Which rows of each group a [`Front`](crate::Front) returns.

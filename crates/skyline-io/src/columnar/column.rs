@@ -9,7 +9,8 @@ use skyline_table::Field;
 use crate::item::{self, Item};
 use crate::shape::{Scalar, Shape};
 
-pub(super) struct Column {
+/// An Arrow array, as fields.
+pub struct Column {
     nulls: Option<NullBuffer>,
     values: Values,
     /// That of a list or a struct is `Null`, and is never asked for.
@@ -35,7 +36,19 @@ fn offsets(offsets: &[impl ArrowNativeType]) -> Vec<usize> {
     offsets.iter().map(|offset| offset.as_usize()).collect()
 }
 
+impl std::fmt::Debug for Column {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Column({:?})", self.scalar)
+    }
+}
+
 impl Column {
+    /// `None` if the array holds lists, structs or anything else that is no field.
+    pub fn of_scalars(array: &dyn Array) -> Option<Self> {
+        matches!(Shape::of_type(array.data_type()), Some(Shape::Scalar(_)))
+            .then(|| Self::new(array))
+    }
+
     /// The array's type must have a [`Shape`].
     pub(super) fn new(array: &dyn Array) -> Self {
         let child = |array: &dyn Array| Box::new(Self::new(array));
@@ -94,12 +107,13 @@ impl Column {
         }
     }
 
-    pub(super) fn field(&self, row: usize) -> Field<'_> {
+    /// As [`Records::field`](skyline_table::Records::field).
+    pub fn field(&self, row: usize) -> Field<'_> {
         self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))
     }
 
     /// As [`Records::read_numbers`](skyline_table::Records::read_numbers), for the usual types.
-    pub(super) fn read_numbers(&self, first: usize, out: &mut [f64]) {
+    pub fn read_numbers(&self, first: usize, out: &mut [f64]) {
         fn convert<const SIZE: usize>(
             bytes: &[u8],
             out: &mut [f64],

@@ -202,6 +202,23 @@ impl Watch {
         Tally { arrivals: self.skyline.arrivals(), members: self.skyline.len(), ..self.tally }
     }
 
+    /// The records of the rows on the skyline, in arrival order.
+    #[doc(hidden)]
+    pub fn member_records(&mut self) -> Result<impl Iterator<Item = &Record>, Error> {
+        self.records(self.skyline.members())
+    }
+
+    /// The records of all the rows that a later change may be about, in arrival order.
+    #[doc(hidden)]
+    pub fn retained_records(&mut self) -> Result<impl Iterator<Item = &Record>, Error> {
+        self.records(self.skyline.retained())
+    }
+
+    fn records(&mut self, ids: Vec<RowId>) -> Result<impl Iterator<Item = &Record>, Error> {
+        self.store.copy(&ids)?;
+        Ok(ids.into_iter().map(|id| self.store.record(id)))
+    }
+
     pub(super) fn take_members(&mut self) -> Result<Vec<Member>, Error> {
         self.store.take(&self.skyline.members())
     }

@@ -1,0 +1,104 @@
+"""Times one Python package's answer, for the benchmark runner.
+
+Takes the name of a task and its numbers as arguments, of which the first is the number of columns,
+and rows of native-endian float64 on standard input. Prints the seconds taken, and then the answer.
+Each task imports only its own package, and gets ready outside the timing.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.float64]
+#: What is timed, and what turns its result into the numbers to print.
+Task = tuple[Callable[[], Any], Callable[[Any], Iterable[Any]]]
+
+FRAME_ROWS = 65_536
+#: A quick task is repeated for this many seconds, and its best time counts.
+REPEATED_FOR = 0.2
+
+
+def moocore_skyline(rows: Rows) -> Task:
+    import moocore
+
+    return lambda: moocore.is_nondominated(rows, keep_weakly=True), np.flatnonzero
+
+
+def moocore_ranks(rows: Rows) -> Task:
+    import moocore
+
+    return lambda: moocore.pareto_rank(rows), lambda ranks: ranks - ranks.min() + 1
+
+
+def moocore_hypervolume(rows: Rows) -> Task:
+    """The first row is the reference."""
+    import moocore
+
+    return lambda: moocore.hypervolume(rows[1:], ref=rows[0]), lambda volume: [volume]
+
+
+def paretoset_skyline(rows: Rows) -> Task:
+    from paretoset import paretoset
+
+    paretoset(rows[:100].copy(), distinct=False)  # The first call compiles it.
+    return lambda: paretoset(rows, distinct=False), np.flatnonzero
+
+
+def mask_numpy(rows: Rows) -> Task:
+    import skyline
+
+    # A small array never gets threads, and a call with no arguments is what people write.
+    query: Any = {"threads": 1} if len(rows) > 1000 else {}
+    return lambda: skyline.mask(rows, **query), np.flatnonzero
+
+
+def mask_polars(rows: Rows) -> Task:
+    import polars
+    import skyline
+
+    frame = polars.DataFrame(rows, orient="row").rechunk()
+    return lambda: skyline.mask(frame, min=frame.columns, threads=1), np.flatnonzero
+
+
+def stream(rows: Rows, window: int) -> Task:
+    """The answer is the arrival number of each change."""
+    import polars
+    import skyline
+
+    starts = range(0, len(rows), FRAME_ROWS)
+    frames = [
+        polars.DataFrame(rows[start : start + FRAME_ROWS], orient="row")
+        for start in starts
+    ]
+
+    def push_all() -> list[Any]:
+        live = skyline.Stream(min=frames[0].columns, window=window, threads=1)
+        return [live.push(frame) for frame in frames]
+
+    return push_all, lambda changes: polars.concat(changes)["_row"]
+
+
+def main() -> None:
+    width, *numbers = map(int, sys.argv[2:])
+    rows = (
+        np.frombuffer(sys.stdin.buffer.read(), dtype=np.float64)
+        .reshape(-1, width)
+        .copy()
+    )
+    work, as_numbers = globals()[sys.argv[1]](rows, *numbers)
+    best, deadline = float("inf"), time.perf_counter() + REPEATED_FOR
+    while True:
+        began = time.perf_counter()
+        answer = work()
+        best = min(best, time.perf_counter() - began)
+        if time.perf_counter() > deadline:
+            break
+    print(best, *as_numbers(answer))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Exact skylines (Pareto fronts) of arrays, frames and streams.
+
+The skyline is the rows that no other row beats in every respect.
+
+>>> import skyline
+>>> hotels = [{"price": 80, "stars": 3}, {"price": 90, "stars": 3}, {"price": 120, "stars": 5}]
+>>> skyline.front(hotels, min="price", max="stars")
+[{'price': 80, 'stars': 3}, {'price': 120, 'stars': 5}]
+
+Data is a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list of rows or dicts.
+Every function takes the keyword arguments that `Query` describes.
+"""
+
+from skyline._answers import crowding, front, hypervolume, mask, plot, rank, why
+from skyline._errors import DataError, QueryError
+from skyline._plot import Plot
+from skyline._query import Query
+from skyline._stream import Stream
+
+__all__ = [
+    "DataError",
+    "Plot",
+    "Query",
+    "QueryError",
+    "Stream",
+    "crowding",
+    "front",
+    "hypervolume",
+    "mask",
+    "plot",
+    "rank",
+    "why",
+]

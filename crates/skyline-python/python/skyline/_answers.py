@@ -1,0 +1,212 @@
+"""Questions about rows that are all at hand."""
+
+from __future__ import annotations
+
+import operator
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyline import _core
+from skyline._errors import DataError, QueryError
+from skyline._interrupt import LONG_FROM, interruptibly
+from skyline._pieces import cell
+from skyline._plot import Plot
+from skyline._query import ALL_RANKS, CORES, Asked, Name, Names, Query, ask, names, point
+from skyline._search import Search
+from skyline._tables import Table, table_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Data = TypeVar("Data")
+T = TypeVar("T")
+
+_CHOICES = ("layers", "top")
+_PLAIN_ARGUMENTS = {"min", "max", "threads"}
+
+
+def front(data: Data, **query: Unpack[Query]) -> Data:
+    """The rows that no other row beats, in their order, as the same kind of object.
+
+    Equal rows all stay, unless `distinct`. With `layers` or `top`, deeper rows are chosen too.
+
+    >>> front(np.array([[1, 4], [2, 2], [3, 3]]))
+    array([[1, 4],
+           [2, 2]])
+    """
+    table = table_of(data)
+    return cast(Data, table.take(np.flatnonzero(mask(table.data, **query))).original())
+
+
+def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
+    """For each row, whether `front` chooses it.
+
+    >>> mask([[80, 3], [90, 3], [120, 5]], min=0, max=1)
+    array([ True, False,  True])
+    """
+    if (chosen := _in_place(_core.plain_mask, data, query)) is not None:
+        return chosen
+    table = table_of(data)
+    chosen = np.zeros(len(table), np.bool_)
+    chosen[Search(table, ask(query)).run().positions] = True
+    return chosen
+
+
+def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
+    """Each row's rank. Rank 1 is the skyline, rank 2 that of the rest, and so on.
+
+    Equal rows share a rank. A row that is skipped, not live or not chosen has 0.
+
+    >>> rank([[1, 1], [3, 3], [2, 2], [None, 0]], missing="skip")
+    array([1, 3, 2, 0])
+    """
+    if (ranks := _in_place(_core.plain_ranks, data, query)) is not None:
+        return ranks
+    table, asked = table_of(data), ask(query)
+    search = Search(table, asked if asked.layers or asked.top else _every_rank(asked)).run()
+    ranks = np.zeros(len(table), np.int64)
+    ranks[search.positions] = search.ranks
+    return ranks
+
+
+def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
+    """Each row's crowding distance within its rank, as NSGA-II measures it.
+
+    The ends of a rank have infinity. A row that is skipped or not live has 0, and none has NaN.
+
+    >>> crowding([[0, 8], [2, 4], [4, 2], [8, 0]]).tolist()
+    [inf, 1.25, 1.25, inf]
+    """
+    table, asked = table_of(data), _every_rank(ask(query, refused=(*_CHOICES, "tolerance")))
+    search = Search(table, asked, keeps_values=True).run()
+    distances = np.zeros(len(table))
+    distances[search.positions] = interruptibly(lambda _: search.core.crowding(), search.is_long)
+    return distances
+
+
+def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> Any:
+    """The exact volume of all that the skyline beats, up to a reference point. More is better.
+
+    It is a float or, with `by`, a dict with one for each group. `reference` is a dict by column, or
+    one value for each compared column in the data's order, or one for all. Without it, each column's
+    is the skyline's worst plus a tenth of its range, and a warning says what that is.
+
+    >>> hypervolume([[1, 3], [2, 1]], reference=[4, 4])
+    7.0
+    """
+    table, asked = table_of(data), ask(query, refused=_CHOICES)
+    search = Search(table, asked, keeps_values=True)
+    given = point("reference", _by_column(reference, table, search.asked))
+    search.run()
+    # Even a few rows can take long, if they have many columns.
+    is_long = search.is_long or len(search.positions) ** len(search.asked.compared()) > 10**12
+    volumes, chosen = interruptibly(lambda _: search.core.hypervolume(given), is_long)
+    if chosen:
+        values = ", ".join(f"{name}={value}" for name, value in chosen)
+        warnings.warn(f"no reference= was given, so it is {values}", stacklevel=2)
+    if not asked.by:
+        return volumes[0][1] if volumes else 0.0
+    firsts = table.take(np.array([row for row, _ in volumes], np.int64))
+    fields = (
+        [firsts.values(_core.position(table.names, name)) for name in asked.by] if volumes else [[]]
+    )
+    groups = fields[0] if len(fields) == 1 else zip(*fields, strict=True)
+    return {group: volume for group, (_, volume) in zip(groups, volumes, strict=True)}
+
+
+def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Data:
+    """The skyline rows that beat one row. There are none if it is on the skyline itself.
+
+    `row` is a position from 0, never a label. Or it is a dict such as `{"id": 100}`, for the last
+    live row that has those values.
+
+    >>> why([[1, 4], [2, 2], [3, 3]], 2)
+    [[2, 2]]
+    """
+    table = table_of(data)
+    search = Search(table, ask(query, refused=_CHOICES), sought=_sought(table, row)).run()
+    return cast(Data, table.take(np.sort(search.positions)).original())
+
+
+def plot(
+    data: Any, *, label: Name | None = None, log: Names | None = None, **query: Unpack[Query]
+) -> Plot:
+    """The rows that `front` chooses, over a sample of the others, each with its row as a tooltip.
+
+    Two columns make a scatter, and more make parallel coordinates. `label` is the column that names
+    the rows, and `log` the columns with logarithmic axes.
+
+    >>> plot([[1, 4], [2, 2], [3, 3]]).svg[:4]
+    '<svg'
+    """
+    table = table_of(data)
+    search = Search(table, ask(query), keeps_values=True)
+    search.core.start_plot(None if label is None else str(label), names(log))
+    return Plot(search.run().core.draw(table.texts))
+
+
+def _every_rank(asked: Asked) -> Asked:
+    return replace(asked, layers=ALL_RANKS)
+
+
+def _in_place(
+    solve: Callable[[NDArray[np.float64], list[bool], int], T | None], data: Any, query: Query
+) -> T | None:
+    """The answer for an array of floats that needs no copy, if `min` and `max` share its columns."""
+    if type(data) is not np.ndarray or data.ndim != 2 or data.dtype != np.float64:
+        return None
+    is_max, threads = [False] * data.shape[1], CORES
+    if query:
+        if not _PLAIN_ARGUMENTS.issuperset(query):
+            return None
+        if any(iter(it) is it for it in query.values() if isinstance(it, Iterable)):
+            return None
+        asked, columns = ask(query), [str(column) for column in range(data.shape[1])]
+        if asked.compared() and sorted(asked.compared()) != sorted(columns):
+            return None
+        is_max, threads = [column in asked.max for column in columns], asked.threads
+    if not data.flags.aligned:
+        return None
+    if data.size < LONG_FROM:
+        return solve(data, is_max, threads)
+    return interruptibly(lambda _: solve(data, is_max, threads), is_long=True)
+
+
+def _by_column(reference: Any, table: Table, asked: Asked) -> Any:
+    if reference is None or hasattr(reference, "items"):
+        return reference
+    columns = sorted(
+        asked.compared(), key=lambda name: _core.position(asked.header_of(table), name)
+    )
+    is_several = isinstance(reference, Iterable) and not isinstance(reference, str)
+    values = list(reference) if is_several else [reference] * len(columns)
+    if len(values) != len(columns) and len(table):
+        raise QueryError(
+            f"reference= has {len(values)} values, but {len(columns)} columns are compared"
+        )
+    return dict(zip(columns, values, strict=False))
+
+
+def _sought(table: Table, row: int | Mapping[Any, Any]) -> NDArray[np.bool_]:
+    if isinstance(row, Mapping):
+        marks = np.ones(len(table), np.bool_)
+        for name, wanted in row.items():
+            fields = table.values(_core.position(table.names, str(name)))
+            marks &= np.array([cell(field) == cell(wanted) for field in fields], np.bool_)
+        if not marks.any():
+            raise DataError(f"no row has {dict(row)!r}")
+        return marks
+    if not hasattr(row, "__index__"):
+        raise TypeError(f"row is a position or a dict such as {{'id': 100}}, not {row!r}")
+    if not -len(table) <= operator.index(row) < len(table):
+        raise DataError(
+            f"there is no row {row}: positions count from 0, and there are {len(table)}"
+        )
+    marks = np.zeros(len(table), np.bool_)
+    marks[operator.index(row)] = True
+    return marks

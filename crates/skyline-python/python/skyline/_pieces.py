@@ -1,0 +1,98 @@
+"""Columns and values in the forms that the extension module reads."""
+
+import datetime as dt
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: A time is what it means, and a count of nanoseconds or, for a date, of days.
+Cell = None | bool | int | float | str | tuple[str, int]
+
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_EPOCH = dt.datetime(1970, 1, 1)
+_PLAIN = (float, int, str, bool, type(None))
+
+
+class Piece(NamedTuple):
+    """One column of a block of rows. `block.rs` lists the kinds."""
+
+    kind: str
+    values: Any
+    nulls: NDArray[np.bool_] | None = None
+    unit: int = 1
+    categories: Sequence[Cell] = ()
+
+
+#: Gives a column's piece for some rows.
+Reader = Callable[[slice], Piece]
+
+
+def cell(value: Any) -> Cell:
+    """Whatever is no number, time or missing value is read from its text."""
+    if type(value) in _PLAIN:
+        return value  # type: ignore[no-any-return]
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        piece = of_times(np.array([value]))
+        return None if np.isnat(value) else (piece.kind, int(piece.values[0]) * piece.unit)
+    if isinstance(value, np.bool_ | np.integer | np.floating):
+        return float(value) if isinstance(value, np.floating) else value.item()
+    if isinstance(value, dt.timedelta):
+        return "duration", _nanoseconds(value) + getattr(value, "nanoseconds", 0)
+    if isinstance(value, dt.datetime):
+        offset = value.utcoffset()
+        since = (
+            dt.datetime.combine(value.date(), value.time()) - _EPOCH - (offset or dt.timedelta())
+        )
+        meaning = "datetime" if offset is None else "instant"
+        return meaning, _nanoseconds(since) + getattr(value, "nanosecond", 0)
+    if isinstance(value, dt.date):
+        return "date", (value - _EPOCH.date()).days
+    return str(value)
+
+
+def _nanoseconds(length: dt.timedelta) -> int:
+    return ((length.days * 86_400 + length.seconds) * 10**6 + length.microseconds) * 1000
+
+
+def of_objects(values: Iterable[Any]) -> Piece:
+    return Piece("cells", [it if type(it) in _PLAIN else cell(it) for it in values])
+
+
+def of_times(values: NDArray[Any], meaning: str = "datetime") -> Piece:
+    unit, steps = np.datetime_data(values.dtype)
+    if values.dtype.kind == "m":
+        meaning = "duration"
+    elif (unit, steps) == ("D", 1):
+        meaning = "date"
+    if unit in ("ps", "fs", "as"):
+        raise TypeError(f"times in {unit} are too fine; cast them to nanoseconds")
+    if meaning != "date" and unit not in _NANOSECONDS:
+        values, unit, steps = values.astype(f"{values.dtype.kind}8[s]"), "s", 1
+    nanoseconds = _NANOSECONDS.get(unit, 1) * steps
+    return Piece(meaning, values.astype(np.int64), np.isnat(values), nanoseconds)
+
+
+def of_array(values: NDArray[Any]) -> Piece:
+    """The piece for a 1-D array of any type."""
+    if isinstance(values, np.ma.MaskedArray):
+        piece, masked = of_array(np.asarray(values.data)), np.ma.getmaskarray(values)
+        return piece._replace(nulls=masked if piece.nulls is None else masked | piece.nulls)
+    kind, size = values.dtype.kind, values.dtype.itemsize
+    if kind in "Mm":
+        return of_times(values)
+    if kind == "c" or (kind == "f" and size > 8):
+        raise TypeError(f"{values.dtype} cannot be compared exactly; cast it to float64")
+    if kind == "f":
+        name = "float64" if size == 8 else "float32"
+        return Piece(name, np.require(values, name, "A"))
+    if kind == "u" and size == 8:
+        return Piece("unsigned", np.require(values, np.uint64, "A"))
+    if kind in "biu":
+        return Piece("boolean" if kind == "b" else "integer", np.require(values, np.int64, "A"))
+    return of_objects((values.astype(str) if kind == "S" else values).tolist())

@@ -1,0 +1,19 @@
+"""A picture that a notebook shows."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Plot:
+    """What `plot` returns. A notebook shows it, and `svg` is its text."""
+
+    svg: str = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a file, as SVG."""
+        Path(path).write_text(self.svg, encoding="utf-8")
+
+    def _repr_svg_(self) -> str:
+        return self.svg

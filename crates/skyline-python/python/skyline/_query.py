@@ -1,0 +1,237 @@
+"""Keyword arguments, spelled as the program's flags would be. What they mean is decided in Rust."""
+
+from __future__ import annotations
+
+import datetime as dt
+import difflib
+import operator
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
+from skyline import _core
+from skyline._errors import QueryError
+from skyline._pieces import cell
+from skyline._tables import Table
+
+Name = str | int
+Names = Name | Iterable[Name]
+Duration = str | dt.timedelta | np.timedelta64
+
+#: As `layers`, this is every rank.
+ALL_RANKS = 2**32 - 1
+
+#: More threads than cores do no harm, but a mistyped count must not start millions.
+_MOST_THREADS = 1024
+CORES = os.cpu_count() or 1
+
+
+class Query(TypedDict, total=False):
+    """The keyword arguments of every function. `None` is the same as leaving one out.
+
+    Columns go by name, and those of an array or a list of rows by position from 0. If no column of
+    one of those is named to compare by, all that have no other part are minimised.
+
+    min, max:   columns in which less, or more, is better. An ordered categorical goes by its order
+    prefer:     categories, best first: `{"cut": ["Ideal", "Good"]}`. Several lists make a partial order
+    near:       columns in which nearer to a value is better: `{"price": 9000}`
+    reverse:    the reverse skyline of this point, in place of the above
+    by:         a skyline for each value of these columns
+    where:      only rows that meet these: `"price<=200"`
+    missing:    what a NaN or null does: "error" (the default), "skip" or "worst"
+    distinct:   of equal rows, keep only the first
+    layers:     the rows of the first N ranks
+    top:        exactly K rows: whole ranks while they fit, and then a spread of the next
+    tolerance:  differences that do not count: `{"accuracy": 0.01, "latency": "5%"}`
+    window:     only the last N rows, or the last stretch of `time`: `1000`, `"7d"` or a timedelta
+    per_group:  count the window's rows in each group apart
+    time:       the column with each row's time
+    time_unit:  what a time that is a number counts: "s" (the default), "ms", "us" or "ns"
+    until:      the column with each row's own expiry
+    key:        a row replaces the live row with the same values in these columns
+    lateness:   put rows that come up to this late back in time order
+    late:       what a row that is later still does: "error" (the default) or "drop"
+    algo:       the algorithm, by name. All give the same answer
+    threads:    the most threads to use. By default one for each core
+    """
+
+    min: Names | None
+    max: Names | None
+    prefer: Mapping[Any, Iterable[Any]] | None
+    near: Mapping[Any, Any] | None
+    reverse: Mapping[Any, Any] | None
+    by: Names | None
+    where: str | Iterable[str] | None
+    missing: Literal["error", "skip", "worst"] | None
+    distinct: bool | None
+    layers: int | None
+    top: int | None
+    tolerance: Mapping[Any, float | Duration] | None
+    window: int | Duration | None
+    per_group: bool | None
+    time: Name | None
+    time_unit: Literal["s", "ms", "us", "ns"] | None
+    until: Name | None
+    key: Names | None
+    lateness: Duration | None
+    late: Literal["error", "drop"] | None
+    algo: str | None
+    threads: int | None
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A query as `question.rs` takes it."""
+
+    min: list[str]
+    max: list[str]
+    prefer: list[tuple[str, list[str]]]
+    near: list[tuple[str, str]]
+    reverse: list[tuple[str, str]]
+    by: list[str]
+    key: list[str]
+    filters: list[str]
+    missing: str
+    window: str | None
+    per_group: bool
+    time: str | None
+    time_unit: str | None
+    until: str | None
+    lateness: str
+    late: str
+    tolerance: list[tuple[str, str]]
+    layers: int | None
+    top: int | None
+    distinct: bool
+    algo: str | None
+    threads: int
+
+    def compared(self) -> list[str]:
+        return self.min + self.max + [name for name, _ in [*self.prefer, *self.near, *self.reverse]]
+
+    def header_of(self, table: Table) -> list[str]:
+        """An empty list has whichever columns the query names."""
+        if not table.is_blank:
+            return table.names
+        return list(dict.fromkeys(_core.columns(self)))
+
+    def fitted_to(self, table: Table) -> Asked:
+        """The same, with what the data itself says: which columns to compare, or their orders."""
+        if table.is_blank:
+            return self if self.compared() else replace(self, min=["0"])
+        if table.is_positional and not self.compared():
+            others = {*self.by, *self.key, self.time, self.until}
+            return replace(self, min=[name for name in table.names if name not in others])
+        orders = {
+            name: order
+            for name in self.min + self.max
+            if (order := table.order(_core.position(table.names, name))) is not None
+        }
+        chains = [(name, orders[name]) for name in self.min if name in orders]
+        chains += [(name, orders[name][::-1]) for name in self.max if name in orders]
+        return replace(
+            self,
+            min=[name for name in self.min if name not in orders],
+            max=[name for name in self.max if name not in orders],
+            prefer=self.prefer + chains,
+        )
+
+
+def ask(query: Query, refused: Sequence[str] = ()) -> Asked:
+    """Check the kinds of the arguments. Those that are `refused` make no sense for the caller."""
+    known = [name for name in Query.__annotations__ if name not in refused]
+    given: dict[str, Any] = {name: value for name, value in query.items() if value is not None}
+    for name in given.keys() - known:
+        nearest = [] if name in refused else difflib.get_close_matches(name, known, 1)
+        hint = f"; did you mean {nearest[0]}=?" if nearest else ""
+        raise TypeError(f"unexpected keyword argument {name}={hint}")
+
+    def text(name: str) -> str | None:
+        return None if name not in given else spelled(given[name])
+
+    return Asked(
+        min=names(given.get("min")),
+        max=names(given.get("max")),
+        prefer=[
+            (name, chain)
+            for name, order in _items("prefer", given.get("prefer"))
+            for chain in _chains(order)
+        ],
+        near=point("near", given.get("near")),
+        reverse=point("reverse", given.get("reverse")),
+        by=names(given.get("by")),
+        key=names(given.get("key")),
+        filters=names(given.get("where")),
+        missing=text("missing") or "error",
+        window=text("window"),
+        per_group=bool(given.get("per_group")),
+        time=text("time"),
+        time_unit=text("time_unit"),
+        until=text("until"),
+        lateness=spelled(given.get("lateness") or "0s"),
+        late=text("late") or "error",
+        tolerance=[(name, spelled(it)) for name, it in _items("tolerance", given.get("tolerance"))],
+        layers=_count("layers", given.get("layers"), ALL_RANKS),
+        top=_count("top", given.get("top"), ALL_RANKS),
+        distinct=bool(given.get("distinct")),
+        algo=text("algo"),
+        threads=thread_count(given.get("threads")),
+    )
+
+
+def names(value: Any) -> list[str]:
+    if value is None:
+        return []
+    is_several = isinstance(value, Iterable) and not isinstance(value, str)
+    return [str(name) for name in value] if is_several else [str(value)]
+
+
+def spelled(value: Any) -> str:
+    """A value as text that reads back as the same."""
+    plain = cell(value)
+    if isinstance(plain, tuple):
+        return f"{plain[1]}ns" if plain[0] == "duration" else str(value)
+    return str(plain)
+
+
+def point(argument: str, values: Any) -> list[tuple[str, str]]:
+    """A column of timedeltas is compared in seconds, so a point's value for one is in seconds too."""
+
+    def coordinate(value: Any) -> str:
+        plain = cell(value)
+        if isinstance(plain, tuple) and plain[0] == "duration":
+            return repr(plain[1] / 10**9)
+        return spelled(value)
+
+    return [(name, coordinate(value)) for name, value in _items(argument, values)]
+
+
+def thread_count(threads: Any) -> int:
+    return _count("threads", threads, _MOST_THREADS) or CORES
+
+
+def _items(argument: str, mapping: Any) -> list[tuple[str, Any]]:
+    if mapping is not None and not hasattr(mapping, "items"):
+        raise TypeError(f"{argument}= takes a dict with a value for each column, not {mapping!r}")
+    return [] if mapping is None else [(str(name), value) for name, value in mapping.items()]
+
+
+def _chains(order: Any) -> list[list[str]]:
+    if isinstance(order, str | set | frozenset) or not isinstance(order, Iterable):
+        raise TypeError(f"prefer= takes a list of categories, best first, not {order!r}")
+    items = list(order)
+    is_several = bool(items) and all(isinstance(item, list | tuple) for item in items)
+    return [[str(value) for value in chain] for chain in (items if is_several else [items])]
+
+
+def _count(argument: str, count: Any, most: int) -> int | None:
+    if count is None:
+        return None
+    if not hasattr(count, "__index__"):
+        raise TypeError(f"{argument}= takes a whole number, not {count!r}")
+    if operator.index(count) < 1:
+        raise QueryError(f"{argument}= must be 1 or more")
+    return min(operator.index(count), most)

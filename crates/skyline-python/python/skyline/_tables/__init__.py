@@ -1,0 +1,47 @@
+"""Each kind of data behind one interface. No library is imported before its data shows up."""
+
+import importlib.util
+import sys
+from typing import Any
+
+import numpy as np
+
+from skyline._tables.array import ArrayTable
+from skyline._tables.arrow import ArrowTable
+from skyline._tables.base import BLOCK_ROWS, CHANGE_COLUMNS, Changes, Integers, Table
+from skyline._tables.lists import ListTable
+from skyline._tables.pandas import PandasTable
+from skyline._tables.polars import PolarsTable
+
+__all__ = ["BLOCK_ROWS", "CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
+
+
+def _is(data: Any, library: str, kind: str) -> bool:
+    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
+
+
+def table_of(data: Any) -> Table:
+    if isinstance(data, np.ndarray):
+        return ArrayTable(data)
+    if isinstance(data, list | tuple):
+        return ListTable(data)
+    if _is(data, "pandas", "DataFrame"):
+        return PandasTable(data)
+    if _is(data, "polars", "DataFrame"):
+        return PolarsTable(data)
+    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+        return ArrowTable(data)
+    if _is(data, "polars", "LazyFrame"):
+        raise TypeError("a LazyFrame has no rows yet; call its collect() first")
+    is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
+    if hasattr(data, "__arrow_c_stream__") and not is_column:
+        # A stream can be read only once, and its rows have to come back as something.
+        if importlib.util.find_spec("pyarrow"):
+            return ArrowTable(importlib.import_module("pyarrow").table(data))
+        if importlib.util.find_spec("polars"):
+            return PolarsTable(importlib.import_module("polars").DataFrame(data))
+        raise TypeError("reading an Arrow stream needs pyarrow or Polars; install either")
+    raise TypeError(
+        "data must be a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list of "
+        f"rows or dicts, not {type(data).__name__}"
+    )

@@ -1,0 +1,61 @@
+"""NumPy arrays: of two dimensions, or of one with named fields."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyline._pieces import Reader, of_array
+from skyline._tables.base import Changes, Integers, Table
+
+
+class ArrayTable(Table):
+    def __init__(self, data: NDArray[Any]) -> None:
+        self.is_positional = data.dtype.names is None
+        if data.ndim != (2 if self.is_positional else 1):
+            raise TypeError(f"an array needs rows and columns, but this has the shape {data.shape}")
+        super().__init__(data, list(data.dtype.names or map(str, range(data.shape[1]))))
+
+    def _column(self, column: int) -> Any:
+        # A column of a matrix would still have two dimensions.
+        data = np.asarray(self.data) if isinstance(self.data, np.matrix) else self.data
+        return data[:, column] if self.is_positional else data[self.names[column]]
+
+    def reader(self, column: int) -> Reader:
+        values = self._column(column)
+        return lambda rows: of_array(values[rows])
+
+    def values(self, column: int) -> list[Any]:
+        values = self._column(column)
+        return list(values if values.dtype.kind in "Mm" else values.tolist())
+
+    def texts(self, row: int) -> list[str]:
+        return [str(self._column(column)[row]) for column in range(len(self.names))]
+
+    def take(self, rows: Integers) -> Table:
+        return ArrayTable(self.data[rows])
+
+    def copy(self) -> Table:
+        return ArrayTable(self.data.copy())
+
+    def joined(self, tables: Sequence[Table]) -> Table:
+        is_masked = any(isinstance(table.data, np.ma.MaskedArray) for table in tables)
+        join: Any = np.ma.concatenate if is_masked else np.concatenate
+        return ArrayTable(join([table.data for table in tables]))
+
+    def types(self) -> list[Any]:
+        return [self.data.dtype]
+
+    def may_hold_integers(self, column: int) -> bool:
+        return bool(self._column(column).dtype.kind != "f")
+
+    def with_changes(self, changes: Changes) -> Any:
+        """A structured array, since a change has text among its numbers."""
+        columns = changes.columns() | {"_reason": changes.reason.astype("U9")}
+        columns |= {name: self._column(column) for column, name in enumerate(self.names)}
+        empty: Any = np.ma.empty if isinstance(self.data, np.ma.MaskedArray) else np.empty
+        joined = empty(len(self), [(name, it.dtype, it.shape[1:]) for name, it in columns.items()])
+        for name, values in columns.items():
+            joined[name] = values
+        return joined

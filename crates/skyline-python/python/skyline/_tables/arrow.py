@@ -1,0 +1,81 @@
+"""pyarrow's tables and record batches."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from skyline._pieces import Piece, Reader
+from skyline._tables.base import Changes, Integers, Table
+
+
+class ArrowTable(Table):
+    def __init__(self, data: Any) -> None:
+        self._arrow = sys.modules["pyarrow"]
+        self._is_batch = isinstance(data, self._arrow.RecordBatch)
+        super().__init__(data, data.schema.names)
+
+    def _table(self) -> Any:
+        return self._arrow.Table.from_batches([self.data]) if self._is_batch else self.data
+
+    def _alike(self, table: Any) -> Table:
+        if not self._is_batch:
+            return ArrowTable(table)
+        columns = [column.combine_chunks() for column in table.columns]
+        return ArrowTable(self._arrow.RecordBatch.from_arrays(columns, schema=table.schema))
+
+    def reader(self, column: int) -> Reader:
+        values, name = self._table().column(column), self.names[column]
+        return lambda rows: Piece("arrow", self._arrow.table({name: values[rows].combine_chunks()}))
+
+    def order(self, column: int) -> list[str] | None:
+        if not getattr(self.data.schema.field(column).type, "ordered", False):
+            return None
+        chunks = self._table().column(column).chunks
+        orders = {tuple(chunk.dictionary.cast("string").to_pylist()) for chunk in chunks}
+        if len(orders) > 1:
+            raise TypeError(
+                f"the chunks of column {self.names[column]!r} have different orders; give one with prefer="
+            )
+        return list(orders.pop()) if orders else None
+
+    def values(self, column: int) -> list[Any]:
+        return list(self.data.column(column).to_pylist())
+
+    def texts(self, row: int) -> list[str]:
+        return [str(column[row]) for column in self.data.columns]
+
+    def take(self, rows: Integers) -> Table:
+        return ArrowTable(self.data.take(rows))
+
+    def copy(self) -> Table:
+        """A table may share its memory with a NumPy array."""
+        return self.take(np.arange(len(self)))
+
+    def joined(self, tables: Sequence[Table]) -> Table:
+        parts = [
+            self._arrow.table(table.data)
+            if isinstance(table.data, self._arrow.RecordBatch)
+            else table.data
+            for table in tables
+        ]
+        return self._alike(
+            self._arrow.concat_tables(parts, promote_options="permissive").combine_chunks()
+        )
+
+    def types(self) -> list[Any]:
+        return list(self.data.schema.types)
+
+    def may_hold_integers(self, column: int) -> bool:
+        return not self._arrow.types.is_floating(self.data.schema.field(column).type)
+
+    def with_changes(self, changes: Changes) -> Any:
+        columns = {name: self._arrow.array(values) for name, values in changes.columns().items()}
+        if changes.time_column is not None and changes.at.dtype.kind == "M":
+            zone = getattr(self.data.schema.field(changes.time_column).type, "tz", None)
+            columns["_at"] = columns["_at"].cast(self._arrow.timestamp("ns", zone))
+        joined = self.data.replace_schema_metadata(None)
+        for position, (name, values) in enumerate(columns.items()):
+            joined = joined.add_column(position, name, values)
+        return joined

@@ -1,0 +1,113 @@
+"""What the package needs of any kind of data."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skyline._errors import DataError
+from skyline._pieces import Piece, Reader
+
+Integers = NDArray[np.int64]
+
+#: Rows go to Rust this many at a time. They then stay in the cache, and Ctrl-C is seen in between.
+BLOCK_ROWS = 65_536
+
+CHANGE_COLUMNS = ("_at", "_diff", "_reason", "_row")
+
+
+class Changes(NamedTuple):
+    """The `CHANGE_COLUMNS`, and the column whose time zone `at` is to have. Its dates are in UTC."""
+
+    at: NDArray[Any]
+    diff: Integers
+    reason: NDArray[np.str_]
+    row: Integers
+    time_column: int | None
+
+    def columns(self) -> dict[str, Any]:
+        return dict(zip(CHANGE_COLUMNS, self[:4], strict=True))
+
+
+class Table(ABC):
+    """Rows and columns go by position. `data` is the object itself."""
+
+    #: Whether its columns have positions for names.
+    is_positional = False
+    #: Whether it is an empty list, which says nothing of its columns.
+    is_blank = False
+
+    def __init__(self, data: Any, names: list[str]) -> None:
+        self.data = data
+        self.names = names
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @abstractmethod
+    def reader(self, column: int) -> Reader: ...
+
+    @abstractmethod
+    def values(self, column: int) -> list[Any]:
+        """A column as Python's own values."""
+
+    @abstractmethod
+    def texts(self, row: int) -> list[str]:
+        """A row as text."""
+
+    @abstractmethod
+    def take(self, rows: Integers) -> Table: ...
+
+    @abstractmethod
+    def copy(self) -> Table:
+        """The same rows, which no later change to the caller's object will reach."""
+
+    @abstractmethod
+    def joined(self, tables: Sequence[Table]) -> Table:
+        """The rows of some tables of this kind, end to end."""
+
+    @abstractmethod
+    def types(self) -> list[Any]:
+        """The type of each column, as its library has it."""
+
+    @abstractmethod
+    def may_hold_integers(self, column: int) -> bool: ...
+
+    @abstractmethod
+    def with_changes(self, changes: Changes) -> Any:
+        """An object of the caller's kind, with the columns of a change in front."""
+
+    def order(self, column: int) -> list[str] | None:
+        """The categories of an ordered categorical, least first."""
+        return None
+
+    def original(self) -> Any:
+        """An object of the kind that the caller gave."""
+        return self.data
+
+    def blocks(self, columns: Sequence[int]) -> Iterator[tuple[slice, list[Piece | None]]]:
+        readers = [self.reader(column) for column in columns] if len(self) else []
+        for start in range(0, len(self), BLOCK_ROWS):
+            rows = slice(start, min(start + BLOCK_ROWS, len(self)))
+            yield rows, [read(rows) for read in readers]
+
+    def check_joinable(self, later: Table) -> None:
+        if type(later) is not type(self):
+            kinds = type(self.data), type(later.data)
+            first, now = (f"{kind.__module__.split('.')[0]}.{kind.__name__}" for kind in kinds)
+            raise TypeError(f"the first push was a {first}, so this cannot be a {now}")
+        if later.names != self.names:
+            raise DataError(
+                f"the first frame had the columns {self.names}, but this has {later.names}"
+            )
+        if later.types() != self.types():
+            try:
+                self.joined([self, later.take(np.zeros(0, np.int64))])
+            except Exception as error:
+                raise TypeError(
+                    f"this frame's types do not fit the first frame's: {error}"
+                ) from error

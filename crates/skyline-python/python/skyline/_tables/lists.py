@@ -1,0 +1,78 @@
+"""Lists of rows, and lists of dicts."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from skyline._errors import DataError
+from skyline._pieces import Reader, of_objects
+from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
+
+
+class ListTable(Table):
+    """A dict that lacks a key has a missing value there."""
+
+    def __init__(self, data: Sequence[Any]) -> None:
+        self.is_blank = not data
+        self.is_positional = self.is_blank or not isinstance(data[0], Mapping)
+        kinds = (list, tuple, np.ndarray) if self.is_positional else Mapping
+        for position, row in enumerate(data):
+            if not isinstance(row, kinds):
+                raise TypeError(
+                    f"rows must all be lists or all be dicts, but row {position} is {row!r}"
+                )
+            if self.is_positional and len(row) != len(data[0]):
+                message = f"row {position} has {len(row)} values, but row 0 has {len(data[0])}"
+                raise DataError(message, position)
+        if self.is_positional:
+            self._keys: list[Any] = list(range(len(data[0]) if data else 0))
+        else:
+            self._keys = list({key: None for row in data for key in row})
+        super().__init__(data, [str(key) for key in self._keys])
+
+    def _fields(self, rows: Sequence[Any], column: int) -> list[Any]:
+        key = self._keys[column]
+        return [row[key] for row in rows] if self.is_positional else [row.get(key) for row in rows]
+
+    def reader(self, column: int) -> Reader:
+        return lambda rows: of_objects(self._fields(self.data[rows], column))
+
+    def values(self, column: int) -> list[Any]:
+        return self._fields(self.data, column)
+
+    def texts(self, row: int) -> list[str]:
+        rows = [self.data[row]]
+        return [str(self._fields(rows, column)[0]) for column in range(len(self.names))]
+
+    def take(self, rows: Integers) -> Table:
+        taken = [self.data[row] for row in rows.tolist()]
+        return ListTable(tuple(taken) if isinstance(self.data, tuple) else taken)
+
+    def copy(self) -> Table:
+        return ListTable([copy.copy(row) for row in self.data])
+
+    def joined(self, tables: Sequence[Table]) -> Table:
+        return ListTable([row for table in tables for row in table.data])
+
+    def types(self) -> list[Any]:
+        return []
+
+    def may_hold_integers(self, column: int) -> bool:
+        return True
+
+    def check_joinable(self, later: Table) -> None:
+        """Each row of a list comes back as it was, so their columns may differ."""
+        if not isinstance(later, ListTable):
+            super().check_joinable(later)
+
+    def with_changes(self, changes: Changes) -> Any:
+        at = changes.at.astype("datetime64[us]") if changes.at.dtype.kind == "M" else changes.at
+        leads = zip(at.tolist(), *(column.tolist() for column in changes[1:4]), strict=True)
+        return [
+            {**dict(zip(CHANGE_COLUMNS, lead, strict=True)), **row}
+            if isinstance(row, Mapping)
+            else [*lead, *row]
+            for lead, row in zip(leads, self.data, strict=True)
+        ]

@@ -1,0 +1,79 @@
+//! Errors as Python's exceptions, with the way out in terms of keyword arguments.
+
+use std::fmt::Display;
+
+use pyo3::prelude::*;
+use skyline_table::{Error, FieldError, Place, Problem, duration_at_least, quoted};
+
+pyo3::import_exception!(skyline._errors, QueryError);
+pyo3::import_exception!(skyline._errors, DataError);
+
+pub(crate) fn bad_argument(name: &str, problem: impl Display) -> PyErr {
+    QueryError::new_err(format!("{name}=: {problem}"))
+}
+
+pub(crate) fn raise(error: Error) -> PyErr {
+    let way_out = match &error {
+        Error::Field(field) => return of_field(field),
+        Error::InfiniteVolume { .. } | Error::Select(_) | Error::Records(_) => {
+            return DataError::new_err(error.to_string());
+        }
+        Error::NoSuchRow { .. } => {
+            return DataError::new_err(
+                "that row is not live: it has left the window, or been replaced, filtered out or skipped",
+            );
+        }
+        Error::NoCriteria => "; name at least one with min=, max=, prefer=, near= or reverse=",
+        Error::WorstInReverse => "; use missing=\"skip\"",
+        Error::ChoiceInReverse => "; use near= to compare rows by their distance from a point",
+        Error::ChoiceInWatch => "; choose among the rows of Stream.front() with skyline.front",
+        Error::NoTime => "; name it with time=",
+        Error::PerGroupWithoutCount => "; give by=, and a whole number as window=",
+        Error::NoReference { .. } => ", or leave reference= out",
+        _ => "",
+    };
+    QueryError::new_err(format!("{error}{way_out}"))
+}
+
+fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> PyErr {
+    let (Place::Row(number) | Place::Line(number)) = place;
+    let what = match problem {
+        // A null has no text to show, and Python counts rows from 0.
+        Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
+            format!("the field {problem}")
+        }
+        Problem::Late { by, .. } => format!(
+            "{} is earlier than a time before it; sort the rows, allow for it with lateness=\"{}\" or more, or use late=\"drop\"",
+            quoted(value),
+            duration_at_least(*by)
+        ),
+        _ => format!("{} {problem}", quoted(value)),
+    };
+    let way_out = match problem {
+        Problem::MissingValue { has_worst: true, .. } => {
+            "; use missing=\"skip\" or missing=\"worst\""
+        }
+        Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
+            "; fill it in, or use missing=\"skip\""
+        }
+        Problem::AmbiguousNumber | Problem::OtherMark => "; convert the column to numbers",
+        Problem::AmbiguousDate | Problem::OtherDateOrder => "; convert the column to dates",
+        Problem::UnlikeFilter { .. } => {
+            "; correct one of them, or quote that value in where= to compare text"
+        }
+        Problem::NotAValue => "; correct it, or use prefer= if the column holds categories",
+        Problem::UnknownCategory { .. } => "; correct it, or add it with prefer=",
+        Problem::Infinite => "; make it NaN, and use missing=\"skip\"",
+        Problem::DateOrSeconds | Problem::TooLargeForSeconds | Problem::OffTheClock => {
+            "; say what it counts with time_unit="
+        }
+        Problem::WindowPastTheClock => "; use a shorter window=",
+        _ => "",
+    };
+    let row = number - 1;
+    DataError::new_err((
+        format!("row {row}, column {}: {what}{way_out}", quoted(column)),
+        row,
+        column.clone(),
+    ))
+}

@@ -1,0 +1,24 @@
+//! `skyline._core`, the private half of the Python package. `python/skyline/_core.pyi` has its types.
+//!
+//! Python hands over a frame one block of rows at a time, and gets back positions. What a query
+//! means is decided in `skyline-table`.
+
+mod block;
+mod cell;
+mod errors;
+mod plain;
+mod question;
+mod search;
+mod watch;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::plain::{plain_mask, plain_ranks};
+    #[pymodule_export]
+    use super::question::{check, columns, position};
+    #[pymodule_export]
+    use super::search::Search;
+    #[pymodule_export]
+    use super::watch::Watch;
+}

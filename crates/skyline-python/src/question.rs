@@ -1,0 +1,132 @@
+//! Keyword arguments as a query.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use pyo3::prelude::*;
+use skyline_catalog::Listing;
+use skyline_table::{
+    Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch, parse_duration, quoted,
+};
+
+use crate::errors::{bad_argument, raise};
+
+pub(crate) type Pairs = Vec<(String, String)>;
+
+/// The arguments as `Asked` in `_query.py` has them, with each value as the program's flags spell it.
+#[derive(FromPyObject)]
+pub(crate) struct Asked {
+    min: Vec<String>,
+    max: Vec<String>,
+    prefer: Vec<(String, Vec<String>)>,
+    near: Pairs,
+    reverse: Pairs,
+    by: Vec<String>,
+    key: Vec<String>,
+    filters: Vec<String>,
+    missing: String,
+    window: Option<String>,
+    per_group: bool,
+    time: Option<String>,
+    time_unit: Option<String>,
+    until: Option<String>,
+    lateness: String,
+    late: String,
+    tolerance: Pairs,
+    layers: Option<u32>,
+    top: Option<usize>,
+    pub(crate) distinct: bool,
+    algo: Option<String>,
+    pub(crate) threads: usize,
+}
+
+fn one_of<T: Copy>(argument: &str, given: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<String> = choices.iter().map(|choice| quoted(choice.0)).collect();
+        bad_argument(argument, format_args!("{} is none of {}", quoted(given), names.join(", ")))
+    })
+}
+
+fn parsed<T: FromStr<Err: Display>>(argument: &str, text: &str) -> PyResult<T> {
+    text.parse().map_err(|error| bad_argument(argument, error))
+}
+
+pub(crate) fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
+    let refusal = |value| {
+        bad_argument(argument, format_args!("{} must be a finite number or a date", quoted(value)))
+    };
+    pairs
+        .iter()
+        .map(|(column, value)| Ok((column.clone(), value.parse().map_err(|_| refusal(value))?)))
+        .collect()
+}
+
+impl Asked {
+    pub(crate) fn question(&self) -> PyResult<Question> {
+        let mut question = Question::default();
+        (question.min, question.max, question.prefer) =
+            (self.min.clone(), self.max.clone(), self.prefer.clone());
+        (question.near, question.reverse) =
+            (targets("near", &self.near)?, targets("reverse", &self.reverse)?);
+        (question.by, question.key, question.per_group) =
+            (self.by.clone(), self.key.clone(), self.per_group);
+        (question.time, question.until) = (self.time.clone(), self.until.clone());
+        question.filters =
+            self.filters.iter().map(|text| parsed("where", text)).collect::<PyResult<_>>()?;
+        question.window = self.window.as_deref().map(|text| parsed("window", text)).transpose()?;
+        question.lateness =
+            parse_duration(&self.lateness).map_err(|error| bad_argument("lateness", error))?;
+
+        let rules = [("error", Missing::Error), ("skip", Missing::Skip), ("worst", Missing::Worst)];
+        question.missing = one_of("missing", &self.missing, &rules)?;
+        question.late =
+            one_of("late", &self.late, &[("error", Late::Error), ("drop", Late::Drop)])?;
+        let units = [("s", Unit::S), ("ms", Unit::Ms), ("us", Unit::Us), ("ns", Unit::Ns)];
+        question.time_unit =
+            self.time_unit.as_deref().map(|name| one_of("time_unit", name, &units)).transpose()?;
+
+        for (column, size) in &self.tolerance {
+            question.tolerances.push((column.clone(), parsed("tolerance", size)?));
+        }
+        question.pick = match (self.layers, self.top) {
+            (Some(_), Some(_)) => return Err(bad_argument("top", "give it or layers=, not both")),
+            (layers, top) => layers.map(Pick::Ranks).or(top.map(Pick::Top)).unwrap_or_default(),
+        };
+        Ok(question)
+    }
+
+    /// The one that was named, or else the fastest that takes the query.
+    pub(crate) fn algorithm(&self, query: &Query) -> PyResult<Listing> {
+        let listed: Vec<_> =
+            skyline_catalog::ALL.iter().map(|listing| (listing.name(), *listing)).collect();
+        // Of the algorithms for a reverse skyline, only brute force takes keys.
+        let needs_brute_force = !(self.key.is_empty() || self.reverse.is_empty());
+        match self.algo.as_deref().or(needs_brute_force.then_some("naive")) {
+            Some(name) => one_of("algo", name, &listed),
+            None => Ok(skyline_catalog::fastest_for(query.relation(), query.window())),
+        }
+    }
+}
+
+pub(crate) fn resolved(question: Question, header: &Header) -> PyResult<Query> {
+    Query::new(question).and_then(|query| query.resolve(header)).map_err(raise)
+}
+
+/// Checks that a query can be watched, before there is any frame.
+#[pyfunction]
+pub(crate) fn check(asked: Asked) -> PyResult<()> {
+    let query = Query::new(asked.question()?).map_err(raise)?;
+    Watch::new(&query, asked.algorithm(&query)?).map(drop).map_err(raise)
+}
+
+/// The position of the column that a name stands for.
+#[pyfunction]
+pub(crate) fn position(names: Vec<String>, name: &str) -> PyResult<usize> {
+    Header::new(names).position(name).map_err(raise)
+}
+
+/// The name of every column that a query reads.
+#[pyfunction]
+pub(crate) fn columns(asked: Asked) -> PyResult<Vec<String>> {
+    Ok(Query::new(asked.question()?).map_err(raise)?.names().map(|(name, _)| name.into()).collect())
+}

@@ -1,0 +1,155 @@
+"""A stream against the definition after every push, and what else it promises."""
+
+import datetime as dt
+import pickle
+from pathlib import Path
+
+import definitions as by_definition
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import skyline
+from definitions import COLUMNS, KINDS, QUERY, SCOPES, feeds
+from hypothesis import given
+from hypothesis import strategies as st
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@given(feeds(), st.sampled_from(SCOPES), st.integers(1, 7), st.sampled_from([None, "naive"]))
+def test_the_changes_add_up_to_the_front_after_every_push(kind, rows, scope, step, algo):
+    make, as_dicts = KINDS[kind]
+    live, members = skyline.Stream(algo=algo, **QUERY, **scope[0]), {}
+    for end in range(step, len(rows) + step, step):
+        frame = make(rows[end - step : end])
+        changes = live.push(frame)
+        assert type(changes) is type(frame)
+        for change in as_dicts(changes):
+            assert list(change) == ["_at", "_diff", "_reason", "_row", *COLUMNS]
+            row = {name: change[name] for name in COLUMNS}
+            assert members.pop(change["_row"], None) == (None if change["_diff"] == 1 else row)
+            members |= {change["_row"]: row} if change["_diff"] == 1 else {}
+        expected = by_definition.front(by_definition.live(rows[:end], scope[1]))
+        assert as_dicts(live.front()) == [members[row] for row in sorted(members)] == expected
+        assert len(live) == len(expected)
+        if end % 3 == 0:
+            live = pickle.loads(pickle.dumps(live))
+
+
+def reasons(changes):
+    return [(change["_at"], change["_reason"], change["x"]) for change in changes]
+
+
+def test_late_rows_wait_for_their_turn_across_a_pickle():
+    live = skyline.Stream(min="x", time="t", window="10s", lateness=dt.timedelta(seconds=5))
+    assert live.push([{"t": 4, "x": 1}, {"t": 2, "x": 2}]) == []
+    live = pickle.loads(pickle.dumps(live))
+    assert reasons(live.advance(8)) == [(2, "arrived", 2)]
+    assert reasons(live.advance(19)) == [(4, "dominated", 2), (4, "arrived", 1), (14, "expired", 1)]
+    with pytest.raises(skyline.DataError, match='row 0.*lateness="6s"'):
+        live.push([{"t": 13, "x": 0}])
+
+
+def test_time_may_pass_before_the_first_row():
+    live = skyline.Stream(min="x", time="t", window="10s", late="drop")
+    with pytest.raises(skyline.DataError, match="soon"):
+        live.advance("soon")
+    assert live.advance(5) == live.front() == []
+    assert reasons(live.push([{"t": 4, "x": 1}, {"t": 5.5, "x": 2}])) == [(5.5, "arrived", 2)]
+
+
+def test_keys_are_removed_however_they_are_given():
+    day = dt.date(2024, 3, 1)
+    frame = pl.DataFrame({"id": [1, 2, 3], "day": [day] * 3, "x": [1, 2, 3]})
+    for key, keys in [
+        ("id", 1),
+        ("id", np.array([1, 9])),
+        ("id", frame[:1]),
+        (["id", "day"], [(1, day)]),
+    ]:
+        live = skyline.Stream(min="x", key=key)
+        assert live.remove(keys) == []
+        live.push(frame)
+        assert reasons(live.remove(keys).to_dicts()) == [(3, "removed", 1), (3, "promoted", 2)]
+
+
+def test_changes_keep_the_zone_the_index_and_the_types():
+    times = pd.to_datetime(["2024-03-01 09:00", "2024-03-01 11:00"]).tz_localize("Asia/Tokyo")
+    frame = pd.DataFrame({"t": times, "x": pd.array([1, 2], "Int8")}, index=["a", "a"])
+    expected = [times[0], times[0] + pd.Timedelta("1h"), times[1]]
+    changes = skyline.Stream(min="x", time="t", window=pd.Timedelta("1h")).push(frame)
+    pd.testing.assert_frame_equal(changes[["t", "x"]], frame.iloc[[0, 0, 1]])
+    assert changes["_at"].tolist() == expected and changes["_at"].dt.tz == times.tz
+    for data in [pl.from_pandas(frame), pa.table(frame.reset_index(drop=True))]:
+        changes = skyline.Stream(min="x", time="t", window="1h").push(data)
+        assert pa.table(changes).to_pandas()["_at"].dt.hour.tolist() == [9, 10, 11]
+
+
+def test_a_failed_push_changes_nothing():
+    live = skyline.Stream(min="x", time="t")
+    with pytest.raises(skyline.DataError):
+        live.push([{"x": None, "t": 1}])
+    live.push(pa.table({"x": [5.0], "t": [1], "note": ["a"]}))
+    count = 70_000
+    for frame, error in [
+        (
+            pa.table(
+                {"x": [0.0] * count + [None], "t": [9] * (count + 1), "note": ["b"] * (count + 1)}
+            ),
+            skyline.DataError,
+        ),
+        (pa.table({"x": [0.0], "t": [9], "note": [[1]]}), TypeError),
+        (pa.table({"x": [0.0], "t": [9]}), skyline.DataError),
+        ([{"x": 0.0, "t": 9, "note": "b"}], TypeError),
+    ]:
+        with pytest.raises(error):
+            live.push(frame)
+    changes = live.push(pa.table({"x": [4.0], "t": [2], "note": ["c"]}))
+    assert changes.select(["_row", "note"]).to_pydict() == {"_row": [1, 2], "note": ["a", "c"]}
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        np.asarray,
+        lambda it: pd.DataFrame(it, copy=False),
+        lambda it: pl.DataFrame({"0": it[:, 0], "1": it[:, 1]}),
+    ],
+)
+def test_a_buffer_can_be_reused_for_a_long_stream(wrap):
+    rows, buffer = np.random.default_rng(2).random((600_000, 2)), np.zeros((50_000, 2), order="F")
+    live = skyline.Stream(min=[0, 1], window=400_000)
+    for start in range(0, len(rows), len(buffer)):
+        buffer[:] = rows[start : start + len(buffer)]
+        live.push(wrap(buffer))
+    assert np.array_equal(np.asarray(live.front()), skyline.front(rows[-400_000:]))
+    assert len(pickle.dumps(live)) < rows.nbytes / 10
+
+
+def test_a_reverse_skyline_follows_keys():
+    live = skyline.Stream(reverse={0: 0}, key=1)
+    live.push([[3, "a"], [4, "b"]])
+    assert live.front() == [] and live.remove("b") == [[2, 1, "promoted", 1, 3, "a"]]
+
+
+def test_what_a_stream_cannot_do_is_refused_at_once():
+    for action, error, message in [
+        (lambda: skyline.Stream(min="x", top=3), TypeError, "top="),
+        (lambda: skyline.Stream(min="x", window="1h"), skyline.QueryError, "time="),
+        (lambda: skyline.Stream(min="x").advance(1), skyline.QueryError, "time="),
+        (lambda: skyline.Stream(min="x").remove([1]), skyline.QueryError, "key="),
+        (lambda: skyline.Stream(min="x").push([{"x": 1, "_at": 1}]), skyline.QueryError, "rename"),
+    ]:
+        with pytest.raises(error, match=message):
+            action()
+
+
+def test_a_stream_that_was_pickled_in_layout_1_goes_on():
+    """It had `min="x", key="id", time="t", window="10s", lateness="2s"`, and was pushed `t, id, x` =
+    `1, "a", 1`, `2, "b", 2` and `5, "c", 3`.
+    """
+    live = pickle.loads(Path(__file__).with_name("stream-1.pickle").read_bytes())
+    assert live.front() == [{"t": 1, "id": "a", "x": 1}]
+    expected = [(11, "expired", 1), (11, "promoted", 2), (12, "expired", 2), (12, "promoted", 3)]
+    assert reasons(live.advance(14)) == expected
