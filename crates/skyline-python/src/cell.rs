@@ -47,7 +47,8 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
-    /// Takes `None`, a `bool`, `int`, `float` or `str`, or a time as its meaning and nanoseconds.
+    /// Takes `None`, a `bool`, `int`, `float` or `str`, a decimal as its digits and places, or a time as
+    /// its meaning and nanoseconds.
     pub(crate) fn new(value: &Bound<'_, PyAny>) -> PyResult<Self> {
         Ok(Self::Other(if let Ok(number) = value.cast::<PyFloat>() {
             Field::Float64(number.value())
@@ -63,6 +64,8 @@ impl Cell {
                 return Ok(Self::Text(value.to_string().into()));
             };
             Field::Integer(integer)
+        } else if let Ok((digits, places)) = value.extract() {
+            Field::Decimal(digits, places)
         } else {
             let (meaning, count): (String, i128) = value.extract()?;
             Meaning::named(&meaning, 1).field(count)

@@ -23,6 +23,12 @@ pub(crate) fn raise(error: Error) -> PyErr {
                 "that row is not live: it has left the window, or been replaced, filtered out or skipped",
             );
         }
+        Error::TwoColumns { name, .. } => {
+            return QueryError::new_err(format!(
+                "two columns are both called {}; rename one",
+                quoted(name)
+            ));
+        }
         Error::NoCriteria => "; name at least one with min=, max=, prefer=, near= or reverse=",
         Error::WorstInReverse => "; use missing=\"skip\"",
         Error::ChoiceInReverse => "; use near= to compare rows by their distance from a point",
@@ -46,6 +52,10 @@ fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> Py
             "{} is earlier than a time before it; sort the rows, allow for it with lateness=\"{}\" or more, or use late=\"drop\"",
             quoted(value),
             duration_at_least(*by)
+        ),
+        Problem::Inexact | Problem::DateTooFine => format!(
+            "{} is too far from the column's first value, or the query's, to compare exactly; round the column",
+            quoted(value)
         ),
         _ => format!("{} {problem}", quoted(value)),
     };

@@ -14,7 +14,7 @@ mod watch;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use super::plain::{plain_mask, plain_ranks};
+    use super::plain::{plain_mask, plain_mask_of_columns, plain_ranks};
     #[pymodule_export]
     use super::question::{check, columns, position};
     #[pymodule_export]

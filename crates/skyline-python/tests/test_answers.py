@@ -4,6 +4,9 @@ import xml.etree.ElementTree as ET
 
 import definitions as by_definition
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import skyline
 from definitions import KINDS, QUERY, SCOPES, feeds
@@ -115,3 +118,16 @@ def test_a_plot_names_its_rows_and_saves(kind, tmp_path):
     texts = [element.text or "" for element in ET.parse(tmp_path / "p.svg").iter()]
     assert "700" in texts and "701" not in texts and any("id: 701" in text for text in texts)
     assert picture._repr_svg_() == picture.svg
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars", "table", "fortran"])
+def test_columns_of_floats_give_the_mask_of_their_rows(kind):
+    ties = np.random.default_rng(3).integers(0, 200, (100_000, 3))
+    large_skyline = np.column_stack([ties[:, :2], ties[:, :2].sum(1) // 2 + ties[:, 2] % 3])
+    make = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "table": pa.table}.get(kind)
+    for rows in [ties, large_skyline, ties[:100]]:
+        floats = np.asfortranarray(rows, float)
+        data = make({str(column): floats[:, column] for column in range(3)}) if make else floats
+        assert (
+            skyline.mask(data, min=[0, 1], max=2) == skyline.mask(rows, min=[0, 1], max=2)
+        ).all()

@@ -142,3 +142,30 @@ assert skyline.front(frame, min="x", by="g").index.tolist() == [1, 2]
 assert len(skyline.Stream(min="x", by="g").push(frame)) == 4
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_decimals_are_exact_or_refused():
+    assert skyline.mask([[1, Decimal("1.50")], [2, Decimal("1.5")]], by=1).tolist() == [True, False]
+    with pytest.raises(skyline.DataError, match="row 1.*too many digits"):
+        skyline.mask([[Decimal("0.1")], [Decimal("0.10000000000000000001")]])
+
+
+def test_a_filter_takes_true_as_python_spells_it():
+    for data in of_every_library(pd.DataFrame({"ok": [True, False], "x": [2, 1]})):
+        assert skyline.mask(data, min="x", where="ok=True").tolist() == [True, False]
+
+
+def test_arrow_views_runs_and_ordered_numbers():
+    table = pa.table(
+        {
+            "x": pa.array(pd.Categorical([1.0, 2.0, 2.0], [2.0, 1.0], ordered=True)),
+            "view": pa.array(["a", "b", "c"], pa.string_view()),
+            "runs": pa.RunEndEncodedArray.from_arrays([3], [7]),
+        }
+    )
+    assert skyline.front(table, min="x").equals(table[1:])
+    assert skyline.front(table[:0], min="x").equals(table[:0])
+    live = skyline.Stream(min="x", by="view")
+    live.push(table)
+    assert live.push(table)["view"].to_pylist() == ["a", "b", "c"] and len(live.front()) == 6
+    assert len(skyline.front(pd.DataFrame({"x": pd.Categorical([], ordered=True)}), min="x")) == 0

@@ -64,6 +64,9 @@ def test_keys_are_removed_however_they_are_given():
     frame = pl.DataFrame({"id": [1, 2, 3], "day": [day] * 3, "x": [1, 2, 3]})
     for key, keys in [
         ("id", 1),
+        ("id", {"id": 1}),
+        ("id", frame["id"][:1]),
+        (["id", "day"], (1, day)),
         ("id", np.array([1, 9])),
         ("id", frame[:1]),
         (["id", "day"], [(1, day)]),
@@ -153,3 +156,50 @@ def test_a_stream_that_was_pickled_in_layout_1_goes_on():
     assert live.front() == [{"t": 1, "id": "a", "x": 1}]
     expected = [(11, "expired", 1), (11, "promoted", 2), (12, "expired", 2), (12, "promoted", 3)]
     assert reasons(live.advance(14)) == expected
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_type_may_widen_only_if_no_value_changes(make):
+    live = skyline.Stream(min="x", by="x")
+    live.push(make({"x": [1], "id": [2**60 + 1]}))
+    with pytest.raises(TypeError):
+        live.push(make({"x": [2], "id": [1.5]}))
+    live.push(make({"x": [2.5], "id": [2]}))
+    live.push(make({"x": [3], "id": [3]}))
+    found = pa.table(live.front()).select(["x", "id"]).to_pydict()
+    assert found == {"x": [1, 2.5, 3], "id": [2**60 + 1, 2, 3]}
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pa.table])
+def test_a_column_of_nulls_takes_the_first_type_that_it_meets(make):
+    live = skyline.Stream(min="x")
+    live.push(make({"x": [3], "note": [None]}))
+    live.push(make({"x": [2], "note": [1]}))
+    for note in ["text", [1]]:
+        with pytest.raises(TypeError):
+            live.push(make({"x": [1], "note": [note]}))
+    assert pa.table(live.front()).to_pydict() == {"x": [2], "note": [1]}
+
+
+@pytest.mark.parametrize("make", [lambda it: it, pa.Table.from_pandas])
+def test_categories_add_up_from_frame_to_frame(make):
+    live, names = skyline.Stream(min="x"), [f"c{number}" for number in range(300)]
+    for start in range(0, 300, 100):
+        live.push(make(pd.DataFrame({"x": 1, "g": pd.Categorical(names[start : start + 100])})))
+    found = pa.table(live.front()).to_pandas()["g"]
+    assert found.dtype == "category" and found.tolist() == names
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"x": [1], "id": np.float32([0.1])}),
+        pl.DataFrame({"x": [1], "id": np.array([1_600_000_000_000_000_001], "M8[ns]")}),
+        pa.table({"x": [1], "id": [b"ab"]}),
+        [{"x": 1, "id": b"ab"}],
+    ],
+)
+def test_a_streams_own_rows_remove_themselves(frame):
+    live = skyline.Stream(min="x", key="id")
+    live.push(frame)
+    assert len(live.remove(live.front())) == 1 and len(live) == 0

@@ -50,12 +50,15 @@ impl<'a> Field<'a> {
     }
 
     /// The name of the field's group. One table may hold as floats, with NaN, what another holds as
-    /// integers with nulls, so those name the same groups.
+    /// integers with nulls, so those name the same groups. So do decimals that differ only in their zeros.
     #[inline]
     pub(crate) fn group(self) -> Cow<'a, [u8]> {
         let number = match self {
             Self::Float64(number) => number,
             Self::Float32(number) => number.into(),
+            Self::Decimal(digits, places) => {
+                return shortest_decimal(digits, places).into_bytes().into();
+            }
             _ => return self.text(),
         };
         match number as i128 {

@@ -128,6 +128,10 @@ impl Filter {
         notation: &mut Notation,
     ) -> Result<bool, Problem> {
         let order = match &self.operand {
+            // Each language spells true in its own case.
+            Operand::Text(text) if matches!(field, Field::Boolean(_)) => {
+                Some((*field.text()).cmp(text.to_ascii_lowercase().as_bytes()))
+            }
             Operand::Text(text) => Some(field.group().trim_ascii().cmp(text.as_bytes())),
             Operand::Nanoseconds(length) => duration(field)?.map(|own| own.cmp(&(*length).into())),
             Operand::Value(value) => match read(field, notation)? {
@@ -230,6 +234,7 @@ mod tests {
         for (filter, field) in [
             ("a=0.1", Field::Float32(0.1)),
             ("a=true", Field::Boolean(true)),
+            ("a=True", Field::Boolean(true)),
             ("a=90s", Field::Duration(90_000_000_000)),
             ("a=1970-01-02", Field::Date(1)),
             ("a=1.5", Field::Decimal(150, 2)),

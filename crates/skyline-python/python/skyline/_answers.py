@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import operator
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skyline import _core
+from skyline import _core, _plain
 from skyline._errors import DataError, QueryError
-from skyline._interrupt import LONG_FROM, interruptibly
+from skyline._interrupt import interruptibly
 from skyline._pieces import cell
 from skyline._plot import Plot
-from skyline._query import ALL_RANKS, CORES, Asked, Name, Names, Query, ask, names, point
+from skyline._query import ALL_RANKS, Asked, Name, Names, Query, ask, names, point
 from skyline._search import Search
 from skyline._tables import Table, table_of
 
@@ -24,10 +24,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Data = TypeVar("Data")
-T = TypeVar("T")
 
 _CHOICES = ("layers", "top")
-_PLAIN_ARGUMENTS = {"min", "max", "threads"}
 
 
 def front(data: Data, **query: Unpack[Query]) -> Data:
@@ -49,9 +47,11 @@ def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
     >>> mask([[80, 3], [90, 3], [120, 5]], min=0, max=1)
     array([ True, False,  True])
     """
-    if (chosen := _in_place(_core.plain_mask, data, query)) is not None:
+    if (chosen := _plain.of_array(_core.plain_mask, data, query)) is not None:
         return chosen
     table = table_of(data)
+    if (chosen := _plain.mask_of_columns(table, query)) is not None:
+        return chosen
     chosen = np.zeros(len(table), np.bool_)
     chosen[Search(table, ask(query)).run().positions] = True
     return chosen
@@ -65,7 +65,7 @@ def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
     >>> rank([[1, 1], [3, 3], [2, 2], [None, 0]], missing="skip")
     array([1, 3, 2, 0])
     """
-    if (ranks := _in_place(_core.plain_ranks, data, query)) is not None:
+    if (ranks := _plain.of_array(_core.plain_ranks, data, query)) is not None:
         return ranks
     table, asked = table_of(data), ask(query)
     search = Search(table, asked if asked.layers or asked.top else _every_rank(asked)).run()
@@ -152,29 +152,6 @@ def plot(
 
 def _every_rank(asked: Asked) -> Asked:
     return replace(asked, layers=ALL_RANKS)
-
-
-def _in_place(
-    solve: Callable[[NDArray[np.float64], list[bool], int], T | None], data: Any, query: Query
-) -> T | None:
-    """The answer for an array of floats that needs no copy, if `min` and `max` share its columns."""
-    if type(data) is not np.ndarray or data.ndim != 2 or data.dtype != np.float64:
-        return None
-    is_max, threads = [False] * data.shape[1], CORES
-    if query:
-        if not _PLAIN_ARGUMENTS.issuperset(query):
-            return None
-        if any(iter(it) is it for it in query.values() if isinstance(it, Iterable)):
-            return None
-        asked, columns = ask(query), [str(column) for column in range(data.shape[1])]
-        if asked.compared() and sorted(asked.compared()) != sorted(columns):
-            return None
-        is_max, threads = [column in asked.max for column in columns], asked.threads
-    if not data.flags.aligned:
-        return None
-    if data.size < LONG_FROM:
-        return solve(data, is_max, threads)
-    return interruptibly(lambda _: solve(data, is_max, threads), is_long=True)
 
 
 def _by_column(reference: Any, table: Table, asked: Asked) -> Any:

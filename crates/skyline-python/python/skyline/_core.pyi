@@ -7,13 +7,25 @@ from numpy.typing import NDArray
 from skyline._pieces import Piece
 from skyline._query import Asked
 
-__all__ = ["Search", "Watch", "check", "columns", "plain_mask", "plain_ranks", "position"]
+__all__ = [
+    "Search",
+    "Watch",
+    "check",
+    "columns",
+    "plain_mask",
+    "plain_mask_of_columns",
+    "plain_ranks",
+    "position",
+]
 
 def check(asked: Asked) -> None: ...
 def columns(asked: Asked) -> list[str]: ...
 def position(names: Sequence[str], name: str) -> int: ...
 def plain_mask(
     rows: NDArray[np.float64], is_max: Sequence[bool], threads: int
+) -> NDArray[np.bool_] | None: ...
+def plain_mask_of_columns(
+    columns: Sequence[NDArray[np.float64]], is_max: Sequence[bool], threads: int
 ) -> NDArray[np.bool_] | None: ...
 def plain_ranks(
     rows: NDArray[np.float64], is_max: Sequence[bool], threads: int

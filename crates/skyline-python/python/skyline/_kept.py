@@ -1,5 +1,8 @@
 """The rows of earlier pushes that a stream may still report."""
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Callable
 
 import numpy as np
@@ -18,6 +21,19 @@ class KeptRows:
         self.empty = empty
         self._chunks = [(serials, rows)] if len(serials) else []
         self._last_needed = len(serials)
+
+    def fit(self, rows: Table) -> tuple[KeptRows, Table]:
+        """These rows and some new ones, in the same types. If that fails, nothing has changed."""
+        self.empty.check_joinable(rows)
+        if rows.types() == self.empty.types():
+            return self, rows.copy()
+        rows = rows.copy().converted_to_fit(self.empty)
+        if rows.types() == self.empty.types():
+            return self, rows
+        widened = copy.copy(self)
+        widened.empty = rows.take(np.zeros(0, np.int64))
+        widened._chunks = [(own, it.converted_to_fit(widened.empty)) for own, it in self._chunks]
+        return widened, rows
 
     def add(self, first_serial: int, rows: Table) -> None:
         serials = np.arange(first_serial, first_serial + len(rows))

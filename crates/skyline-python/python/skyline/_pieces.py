@@ -3,13 +3,17 @@
 import datetime as dt
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-#: A time is what it means, and a count of nanoseconds or, for a date, of days.
-Cell = None | bool | int | float | str | tuple[str, int]
+from skyline._errors import DataError
+
+#: A time is what it means, and a count of nanoseconds or, for a date, of days. A decimal is its
+#: digits, and how many of them follow the point.
+Cell = None | bool | int | float | str | tuple[str | int, int]
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _EPOCH = dt.datetime(1970, 1, 1)
@@ -53,7 +57,18 @@ def cell(value: Any) -> Cell:
         return meaning, _nanoseconds(since) + getattr(value, "nanosecond", 0)
     if isinstance(value, dt.date):
         return "date", (value - _EPOCH.date()).days
-    return str(value)
+    if isinstance(value, Decimal):
+        return _of_decimal(value)
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _of_decimal(value: Decimal) -> Cell:
+    sign, digits, exponent = value.as_tuple()
+    if not isinstance(exponent, int):
+        return None if value.is_nan() else float(value)
+    if len(digits) > 38 or abs(exponent) > 127:
+        raise DataError(f"{value} has too many digits to compare exactly; round it")
+    return int(Decimal((sign, digits, 0))), -exponent
 
 
 def _nanoseconds(length: dt.timedelta) -> int:

@@ -128,7 +128,7 @@ class Asked:
         orders = {
             name: order
             for name in self.min + self.max
-            if (order := table.order(_core.position(table.names, name))) is not None
+            if (order := table.order(_core.position(table.names, name)))
         }
         chains = [(name, orders[name]) for name in self.min if name in orders]
         chains += [(name, orders[name][::-1]) for name in self.max if name in orders]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
@@ -12,7 +12,6 @@ import numpy as np
 from skyline import _core
 from skyline._errors import QueryError
 from skyline._kept import KeptRows
-from skyline._pieces import Piece, of_objects
 from skyline._query import Asked, Query, ask
 from skyline._tables import CHANGE_COLUMNS, Changes, Table, table_of
 
@@ -59,7 +58,10 @@ class Stream:
         self._early_times: list[Any] = []
 
     def push(self, frame: Data) -> Data:
-        """Add rows. Every frame must be of one kind, with the same columns."""
+        """Add rows. Every frame must be of one kind, with the same columns.
+
+        A column's type may widen, as from integers to floats, if no value changes by that.
+        """
         table = table_of(frame)
         with self._lock:
             if table.is_blank:
@@ -70,19 +72,19 @@ class Stream:
                 watch, kept = self._start(asked, table)
             else:
                 watch, kept = self._started
-                kept.empty.check_joinable(table)
             if taken := [name for name in table.names if name in CHANGE_COLUMNS]:
                 raise QueryError(
                     f"the frame has a column {taken[0]!r}, as each change does; rename it"
                 )
 
+            kept, own_copy = kept.fit(table)
             first_serial = self._pushed
             for rows, pieces in table.blocks(watch.begin(table.names)):
                 watch.stage("push", pieces, (rows.start, rows.stop), first_serial)
             # Rows that are kept in vain do no harm, but the skyline must never name one that is not.
             self._pushed += len(table)
             if len(table):
-                kept.add(first_serial, table.copy())
+                kept.add(first_serial, own_copy)
             changes = self._commit(watch, kept, asked, header)
             self._asked, self._header, self._started = asked, header, (watch, kept)
             return cast(Data, changes)
@@ -100,40 +102,38 @@ class Stream:
                 asked = self._asked.fitted_to(table_of([]))
                 header = asked.header_of(table_of([]))
                 self._stage(
-                    _core.Watch(asked, header), header, "advance", {self._asked.time: [time]}
+                    _core.Watch(asked, header),
+                    header,
+                    "advance",
+                    table_of([[time]]),
+                    {self._asked.time: 0},
                 )
                 self._early_times.append(time)
                 return []
-            self._stage(self._started[0], self._header, "advance", {self._asked.time: [time]})
+            self._stage(
+                self._started[0], self._header, "advance", table_of([[time]]), {self._asked.time: 0}
+            )
             return self._commit(*self._started, self._asked, self._header)
 
     def remove(self, keys: Any) -> Any:
         """Take out the live rows that have these keys, at the latest time so far.
 
-        A key of several columns is a tuple. A key that has no live row is passed over.
+        Give one key, a list or array of them, or rows that have the key's columns. A key of several
+        columns is a tuple. A key that has no live row is passed over.
         """
         columns = self._asked.key
         if not columns:
             raise QueryError("remove needs a stream with key=")
-        if hasattr(keys, "columns"):
-            table = table_of(keys)
-            fields = [table.values(_core.position(table.names, name)) for name in columns]
-        else:
-            is_one = isinstance(keys, str) or not isinstance(keys, Iterable)
-            keys = (
-                [keys] if is_one else keys.to_pylist() if hasattr(keys, "to_pylist") else list(keys)
-            )
-            keys = [(key,) for key in keys] if len(columns) == 1 else keys
-            if not all(isinstance(key, tuple | list) and len(key) == len(columns) for key in keys):
-                raise TypeError(
-                    f"give a list of keys, each a tuple with a value for each of {columns}"
-                )
-            fields = [[key[part] for key in keys] for part in range(len(columns))]
+        table, positions = _table_of_keys(keys, columns)
         with self._lock:
             if self._started is None:
                 return []
             self._stage(
-                self._started[0], self._header, "remove", dict(zip(columns, fields, strict=True))
+                self._started[0],
+                self._header,
+                "remove",
+                table,
+                dict(zip(columns, positions, strict=True)),
             )
             return self._commit(*self._started, self._asked, self._header)
 
@@ -153,7 +153,7 @@ class Stream:
     def _start(self, asked: Asked, table: Table) -> tuple[_core.Watch, KeptRows]:
         watch, nothing = _core.Watch(asked, table.names), np.zeros(0, np.int64)
         for time in self._early_times:
-            self._stage(watch, table.names, "advance", {str(asked.time): [time]})
+            self._stage(watch, table.names, "advance", table_of([[time]]), {str(asked.time): 0})
             watch.commit()
         empty = table.take(nothing)
         return watch, KeptRows(empty, nothing, empty)
@@ -163,13 +163,14 @@ class Stream:
         watch: _core.Watch,
         header: list[str],
         action: Literal["advance", "remove"],
-        fields: dict[str, list[Any]],
+        table: Table,
+        columns: dict[str, int],
     ) -> None:
-        given: dict[int, Piece] = {
-            _core.position(header, name): of_objects(values) for name, values in fields.items()
-        }
-        count = len(next(iter(fields.values())))
-        watch.stage(action, [given.get(column) for column in watch.begin(header)], (0, count), 0)
+        """`columns` has the position in `table` of each column of `header` that the action reads."""
+        given, wanted = [_core.position(header, name) for name in columns], watch.begin(header)
+        for rows, pieces in table.blocks(list(columns.values())):
+            by_position = dict(zip(given, pieces, strict=True))
+            watch.stage(action, [by_position.get(it) for it in wanted], (rows.start, rows.stop), 0)
 
     @staticmethod
     def _commit(watch: _core.Watch, kept: KeptRows, asked: Asked, header: list[str]) -> Any:
@@ -224,3 +225,31 @@ class Stream:
                 table_of(state["rows"]),
             )
             self._started = watch, kept
+
+
+def _table_of_keys(keys: Any, columns: list[str]) -> tuple[Table, list[int]]:
+    """Keys as a table, and the position there of each of their columns."""
+    if hasattr(keys, "to_frame"):
+        keys = keys.to_frame()
+        if len(keys.columns) == len(columns):
+            return table_of(keys), list(range(len(columns)))
+    elif hasattr(keys, "to_pylist") and not hasattr(keys, "columns"):
+        keys = keys.to_pylist()
+    elif isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.names is None:
+        keys = keys.reshape(-1, 1)
+    elif (
+        isinstance(keys, str | bytes | Mapping)
+        or not (isinstance(keys, Iterable) or hasattr(keys, "columns"))
+        or isinstance(keys, tuple)
+        and len(columns) > 1
+        and not any(isinstance(it, tuple) for it in keys)
+    ):
+        keys = [keys]
+    if not (hasattr(keys, "columns") or isinstance(keys, np.ndarray)):
+        keys = [key if isinstance(key, Mapping | tuple | list) else [key] for key in keys]
+    table = table_of(keys)
+    if table.is_blank or (table.is_positional and len(table.names) == len(columns)):
+        return table, list(range(len(columns)))
+    if table.is_positional and not all(name.isdigit() for name in columns):
+        raise TypeError(f"each key needs a value for each of {columns}")
+    return table, [_core.position(table.names, name) for name in columns]

@@ -26,6 +26,10 @@ class ArrayTable(Table):
         values = self._column(column)
         return lambda rows: of_array(values[rows])
 
+    def floats(self, column: int) -> Any:
+        values = self._column(column)
+        return values if type(values) is np.ndarray and values.dtype == np.float64 else None
+
     def values(self, column: int) -> list[Any]:
         values = self._column(column)
         return list(values if values.dtype.kind in "Mm" else values.tolist())
@@ -45,7 +49,7 @@ class ArrayTable(Table):
         return ArrayTable(join([table.data for table in tables]))
 
     def types(self) -> list[Any]:
-        return [self.data.dtype]
+        return [self._column(column).dtype for column in range(len(self.names))]
 
     def may_hold_integers(self, column: int) -> bool:
         return bool(self._column(column).dtype.kind != "f")

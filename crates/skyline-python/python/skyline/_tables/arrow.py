@@ -27,10 +27,15 @@ class ArrowTable(Table):
 
     def reader(self, column: int) -> Reader:
         values, name = self._table().column(column), self.names[column]
+        if self._is_ordered(column):
+            values = values.cast("string")  # It must be spelled as its order is.
         return lambda rows: Piece("arrow", self._arrow.table({name: values[rows].combine_chunks()}))
 
+    def _is_ordered(self, column: int) -> bool:
+        return getattr(self.data.schema.field(column).type, "ordered", False)
+
     def order(self, column: int) -> list[str] | None:
-        if not getattr(self.data.schema.field(column).type, "ordered", False):
+        if not self._is_ordered(column):
             return None
         chunks = self._table().column(column).chunks
         orders = {tuple(chunk.dictionary.cast("string").to_pylist()) for chunk in chunks}
@@ -40,6 +45,10 @@ class ArrowTable(Table):
             )
         return list(orders.pop()) if orders else None
 
+    def floats(self, column: int) -> Any:
+        values = self._table().column(column)
+        return values.to_numpy() if values.type == self._arrow.float64() else None
+
     def values(self, column: int) -> list[Any]:
         return list(self.data.column(column).to_pylist())
 
@@ -47,7 +56,20 @@ class ArrowTable(Table):
         return [str(column[row]) for column in self.data.columns]
 
     def take(self, rows: Integers) -> Table:
-        return ArrowTable(self.data.take(rows))
+        table = self._table()
+        columns = [self._taken(column, rows) for column in table.columns]
+        return self._alike(self._arrow.Table.from_arrays(columns, schema=table.schema))
+
+    def _taken(self, column: Any, rows: Integers) -> Any:
+        try:
+            return column.take(rows)
+        except NotImplementedError:
+            # pyarrow cannot take from views or runs, but it can slice anything.
+            runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) else []
+            chunks = [chunk for run in runs for chunk in column.slice(run[0], len(run)).chunks]
+            return (
+                self._arrow.concat_arrays(chunks or column[:0].chunks) if column.chunks else column
+            )
 
     def copy(self) -> Table:
         """A table may share its memory with a NumPy array."""
@@ -60,8 +82,19 @@ class ArrowTable(Table):
             else table.data
             for table in tables
         ]
-        return self._alike(
-            self._arrow.concat_tables(parts, promote_options="permissive").combine_chunks()
+        joined = self._arrow.concat_tables(parts, promote_options="permissive")
+        try:
+            return self._alike(joined.combine_chunks())
+        except self._arrow.ArrowInvalid:
+            # Together, the parts have more categories than their keys can number.
+            fields = [self._with_wide_keys(field) for field in joined.schema]
+            return self._alike(joined.cast(self._arrow.schema(fields)).combine_chunks())
+
+    def _with_wide_keys(self, field: Any) -> Any:
+        if not self._arrow.types.is_dictionary(field.type):
+            return field
+        return field.with_type(
+            self._arrow.dictionary("int32", field.type.value_type, field.type.ordered)
         )
 
     def types(self) -> list[Any]:

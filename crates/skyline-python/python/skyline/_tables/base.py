@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyline._errors import DataError
-from skyline._pieces import Piece, Reader
+from skyline._pieces import Cell, Piece, Reader, cell
 
 Integers = NDArray[np.int64]
 
@@ -81,6 +82,10 @@ class Table(ABC):
     def with_changes(self, changes: Changes) -> Any:
         """An object of the caller's kind, with the columns of a change in front."""
 
+    def floats(self, column: int) -> NDArray[np.float64] | None:
+        """A column of `float64`, with NaN for a null. For any other type it is `None`."""
+        return None
+
     def order(self, column: int) -> list[str] | None:
         """The categories of an ordered categorical, least first."""
         return None
@@ -104,10 +109,21 @@ class Table(ABC):
             raise DataError(
                 f"the first frame had the columns {self.names}, but this has {later.names}"
             )
-        if later.types() != self.types():
-            try:
-                self.joined([self, later.take(np.zeros(0, np.int64))])
-            except Exception as error:
+
+    def converted_to_fit(self, other: Table) -> Table:
+        """The same rows, in types that hold those of an empty table too. No value may change."""
+        try:
+            joined = self.joined([other, self])
+        except Exception as error:
+            raise TypeError(f"this frame's types do not fit the earlier ones': {error}") from error
+        for column, (before, after) in enumerate(zip(self.types(), joined.types(), strict=True)):
+            if before != after and self._cells(column) != joined._cells(column):
                 raise TypeError(
-                    f"this frame's types do not fit the first frame's: {error}"
-                ) from error
+                    f"column {self.names[column]!r} would have to go from {before} to {after}, which "
+                    "changes its values; give it the same type in every frame"
+                )
+        return joined
+
+    def _cells(self, column: int) -> list[Cell]:
+        cells = map(cell, self.values(column))
+        return [None if isinstance(it, float) and math.isnan(it) else it for it in cells]

@@ -57,6 +57,7 @@ class ListTable(Table):
         return ListTable([row for table in tables for row in table.data])
 
     def types(self) -> list[Any]:
+        """Values in a list keep their own types."""
         return []
 
     def may_hold_integers(self, column: int) -> bool:

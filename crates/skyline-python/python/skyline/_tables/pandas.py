@@ -10,6 +10,9 @@ from skyline._pieces import Piece, Reader, cell, of_array, of_objects, of_times
 from skyline._tables.arrow import ArrowTable
 from skyline._tables.base import Changes, Integers, Table
 
+#: The type of every categorical that has no order, whatever its categories.
+_UNORDERED = "unordered category"
+
 
 class PandasTable(Table):
     def __init__(self, data: Any) -> None:
@@ -54,6 +57,10 @@ class PandasTable(Table):
         in_arrow = self._in_arrow(column)
         return None if in_arrow is None else in_arrow.order(0)
 
+    def floats(self, column: int) -> Any:
+        series = self._series(column)
+        return series.to_numpy() if series.dtype == np.dtype(np.float64) else None
+
     def values(self, column: int) -> list[Any]:
         return list(self._series(column).tolist())
 
@@ -67,11 +74,21 @@ class PandasTable(Table):
         return PandasTable(self.data.copy())
 
     def joined(self, tables: Sequence[Table]) -> Table:
-        return PandasTable(self._pandas.concat([table.data for table in tables]))
+        frames = [table.data for table in tables]
+        # pandas would turn categoricals into text if their categories differ.
+        for column in [column for column, it in enumerate(self.types()) if it is _UNORDERED]:
+            series = [frame.iloc[:, column] for frame in frames]
+            if all(it.dtype == "category" for it in series):
+                first, *others = (it.cat.categories for it in series)
+                categories = first.append(others).unique()
+                frames = [frame.copy(deep=False) for frame in frames]
+                for frame, own in zip(frames, series, strict=True):
+                    frame.isetitem(column, own.array.set_categories(categories))
+        return PandasTable(self._pandas.concat(frames))
 
     def types(self) -> list[Any]:
-        """pandas can join columns of any types, so none need be compared."""
-        return []
+        dtypes = self.data.dtypes
+        return [_UNORDERED if getattr(it, "ordered", None) is False else str(it) for it in dtypes]
 
     def may_hold_integers(self, column: int) -> bool:
         return bool(self._series(column).dtype.kind != "f")

@@ -28,6 +28,10 @@ class PolarsTable(Table):
         dtype = self.data.to_series(column).dtype
         return list(dtype.categories) if isinstance(dtype, self._polars.Enum) else None
 
+    def floats(self, column: int) -> Any:
+        series = self.data.to_series(column)
+        return series.to_numpy() if series.dtype == self._polars.Float64 else None
+
     def values(self, column: int) -> list[Any]:
         return list(self.data.to_series(column).to_list())
 
@@ -39,7 +43,8 @@ class PolarsTable(Table):
 
     def copy(self) -> Table:
         """A frame may share its memory with a NumPy array, so a clone would not do."""
-        return self.take(np.arange(len(self)))
+        halves = [PolarsTable(self.data[:1]), PolarsTable(self.data[1:])]
+        return self.joined(halves) if len(self) > 1 else self.take(np.arange(len(self)))
 
     def joined(self, tables: Sequence[Table]) -> Table:
         frames = [table.data for table in tables]
