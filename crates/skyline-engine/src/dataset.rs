@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use skyline_core::{Error, Relation, Values};
 
 use crate::keys::Space;
+use crate::layout::Layout;
 use crate::ranks::{self, Depth};
 use crate::threads::Threads;
 use crate::{Engine, whole};
@@ -130,7 +131,8 @@ impl<'a> Dataset<'a> {
     /// The positions, in order, of the rows that no other row beats. See [`skyline`](crate::skyline).
     pub fn skyline(&self) -> Vec<usize> {
         let space = Space { relation: self.relation().of_keys(), ..self.space.clone() };
-        whole::positions(&space, self.threads, &self.keys).expect("the rows were checked")
+        whole::positions(&space, self.threads, Layout::Rows(&self.keys))
+            .expect("the rows were checked")
     }
 
     /// The rank of each row, from 1. See [`ranks`](crate::ranks()).

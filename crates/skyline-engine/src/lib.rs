@@ -42,6 +42,7 @@ mod index_join;
 mod indexed;
 mod join;
 mod keys;
+mod layout;
 mod live;
 mod newcomers;
 mod places;

@@ -257,6 +257,11 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
                     found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
                     "{distribution} {width}"
                 );
+                let column = |first| rows.iter().copied().skip(first).step_by(width).collect();
+                let columns: Vec<Vec<f64>> = (0..width).map(column).collect();
+                let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
+                let by_column = engine.skyline_of_columns(&Relation::minimize(width), &columns);
+                assert_eq!(by_column, Some(found), "{distribution} {width}");
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::chunks::{CHUNK, Chunks};
 use crate::guards::Guards;
 use crate::index::{Index, Points, QueryBuffers, Search, Tag};
 use crate::keys::{Keys, Space};
+use crate::layout::Layout;
 use crate::screen::{Pass, Passed};
 use crate::simd::retain;
 use crate::threads::Threads;
@@ -63,16 +64,28 @@ pub(crate) fn solve(
 ) -> Result<Vec<usize>, Error> {
     let space = engine.space_at_hand(relation)?;
     // Checking them all again gives the error its true position.
-    positions(&space, engine.threads, rows)
+    positions(&space, engine.threads, Layout::Rows(rows))
         .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
 
+impl Engine {
+    /// [`skyline`] of a table that is held column by column, for the Python package. It is `None`
+    /// if the columns are unequally long, or wherever `skyline` would fail.
+    #[doc(hidden)]
+    pub fn skyline_of_columns(self, relation: &Relation, columns: &[&[f64]]) -> Option<Vec<usize>> {
+        let space = self.space_at_hand(relation).ok()?;
+        let is_table = columns.len() == space.width()
+            && columns.iter().all(|column| column.len() == columns[0].len());
+        positions(&space, self.threads, is_table.then_some(Layout::Columns(columns))?)
+    }
+}
+
 /// `None` if a row is invalid.
-pub(crate) fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
-    let piece = (rows.len() / space.width() / 256)
+pub(crate) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
+    let piece = (rows.values() / space.width() / 256)
         .next_multiple_of(CHUNK)
         .clamp(2 * space.tuning.block as usize, 8192);
-    let pieces = rows.len().div_ceil(piece * space.width());
+    let pieces = rows.values().div_ceil(piece * space.width());
     let threads = threads.only_if(pieces > 8);
     let mut filters: Vec<Filter> = (0..threads.count()).map(|_| Filter::new(space)).collect();
     let mut contenders = Contenders::new(space);
@@ -136,13 +149,14 @@ impl Filter {
         &mut self,
         space: &Space,
         front: &Index,
-        rows: &[f64],
+        rows: Layout<'_>,
         starts: impl Iterator<Item = usize>,
         piece: usize,
     ) -> Option<(Keys, Vec<usize>)> {
         let (width, mut passed) = (space.width(), (space.keys(), Vec::new()));
+        let mut transposed = Vec::new();
         for (number, start) in starts.enumerate() {
-            let values = &rows[start * width..rows.len().min((start + piece) * width)];
+            let values = rows.piece(start..start + piece, width, &mut transposed);
             self.screen(space, values, start, number.is_multiple_of(16))?;
             if self.positions.len() >= QUERIES {
                 self.ask(space, front, &mut passed);

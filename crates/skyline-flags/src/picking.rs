@@ -9,7 +9,7 @@ type Tolerances = Vec<(String, Tolerance)>;
 
 /// Which rows are wanted, if not the exact skyline.
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Choosing among rows")]
+#[command(next_help_heading = PickFlags::HEADING)]
 pub struct PickFlags {
     /// Print every row, with _rank in front: 1 is the skyline, 2 that of the rest, and so on
     #[arg(long)]
@@ -33,6 +33,9 @@ pub struct PickFlags {
 }
 
 impl PickFlags {
+    /// Their heading in the help.
+    pub const HEADING: &str = "Choosing among rows";
+
     /// Puts them in a question.
     pub fn add_to(&self, question: &mut Question) {
         question.tolerances = self.tolerance.concat();

@@ -2,20 +2,14 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use rayon::ThreadPoolBuilder;
-use skyline_engine::{Column, Error, Relation, par_ranks, par_skyline, ranks, skyline};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use skyline_engine::{Column, Engine, Error, Relation, par_ranks, par_skyline, ranks, skyline};
 
 /// With fewer columns or values, threads cost more than they gain.
 const SHARED_FROM: (usize, usize) = (5, 100_000);
 
 /// Up to this many rows, plain comparisons take less time than the engine needs to set up.
 const FEW_ROWS: usize = 128;
-
-/// Columns are turned into rows this many at a time, which stay in the cache.
-const PIECE: usize = 32_768;
-
-/// While a skyline has at most this many rows, it is cheap to search again with each piece.
-const SMALL_SKYLINE: usize = PIECE / 32;
 
 type Solver<T> = fn(Relation, &[f64]) -> Result<T, Error>;
 type Mask<'py> = Bound<'py, PyArray1<bool>>;
@@ -32,14 +26,18 @@ impl Task {
         Self { relation: Relation::pareto(is_max.iter().map(column)), threads }
     }
 
+    /// Rayon's global pool would not survive a fork, so each call that gains by threads has its own.
+    fn pool(&self, values: usize) -> Option<ThreadPool> {
+        let is_shared =
+            self.threads > 1 && self.relation.width() >= SHARED_FROM.0 && values >= SHARED_FROM.1;
+        is_shared.then(|| ThreadPoolBuilder::new().num_threads(self.threads).build().ok())?
+    }
+
     fn solve<T: Send>(&self, rows: &[f64], [alone, shared]: [Solver<T>; 2]) -> Option<T> {
         let relation = self.relation.clone();
-        let is_shared =
-            self.threads > 1 && relation.width() >= SHARED_FROM.0 && rows.len() >= SHARED_FROM.1;
-        // Rayon's global pool would not survive a fork, so each call has its own.
-        match is_shared.then(|| ThreadPoolBuilder::new().num_threads(self.threads).build()) {
-            Some(Ok(pool)) => pool.install(|| shared(relation, rows)).ok(),
-            _ => alone(relation, rows).ok(),
+        match self.pool(rows.len()) {
+            Some(pool) => pool.install(|| shared(relation, rows)).ok(),
+            None => alone(relation, rows).ok(),
         }
     }
 
@@ -62,32 +60,12 @@ impl Task {
         Some(members)
     }
 
-    /// Each piece of the columns is searched behind the skyline so far. Once that is large, the rest is one piece.
-    fn skyline_of_columns(&self, columns: &[&[f64]], count: usize) -> Option<Vec<usize>> {
-        let (width, mut members, mut rows, mut start) = (columns.len(), Vec::new(), Vec::new(), 0);
-        while start < count {
-            let end = if members.len() > SMALL_SKYLINE { count } else { count.min(start + PIECE) };
-            rows.resize((members.len() + end - start) * width, 0.0);
-            let (old, new) = rows.split_at_mut(members.len() * width);
-            for (column, values) in columns.iter().enumerate() {
-                old.chunks_exact_mut(width)
-                    .zip(&members)
-                    .for_each(|(row, &member)| row[column] = values[member]);
-            }
-            for (piece, first) in new.chunks_mut(256 * width).zip((start..).step_by(256)) {
-                for (column, values) in columns.iter().enumerate() {
-                    piece
-                        .chunks_exact_mut(width)
-                        .zip(&values[first..])
-                        .for_each(|(row, &value)| row[column] = value);
-                }
-            }
-            let position = |row: usize| {
-                members.get(row).copied().unwrap_or_else(|| start + row - members.len())
-            };
-            (members, start) = (self.skyline(&rows)?.into_iter().map(position).collect(), end);
+    fn skyline_of_columns(&self, columns: &[&[f64]]) -> Option<Vec<usize>> {
+        let search = |engine: Engine| engine.skyline_of_columns(&self.relation, columns);
+        match self.pool(columns.iter().map(|column| column.len()).sum()) {
+            Some(pool) => pool.install(|| search(Engine::parallel())),
+            None => search(Engine::new()),
         }
-        Some(members)
     }
 }
 
@@ -111,7 +89,6 @@ pub(crate) fn plain_mask<'py>(
     Some(mask(rows.py(), rows.py().detach(|| task.skyline(values))?, rows.shape()[0]))
 }
 
-/// The columns must be equally long.
 #[pyfunction]
 pub(crate) fn plain_mask_of_columns<'py>(
     py: Python<'py>,
@@ -122,7 +99,7 @@ pub(crate) fn plain_mask_of_columns<'py>(
     let columns: Vec<&[f64]> =
         columns.iter().map(|column| column.as_slice().ok()).collect::<Option<_>>()?;
     let (task, count) = (Task::new(&is_max, threads), columns.first()?.len());
-    Some(mask(py, py.detach(|| task.skyline_of_columns(&columns, count))?, count))
+    Some(mask(py, py.detach(|| task.skyline_of_columns(&columns))?, count))
 }
 
 #[pyfunction]

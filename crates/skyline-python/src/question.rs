@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use pyo3::prelude::*;
-use skyline_catalog::Listing;
+use skyline_catalog::{ALL, Listing};
 use skyline_table::{
     Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch, parse_duration, quoted,
 };
@@ -97,13 +97,10 @@ impl Asked {
 
     /// The one that was named, or else the fastest that takes the query.
     pub(crate) fn algorithm(&self, query: &Query) -> PyResult<Listing> {
-        let listed: Vec<_> =
-            skyline_catalog::ALL.iter().map(|listing| (listing.name(), *listing)).collect();
-        // Of the algorithms for a reverse skyline, only brute force takes keys.
-        let needs_brute_force = !(self.key.is_empty() || self.reverse.is_empty());
-        match self.algo.as_deref().or(needs_brute_force.then_some("naive")) {
+        let listed: Vec<_> = ALL.iter().map(|listing| (listing.name(), *listing)).collect();
+        match &self.algo {
             Some(name) => one_of("algo", name, &listed),
-            None => Ok(skyline_catalog::fastest_for(query.relation(), query.window())),
+            None => Ok(query.first_to_take(ALL).unwrap_or(ALL[0])),
         }
     }
 }

@@ -144,6 +144,12 @@ impl Watch {
         Ok(PyArray1::from_iter(py, self.state().watch.member_records().map_err(raise)?.map(serial)))
     }
 
+    /// At least as many as [`needed`](Self::needed) would list.
+    fn most_needed(&self) -> usize {
+        let State { watch, intake, .. } = &*self.state();
+        watch.tally().retained + intake.held()
+    }
+
     /// The serials of all the rows that a later change may be about.
     fn needed<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
         let State { watch, intake, .. } = &mut *self.state();

@@ -203,3 +203,32 @@ def test_a_streams_own_rows_remove_themselves(frame):
     live = skyline.Stream(min="x", key="id")
     live.push(frame)
     assert len(live.remove(live.front())) == 1 and len(live) == 0
+
+
+@pytest.mark.parametrize("make", [lambda it: it, pa.Table.from_pandas])
+def test_an_order_cannot_change_between_frames(make):
+    def frame(order):
+        return make(pd.DataFrame({"cut": pd.Categorical(["good"], order, ordered=True)}))
+
+    live = skyline.Stream(max="cut")
+    live.push(frame(["fair", "good", "ideal"]))
+    live.push(frame(["fair", "good"]))
+    with pytest.raises(skyline.DataError, match="'cut' had the order"):
+        live.push(frame(["good", "fair"]))
+
+
+def test_a_later_dict_may_leave_out_a_missing_value():
+    live = skyline.Stream(min=["x", "y"], missing="skip")
+    live.push([{"x": 2, "y": 2}])
+    assert live.push([{"x": 1}]) == [] and live.front() == [{"x": 2, "y": 2}]
+
+
+def test_editing_an_answer_leaves_the_stream_alone():
+    live = skyline.Stream(min="x")
+    live.push(pd.DataFrame({"x": [1.0]})[:0])
+    live.front().insert(0, "note", [])
+    assert list(live.push(pd.DataFrame({"x": [1.0]})).columns)[4:] == ["x"]
+    live = skyline.Stream(min="x")
+    live.push([{"x": 1}])
+    live.front()[0]["x"] = 9
+    assert live.front() == [{"x": 1}]

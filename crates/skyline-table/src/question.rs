@@ -70,6 +70,13 @@ pub enum Pick {
     Why(Filter),
 }
 
+impl Pick {
+    /// Whether each row that it picks has a [rank](crate::Member::rank).
+    pub fn has_ranks(&self) -> bool {
+        matches!(self, Self::Ranks(_) | Self::Top(_))
+    }
+}
+
 /// What a missing value in a query or time column does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

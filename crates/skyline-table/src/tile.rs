@@ -36,16 +36,19 @@ impl Tile {
         let numbers = &mut [0.0; ROWS][..self.records.len()];
         for column in 0..width {
             table.read_numbers(column, records.start, notation, numbers);
-            let rows = self.values.chunks_exact_mut(width).zip(self.records.clone());
-            for ((row, record), &number) in rows.zip(&*numbers) {
-                row[column] = if number.abs() < FIRST_GAP {
-                    number
-                } else {
-                    let number = plain_number(table.field(record, column), notation);
-                    self.is_all_plain &= number.is_some();
-                    number.unwrap_or(f64::NAN)
-                };
+            // With no early exit, this test is done in SIMD.
+            let is_exact = |number: &f64| number.abs() < FIRST_GAP;
+            if !numbers.iter().fold(true, |all, number| all & is_exact(number)) {
+                for (number, record) in numbers.iter_mut().zip(self.records.clone()) {
+                    if !is_exact(number) {
+                        let plain = plain_number(table.field(record, column), notation);
+                        self.is_all_plain &= plain.is_some();
+                        *number = plain.unwrap_or(f64::NAN);
+                    }
+                }
             }
+            let rows = self.values.chunks_exact_mut(width);
+            rows.zip(&*numbers).for_each(|(row, &number)| row[column] = number);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, Args, Command};
+use clap::{Arg, Args};
 use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, format_parser};
 use skyline_io::{Dialect, Error, Format, Output, check_distinct, split_list};
 use skyline_table::{Length, Query};
@@ -55,9 +55,7 @@ pub(super) struct QuestionFlags {
 /// Only `front` takes the [`PickFlags`]. Other commands still parse them, so that they can say what
 /// to use, but leave them out of their help.
 pub(super) fn hide_if_picking(flag: Arg) -> Arg {
-    let picking = PickFlags::augment_args(Command::new(""));
-    let is_picking = picking.get_arguments().any(|own| own.get_id() == flag.get_id());
-    if is_picking { flag.hide(true) } else { flag }
+    if flag.get_help_heading() == Some(PickFlags::HEADING) { flag.hide(true) } else { flag }
 }
 
 impl QuestionFlags {

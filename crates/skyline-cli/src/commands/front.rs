@@ -76,11 +76,7 @@ impl Front {
 
         // Only now is an earlier output replaced, so bad data does not cost it.
         let pick = &input.query().question().pick;
-        let printing = if matches!(pick, Pick::Ranks(_) | Pick::Top(_)) {
-            Printing::Ranks
-        } else {
-            Printing::Rows
-        };
+        let printing = if pick.has_ranks() { Printing::Ranks } else { Printing::Rows };
         let mut printer = Printer::new(&output, &input.layouts()[0], printing)?;
         printer.learn(input.layouts())?;
         job.report(&run, &input, &output, tally);

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use skyline_catalog::{Listing, fastest_for};
+use skyline_catalog::{ALL, Listing};
 use skyline_flags::{Failure, tell, warn};
 use skyline_io::{Format, Input, Output, Reading};
 use skyline_table::{Batch, Counts, Front, FrontSettings, Query, Tally};
@@ -43,11 +43,12 @@ pub(super) struct Job {
 #[derive(Debug)]
 pub(super) struct Run {
     pub(super) algorithm: Listing,
+    threads: usize,
     began: Instant,
 }
 
 fn algorithms() -> impl TypedValueParser<Value = Listing> {
-    PossibleValuesParser::new(skyline_catalog::ALL.iter().map(Listing::name))
+    PossibleValuesParser::new(ALL.iter().map(Listing::name))
         .try_map(|name| skyline_catalog::find(&name).ok_or("it is not in the catalog"))
 }
 
@@ -75,11 +76,11 @@ impl Job {
         // An algorithm that cannot take the query must not wait for a pipe.
         Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
 
-        let began = Instant::now();
+        let (began, threads) = (Instant::now(), reading.threads);
         let input =
             Input::open(&paths, &query, reading).map_err(|error| self.question.explain(error))?;
         let algorithm = self.algorithm(input.query());
-        Ok((input, Run { algorithm, began }))
+        Ok((input, Run { algorithm, threads, began }))
     }
 
     /// Reads all the input, and shows each batch to `note` on the way.
@@ -90,7 +91,7 @@ impl Job {
         mut settings: FrontSettings,
         mut note: impl FnMut(&Batch),
     ) -> Result<Front, Failure> {
-        (settings.keeps_tally, settings.threads) = (self.stats, self.reading().threads);
+        (settings.keeps_tally, settings.threads) = (self.stats, run.threads);
         let mut front = Front::new(input.query(), run.algorithm, settings)?;
         while let Some(batch) = progress.next_batch(input, usize::MAX)? {
             note(&batch);
@@ -100,14 +101,8 @@ impl Job {
     }
 
     fn algorithm(&self, query: &Query) -> Listing {
-        let fastest = fastest_for(query.relation(), query.window());
-        // Of the algorithms for a reverse skyline, only brute force takes keys.
-        let is_unfit = || {
-            !query.question().key.is_empty()
-                && Front::new(query, fastest, FrontSettings::default()).is_err()
-        };
-        let fallback = || skyline_catalog::find("naive").filter(|_| is_unfit());
-        self.algo.or_else(fallback).unwrap_or(fastest)
+        // If none takes the query, the first says why.
+        self.algo.or_else(|| query.first_to_take(ALL)).unwrap_or(ALL[0])
     }
 
     /// Says what was left out, and gives the statistics if they were asked for.

@@ -38,7 +38,8 @@ def front(data: Data, **query: Unpack[Query]) -> Data:
            [2, 2]])
     """
     table = table_of(data)
-    return cast(Data, table.take(np.flatnonzero(mask(table.data, **query))).original())
+    chosen = mask(data, **query) if isinstance(data, np.ndarray) else _mask_of_table(table, query)
+    return cast(Data, table.take(np.flatnonzero(chosen)).data)
 
 
 def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
@@ -47,9 +48,11 @@ def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
     >>> mask([[80, 3], [90, 3], [120, 5]], min=0, max=1)
     array([ True, False,  True])
     """
-    if (chosen := _plain.of_array(_core.plain_mask, data, query)) is not None:
-        return chosen
-    table = table_of(data)
+    chosen = _plain.of_array(_core.plain_mask, data, query)
+    return _mask_of_table(table_of(data), query) if chosen is None else chosen
+
+
+def _mask_of_table(table: Table, query: Query) -> NDArray[np.bool_]:
     if (chosen := _plain.mask_of_columns(table, query)) is not None:
         return chosen
     chosen = np.zeros(len(table), np.bool_)
@@ -130,7 +133,7 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
     """
     table = table_of(data)
     search = Search(table, ask(query, refused=_CHOICES), sought=_sought(table, row)).run()
-    return cast(Data, table.take(np.sort(search.positions)).original())
+    return cast(Data, table.take(np.sort(search.positions)).data)
 
 
 def plot(

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from skyline import _core
 from skyline._errors import QueryError
-from skyline._kept import KeptRows
+from skyline._keys import table_of_keys
 from skyline._query import Asked, Query, ask
-from skyline._tables import CHANGE_COLUMNS, Changes, Table, table_of
+from skyline._running import Running
+from skyline._tables import table_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,9 +49,7 @@ class Stream:
         # With no column named, the first frame says which to compare.
         _core.check(self._asked.fitted_to(table_of([])))
         self._lock = threading.Lock()
-        self._started: tuple[_core.Watch, KeptRows] | None = None
-        self._header: list[str] = []
-        self._pushed = 0
+        self._running: Running | None = None
         #: The times that `advance` was given before the first row.
         self._early_times: list[Any] = []
 
@@ -66,27 +62,13 @@ class Stream:
         with self._lock:
             if table.is_blank:
                 return cast(Data, [])
-            asked, header = self._asked, self._header
-            if self._started is None:
-                asked, header = asked.fitted_to(table), table.names
-                watch, kept = self._start(asked, table)
-            else:
-                watch, kept = self._started
-            if taken := [name for name in table.names if name in CHANGE_COLUMNS]:
-                raise QueryError(
-                    f"the frame has a column {taken[0]!r}, as each change does; rename it"
-                )
-
-            kept, own_copy = kept.fit(table)
-            first_serial = self._pushed
-            for rows, pieces in table.blocks(watch.begin(table.names)):
-                watch.stage("push", pieces, (rows.start, rows.stop), first_serial)
-            # Rows that are kept in vain do no harm, but the skyline must never name one that is not.
-            self._pushed += len(table)
-            if len(table):
-                kept.add(first_serial, own_copy)
-            changes = self._commit(watch, kept, asked, header)
-            self._asked, self._header, self._started = asked, header, (watch, kept)
+            running = self._running
+            if running is None:
+                running = Running.like(table, self._asked)
+                for time in self._early_times:
+                    running.advance(time)
+            changes = running.push(table)
+            self._running = running
             return cast(Data, changes)
 
     def advance(self, time: Any) -> Any:
@@ -97,23 +79,12 @@ class Stream:
         if self._asked.time is None:
             raise QueryError("advance needs a stream with time=")
         with self._lock:
-            if self._started is None:
-                # A stream that starts and is dropped shows at once whether this is a time.
-                asked = self._asked.fitted_to(table_of([]))
-                header = asked.header_of(table_of([]))
-                self._stage(
-                    _core.Watch(asked, header),
-                    header,
-                    "advance",
-                    table_of([[time]]),
-                    {self._asked.time: 0},
-                )
-                self._early_times.append(time)
-                return []
-            self._stage(
-                self._started[0], self._header, "advance", table_of([[time]]), {self._asked.time: 0}
-            )
-            return self._commit(*self._started, self._asked, self._header)
+            if self._running:
+                return self._running.advance(time)
+            # A stream that starts and is dropped shows at once whether this is a time.
+            Running.like(table_of([]), self._asked).advance(time)
+            self._early_times.append(time)
+            return []
 
     def remove(self, keys: Any) -> Any:
         """Take out the live rows that have these keys, at the latest time so far.
@@ -121,135 +92,34 @@ class Stream:
         Give one key, a list or array of them, or rows that have the key's columns. A key of several
         columns is a tuple. A key that has no live row is passed over.
         """
-        columns = self._asked.key
-        if not columns:
+        if not self._asked.key:
             raise QueryError("remove needs a stream with key=")
-        table, positions = _table_of_keys(keys, columns)
+        table, positions = table_of_keys(keys, self._asked.key)
         with self._lock:
-            if self._started is None:
-                return []
-            self._stage(
-                self._started[0],
-                self._header,
-                "remove",
-                table,
-                dict(zip(columns, positions, strict=True)),
-            )
-            return self._commit(*self._started, self._asked, self._header)
+            return self._running.remove(table, positions) if self._running else []
 
     def front(self) -> Any:
         """The rows on the skyline, in arrival order. Before the first push it is an empty list."""
         with self._lock:
-            if self._started is None:
-                return []
-            watch, kept = self._started
-            return kept.take(watch.members()).original()
+            running = self._running
+            return running.kept.take(running.watch.members()).copy().data if running else []
 
     def __len__(self) -> int:
         """The number of rows on the skyline."""
         with self._lock:
-            return len(self._started[0]) if self._started else 0
-
-    def _start(self, asked: Asked, table: Table) -> tuple[_core.Watch, KeptRows]:
-        watch, nothing = _core.Watch(asked, table.names), np.zeros(0, np.int64)
-        for time in self._early_times:
-            self._stage(watch, table.names, "advance", table_of([[time]]), {str(asked.time): 0})
-            watch.commit()
-        empty = table.take(nothing)
-        return watch, KeptRows(empty, nothing, empty)
-
-    @staticmethod
-    def _stage(
-        watch: _core.Watch,
-        header: list[str],
-        action: Literal["advance", "remove"],
-        table: Table,
-        columns: dict[str, int],
-    ) -> None:
-        """`columns` has the position in `table` of each column of `header` that the action reads."""
-        given, wanted = [_core.position(header, name) for name in columns], watch.begin(header)
-        for rows, pieces in table.blocks(list(columns.values())):
-            by_position = dict(zip(given, pieces, strict=True))
-            watch.stage(action, [by_position.get(it) for it in wanted], (rows.start, rows.stop), 0)
-
-    @staticmethod
-    def _commit(watch: _core.Watch, kept: KeptRows, asked: Asked, header: list[str]) -> Any:
-        numbers, reasons, unit = watch.commit()
-        at: Any
-        at, diff, reason, row, serial = numbers.reshape(-1, 5).T.copy()
-        rows = kept.take(serial)
-        kept.sweep_if_due(watch.needed)
-        time = None if asked.time is None else _core.position(header, asked.time)
-        if unit == 0:
-            at = at.astype("datetime64[ns]")
-        elif unit > 1:
-            is_whole = (
-                time is not None and kept.empty.may_hold_integers(time) and not (at % unit).any()
-            )
-            at = at // unit if is_whole else at // unit + at % unit / unit
-        return rows.with_changes(Changes(at, diff, np.array(reasons, str)[reason], row, time))
+            return len(self._running.watch) if self._running else 0
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            state = {
+            return {
                 "version": _PICKLE_VERSION,
-                "query": asdict(self._asked),
-                "header": self._header,
-                "pushed": self._pushed,
+                "query": asdict(self._running.asked if self._running else self._asked),
                 "early_times": self._early_times,
-            }
-            if self._started:
-                watch, kept = self._started
-                checkpoint, serials = watch.checkpoint(), np.sort(watch.needed())
-                rows = kept.take(serials).original()
-                state.update(
-                    checkpoint=checkpoint,
-                    serials=serials.tolist(),
-                    rows=rows,
-                    empty=kept.empty.original(),
-                )
-            return state
+            } | (self._running.saved() if self._running else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
             raise ValueError("this stream was pickled by a later release; upgrade skyline-engine")
-        self._asked, self._header = Asked(**state["query"]), state["header"]
-        self._pushed, self._early_times = state["pushed"], state["early_times"]
-        self._lock, self._started = threading.Lock(), None
-        if "checkpoint" in state:
-            watch = _core.Watch(self._asked, self._header)
-            watch.restore(state["checkpoint"])
-            kept = KeptRows(
-                table_of(state["empty"]),
-                np.array(state["serials"], np.int64),
-                table_of(state["rows"]),
-            )
-            self._started = watch, kept
-
-
-def _table_of_keys(keys: Any, columns: list[str]) -> tuple[Table, list[int]]:
-    """Keys as a table, and the position there of each of their columns."""
-    if hasattr(keys, "to_frame"):
-        keys = keys.to_frame()
-        if len(keys.columns) == len(columns):
-            return table_of(keys), list(range(len(columns)))
-    elif hasattr(keys, "to_pylist") and not hasattr(keys, "columns"):
-        keys = keys.to_pylist()
-    elif isinstance(keys, np.ndarray) and keys.ndim == 1 and keys.dtype.names is None:
-        keys = keys.reshape(-1, 1)
-    elif (
-        isinstance(keys, str | bytes | Mapping)
-        or not (isinstance(keys, Iterable) or hasattr(keys, "columns"))
-        or isinstance(keys, tuple)
-        and len(columns) > 1
-        and not any(isinstance(it, tuple) for it in keys)
-    ):
-        keys = [keys]
-    if not (hasattr(keys, "columns") or isinstance(keys, np.ndarray)):
-        keys = [key if isinstance(key, Mapping | tuple | list) else [key] for key in keys]
-    table = table_of(keys)
-    if table.is_blank or (table.is_positional and len(table.names) == len(columns)):
-        return table, list(range(len(columns)))
-    if table.is_positional and not all(name.isdigit() for name in columns):
-        raise TypeError(f"each key needs a value for each of {columns}")
-    return table, [_core.position(table.names, name) for name in columns]
+        self._asked, self._early_times = Asked(**state["query"]), state["early_times"]
+        self._lock = threading.Lock()
+        self._running = Running.restored(self._asked, state) if "checkpoint" in state else None

@@ -61,7 +61,7 @@ impl Front {
         algorithm: impl Algorithm,
         settings: FrontSettings,
     ) -> Result<Self, Error> {
-        let is_ranked = matches!(query.question.pick, Pick::Ranks(_) | Pick::Top(_));
+        let is_ranked = query.question.pick.has_ranks();
         let is_static = (is_ranked || is_engine(&algorithm))
             && query.window == Window::Unbounded
             && query.question.key.is_empty()

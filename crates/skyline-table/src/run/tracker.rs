@@ -23,6 +23,13 @@ pub(super) enum Tracker {
     Keyed(Map),
 }
 
+impl Query {
+    /// The first of some algorithms that takes this query, with its keys if it has any.
+    pub fn first_to_take<A: Algorithm + Copy>(&self, algorithms: &[A]) -> Option<A> {
+        algorithms.iter().copied().find(|&algorithm| Tracker::new(self, algorithm).is_ok())
+    }
+}
+
 impl Tracker {
     pub(super) fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
         let (relation, window) = (query.relation.clone(), query.window);

@@ -42,7 +42,7 @@ pub struct Event<Id = RowId> {
     pub row: Id,
 }
 
-/// Totals of one run. Only `arrivals` and `members` include a run that it was restored from.
+/// Totals of one run. Only `arrivals`, `members` and `retained` include a run that it was restored from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tally {
@@ -54,6 +54,8 @@ pub struct Tally {
     pub members: usize,
     /// The changes of the skyline.
     pub changes: u64,
+    /// The rows that the algorithm retains now.
+    pub retained: usize,
     /// The most rows that the algorithm retained at the end of a batch, or before a withdrawal.
     pub most_retained: usize,
     /// The withdrawals whose keys had no live row.
@@ -199,7 +201,12 @@ impl Watch {
 
     /// The totals so far.
     pub fn tally(&self) -> Tally {
-        Tally { arrivals: self.skyline.arrivals(), members: self.skyline.len(), ..self.tally }
+        Tally {
+            arrivals: self.skyline.arrivals(),
+            members: self.skyline.len(),
+            retained: self.skyline.retained_len(),
+            ..self.tally
+        }
     }
 
     /// The records of the rows on the skyline, in arrival order.

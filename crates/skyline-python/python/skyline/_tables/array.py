@@ -56,7 +56,7 @@ class ArrayTable(Table):
 
     def with_changes(self, changes: Changes) -> Any:
         """A structured array, since a change has text among its numbers."""
-        columns = changes.columns() | {"_reason": changes.reason.astype("U9")}
+        columns = changes.columns(changes.reasons[changes.reason])
         columns |= {name: self._column(column) for column, name in enumerate(self.names)}
         empty: Any = np.ma.empty if isinstance(self.data, np.ma.MaskedArray) else np.empty
         joined = empty(len(self), [(name, it.dtype, it.shape[1:]) for name, it in columns.items()])

@@ -104,7 +104,8 @@ class ArrowTable(Table):
         return not self._arrow.types.is_floating(self.data.schema.field(column).type)
 
     def with_changes(self, changes: Changes) -> Any:
-        columns = {name: self._arrow.array(values) for name, values in changes.columns().items()}
+        reason = self._arrow.array(changes.reasons).take(changes.reason)
+        columns = {name: self._arrow.array(it) for name, it in changes.columns(reason).items()}
         if changes.time_column is not None and changes.at.dtype.kind == "M":
             zone = getattr(self.data.schema.field(changes.time_column).type, "tz", None)
             columns["_at"] = columns["_at"].cast(self._arrow.timestamp("ns", zone))

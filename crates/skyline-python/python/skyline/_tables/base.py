@@ -26,12 +26,14 @@ class Changes(NamedTuple):
 
     at: NDArray[Any]
     diff: Integers
-    reason: NDArray[np.str_]
+    #: Positions in `reasons`. Each library spreads its own strings far faster than it converts NumPy's.
+    reason: Integers
     row: Integers
+    reasons: NDArray[np.str_]
     time_column: int | None
 
-    def columns(self) -> dict[str, Any]:
-        return dict(zip(CHANGE_COLUMNS, self[:4], strict=True))
+    def columns(self, reason: Any) -> dict[str, Any]:
+        return dict(zip(CHANGE_COLUMNS, (self.at, self.diff, reason, self.row), strict=True))
 
 
 class Table(ABC):
@@ -67,6 +69,9 @@ class Table(ABC):
     def copy(self) -> Table:
         """The same rows, which no later change to the caller's object will reach."""
 
+    def copy_of(self, rows: Integers) -> Table:
+        return self.take(rows).copy()
+
     @abstractmethod
     def joined(self, tables: Sequence[Table]) -> Table:
         """The rows of some tables of this kind, end to end."""
@@ -90,9 +95,9 @@ class Table(ABC):
         """The categories of an ordered categorical, least first."""
         return None
 
-    def original(self) -> Any:
-        """An object of the kind that the caller gave."""
-        return self.data
+    def expect(self, names: list[str]) -> None:
+        """Name columns that earlier rows had, in case these rows may leave out a missing value."""
+        return
 
     def blocks(self, columns: Sequence[int]) -> Iterator[tuple[slice, list[Piece | None]]]:
         readers = [self.reader(column) for column in columns] if len(self) else []

@@ -32,6 +32,11 @@ class ListTable(Table):
             self._keys = list({key: None for row in data for key in row})
         super().__init__(data, [str(key) for key in self._keys])
 
+    def expect(self, names: list[str]) -> None:
+        if not self.is_positional:
+            self._keys += [name for name in names if name not in self.names]
+            self.names = [str(key) for key in self._keys]
+
     def _fields(self, rows: Sequence[Any], column: int) -> list[Any]:
         key = self._keys[column]
         return [row[key] for row in rows] if self.is_positional else [row.get(key) for row in rows]
@@ -70,7 +75,8 @@ class ListTable(Table):
 
     def with_changes(self, changes: Changes) -> Any:
         at = changes.at.astype("datetime64[us]") if changes.at.dtype.kind == "M" else changes.at
-        leads = zip(at.tolist(), *(column.tolist() for column in changes[1:4]), strict=True)
+        columns = changes._replace(at=at).columns(changes.reasons[changes.reason]).values()
+        leads = zip(*(column.tolist() for column in columns), strict=True)
         return [
             {**dict(zip(CHANGE_COLUMNS, lead, strict=True)), **row}
             if isinstance(row, Mapping)

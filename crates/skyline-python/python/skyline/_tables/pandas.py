@@ -94,7 +94,7 @@ class PandasTable(Table):
         return bool(self._series(column).dtype.kind != "f")
 
     def with_changes(self, changes: Changes) -> Any:
-        columns = changes.columns()
+        columns = changes.columns(self._pandas.Series(changes.reasons).array.take(changes.reason))
         if changes.time_column is not None and changes.at.dtype.kind == "M":
             zone = getattr(self._series(changes.time_column).dtype, "tz", None)
             if zone is not None:

@@ -46,6 +46,9 @@ class PolarsTable(Table):
         halves = [PolarsTable(self.data[:1]), PolarsTable(self.data[1:])]
         return self.joined(halves) if len(self) > 1 else self.take(np.arange(len(self)))
 
+    def copy_of(self, rows: Integers) -> Table:
+        return self.take(rows)
+
     def joined(self, tables: Sequence[Table]) -> Table:
         frames = [table.data for table in tables]
         return PolarsTable(self._polars.concat(frames, how="vertical_relaxed", rechunk=True))
@@ -57,7 +60,9 @@ class PolarsTable(Table):
         return not self.data.to_series(column).dtype.is_float()
 
     def with_changes(self, changes: Changes) -> Any:
-        columns = {name: self._polars.Series(values) for name, values in changes.columns().items()}
+        series = self._polars.Series
+        reason = series(changes.reasons.tolist(), dtype=self._polars.String)[changes.reason]
+        columns = {name: series(values) for name, values in changes.columns(reason).items()}
         if changes.time_column is not None and changes.at.dtype.kind == "M":
             zone = getattr(self.data.to_series(changes.time_column).dtype, "time_zone", None)
             if zone is not None:

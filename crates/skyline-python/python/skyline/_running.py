@@ -1,0 +1,112 @@
+"""A stream whose columns are known."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+
+from skyline import _core
+from skyline._errors import DataError, QueryError
+from skyline._kept import NO_ROWS, KeptRows
+from skyline._query import Asked
+from skyline._tables import CHANGE_COLUMNS, Changes, Table, table_of
+
+
+class Running:
+    """The extension module's watch knows rows only by their serials, and `kept` has the rows."""
+
+    def __init__(self, asked: Asked, header: list[str], empty: Table) -> None:
+        self.asked, self.header = asked, header
+        self.watch = _core.Watch(asked, header)
+        self.kept = KeptRows(empty, NO_ROWS, empty)
+        self.pushed = 0
+
+    @classmethod
+    def like(cls, table: Table, asked: Asked) -> Running:
+        """An empty stream for frames like this one."""
+        asked = asked.fitted_to(table)
+        return cls(asked, asked.header_of(table), table.take(NO_ROWS))
+
+    def push(self, table: Table) -> Any:
+        if taken := [name for name in table.names if name in CHANGE_COLUMNS]:
+            raise QueryError(f"the frame has a column {taken[0]!r}, as each change does; rename it")
+        # An interrupted push may have left its frame borrowed.
+        self.kept.settle(self.watch)
+        table.expect(self.header)
+        self._check_orders(table)
+        kept, fitted = self.kept.fit(table)
+        for rows, pieces in table.blocks(self.watch.begin(table.names)):
+            self.watch.stage("push", pieces, (rows.start, rows.stop), self.pushed)
+        # Rows that are kept in vain do no harm, but the skyline must never name one that is not.
+        first_serial, self.pushed = self.pushed, self.pushed + len(table)
+        kept.borrow(first_serial, fitted)
+        self.kept = kept
+        try:
+            return self._commit()
+        finally:
+            kept.settle(self.watch)  # If the commit was interrupted.
+
+    def _check_orders(self, table: Table) -> None:
+        """The first frame's ordered categoricals became preferences, which cannot change."""
+        for name, chain in self.asked.prefer if table.names == self.kept.empty.names else []:
+            column = _core.position(table.names, name)
+            first = self.kept.empty.order(column)
+            now = table.order(column) if first and chain in (first, first[::-1]) else None
+            if first and now and now != [category for category in first if category in now]:
+                raise DataError(
+                    f"column {name!r} had the order {first}, but now has {now}; "
+                    "give it the same order in every frame"
+                )
+
+    def advance(self, time: Any) -> Any:
+        return self._withdraw("advance", table_of([[time]]), {str(self.asked.time): 0})
+
+    def remove(self, keys: Table, positions: list[int]) -> Any:
+        return self._withdraw("remove", keys, dict(zip(self.asked.key, positions, strict=True)))
+
+    def _withdraw(
+        self, action: Literal["advance", "remove"], table: Table, columns: dict[str, int]
+    ) -> Any:
+        """`columns` has the position in `table` of each column that the action reads."""
+        given = [_core.position(self.header, name) for name in columns]
+        wanted = self.watch.begin(self.header)
+        for rows, pieces in table.blocks(list(columns.values())):
+            by_position = dict(zip(given, pieces, strict=True))
+            in_order = [by_position.get(position) for position in wanted]
+            self.watch.stage(action, in_order, (rows.start, rows.stop), 0)
+        return self._commit()
+
+    def _commit(self) -> Any:
+        numbers, reasons, unit = self.watch.commit()
+        at: Any
+        at, diff, reason, row, serial = numbers.reshape(-1, 5).T.copy()
+        self.kept.settle(self.watch, serial)
+        time = None if self.asked.time is None else _core.position(self.header, self.asked.time)
+        if unit == 0:
+            at = at.astype("datetime64[ns]")
+        elif unit > 1:
+            is_whole = time is not None and self.kept.empty.may_hold_integers(time)
+            at = at // unit if is_whole and not (at % unit).any() else at // unit + at % unit / unit
+        changes = Changes(at, diff, reason, row, np.array(reasons, "U9"), time)
+        return self.kept.take(serial).with_changes(changes)
+
+    def saved(self) -> dict[str, Any]:
+        checkpoint, serials = self.watch.checkpoint(), np.sort(self.watch.needed())
+        return {
+            "header": self.header,
+            "pushed": self.pushed,
+            "checkpoint": checkpoint,
+            "serials": serials.tolist(),
+            "rows": self.kept.take(serials).data,
+            "empty": self.kept.empty.data,
+        }
+
+    @classmethod
+    def restored(cls, asked: Asked, saved: dict[str, Any]) -> Running:
+        empty, serials = table_of(saved["empty"]), np.array(saved["serials"], np.int64)
+        running = cls(asked, saved["header"], empty)
+        running.watch.restore(saved["checkpoint"])
+        running.kept = KeptRows(empty, serials, table_of(saved["rows"]))
+        running.pushed = saved["pushed"]
+        return running
