@@ -48,7 +48,7 @@ fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> Py
         Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
             format!("the field {problem}")
         }
-        Problem::Late { by, .. } => format!(
+        Problem::Late { by, .. } | Problem::BehindClock { by, .. } => format!(
             "{} is earlier than a time before it; sort the rows, allow for it with lateness=\"{}\" or more, or use late=\"drop\"",
             quoted(value),
             duration_at_least(*by)
@@ -72,6 +72,7 @@ fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> Py
             "; correct one of them, or quote that value in where= to compare text"
         }
         Problem::NotAValue => "; correct it, or use prefer= if the column holds categories",
+        Problem::UnknownSuffix => ", or use prefer= if the column holds categories",
         Problem::UnknownCategory { .. } => "; correct it, or add it with prefer=",
         Problem::Infinite => "; make it NaN, and use missing=\"skip\"",
         Problem::DateOrSeconds | Problem::TooLargeForSeconds | Problem::OffTheClock => {

@@ -53,7 +53,10 @@ fn parsed<T: FromStr<Err: Display>>(argument: &str, text: &str) -> PyResult<T> {
 
 pub(crate) fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
     let refusal = |value| {
-        bad_argument(argument, format_args!("{} must be a finite number or a date", quoted(value)))
+        bad_argument(
+            argument,
+            format_args!("{} must be a finite number, a date or a duration", quoted(value)),
+        )
     };
     pairs
         .iter()

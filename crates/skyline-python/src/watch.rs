@@ -50,9 +50,7 @@ impl Watch {
 impl Watch {
     #[new]
     fn new(asked: Asked, names: Vec<String>) -> PyResult<Self> {
-        let mut question = asked.question()?;
-        question.may_advance = question.time.is_some();
-        let query = resolved(question, &Header::new(names))?;
+        let query = resolved(asked.question()?, &Header::new(names))?;
         let (algorithm, threads, intake) =
             (asked.algorithm(&query)?, asked.threads, Intake::new(&query));
         let watch = table::Watch::with_threads(&query, algorithm, threads).map_err(raise)?;
@@ -80,7 +78,7 @@ impl Watch {
         let outcome = py.detach(|| {
             let (intake, batches) = &mut self.state().staged;
             batches.push(match action {
-                "advance" => intake.advance(&block)?,
+                "advance" => intake.advance_to_record(&*block)?,
                 "remove" => intake.remove(&block)?,
                 _ => {
                     let (batch, outcome) = intake.take(&block, &mut (0..rows.1 - rows.0), None);

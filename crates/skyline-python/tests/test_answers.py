@@ -114,6 +114,8 @@ def test_a_reference_goes_by_name_or_in_the_order_of_the_data():
 def test_a_plot_names_its_rows_and_saves(kind, tmp_path):
     rows = [dict.fromkeys(by_definition.COLUMNS, n + 1) | {"id": 700 + n} for n in range(2)]
     picture = skyline.plot(KINDS[kind][0](rows), min=["a", "b"], label="id", log="a")
+    with pytest.raises(ValueError, match="SVG"):
+        picture.save(tmp_path / "p.png")
     picture.save(tmp_path / "p.svg")
     texts = [element.text or "" for element in ET.parse(tmp_path / "p.svg").iter()]
     assert "700" in texts and "701" not in texts and any("id: 701" in text for text in texts)

@@ -65,7 +65,7 @@ pub struct Withdrawal {
     pub after: usize,
     /// Its time in nanoseconds, if the query has a time column.
     pub time: Option<Tick>,
-    /// Its key. It is empty only if the query has no keys.
+    /// Its key. It is empty if all that it does is move the clock.
     pub key: Box<[u8]>,
 }
 
@@ -180,6 +180,29 @@ impl Batch {
             (self.group(row), self.key(row), self.rows.arrives.get(row).copied());
         let is_sought = self.rows.is_sought.get(row).copied();
         RowParts { values: self.values(row), time, expiry, group, key, arrives, is_sought }
+    }
+
+    /// Some of its rows as a batch of their own, with the withdrawals that lie among them.
+    pub(crate) fn part(&self, rows: Range<usize>, withdrawals: &[Withdrawal]) -> Self {
+        let (mut own, mut carried, first_carried) =
+            (Rows::default(), Vec::new(), self.first_carried());
+        for row in rows.clone() {
+            let mut record = self.rows.records[row];
+            if let Some(number) = record.checked_sub(first_carried) {
+                record = first_carried + carried.len() as u32;
+                carried.push(self.carried[number as usize].clone());
+            }
+            own.push(self.row(row), record);
+        }
+        let moved = |it: &Withdrawal| Withdrawal { after: it.after - rows.start, ..it.clone() };
+        Self {
+            rows: own,
+            withdrawals: withdrawals.iter().map(moved).collect(),
+            numbers: self.numbers.clone(),
+            records: self.records.clone(),
+            carried,
+            ..*self
+        }
     }
 
     /// Moves the withdrawals from among the rows to their own list.

@@ -5,9 +5,10 @@ use std::str::FromStr;
 use skyline_core::nearest_name;
 
 use crate::dates::parse_date;
+use crate::duration::read_duration;
 use crate::field::{Field, shortest_decimal};
 use crate::header::Header;
-use crate::notation::Notation;
+use crate::notation::{Notation, is_number};
 use crate::problem::Problem;
 
 /// From here on, `f64` skips some integers.
@@ -21,12 +22,18 @@ pub(crate) enum Cell {
     BigInteger(i128),
     /// Nanoseconds since 1970.
     Date(i128),
+    /// A large whole number that is written with a point, and is just what some float prints as. It
+    /// is that float, except in a column of big integers.
+    LargeFloat(i128),
 }
 
-/// A cell, and the currency or percent sign that it came with.
+/// A cell, and the currency or percent sign that it came with, or [`SECONDS`].
 pub(crate) type Marked = (Cell, Option<char>);
 
-/// A value that distances are measured from. It parses from a finite number or an ISO 8601 date.
+/// The unit of a duration, which is held as a number of seconds.
+pub(crate) const SECONDS: char = 's';
+
+/// A value that distances are measured from. It parses from a finite number, an ISO 8601 date or a duration.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Target(pub(crate) Marked);
 
@@ -44,7 +51,7 @@ impl FromStr for Target {
         match Cell::parse(text.as_bytes(), &mut Notation::default())? {
             (Cell::Missing, _) => Err(Problem::NotAValue),
             (Cell::Number(number), _) if number.is_infinite() => Err(Problem::NotAValue),
-            target => Ok(Self(target)),
+            (cell, unit) => Ok(Self((cell.as_written(), unit))),
         }
     }
 }
@@ -77,6 +84,12 @@ pub(crate) fn plain_number(field: Field<'_>, notation: &Notation) -> Option<f64>
     (number.abs() < FIRST_GAP).then_some(number)
 }
 
+/// Why some text is no value.
+fn why_not(text: &str) -> Problem {
+    let digits = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
+    if is_number(digits) { Problem::UnknownSuffix } else { Problem::NotAValue }
+}
+
 impl Cell {
     #[inline]
     pub(crate) fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
@@ -93,7 +106,7 @@ impl Cell {
             Field::Float64(number) => Self::Number(number),
             Field::Float32(number) => Self::Number(number.into()),
             Field::Decimal(digits, places) => Self::of_decimal(digits, places)?,
-            Field::TimeOfDay(time) | Field::Duration(time) => Self::of_decimal(time, 9)?,
+            Field::TimeOfDay(time) | Field::Duration(time) => return Self::of_duration(time),
             _ => Self::Date(field.moment().ok_or(Problem::NotAValue)?),
         };
         Ok((cell, None))
@@ -109,26 +122,49 @@ impl Cell {
         } else if let Some((plain, unit)) = notation.plain(text)? {
             return Ok((Self::of_plain(&plain)?, unit));
         }
-        let cell = match text.parse::<f64>() {
-            Ok(nan) if nan.is_nan() => Self::Missing,
-            Ok(infinity) => Self::Number(infinity),
-            Err(_) => {
-                Self::Date(parse_date(text, &mut notation.date_order)?.ok_or(Problem::NotAValue)?)
-            }
+        let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
+        let cell = match (text.parse::<f64>(), truth) {
+            (Ok(nan), _) if nan.is_nan() => Self::Missing,
+            (Ok(infinity), _) => Self::Number(infinity),
+            (_, Some(truth)) => Self::Number(truth as f64),
+            _ => match parse_date(text, &mut notation.date_order)? {
+                Some(time) => Self::Date(time),
+                None => {
+                    return Self::of_duration(read_duration(text).ok_or_else(|| why_not(text))?);
+                }
+            },
         };
         Ok((cell, None))
+    }
+
+    fn of_duration(nanoseconds: i128) -> Result<Marked, Problem> {
+        Ok((Self::of_decimal(nanoseconds, 9)?, Some(SECONDS)))
     }
 
     fn of_plain(text: &str) -> Result<Self, Problem> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         match text.parse::<f64>().unwrap_or(f64::INFINITY) {
             number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
-            _ if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
-                whole.parse().map(Self::BigInteger).map_err(|_| Problem::IntegerTooLong)
+            number if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
+                // Some languages print all of a float's digits, and others the fewest that name it.
+                let is_float = || whole == format!("{number:.0}") || whole == number.to_string();
+                match whole.parse() {
+                    Ok(integer) if text.contains('.') && is_float() => {
+                        Ok(Self::LargeFloat(integer))
+                    }
+                    Ok(integer) => Ok(Self::BigInteger(integer)),
+                    Err(_) if is_float() => Ok(Self::Number(number)),
+                    Err(_) => Err(Problem::IntegerTooLong),
+                }
             }
             number if number.is_finite() => Ok(Self::Number(number)),
             _ => Err(Problem::TooLarge),
         }
+    }
+
+    /// The same, with a large float taken at its digits.
+    pub(crate) fn as_written(self) -> Self {
+        if let Self::LargeFloat(integer) = self { Self::BigInteger(integer) } else { self }
     }
 
     /// A decimal becomes the nearest float only if that float prints as the decimal. So no two

@@ -3,6 +3,7 @@
 use jiff::civil;
 use jiff::fmt::temporal::Pieces;
 
+use crate::duration::SECOND;
 use crate::problem::Problem;
 
 const MONTHS: [&str; 12] = [
@@ -41,11 +42,12 @@ pub(crate) fn parse_date(
     }
     let lower = text.to_lowercase();
     let Some(([first, second, third], dotted, rest)) = three_parts(&lower) else { return Ok(None) };
-    let Some(clock) = iso_clock(rest) else { return Ok(None) };
+    let Some((clock, later)) = iso_clock(rest) else { return Ok(None) };
     let date = |year: &str, month: &str, day: &str| {
         let month =
             named(&MONTHS, month).map_or_else(|| month.to_owned(), |index| (index + 1).to_string());
-        parse_iso(&format!("{year}-{month:0>2}-{day:0>2}{clock}")).filter(|_| year.len() == 4)
+        let time = parse_iso(&format!("{year}-{month:0>2}-{day:0>2}{clock}"));
+        time.filter(|_| year.len() == 4).map(|time| time + later)
     };
     if first.len() == 4 && named(&MONTHS, first).is_none() {
         return Ok(date(first, second, third));
@@ -72,11 +74,25 @@ fn parse_iso(text: &str) -> Option<i128> {
         None if pieces.time_zone_annotation().is_some() => return None,
         None => 0,
     };
-    let local = pieces.date().to_datetime(pieces.time().unwrap_or(civil::Time::midnight()));
+    let clock = pieces.time().map_or(civil::Time::midnight(), |clock| without_leap(clock, text));
+    let local = pieces.date().to_datetime(clock);
     Some(
         local.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_nanos()
             - i128::from(offset) * 1_000_000_000,
     )
+}
+
+/// jiff reads second 60 as 59 and keeps its fraction, so time would run backwards. Here all of a leap
+/// second is the last moment of the second before, at the text's own precision.
+fn without_leap(clock: civil::Time, text: &str) -> civil::Time {
+    if clock.second() != 59 {
+        return clock;
+    }
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let is_leap = whole.contains(":60") || whole.contains("5960");
+    let is_fine = fraction.bytes().take_while(u8::is_ascii_digit).count() > 6;
+    let last = if is_fine { 999_999_999 } else { 999_999_000 };
+    if is_leap { civil::time(clock.hour(), clock.minute(), 59, last) } else { clock }
 }
 
 /// A name may be cut short to three letters.
@@ -102,11 +118,11 @@ fn three_parts(text: &str) -> Option<([&str; 3], bool, &str)> {
     Some(([first, second, third], after.starts_with('.'), rest))
 }
 
-/// Respells the likes of ` 9:30 pm utc+01:00`.
-fn iso_clock(text: &str) -> Option<String> {
+/// Respells the likes of ` 9:30 pm utc+01:00`. With it come the nanoseconds to add, which are a day for 24:00.
+fn iso_clock(text: &str) -> Option<(String, i128)> {
     let text = text.trim_start_matches([' ', ',', ':', 't']);
-    if text.is_empty() {
-        return Some(String::new());
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return Some((format!("T00:00{}", iso_offset(text)?), 0));
     }
     let (hour, rest) = text.split_once(':')?;
     let (minutes, rest) = rest.split_at(
@@ -119,9 +135,21 @@ fn iso_clock(text: &str) -> Option<String> {
         (Some(zone), _) => (hour % 12, zone),
         (_, Some(zone)) => (hour % 12 + 12, zone),
     };
-    let zone = zone.trim_start();
-    let offset = zone.strip_prefix("utc").or(zone.strip_prefix("gmt")).unwrap_or(zone);
-    Some(format!("T{hour:02}:{minutes}{offset}"))
+    let is_end_of_day = hour == 24 && !minutes.contains(|c| ('1'..='9').contains(&c));
+    let (hour, later) = if is_end_of_day { (0, 86_400 * SECOND) } else { (hour, 0) };
+    // Digits past the nanoseconds are cut off.
+    let end = minutes.find(['.', ',']).map_or(minutes.len(), |point| minutes.len().min(point + 10));
+    minutes[end..].bytes().all(|byte| byte.is_ascii_digit()).then_some(())?;
+    Some((format!("T{hour:02}:{}{}", &minutes[..end], iso_offset(zone.trim_start())?), later))
+}
+
+/// The offset in the likes of `utc`, `gmt+0100 (cet)` or `+0000 utc`. A zone's name alone gives none.
+fn iso_offset(zone: &str) -> Option<&str> {
+    let zone = zone.strip_prefix("utc").or(zone.strip_prefix("gmt")).unwrap_or(zone);
+    let (offset, name) = zone.split_once(' ').unwrap_or((zone, ""));
+    let is_named =
+        offset.starts_with(['+', '-']) && !name.contains(':') && !["am", "pm"].contains(&name);
+    (is_named || (name.is_empty() && ["", "z"].contains(&offset))).then_some(offset)
 }
 
 #[cfg(test)]
@@ -161,6 +189,32 @@ mod tests {
             parse_date("1/13/1970", &mut Some(DateOrder::Dmy)),
             Err(Problem::OtherDateOrder)
         );
+    }
+
+    #[test]
+    fn offsets_leap_seconds_and_the_end_of_a_day_are_what_they_say() {
+        let hour = 3600 * SECOND;
+        for (text, time) in [
+            ("1970-01-01+01:00", -hour),
+            ("1970-01-01 +0100", -hour),
+            ("1970-01-01-05:00", 5 * hour),
+            ("1970-01-01Z", 0),
+            ("1970-01-01T24:00:00", 24 * hour),
+            ("1970-01-01 24:00+01:00", 23 * hour),
+            ("1970-01-01 00:00:00 +0000 UTC", 0),
+            ("1970-01-01 00:00:00.5 -0700 MST m=+0.01", 7 * hour + SECOND / 2),
+            ("Thu Jan 01 1970 01:00:00 GMT+0100 (Central European Time)", 0),
+            ("1970-01-01T00:00:00.1234567891Z", 123_456_789),
+            ("1969-12-31T23:59:60.2Z", -1000),
+            ("1970-01-01 05:29:60.2000000+05:30", -1),
+            ("1969-12-31T23:59:59.5960Z", -404_000_000),
+        ] {
+            assert_eq!(parse_date(text, &mut None), Ok(Some(time)), "{text}");
+        }
+        for text in ["1970-01-01T24:00:01", "1970-01-01 +01:00 09:30", "1970-01-01 09:30 +0100 pm"]
+        {
+            assert_eq!(parse_date(text, &mut None), Ok(None), "{text}");
+        }
     }
 
     proptest! {

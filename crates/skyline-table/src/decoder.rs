@@ -7,9 +7,11 @@ use skyline_core::{Column, NEVER, Tick, Window};
 
 use crate::batch::Rows;
 use crate::cell::{Cell, Marked, is_missing};
+use crate::decoded::{Decoded, Fault, in_column};
 use crate::field::Field;
 use crate::gate::Gate;
 use crate::header::Header;
+use crate::missing::MissingWords;
 use crate::notation::Notation;
 use crate::numbers::Numbers;
 use crate::problem::Problem;
@@ -36,22 +38,6 @@ struct ValueColumn {
     categories: Option<Header>,
 }
 
-/// What is wrong, and in which of the query's columns.
-pub(crate) struct Fault(pub(crate) usize, pub(crate) Problem);
-
-fn in_column(column: usize) -> impl Fn(Problem) -> Fault {
-    move |problem| Fault(column, problem)
-}
-
-/// The rows of some records, and how many of the records gave none.
-#[derive(Debug, Default)]
-pub(crate) struct Decoded {
-    pub(crate) rows: Rows,
-    pub(crate) skipped: u64,
-    pub(crate) dropped: u64,
-    pub(crate) filtered: u64,
-}
-
 /// Records that were decoded ahead of their turn. [`Intake::take`](crate::Intake::take) uses a
 /// draft only if nothing was learnt in between, so the answer is that of decoding in order.
 #[derive(Debug)]
@@ -65,6 +51,7 @@ pub struct Draft {
 pub struct Decoder {
     pub(crate) query: Arc<Query>,
     columns: Arc<[ValueColumn]>,
+    missing_words: Arc<MissingWords>,
     pub(crate) learnt: Learnt,
     /// The current record's cells, unless it has only plain numbers.
     cells: Vec<Marked>,
@@ -84,6 +71,7 @@ impl Decoder {
         Self {
             query: Arc::new(query.clone()),
             columns: query.criteria.iter().map(|criterion| column(&criterion.column)).collect(),
+            missing_words: Arc::new(MissingWords::new(&query.question.missing_words)),
             learnt: Learnt { notation: Notation::default(), numbers, time_style: None },
             cells: Vec::new(),
         }
@@ -105,7 +93,7 @@ impl Decoder {
     /// Learns what it can of the notation from a record that is not being taken as a row.
     pub(crate) fn study(&mut self, records: &impl Records, record: usize) {
         for (column, _) in self.query.names().enumerate().filter(|(_, it)| it.1 != Role::Label) {
-            let _ = Cell::read(records.field(record, column), &mut self.learnt.notation);
+            let _ = Cell::read(self.field(records, record, column), &mut self.learnt.notation);
         }
     }
 
@@ -143,7 +131,14 @@ impl Decoder {
                 let outcome = self.finish(records, record, is_plain, gate.as_deref_mut(), decoded);
                 // A record that gave no row may have left some of its values.
                 decoded.rows.values.truncate(decoded.rows.records.len() * width);
-                outcome?;
+                match outcome {
+                    Err(fault)
+                        if self.query.question.skips_bad_records && fault.1.is_unreadable() =>
+                    {
+                        decoded.bad.add(record, fault);
+                    }
+                    outcome => outcome?,
+                }
                 expects_plain = is_plain || self.expects_plain();
             }
             range.start += 1;
@@ -155,6 +150,13 @@ impl Decoder {
     fn expects_plain(&self) -> bool {
         let mut columns = self.columns.iter().zip(&self.learnt.numbers);
         columns.all(|(column, numbers)| column.categories.is_none() && numbers.is_plain())
+            && !self.missing_words.has_numbers()
+    }
+
+    /// A field that holds a value or a time, and so may be missing.
+    #[inline(always)]
+    fn field<'a>(&self, records: &'a impl Records, record: usize, column: usize) -> Field<'a> {
+        self.missing_words.apply(records.field(record, column), &self.learnt.notation)
     }
 
     /// Does all that is left for a record, whose values have been added if it `is_plain`.
@@ -174,11 +176,15 @@ impl Decoder {
             return Ok(());
         }
         let missing = if is_plain || !passes { None } else { self.read_cells(records, record)? };
-        let (has_time, has_key) = (self.has_time(records, record)?, self.has_key(records, record)?);
-        let arrives = passes && self.accepts(missing)?;
+        let (no_time, no_key) =
+            (self.lack_of_time(records, record)?, self.lack_of_key(records, record)?);
+        let mut no_value = self.lack_of_value(missing)?;
+        let arrives = passes && no_value.is_none();
         // With a key, a row that lacks a value goes on as a withdrawal: a stale row never stands.
-        if !has_time || (passes && !(has_key && (arrives || is_keyed))) {
-            decoded.skipped += 1;
+        let lack =
+            no_time.or(no_key.filter(|_| passes)).or_else(|| no_value.take_if(|_| !is_keyed));
+        if let Some(lack) = lack {
+            decoded.skipped.add(record, lack);
             return Ok(());
         }
         let (time, expiry) = self.read_times(records, record, arrives)?;
@@ -187,11 +193,16 @@ impl Decoder {
         if let Some((gate, time, place)) = &gate
             && let Err(problem) = gate.check(*time, *place, lateness)
         {
+            let by = if let Problem::Late { by, .. } = problem { by } else { 0 };
+            let fault = Fault(self.query.group_columns().end, problem);
             match late {
                 // All that it would do is move the clock, which is past it already.
                 _ if !arrives && !is_keyed => decoded.filtered += 1,
-                Late::Error => return Err(Fault(self.query.group_columns().end, problem)),
-                Late::Drop => decoded.dropped += 1,
+                Late::Error => return Err(fault),
+                Late::Drop => {
+                    decoded.dropped.add(record, fault);
+                    decoded.most_late = decoded.most_late.max(by);
+                }
             }
             return Ok(());
         }
@@ -200,7 +211,10 @@ impl Decoder {
         let rows = &mut decoded.rows;
         if !arrives {
             rows.values.resize((rows.records.len() + 1) * self.columns.len(), 0.0);
-            *(if passes { &mut decoded.skipped } else { &mut decoded.filtered }) += 1;
+            match no_value {
+                Some(lack) => decoded.skipped.add(record, lack),
+                None => decoded.filtered += 1,
+            }
         } else if !is_plain {
             self.convert_cells(rows)?;
         }
@@ -244,7 +258,11 @@ impl Decoder {
         let mut outcome = Ok(true);
         for (number, filter) in self.query.question.filters.iter().enumerate() {
             let column = self.query.key_columns().end + number;
-            match filter.passes(records.field(record, column), &mut self.learnt.notation) {
+            let field = match filter.is_of_text() {
+                true => records.field(record, column),
+                false => self.field(records, record, column),
+            };
+            match filter.passes(field, &mut self.learnt.notation) {
                 Ok(true) => {}
                 Ok(false) => return Ok(false),
                 Err(problem) => outcome = outcome.and(Err(Fault(column, problem))),
@@ -255,7 +273,7 @@ impl Decoder {
 
     fn has_time_for_the_clock(&self, records: &impl Records, record: usize) -> bool {
         let column = self.query.time_column().filter(|_| self.query.window.is_timed());
-        column.is_some_and(|column| !is_missing(records.field(record, column)))
+        column.is_some_and(|column| !is_missing(self.field(records, record, column)))
     }
 
     /// Returns the first column whose value is missing.
@@ -266,7 +284,7 @@ impl Decoder {
     ) -> Result<Option<usize>, Fault> {
         self.cells.clear();
         for (column, ValueColumn { categories, .. }) in self.columns.iter().enumerate() {
-            let field = records.field(record, column);
+            let field = self.field(records, record, column);
             let cell = match categories {
                 None => Cell::read(field, &mut self.learnt.notation),
                 Some(by_rank) => Cell::category(field, by_rank).map(|cell| (cell, None)),
@@ -284,38 +302,40 @@ impl Decoder {
         Ok(())
     }
 
-    /// Applies the rule for missing values, given the first column that lacks one.
+    /// Applies the rule for missing values, given the first column that lacks one. Like the next two,
+    /// it returns the reason to skip the record, if there is one.
     #[inline]
-    fn accepts(&self, missing_value: Option<usize>) -> Result<bool, Fault> {
-        match (self.query.question.missing, missing_value) {
-            (_, None) | (Missing::Worst, _) => Ok(true),
-            (Missing::Skip, _) => Ok(false),
-            (Missing::Error, Some(column)) => {
-                let has_worst = self.query.relation.reverse_point().is_none();
-                Err(Fault(column, Problem::MissingValue { has_worst }))
-            }
-        }
+    fn lack_of_value(&self, column: Option<usize>) -> Result<Option<Fault>, Fault> {
+        let column = column.filter(|_| self.query.question.missing != Missing::Worst);
+        let has_worst = self.query.relation.reverse_point().is_none();
+        self.skip_or_refuse(column, Problem::MissingValue { has_worst })
     }
 
-    /// Applies that rule to the time, if the query has one.
     #[inline]
-    fn has_time(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
-        let missing =
-            self.query.time_column().filter(|&column| is_missing(records.field(record, column)));
-        missing.map_or(Ok(true), |column| self.skip_or_refuse(Fault(column, Problem::MissingTime)))
+    fn lack_of_time(&self, records: &impl Records, record: usize) -> Result<Option<Fault>, Fault> {
+        let column =
+            self.query.time_column().filter(|&it| is_missing(self.field(records, record, it)));
+        self.skip_or_refuse(column, Problem::MissingTime)
     }
 
-    /// Applies it to the key. `NA` is a key like any other.
+    /// `NA` is a key like any other.
     #[inline]
-    fn has_key(&self, records: &impl Records, record: usize) -> Result<bool, Fault> {
+    fn lack_of_key(&self, records: &impl Records, record: usize) -> Result<Option<Fault>, Fault> {
         let is_blank =
             |&column: &usize| records.field(record, column).group().trim_ascii().is_empty();
-        let missing = self.query.key_columns().find(is_blank);
-        missing.map_or(Ok(true), |column| self.skip_or_refuse(Fault(column, Problem::MissingKey)))
+        self.skip_or_refuse(self.query.key_columns().find(is_blank), Problem::MissingKey)
     }
 
-    fn skip_or_refuse(&self, fault: Fault) -> Result<bool, Fault> {
-        if self.query.question.missing == Missing::Skip { Ok(false) } else { Err(fault) }
+    #[inline]
+    fn skip_or_refuse(
+        &self,
+        column: Option<usize>,
+        problem: Problem,
+    ) -> Result<Option<Fault>, Fault> {
+        match column.map(|column| Fault(column, problem)) {
+            Some(fault) if self.query.question.missing != Missing::Skip => Err(fault),
+            lack => Ok(lack),
+        }
     }
 
     /// A record's time and expiry, as far as the query has columns for them.
@@ -329,7 +349,11 @@ impl Decoder {
         let Some(column) = self.query.time_column() else { return Ok((None, None)) };
         let time = self.arrival(records.field(record, column)).map_err(in_column(column))?;
         let expiry = (self.query.window == Window::PerRow).then(|| {
-            if arrives { self.expiry(records.field(record, column + 1), time) } else { Ok(NEVER) }
+            if arrives {
+                self.expiry(self.field(records, record, column + 1), time)
+            } else {
+                Ok(NEVER)
+            }
         });
         Ok((Some(time), expiry.transpose().map_err(in_column(column + 1))?))
     }
@@ -346,7 +370,13 @@ impl Decoder {
     }
 
     fn expiry(&mut self, field: Field<'_>, time: Tick) -> Result<Tick, Problem> {
-        if is_missing(field) {
+        let is_infinite = || match field {
+            Field::Text(text) => {
+                fast_float2::parse(text.trim_ascii()).is_ok_and(|time: f64| time == f64::INFINITY)
+            }
+            _ => field == Field::Float64(f64::INFINITY) || field == Field::Float32(f32::INFINITY),
+        };
+        if is_missing(field) || is_infinite() {
             return Ok(NEVER);
         }
         match self.moment(field)? {

@@ -133,6 +133,12 @@ pub struct FieldError {
     pub problem: Problem,
 }
 
+impl From<FieldError> for Error {
+    fn from(error: FieldError) -> Self {
+        Self::Field(Box::new(error))
+    }
+}
+
 fn listed(columns: &[String]) -> String {
     let first: Vec<String> = columns.iter().take(LISTED).map(quoted).collect();
     first.join(", ") + if columns.len() > LISTED { ", ..." } else { "" }

@@ -3,16 +3,16 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use crate::cell::{Cell, Marked, Target, is_missing};
+use crate::cell::{Cell, Marked, Target};
 use crate::field::Field;
 use crate::notation::{Mark, Notation};
+use crate::numbers::beside_bare_numbers;
 use crate::problem::Problem;
 use crate::quote::quoted;
-use crate::time::parse_duration;
 
 /// A column, a comparison and a value. It parses from text such as `price<=200` or `op!=sold`.
 ///
-/// Against a number, an ISO 8601 date or a duration, cells compare by value, and a missing one
+/// Against a number, a boolean, an ISO 8601 date or a duration, cells compare by value, and a missing one
 /// fails. Against anything else, or anything in quotes, they compare as text with `=` and `!=`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
@@ -40,7 +40,6 @@ const SIGNS: [Sign; 7] = [
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operand {
     Value(Marked),
-    Nanoseconds(u64),
     Text(String),
 }
 
@@ -102,10 +101,9 @@ impl Operand {
         } else if text.contains(['<', '>', '=']) {
             return Err(FilterError::TwoComparisons);
         }
-        match (text.parse(), parse_duration(text)) {
-            (Ok(Target(value)), _) => Ok(Self::Value(value)),
-            (_, Ok(length)) => Ok(Self::Nanoseconds(length)),
-            (Err(Problem::NotAValue), _) => Ok(Self::Text(text.into())),
+        match text.parse() {
+            Ok(Target(value)) => Ok(Self::Value(value)),
+            Err(Problem::NotAValue | Problem::UnknownSuffix) => Ok(Self::Text(text.into())),
             _ => Err(FilterError::UnclearValue(text.into())),
         }
     }
@@ -128,12 +126,7 @@ impl Filter {
         notation: &mut Notation,
     ) -> Result<bool, Problem> {
         let order = match &self.operand {
-            // Each language spells true in its own case.
-            Operand::Text(text) if matches!(field, Field::Boolean(_)) => {
-                Some((*field.text()).cmp(text.to_ascii_lowercase().as_bytes()))
-            }
             Operand::Text(text) => Some(field.group().trim_ascii().cmp(text.as_bytes())),
-            Operand::Nanoseconds(length) => duration(field)?.map(|own| own.cmp(&(*length).into())),
             Operand::Value(value) => match read(field, notation)? {
                 _ if self.has_doubtful_point && notation.decimal == Some(Mark::Comma) => {
                     return Err(Problem::PointInFilter);
@@ -149,24 +142,29 @@ fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
     // The `f32` that prints as 0.1 is not the `f64` that does, but a filter means what is printed.
     let widened = |_| Field::Float64(field.to_string().parse().unwrap_or(f64::NAN));
     let field = if let Field::Float32(number) = field { widened(number) } else { field };
-    Cell::read(field, notation).map_err(|problem| match problem {
-        Problem::NotAValue => Problem::UnlikeFilter { kind: "a number or a date" },
-        other => other,
-    })
+    match Cell::read(field, notation) {
+        Ok((cell, unit)) => Ok((cell.as_written(), unit)),
+        Err(Problem::NotAValue | Problem::UnknownSuffix) => {
+            Err(Problem::UnlikeFilter { kind: "a number, a date or a duration" })
+        }
+        Err(other) => Err(other),
+    }
 }
 
 /// `None` if the cell is missing.
 fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ordering>, Problem> {
-    let is_bare = |cell: Cell, unit: Option<char>| unit.is_none() && cell != Cell::Number(0.0);
+    let mixing = |unit, (other, its_unit): Marked| {
+        beside_bare_numbers(unit).filter(|_| its_unit.is_none() && other != Cell::Number(0.0))
+    };
     match (cell, value) {
         (Cell::Missing, _) => Ok(None),
         _ if unit.zip(own_unit).is_some_and(|(a, b)| a != b) => {
             Err(Problem::UnlikeFilter { kind: "in the same unit" })
         }
-        _ if (unit == Some('%') && is_bare(value, own_unit))
-            || (own_unit == Some('%') && is_bare(cell, unit)) =>
+        _ if let Some(problem) =
+            mixing(unit, (value, own_unit)).or(mixing(own_unit, (cell, unit))) =>
         {
-            Err(Problem::MixedPercentages)
+            Err(problem)
         }
         (Cell::Number(a), Cell::Number(b)) => Ok(a.partial_cmp(&b)),
         (Cell::BigInteger(a), Cell::BigInteger(b)) | (Cell::Date(a), Cell::Date(b)) => {
@@ -182,18 +180,6 @@ fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ord
 /// Rounding keeps order, so only a tie is in doubt, and then the float is a whole number.
 fn integer_to_float(integer: i128, float: f64) -> Option<Ordering> {
     Some((integer as f64).partial_cmp(&float)?.then_with(|| integer.cmp(&(float as i128))))
-}
-
-/// A bare number is refused, since nothing says what it counts.
-fn duration(field: Field<'_>) -> Result<Option<i128>, Problem> {
-    match field {
-        Field::Duration(length) | Field::TimeOfDay(length) => Ok(Some(length)),
-        _ if is_missing(field) => Ok(None),
-        _ => match parse_duration(&field.to_string()) {
-            Ok(length) => Ok(Some(length.into())),
-            Err(_) => Err(Problem::UnlikeFilter { kind: "a duration with a unit" }),
-        },
-    }
 }
 
 #[cfg(test)]
@@ -223,6 +209,9 @@ mod tests {
             ("a>=2024-03-01", "2024-03-01T00:30+01:00", false),
             ("a<1.5s", "1499ms", true),
             ("a<5%", "4 %", true),
+            ("a<5m", "0 days 00:04:10", true),
+            ("a=true", "TRUE", true),
+            ("a=7B", "7B", true),
             ("\"x<y\"='a=b'", "a=b", true),
         ] {
             assert_eq!(

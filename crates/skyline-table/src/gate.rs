@@ -5,6 +5,9 @@ use skyline_core::Tick;
 use crate::place::Place;
 use crate::problem::Problem;
 
+/// In place of a row's number, this marks a time that came with no row.
+const CLOCK: u64 = u64::MAX;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gate {
     /// The latest time so far, and the number of its place, which is 0 if an earlier table had it.
@@ -17,6 +20,9 @@ impl Gate {
     #[inline]
     pub(crate) fn check(&self, time: Tick, place: Place, lateness: u64) -> Result<(), Problem> {
         match self.latest {
+            Some((latest, CLOCK)) if Some(time) < self.watermark => {
+                Err(Problem::BehindClock { by: latest.abs_diff(time) })
+            }
             Some((latest, number)) if Some(time) < self.watermark => Err(Problem::Late {
                 by: latest.abs_diff(time),
                 behind: (number > 0).then(|| place.with_number(number)),
@@ -35,8 +41,14 @@ impl Gate {
         self.watermark = self.watermark.max(Some(time.saturating_sub_unsigned(lateness)));
     }
 
+    /// Notes a time that has come with no row.
+    pub(crate) fn advance(&mut self, time: Tick, lateness: u64) {
+        self.admit(time, Place::Row(CLOCK), lateness);
+    }
+
     pub(crate) fn begin_table(&mut self) {
-        self.latest = self.latest.map(|(time, _)| (time, 0));
+        self.latest =
+            self.latest.map(|(time, number)| (time, if number == CLOCK { CLOCK } else { 0 }));
     }
 
     /// No more rows will come, so none need be waited for.

@@ -3,7 +3,7 @@
 use skyline_core::Column;
 use skyline_select::{Dataset, default_reference, hypervolume};
 
-use crate::cell::Target;
+use crate::cell::{SECONDS, Target};
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Purpose;
@@ -72,6 +72,8 @@ impl Hypervolume {
                 self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
             let mut numbers = numbers[column];
             numbers.purpose = Purpose::RoundedDistance;
+            // The volume of durations is in seconds, so a bare reference is too.
+            numbers.unit.take_if(|unit| *unit == SECONDS);
             let value = target.and_then(|Target(cell)| numbers.convert(cell, 0.0));
             reference.push(value.map_err(|problem| Error::Reference {
                 column: name(column),

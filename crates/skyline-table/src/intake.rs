@@ -9,15 +9,18 @@ use skyline_core::Column;
 
 use crate::batch::{Batch, Rows};
 use crate::cell::Cell;
-use crate::decoder::{Decoded, Decoder, Draft, Fault};
+use crate::decoded::{Decoded, Fault};
+use crate::decoder::{Decoder, Draft};
 use crate::error::{Error, FieldError};
 use crate::gate::Gate;
 use crate::header::Header;
 use crate::notation::Notation;
 use crate::numbers::Numbers;
+use crate::problem::Problem;
 use crate::query::Query;
 use crate::records::{Record, Records};
 use crate::reorder::Reorder;
+use crate::time::Style;
 
 /// How many records have come, and how many of them gave no row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +34,22 @@ pub struct Counts {
     pub dropped: u64,
     /// Those that failed a filter.
     pub filtered: u64,
+    /// Those that could not be read. A checkpoint does not keep this or the next.
+    pub bad: u64,
+    /// The least lateness, in nanoseconds, that would have let in all the dropped rows.
+    pub most_late: u64,
+}
+
+/// The first record that each rule left out, of those that were last [taken](Intake::take).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Omissions {
+    /// It had a missing value.
+    pub skipped: Option<FieldError>,
+    /// It came too late.
+    pub dropped: Option<FieldError>,
+    /// It could not be read.
+    pub bad: Option<FieldError>,
 }
 
 /// Turns records into rows: it makes values exact, applies the rules for missing values and late
@@ -44,6 +63,7 @@ pub struct Intake {
     /// The query's columns, as the current table spells them.
     pub(crate) names: Vec<String>,
     table: Option<usize>,
+    omissions: Omissions,
 }
 
 impl Intake {
@@ -56,6 +76,7 @@ impl Intake {
             counts: Counts::default(),
             names: query.names().map(|(name, _)| name.into()).collect(),
             table: None,
+            omissions: Omissions::default(),
         }
     }
 
@@ -90,29 +111,44 @@ impl Intake {
             outcome = self.decoder.decode(&**records, range, Some(&mut self.gate), &mut decoded);
         }
         self.counts.read += (range.start - start) as u64;
-        self.counts.skipped += decoded.skipped;
-        self.counts.dropped += decoded.dropped;
+        self.counts.skipped += decoded.skipped.count;
+        self.counts.dropped += decoded.dropped.count;
+        self.counts.bad += decoded.bad.count;
         self.counts.filtered += decoded.filtered;
+        self.counts.most_late = self.counts.most_late.max(decoded.most_late);
+        let [skipped, dropped, bad] =
+            [decoded.skipped, decoded.dropped, decoded.bad].map(|omitted| {
+                omitted.first.map(|(record, fault)| self.describe(&**records, record, fault))
+            });
+        self.omissions = Omissions { skipped, dropped, bad };
 
-        let outcome = outcome.map_err(|fault| self.refusal(&**records, range.start, fault));
+        let outcome = outcome.map_err(|fault| self.describe(&**records, range.start, fault).into());
         match self.in_order(self.batch(decoded.rows, Some(records.clone()))) {
             Ok(batch) => (batch, outcome),
             Err(error) => (self.batch(Rows::default(), None), Err(error)),
         }
     }
 
-    fn refusal(
+    fn describe(
         &self,
         records: &impl Records,
         record: usize,
         Fault(column, problem): Fault,
-    ) -> Error {
-        Error::Field(Box::new(FieldError {
+    ) -> FieldError {
+        let value = records.field(record, column).to_string();
+        let dashes = value.trim().trim_matches(':');
+        let is_rule =
+            value.trim().len() >= 3 && !dashes.is_empty() && dashes.bytes().all(|it| it == b'-');
+        // Three dashes further down are more likely to mark a missing value.
+        let is_markdown = is_rule
+            && problem.is_unreadable()
+            && self.decoder.learnt.numbers.iter().all(|it| it.origin.is_none());
+        FieldError {
             place: records.place(record),
             column: self.names[column].clone(),
-            value: records.field(record, column).to_string(),
-            problem,
-        }))
+            value,
+            problem: if is_markdown { Problem::MarkdownRule } else { problem },
+        }
     }
 
     /// Whether a draft holds what decoding its records now would give. If so, its times are noted.
@@ -199,9 +235,19 @@ impl Intake {
         self.decoder.learnt.notation
     }
 
+    /// How the table writes its times, once a row has shown that.
+    pub fn time_style(&self) -> Option<Style> {
+        self.decoder.learnt.time_style
+    }
+
     /// What has become of the records so far.
     pub fn counts(&self) -> Counts {
         self.counts
+    }
+
+    /// What the last call of [`take`](Self::take) left out.
+    pub fn omissions(&self) -> &Omissions {
+        &self.omissions
     }
 
     /// How many rows are held back, in case earlier ones come.

@@ -73,6 +73,11 @@ impl Notation {
     }
 }
 
+/// Whether text is a number in some notation, perhaps with a currency or percent sign.
+pub fn is_number(text: &str) -> bool {
+    Notation::default().plain(text) != Ok(None)
+}
+
 /// Takes off one sign and one unit, on either side. Accountants' brackets are a minus.
 fn strip_signs(text: &str) -> Option<(bool, &str, Option<char>)> {
     let is_sign = |c: char| "+-−()".contains(c) || UNITS.contains(c) || c.is_whitespace();

@@ -1,6 +1,6 @@
 //! Turns a column's cells into `f64`s that compare as the cells do, or refuses.
 
-use crate::cell::{Cell, Marked, Target};
+use crate::cell::{Cell, Marked, SECONDS, Target};
 use crate::problem::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,7 +9,7 @@ pub(crate) struct Numbers {
     /// and big integers are held as their distance from it.
     pub(crate) origin: Option<Cell>,
     pub(crate) purpose: Purpose,
-    /// The currency or percent sign of its values.
+    /// The currency or percent sign of its values, or [`SECONDS`].
     pub(crate) unit: Option<char>,
     /// Whether a value other than zero has come with no sign.
     pub(crate) has_bare: bool,
@@ -50,8 +50,11 @@ impl Numbers {
     /// What other shards must agree with, as far as it is known.
     pub(crate) fn conventions(&self) -> [(&'static str, Option<String>); 3] {
         let kind = |origin| if matches!(origin, Cell::Date(_)) { "dates" } else { "numbers" };
-        let scale =
-            if self.unit == Some('%') { Some("percent") } else { self.has_bare.then_some("bare") };
+        let scale = match self.unit {
+            Some('%') => Some("percent"),
+            Some(SECONDS) => Some("durations"),
+            _ => self.has_bare.then_some("bare"),
+        };
         [
             ("kind", self.origin.map(|origin| kind(origin).into())),
             ("unit", self.unit.map(String::from)),
@@ -67,7 +70,7 @@ impl Numbers {
     /// A missing cell gives `worst`.
     #[inline]
     pub(crate) fn convert(&mut self, (cell, unit): Marked, worst: f64) -> Result<f64, Problem> {
-        match cell {
+        let cell = match cell {
             Cell::Missing => return Ok(worst),
             Cell::Number(number)
                 if number.is_infinite() && self.purpose == Purpose::ExactDistance =>
@@ -75,13 +78,16 @@ impl Numbers {
                 return Err(Problem::Infinite);
             }
             Cell::Number(number) if number.is_infinite() => return Ok(number),
-            _ => {}
-        }
+            Cell::LargeFloat(integer) if !matches!(self.origin, Some(Cell::BigInteger(_))) => {
+                Cell::Number(integer as f64)
+            }
+            other => other.as_written(),
+        };
         self.has_bare |= unit.is_none() && cell != Cell::Number(0.0);
         if unit.is_some_and(|unit| *self.unit.get_or_insert(unit) != unit) {
             return Err(Problem::OtherUnit);
-        } else if self.has_bare && self.unit == Some('%') {
-            return Err(Problem::MixedPercentages);
+        } else if let Some(problem) = beside_bare_numbers(self.unit).filter(|_| self.has_bare) {
+            return Err(problem);
         }
         if self.purpose == Purpose::OrderFromZero {
             let zero =
@@ -170,6 +176,15 @@ impl Numbers {
         } else {
             exactly(distance)
         }
+    }
+}
+
+/// A bare number may be in a column's currency, but nothing says that it is in percent or in seconds.
+pub(crate) fn beside_bare_numbers(unit: Option<char>) -> Option<Problem> {
+    match unit? {
+        '%' => Some(Problem::MixedPercentages),
+        SECONDS => Some(Problem::MixedDurations),
+        _ => None,
     }
 }
 

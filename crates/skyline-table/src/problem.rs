@@ -100,6 +100,19 @@ pub enum Problem {
     ToleranceIsNumber,
     #[error("is a number, so its tolerance must be one too, in the column's own units")]
     ToleranceIsDuration,
+
+    #[error(
+        "mixes durations and bare numbers in one column or its query; give each a unit, as in 90s"
+    )]
+    MixedDurations,
+    #[error("is a number with a suffix or unit, which is not read; write it as a plain number")]
+    UnknownSuffix,
+    #[error("looks like the rule under the header of a Markdown table; delete that line")]
+    MarkdownRule,
+    /// The row is late `by` this many nanoseconds, behind a time that was [given](crate::Intake::advance).
+    #[error("is earlier than the time that the clock has reached")]
+    #[non_exhaustive]
+    BehindClock { by: u64 },
 }
 
 fn latest_time(place: Option<Place>) -> String {
@@ -108,6 +121,26 @@ fn latest_time(place: Option<Place>) -> String {
 }
 
 impl Problem {
+    /// Whether it makes a bad record. Other problems have a rule of their own, or are the whole column's.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        use Problem::*;
+        matches!(
+            self,
+            NotAValue
+                | NotATime
+                | UnknownSuffix
+                | UnknownCategory { .. }
+                | UnlikeFilter { .. }
+                | NumberAmongDates
+                | DateAmongNumbers
+                | TimeIsNumber
+                | TimeIsDate
+                | TooLarge
+                | OffTheClock
+                | ExpiryTooEarly
+        )
+    }
+
     /// Whether a value further on in the table could settle it.
     pub fn is_ambiguity(&self) -> bool {
         matches!(self, Self::AmbiguousNumber | Self::AmbiguousDate)

@@ -216,8 +216,7 @@ impl Query {
 
     /// Whether it has a filter or a key, so that a record may be a [`Withdrawal`](crate::Withdrawal).
     pub fn has_withdrawals(&self) -> bool {
-        let Question { filters, key, may_advance, .. } = &self.question;
-        *may_advance || !(filters.is_empty() && key.is_empty())
+        !(self.question.filters.is_empty() && self.question.key.is_empty())
     }
 }
 

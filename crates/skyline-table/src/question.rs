@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use crate::cell::Target;
+use crate::duration::{DurationError, parse_duration};
 use crate::filter::Filter;
-use crate::time::{DurationError, Unit, parse_duration};
+use crate::time::Unit;
 use crate::tolerance::Tolerance;
 
 /// What to compute, by column name. Start from the default, and check it with
@@ -50,9 +51,10 @@ pub struct Question {
     /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`].
     /// A [`Watch`](crate::Watch) takes none.
     pub tolerances: Vec<(String, Tolerance)>,
-    /// Whether [`Intake::advance`](crate::Intake::advance) may be called even with no key or filter.
-    #[doc(hidden)]
-    pub may_advance: bool,
+    /// Further spellings of a missing value, in any case. A number stands for all that equal it.
+    pub missing_words: Vec<String>,
+    /// Whether a record that cannot be read is counted and passed over, where it would be refused.
+    pub skips_bad_records: bool,
 }
 
 /// Which rows of each group a [`Front`](crate::Front) returns.
@@ -103,7 +105,6 @@ pub enum Late {
 
 /// The length of a window. It parses from a bare number of rows, or a duration such as `7d`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Length {
     /// A number of arrivals.
     Rows(u64),

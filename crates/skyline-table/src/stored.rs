@@ -9,7 +9,7 @@ mod v2;
 use serde::Serialize;
 use skyline_core::{NEVER, Window};
 
-use crate::cell::Cell;
+use crate::cell::{Cell, SECONDS};
 use crate::dates::DateOrder;
 use crate::decoder::Learnt;
 use crate::filter::Operand;
@@ -41,12 +41,33 @@ macro_rules! mirror {
     };
 }
 
-mirror!(Cell: Missing, Number(number), BigInteger(integer), Date(time));
 mirror!(DateOrder: Dmy, Mdy);
 mirror!(Mark: Point, Comma);
 mirror!(Purpose: Order, RoundedDistance, ExactDistance, OrderFromZero);
 mirror!(Style: Date, Number(unit));
 mirror!(Unit: S, Ms, Us, Ns);
+
+impl From<Cell> for v1::Cell {
+    fn from(own: Cell) -> Self {
+        match own {
+            Cell::Missing => Self::Missing,
+            Cell::Number(number) => Self::Number(number),
+            Cell::BigInteger(integer) | Cell::LargeFloat(integer) => Self::BigInteger(integer),
+            Cell::Date(time) => Self::Date(time),
+        }
+    }
+}
+
+impl From<v1::Cell> for Cell {
+    fn from(wire: v1::Cell) -> Self {
+        match wire {
+            v1::Cell::Missing => Self::Missing,
+            v1::Cell::Number(number) => Self::Number(number),
+            v1::Cell::BigInteger(integer) => Self::BigInteger(integer),
+            v1::Cell::Date(time) => Self::Date(time),
+        }
+    }
+}
 
 fn convert<T, U: From<T>>(value: Option<T>) -> Option<U> {
     value.map(U::from)
@@ -56,7 +77,7 @@ impl Query {
     /// Bytes that differ if two queries could give different answers with one relation and window.
     /// They stay the same in later versions.
     ///
-    /// Whether bad rows are errors or are left out may change between runs, since that is the way on
+    /// Whether bad rows are errors or are left out, and what counts as missing, may change between runs, since that is the way on
     /// after such an error.
     pub fn fingerprint(&self) -> Vec<u8> {
         let question = &self.question;
@@ -76,8 +97,10 @@ impl Query {
             column: filter.column(),
             passing: filter.sign.1,
             operand: match &filter.operand {
+                Operand::Value((Cell::Number(length), Some(SECONDS))) if *length >= 0.0 => {
+                    v2::Operand::Nanoseconds((length * 1e9).round() as u64)
+                }
                 Operand::Value((cell, unit)) => v2::Operand::Value((*cell).into(), *unit),
-                Operand::Nanoseconds(length) => v2::Operand::Nanoseconds(*length),
                 Operand::Text(text) => v2::Operand::Text(text),
             },
         });
@@ -182,6 +205,7 @@ impl Intake {
             skipped: saved.skipped,
             dropped: saved.dropped,
             filtered: added.filtered,
+            ..Counts::default()
         };
         Some(rest)
     }

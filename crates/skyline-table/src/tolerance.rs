@@ -2,14 +2,13 @@
 
 use std::str::FromStr;
 
-use crate::cell::{Cell, Target};
+use crate::cell::{Cell, SECONDS, Target};
 use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::quote::quoted;
-use crate::time::parse_duration;
 
 /// It parses from a positive number in its column's own units, a percentage of the value such as
-/// `5%`, or for dates a duration such as `1h`.
+/// `5%`, or for dates and durations a duration such as `1h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance(Size);
 
@@ -17,7 +16,7 @@ pub struct Tolerance(Size);
 enum Size {
     Units(f64),
     Percent(f64),
-    Nanoseconds(u64),
+    Seconds(f64),
 }
 
 /// Some text is no [`Tolerance`].
@@ -29,15 +28,11 @@ impl FromStr for Tolerance {
     type Err = ToleranceError;
 
     fn from_str(text: &str) -> Result<Self, ToleranceError> {
-        Ok(Self(match (text.parse(), parse_duration(text)) {
-            (Ok(Target((Cell::Number(size), Some('%')))), _) if size / 100.0 > 0.0 => {
-                Size::Percent(size)
-            }
-            (Ok(Target((Cell::Number(size), _))), _) if size.is_normal() && size > 0.0 => {
-                Size::Units(size)
-            }
-            (Ok(Target((Cell::BigInteger(size), _))), _) if size > 0 => Size::Units(size as f64),
-            (_, Ok(length)) if length > 0 => Size::Nanoseconds(length),
+        Ok(Self(match text.parse().map(|Target(size)| size) {
+            Ok((Cell::Number(size), Some('%'))) if size / 100.0 > 0.0 => Size::Percent(size),
+            Ok((Cell::Number(size), Some(SECONDS))) if size > 0.0 => Size::Seconds(size),
+            Ok((Cell::Number(size), _)) if size.is_normal() && size > 0.0 => Size::Units(size),
+            Ok((Cell::BigInteger(size), _)) if size > 0 => Size::Units(size as f64),
             _ => return Err(ToleranceError(text.into())),
         }))
     }
@@ -49,13 +44,14 @@ impl Tolerance {
     }
 
     /// In the units of [`Numbers::absolute`].
-    pub(crate) fn for_boxes(self) -> skyline_select::Tolerance {
+    pub(crate) fn for_boxes(self, holds_dates: bool) -> skyline_select::Tolerance {
         match self.0 {
             Size::Units(size) => skyline_select::Tolerance::Absolute(size),
             Size::Percent(size) => skyline_select::Tolerance::Relative(size / 100.0),
-            Size::Nanoseconds(length) => {
-                skyline_select::Tolerance::Absolute(length as f64 / 1000.0)
+            Size::Seconds(length) if holds_dates => {
+                skyline_select::Tolerance::Absolute((length * 1e9).round() / 1000.0)
             }
+            Size::Seconds(length) => skyline_select::Tolerance::Absolute(length),
         }
     }
 
@@ -63,7 +59,9 @@ impl Tolerance {
     pub(crate) fn check(self, value: f64, numbers: &Numbers, worst: f64) -> Result<(), Problem> {
         match (self.0, numbers.holds_dates()) {
             _ if value == worst => Ok(()),
-            (Size::Nanoseconds(_), false) if value.is_finite() => Err(Problem::ToleranceIsDuration),
+            (Size::Seconds(_), false) if value.is_finite() && numbers.unit != Some(SECONDS) => {
+                Err(Problem::ToleranceIsDuration)
+            }
             (Size::Units(_) | Size::Percent(_), true) => Err(Problem::ToleranceIsNumber),
             (Size::Percent(_), _) if numbers.absolute(value) <= 0.0 => Err(Problem::NotPositive),
             _ => Ok(()),

@@ -12,7 +12,9 @@ class Plot:
     svg: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it to a file, as SVG."""
+        """Write it to a file, whose name must end in .svg if it has an ending."""
+        if Path(path).suffix.lower() not in {"", ".svg"}:
+            raise ValueError(f"plots are SVG, so end the name in .svg, not {Path(path).suffix!r}")
         Path(path).write_text(self.svg, encoding="utf-8")
 
     def _repr_svg_(self) -> str:

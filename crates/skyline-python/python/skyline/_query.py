@@ -198,15 +198,7 @@ def spelled(value: Any) -> str:
 
 
 def point(argument: str, values: Any) -> list[tuple[str, str]]:
-    """A column of timedeltas is compared in seconds, so a point's value for one is in seconds too."""
-
-    def coordinate(value: Any) -> str:
-        plain = cell(value)
-        if isinstance(plain, tuple) and plain[0] == "duration":
-            return repr(plain[1] / 10**9)
-        return spelled(value)
-
-    return [(name, coordinate(value)) for name, value in _items(argument, values)]
+    return [(name, spelled(value)) for name, value in _items(argument, values)]
 
 
 def thread_count(threads: Any) -> int:

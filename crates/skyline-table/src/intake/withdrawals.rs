@@ -5,35 +5,40 @@ use std::sync::Arc;
 use skyline_core::{NEVER, Tick, Window};
 
 use super::Intake;
-use crate::batch::{Batch, RowParts, Rows};
-use crate::decoder::Fault;
+use crate::batch::{Batch, RowParts, Rows, Withdrawal};
+use crate::decoded::Fault;
 use crate::error::Error;
 use crate::labels::Labels;
 use crate::records::Records;
 
-/// No row's group or key has this label, since it does not end as those do.
+/// No row's group has this label, since it does not end as those do.
 const NOBODY: &[u8] = b"?";
 
 impl Intake {
-    /// Moves the clock to a time less the lateness, unless a row has had that time or a later one. Only the time of the first record is read.
+    /// Lets a time come with no row, in nanoseconds since 1970. The skyline's clock moves to that time
+    /// less the lateness, so rows expire and held ones are released. A time that has passed does
+    /// nothing, and neither does any before a row has shown how the table writes its times.
+    pub fn advance(&mut self, time: Tick) -> Batch {
+        let is_later = self.decoder.learnt.time_style.is_some() && self.latest_time() < Some(time);
+        if is_later {
+            self.gate.advance(time, self.query().question.lateness);
+        }
+        let mut batch = self.release(false);
+        let clock = Withdrawal { after: batch.len(), time: self.gate.watermark, key: [].into() };
+        batch.withdrawals.extend(is_later.then_some(clock));
+        batch
+    }
+
+    /// As [`advance`](Self::advance), to the time of the first of some records. No other field is read.
     ///
     /// # Errors
-    /// The query has no time column or [may not advance](crate::Question::may_advance), or that field is no time.
+    /// The query has no time column, or that field is no time.
     #[doc(hidden)]
-    pub fn advance(&mut self, records: &Arc<impl Records>) -> Result<Batch, Error> {
-        let column = self
-            .query()
-            .time_column()
-            .filter(|_| self.query().has_withdrawals())
-            .ok_or(Error::NoTime)?;
+    pub fn advance_to_record(&mut self, records: &impl Records) -> Result<Batch, Error> {
+        let column = self.query().time_column().ok_or(Error::NoTime)?;
         let time = self.decoder.arrival(records.field(0, column));
-        let time = time.map_err(|problem| self.refusal(&**records, 0, Fault(column, problem)))?;
-        if self.latest_time() >= Some(time) {
-            return Ok(self.release(false));
-        }
-        self.gate.admit(time, records.place(0), self.query().question.lateness);
-        let key = if self.query().question.key.is_empty() { &[] } else { NOBODY };
-        self.withdraw(records, self.gate.watermark, [key].into_iter())
+        let time = time.map_err(|problem| self.describe(records, 0, Fault(column, problem)))?;
+        Ok(self.advance(time))
     }
 
     /// Takes out the live rows of some keys, at the latest time so far. Only the key's columns are read.
@@ -46,30 +51,23 @@ impl Intake {
         if self.latest_time().is_some() || self.query().time_column().is_none() {
             (0..records.len()).for_each(|record| keys.read(&**records, record, columns.clone()));
         }
-        self.withdraw(records, self.latest_time(), (0..keys.len()).map(|record| keys.get(record)))
-    }
-
-    fn latest_time(&self) -> Option<Tick> {
-        self.gate.latest.map(|(time, _)| time)
-    }
-
-    fn withdraw<'a>(
-        &mut self,
-        records: &Arc<impl Records>,
-        time: Option<Tick>,
-        keys: impl Iterator<Item = &'a [u8]>,
-    ) -> Result<Batch, Error> {
         let (query, mut rows) = (self.query(), Rows::default());
         let withdrawal = RowParts {
             values: &vec![0.0; query.relation.width()],
-            time,
+            time: self.latest_time(),
             expiry: (query.window == Window::PerRow).then_some(NEVER),
             group: if query.question.by.is_empty() { &[] } else { NOBODY },
             key: &[],
             arrives: Some(false),
             is_sought: query.sought().map(|_| false),
         };
-        keys.zip(0..).for_each(|(key, record)| rows.push(RowParts { key, ..withdrawal }, record));
+        for record in 0..keys.len() {
+            rows.push(RowParts { key: keys.get(record), ..withdrawal }, record as u32);
+        }
         self.in_order(self.batch(rows, Some(records.clone())))
+    }
+
+    fn latest_time(&self) -> Option<Tick> {
+        self.gate.latest.map(|(time, _)| time)
     }
 }

@@ -92,10 +92,9 @@ impl Choice {
             return Ok(None);
         }
         let mut tolerances = vec![Tolerance::Exact; rows.relation().width()];
-        self.query
-            .tolerances
-            .iter()
-            .for_each(|&(column, own)| tolerances[column] = own.for_boxes());
+        for (&(column, own), numbers) in self.query.tolerances.iter().zip(&self.numbers) {
+            tolerances[column] = own.for_boxes(numbers.holds_dates());
+        }
         Boxes::new(rows, &tolerances).map(Some).map_err(|error| match error {
             skyline_select::Error::TooFine { column, .. } => {
                 Error::ToleranceTooFine { column: self.query.criteria[column].name.clone() }

@@ -87,7 +87,7 @@ impl Tracker {
             }
             (_, None) => {}
         }
-        let Self::Keyed(map) = self else { return Ok(true) };
+        let (Self::Keyed(map), false) = (self, withdrawal.key.is_empty()) else { return Ok(true) };
         let live = map.live_len();
         map.remove(&*withdrawal.key).for_each(|(change, ..)| report(change, withdrawal.time));
         Ok(map.live_len() < live)

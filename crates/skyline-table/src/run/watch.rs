@@ -209,6 +209,12 @@ impl Watch {
         }
     }
 
+    /// The rows on the skyline, in arrival order.
+    pub(super) fn members(&mut self) -> Result<impl Iterator<Item = (RowId, &Record)>, Error> {
+        let ids = self.skyline.members();
+        Ok(ids.clone().into_iter().zip(self.records(ids)?))
+    }
+
     /// The records of the rows on the skyline, in arrival order.
     #[doc(hidden)]
     pub fn member_records(&mut self) -> Result<impl Iterator<Item = &Record>, Error> {
