@@ -12,7 +12,11 @@ use skyline_flags::{Failure, tell};
 fn main() -> ExitCode {
     skyline_io::silence_caught_panics();
     match commands::Program::parse().run() {
-        Ok(()) | Err(Failure::OutputClosed | Failure::Stopped) => ExitCode::SUCCESS,
+        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
+        Err(Failure::Stopped) => {
+            signals::release();
+            ExitCode::FAILURE
+        }
         Err(failure) => {
             tell(format_args!("error: {failure}"));
             ExitCode::from(failure.exit_code())

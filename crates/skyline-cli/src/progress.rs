@@ -5,6 +5,8 @@ use skyline_flags::{Failure, warn};
 use skyline_io::Input;
 use skyline_table::Batch;
 
+use crate::signals;
+
 /// Less than this is read before a progress bar would be seen.
 const LONG_INPUT: u64 = 32 << 20;
 
@@ -24,12 +26,20 @@ impl Progress {
         Self(ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
-    /// As [`Input::next_batch`].
+    pub(crate) fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+
+    /// As [`Input::next_batch`], unless a signal has been caught.
     pub(crate) fn next_batch(
         &self,
         input: &mut Input,
         most: usize,
     ) -> Result<Option<Batch>, Failure> {
+        // What has been read from a pipe cannot be read again, so a pipe stops only at its next read.
+        if input.is_file() && signals::has_caught() {
+            return Err(Failure::Stopped);
+        }
         let batch = input.next_batch(most);
         input.take_notices().iter().for_each(|notice| self.0.suspend(|| warn(notice)));
         self.0.set_position(input.progress().0);

@@ -1,30 +1,69 @@
-//! Lets SIGINT or SIGTERM end a wait for input, so that the state can be saved.
+//! Lets SIGINT or SIGTERM end a run in good order. A second signal ends the process at once.
 
-use std::fs::File;
-use std::io;
-
-use skyline_io::Pipe;
-
-/// With no file, it is standard input. Once a signal has come, reads fail with `Failure::Stopped`.
+#[cfg(not(unix))]
+pub(crate) use elsewhere::*;
 #[cfg(unix)]
-pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
-    use std::io::Read;
+pub(crate) use unix::*;
+
+#[cfg(unix)]
+mod unix {
+    use std::fs::File;
+    use std::io::{self, Read};
     use std::os::fd::AsFd;
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+    use std::sync::{Arc, LazyLock, Once};
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use signal_hook::consts::{SIGINT, SIGTERM};
-    use signal_hook::flag;
+    use signal_hook::{flag, low_level};
+    use skyline_flags::Failure;
+    use skyline_io::Pipe;
 
-    struct Interruptible(File, Arc<AtomicBool>);
+    /// The number of the signal that has come, or 0.
+    static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+    static IS_NEXT_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+    /// From now on, the first signal is only noted.
+    pub(crate) fn catch() {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| {
+            for signal in [SIGINT, SIGTERM] {
+                flag::register_conditional_default(signal, IS_NEXT_FATAL.clone())
+                    .and_then(|_| flag::register(signal, IS_NEXT_FATAL.clone()))
+                    .and_then(|_| flag::register_usize(signal, CAUGHT.clone(), signal as usize))
+                    .expect("these two signals can be caught");
+            }
+        });
+    }
+
+    pub(crate) fn has_caught() -> bool {
+        CAUGHT.load(Ordering::SeqCst) != 0
+    }
+
+    /// From now on a signal ends the process, and so does one that was caught. A shell then knows
+    /// that the run was cut short.
+    pub(crate) fn release() {
+        IS_NEXT_FATAL.store(true, Ordering::SeqCst);
+        if let signal @ 1.. = CAUGHT.load(Ordering::SeqCst) {
+            let _ = low_level::emulate_default_handler(signal as i32);
+        }
+    }
+
+    /// With no file, it is standard input. Once a signal has come, reads fail with [`Failure::Stopped`].
+    pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
+        catch();
+        let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
+        Ok(Box::new(Interruptible(file.map_or_else(stdin, Ok)?)))
+    }
+
+    struct Interruptible(File);
 
     impl Read for Interruptible {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             // Nothing is read unless it will be used. The timeout covers a signal just before the wait.
             let timeout = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
             let mut ready = false;
-            while !self.1.load(Ordering::SeqCst) {
+            while !has_caught() {
                 if ready {
                     return self.0.read(buffer);
                 }
@@ -33,21 +72,28 @@ pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
                     outcome => outcome? > 0,
                 };
             }
-            Err(io::Error::other(skyline_flags::Failure::Stopped))
+            Err(io::Error::other(Failure::Stopped))
         }
     }
-
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // A second signal ends the process at once.
-        flag::register_conditional_default(signal, stop.clone())?;
-        flag::register(signal, stop.clone())?;
-    }
-    let file = file.map_or_else(|| io::stdin().as_fd().try_clone_to_owned().map(File::from), Ok)?;
-    Ok(Box::new(Interruptible(file, stop)))
 }
 
+/// No signal is caught.
 #[cfg(not(unix))]
-pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
-    Ok(file.map_or_else(|| Box::new(io::stdin()) as Pipe, |file| Box::new(file)))
+mod elsewhere {
+    use std::fs::File;
+    use std::io;
+
+    use skyline_io::Pipe;
+
+    pub(crate) fn catch() {}
+
+    pub(crate) fn has_caught() -> bool {
+        false
+    }
+
+    pub(crate) fn release() {}
+
+    pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
+        Ok(file.map_or_else(|| Box::new(io::stdin()) as Pipe, |file| Box::new(file)))
+    }
 }

@@ -17,11 +17,19 @@ const DATE_ORDERS: &[Choice<DateOrder>] = &[
 
 /// How the input is written, for when it cannot be told from the input.
 #[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Input (detected unless given)")]
+#[command(next_help_heading = "Input")]
 pub struct DialectFlags {
-    /// The character between fields, or "tab"
+    /// The character between fields, "tab", or "space" for runs of blanks [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
+
+    /// The first line is a row. Columns are called 1, 2, ..., and lines that start with # are comments
+    #[arg(long)]
+    no_header: bool,
+
+    /// Lines that start with this character are comments
+    #[arg(long, value_name = "CHAR", value_parser = punctuation)]
+    comment: Option<u8>,
 
     /// The decimal mark, which settles 1,234
     #[arg(long, value_name = "MARK", value_parser = one_of(MARKS))]
@@ -31,7 +39,7 @@ pub struct DialectFlags {
     #[arg(long, value_name = "ORDER", value_parser = one_of(DATE_ORDERS))]
     date_order: Option<DateOrder>,
 
-    /// The text's encoding, such as utf-8, windows-1251 or shift-jis
+    /// The text's encoding, such as utf-8, windows-1251 or shift-jis [default: UTF-8, UTF-16 or Windows-1252, as detected]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 }
@@ -44,19 +52,47 @@ impl DialectFlags {
         dialect.decimal = self.decimal;
         dialect.date_order = self.date_order;
         dialect.encoding = self.encoding;
+        dialect.comment = self.comment;
+        dialect.no_header = self.no_header;
         dialect
     }
 }
 
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
-        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
-        _ => Err("give one punctuation mark other than a quote, or tab"),
+fn delimiter(text: &str) -> Result<u8, String> {
+    match text {
+        "tab" | "\\t" | "\t" => Ok(b'\t'),
+        "space" | " " => Ok(b' '),
+        _ => punctuation(text).map_err(|way_out| format!("{way_out}, or tab or space")),
     }
 }
 
+fn punctuation(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
+        _ => Err("give one punctuation mark other than a quote"),
+    }
+}
+
+/// Takes the names of the web's standard, and the ones that Python has for the same encodings.
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(name.as_bytes())
+    let bare = name.to_ascii_lowercase().replace(['-', '_'], "");
+    let standard = match bare.as_str() {
+        "utf8sig" | "utf8bom" | "cp65001" => "utf-8",
+        "utf16" | "utf16le" => "utf-16le",
+        "utf16be" => "utf-16be",
+        "cp874" => "windows-874",
+        "cp932" | "shiftjis" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        "macroman" => "macintosh",
+        "utf32" | "utf32le" | "utf32be" => {
+            return Err("UTF-32 is not read; save the file as UTF-8");
+        }
+        other => other,
+    };
+    let mut labels = [name, &name.replace('_', "-"), standard].map(String::from).into_iter();
+    labels
+        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
         .ok_or("give a name such as utf-8, utf-16le, latin1 or windows-1251")
 }

@@ -16,5 +16,5 @@ pub use dialect::DialectFlags;
 pub use failure::Failure;
 pub use picking::PickFlags;
 pub use query::{QueryFlags, targets};
-pub use time::TimeFlags;
+pub use time::{TimeFlags, duration};
 pub use wording::{tell, warn};

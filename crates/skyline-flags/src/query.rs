@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clap::Args;
+use clap::{ArgAction, Args};
 use skyline_io::{Error, read_pairs, split_list};
 use skyline_table::{
     Error as TableError, Filter, Length, Missing, Query, Question, Target, quoted,
@@ -29,6 +29,11 @@ const MISSING_RULES: &[Choice<Missing>] = &[
         "Take it as the worst value there is (not for times or keys, or with --reverse)",
         Missing::Worst,
     ),
+];
+
+const BAD_LINE_RULES: &[Choice<bool>] = &[
+    ("error", "Stop, and say where it is", false),
+    ("skip", "Leave it out. The first is shown on standard error, and all are counted", true),
 ];
 
 /// Which rows beat which.
@@ -71,6 +76,15 @@ pub struct QueryFlags {
     /// What to do with a blank, NA, N/A, NaN or null in a query or time column
     #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(MISSING_RULES))]
     missing: Missing,
+
+    /// Further spellings of a missing value, as in F,-
+    #[arg(long, value_name = "WORDS", value_parser = split_list, allow_hyphen_values = true)]
+    na: Vec<List>,
+
+    /// What to do with a line that has the wrong number of fields, or a value that cannot be read
+    #[arg(long = "bad-lines", value_name = "RULE", default_value = "error")]
+    #[arg(action = ArgAction::Set, value_parser = one_of(BAD_LINE_RULES))]
+    skips_bad_lines: bool,
 }
 
 impl QueryFlags {
@@ -96,6 +110,8 @@ impl QueryFlags {
         question.by = self.by.concat();
         question.filters.clone_from(&self.filters);
         question.missing = self.missing;
+        question.missing_words = self.na.concat();
+        question.skips_bad_records = self.skips_bad_lines;
         question.window = window;
         time.add_to(&mut question);
         Ok(question)

@@ -34,7 +34,7 @@ pub struct TimeFlags {
     until: Option<String>,
 
     /// Put rows that come up to this late back in time order, as in 2h [default: 0]
-    #[arg(long, value_name = "DURATION", requires = "time", value_parser = lateness)]
+    #[arg(long, value_name = "DURATION", requires = "time", value_parser = duration)]
     lateness: Option<u64>,
 
     /// What to do with a row that is later still
@@ -58,7 +58,11 @@ impl TimeFlags {
     }
 }
 
-fn lateness(text: &str) -> Result<u64, &'static str> {
+/// Parses a duration such as `90s`, or `0`, into nanoseconds.
+///
+/// # Errors
+/// It says how to write one.
+pub fn duration(text: &str) -> Result<u64, &'static str> {
     match text {
         "0" => Ok(0),
         _ => parse_duration(text).map_err(|_| "give a duration, such as 90s or 2h"),

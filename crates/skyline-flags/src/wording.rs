@@ -6,9 +6,12 @@ use std::io::Write;
 use skyline_io::{Error, Malformed, Notice, Unfit};
 use skyline_table::{Error as TableError, Problem, Role, duration_at_least, quoted};
 
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+/// Writes a line to standard error. Control codes, which a file's name may hold, are escaped. Unlike
+/// `eprintln!`, it does not panic if standard error is closed.
 pub fn tell(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{message}");
+    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    let line: String = message.to_string().chars().map(escape).collect();
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Writes a notice to standard error, with the flag that would help.
@@ -20,6 +23,8 @@ fn help_with(notice: &Notice) -> &'static str {
     match notice {
         Notice::InFile(_, notice) => help_with(notice),
         Notice::Windows1252(_) => "; --encoding names another",
+        Notice::Replaced(..) => "; check --encoding",
+        Notice::MayBeComment(_) => "; --comment '#' leaves such lines out",
         Notice::UnprintedKey(_) => "; --format jsonl keeps them",
         _ => "",
     }
@@ -41,8 +46,20 @@ pub(crate) fn of_error(error: &Error) -> String {
         Error::CheckpointOfSeveral => {
             return "--checkpoint follows one input; name only one".into();
         }
-        Error::Syntax { fault: Malformed::OtherEncoding { .. }, .. } => {
-            "correct it, or give --encoding"
+        Error::Syntax { fault, .. } => match fault {
+            Malformed::OtherEncoding { .. } => "correct it, or give --encoding",
+            Malformed::Undecodable { .. } => "correct them, or check --encoding",
+            Malformed::Width { expected, found, .. } if *found == expected + 1 => {
+                "if the rows start with R's row names, give that column a name; --bad-lines skip \
+                 leaves stray lines out"
+            }
+            Malformed::Width { .. } | Malformed::Json { .. } | Malformed::TextAfterQuote => {
+                "--bad-lines skip leaves stray lines out"
+            }
+            _ => return error.to_string(),
+        },
+        Error::AbsentKey { .. } => {
+            "correct the name or, if later objects have it, use --missing skip"
         }
         Error::CommaInJson => "leave --decimal out",
         Error::UnusableType { role: Role::Value, is_text: true, .. } => {
@@ -67,6 +84,11 @@ fn of_table_error(error: &TableError) -> String {
             "the flags disagree on what is better in column {}; name it only once",
             quoted(column)
         ),
+        TableError::NoSuchColumn { name, columns, .. }
+            if name.parse::<u32>().is_ok() || columns.first().is_some_and(|it| it.starts_with('#')) =>
+        {
+            format!("{error}; for a file with no header, --no-header calls the columns 1, 2 and so on")
+        }
         TableError::ChoiceInReverse => format!("{error}; use --near to compare rows by their distance from a point"),
         TableError::NoSuchRow { .. } => {
             format!("{error}; check --why, and whether the row has left the window or been filtered out or skipped")
@@ -106,7 +128,9 @@ fn way_out_of(problem: &Problem) -> Option<String> {
         Problem::DateOrSeconds => "write it like 2024-03-01, or give --time-unit s",
         Problem::OtherMark => "correct it, or check --decimal",
         Problem::OtherDateOrder => "correct it, or check --date-order",
-        Problem::NotAValue => "correct it, or use --prefer if the column holds categories",
+        Problem::NotAValue => {
+            "correct it, or use --prefer if the column holds categories, or --na if it marks a missing value"
+        }
         Problem::UnknownCategory { .. } => "correct it, or add it with --prefer",
         Problem::Infinite => "blank it and use --missing skip",
         Problem::TooLargeForSeconds => "say what it counts with --time-unit",
@@ -119,6 +143,12 @@ fn way_out_of(problem: &Problem) -> Option<String> {
             let lateness = duration_at_least(*by);
             return Some(format!(
                 "sort the input, allow for it with --lateness {lateness} or more, or use --late drop"
+            ));
+        }
+        Problem::BehindClock { by, .. } => {
+            let lateness = duration_at_least(*by);
+            return Some(format!(
+                "allow for it with --lateness {lateness} or more, or use --late drop"
             ));
         }
         _ => return None,

@@ -6,6 +6,7 @@ mod ipc;
 mod npy;
 mod origin;
 mod parquet;
+mod paths;
 mod reader;
 mod shared_file;
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use skyline_table::{Role, quoted};
+use skyline_table::{Place, Role, quoted};
 
 /// A file could not be read or written. A `name` is a path, or "standard input".
 ///
@@ -19,15 +19,15 @@ pub enum Error {
     #[error("cannot read {name}: {cause}")]
     #[non_exhaustive]
     Read { name: String, cause: io::Error, incomplete_line: Option<u64> },
-    #[error("{name} is empty; it needs at least a header")]
+    #[error("{name} is empty; it needs at least a header or a row")]
     #[non_exhaustive]
     Empty { name: String },
     #[error("{name} has no header; check its quotes")]
     #[non_exhaustive]
     NoHeader { name: String },
-    #[error("{name} is a zip file or a workbook; save it as CSV")]
+    #[error("{name} is {kind}; {way_out}")]
     #[non_exhaustive]
-    Workbook { name: String },
+    Unsupported { name: String, kind: &'static str, way_out: &'static str },
     #[error(
         "cannot read {name} as {format}: it is cut short or damaged, or uses what this version \
          lacks ({}); write it again",
@@ -102,6 +102,13 @@ pub enum Error {
     #[error("the input has a column {}, and the output adds one of that name", quoted(column))]
     #[non_exhaustive]
     ColumnOfOutput { column: String },
+    #[error(
+        "{place}: no object so far has the key {}; the nearest is {}",
+        quoted(key),
+        quoted(nearest)
+    )]
+    #[non_exhaustive]
+    AbsentKey { place: Place, key: String, nearest: String },
 }
 
 /// What is wrong with a record of text.
@@ -139,6 +146,21 @@ pub enum Malformed {
     KeyTwice { key: String },
     #[error("give the better value, a comma and the worse one")]
     NotAPair,
+    #[error("the record has more than 250,000 fields; check its delimiter and its line ends")]
+    TooWide,
+    #[error(
+        "the JSON does not end on this line; give one object on each line. For an indented \
+         document, `jq -c .` does that, or `jq -c '.results[]'` if the rows are under \"results\""
+    )]
+    JsonGoesOn,
+    #[error("a column of the query has bytes that are not valid in {encoding}")]
+    #[non_exhaustive]
+    Undecodable { encoding: &'static str },
+    #[error(
+        "the row starts with a field that the header lacks, as R writes row names; write the file \
+         with row.names = FALSE, or give that column a name"
+    )]
+    RowNames,
 }
 
 /// Why a checkpoint does not fit a run.
@@ -188,6 +210,7 @@ impl Error {
     pub fn in_file(self, path: &Path) -> Self {
         match self {
             Self::Syntax { .. }
+            | Self::AbsentKey { .. }
             | Self::CommaInJson
             | Self::UnreadableType { .. }
             | Self::UnusableType { .. }

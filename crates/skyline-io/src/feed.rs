@@ -1,12 +1,19 @@
 //! Hands one table's blocks of records to the intake, whatever their format.
 
 use std::ops::Range;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
 
 use skyline_table::{Batch, Decoder, Draft, Intake, Records};
 
 use crate::ahead::{Ahead, Task, Tasks, lock};
 use crate::error::Error;
+use crate::reading::Reading;
+
+/// A pipe that gives no record for this long is silent.
+const SILENCE: Duration = Duration::from_millis(100);
 
 /// Each task makes the next block.
 pub(crate) type Blocks<B> = Tasks<Result<B, Error>>;
@@ -14,8 +21,17 @@ pub(crate) type Blocks<B> = Tasks<Result<B, Error>>;
 /// The rows that were taken, and what stopped the taking, if anything did.
 pub(crate) type Taken = (Batch, Result<(), Error>);
 
+type Drafted<B> = Result<(B, Option<Draft>), Error>;
+
+enum Supply<B> {
+    /// The caller reads, with any helpers, and waits for as long as a read does.
+    Direct(Ahead<Drafted<B>>),
+    /// Another thread reads, so the caller can stop waiting. It may hold the block that came next.
+    Relayed(Receiver<Drafted<B>>, Option<Drafted<B>>),
+}
+
 pub(crate) struct Feed<B> {
-    blocks: Ahead<Result<(B, Option<Draft>), Error>>,
+    supply: Supply<B>,
     /// The intake's latest decoder, with which other threads draft their blocks' rows.
     decoder: Option<Arc<Mutex<Decoder>>>,
     pub(crate) current: Option<Current<B>>,
@@ -29,7 +45,9 @@ pub(crate) struct Current<B> {
 }
 
 impl<B: Records> Feed<B> {
-    pub(crate) fn new(blocks: Blocks<B>, threads: usize, intake: &Intake) -> Self {
+    /// Unless the blocks are `ready` to be read, as a file's are, only one thread reads them.
+    pub(crate) fn new(blocks: Blocks<B>, reading: &Reading, ready: bool, intake: &Intake) -> Self {
+        let threads = if ready { reading.threads } else { 1 };
         let decoder = (threads > 1).then(|| Arc::new(Mutex::new(intake.decoder().clone())));
         let shared = decoder.clone();
         let drafted = blocks.map(move |make| {
@@ -41,16 +59,45 @@ impl<B: Records> Feed<B> {
                 Ok((block, draft))
             }) as Task<_>
         });
-        Self { blocks: Ahead::new(Box::new(drafted), threads), decoder, current: None }
+        let supply = if ready || reading.clock.is_none() {
+            Supply::Direct(Ahead::new(Box::new(drafted), threads))
+        } else {
+            let (sender, receiver) = mpsc::sync_channel(0);
+            thread::spawn(move || {
+                drafted.into_iter().try_for_each(|make| sender.send(make()).ok())
+            });
+            Supply::Relayed(receiver, None)
+        };
+        Self { supply, decoder, current: None }
+    }
+
+    fn has_records(&self) -> bool {
+        self.current.as_ref().is_some_and(|current| !current.left.is_empty())
+    }
+
+    /// With a [clock](Reading::clock), waits a little for a pipe, and returns whether nothing came.
+    pub(crate) fn is_silent(&mut self) -> bool {
+        let has_records = self.has_records();
+        match &mut self.supply {
+            Supply::Relayed(receiver, next @ None) if !has_records => {
+                let outcome = receiver.recv_timeout(SILENCE).map(|block| *next = Some(block));
+                outcome == Err(RecvTimeoutError::Timeout)
+            }
+            _ => false,
+        }
     }
 
     /// The block that has records left, or else the next one, which may have none. `None` at the end.
     pub(crate) fn advance(&mut self, intake: &Intake) -> Result<Option<&mut Current<B>>, Error> {
-        if self.current.as_ref().is_none_or(|current| current.left.is_empty()) {
+        if !self.has_records() {
             if let Some(decoder) = &self.decoder {
                 lock(decoder).clone_from(intake.decoder());
             }
-            let Some((block, draft)) = self.blocks.next().transpose()? else { return Ok(None) };
+            let next = match &mut self.supply {
+                Supply::Direct(blocks) => blocks.next(),
+                Supply::Relayed(receiver, next) => next.take().or_else(|| receiver.recv().ok()),
+            };
+            let Some((block, draft)) = next.transpose()? else { return Ok(None) };
             self.current = Some(Current { left: 0..block.len(), block: Arc::new(block), draft });
         }
         Ok(self.current.as_mut())

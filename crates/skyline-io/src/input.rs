@@ -1,18 +1,20 @@
 //! One or more files or pipes, as one stream of batches.
 
+mod notices;
 mod table;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skyline_table::{Batch, Intake, Mark, Member, Notation, Query};
+use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Problem, Query};
 
 use crate::columnar::Completion;
 use crate::error::Error;
-use crate::layout::{Layout, Syntax};
+use crate::layout::Layout;
 use crate::notice::Notice;
 use crate::reading::Reading;
+use notices::Notices;
 pub use table::column_names;
 pub(crate) use table::{Reader, Table};
 
@@ -37,12 +39,9 @@ pub struct Input {
     /// What stopped the last batch short. It is reported after that batch's rows have been.
     failure: Option<Error>,
     has_ended: bool,
-    notices: Vec<Notice>,
-    incomplete_line: Option<u64>,
-    /// What is printed only where JSON objects are printed as they came.
-    unprinted_key: Option<Notice>,
-    /// A column of a later file that the first lacks, and whether that file is JSON.
-    unprinted_columns: Vec<(Notice, bool)>,
+    /// Whether rows that wait for late ones are released at the end.
+    is_last_run: bool,
+    notices: Notices,
 }
 
 impl Input {
@@ -68,7 +67,7 @@ impl Input {
 
         let mut notices = Vec::new();
         let table = Table::open(&paths[0], query, &reading, &mut notices).map_err(named)?;
-        let query = query.resolve(&table.layout().header).map_err(|error| named(error.into()))?;
+        let query = query.resolve(table.queryable()).map_err(|error| named(error.into()))?;
         let mut input = Self {
             paths,
             reading,
@@ -80,10 +79,8 @@ impl Input {
             sizes,
             failure: None,
             has_ended: false,
-            notices: Vec::new(),
-            incomplete_line: None,
-            unprinted_key: None,
-            unprinted_columns: Vec::new(),
+            is_last_run: !reading.resumable,
+            notices: Notices::default(),
         };
         if reading.measures_from_zero {
             input.intake.measure_from_zero();
@@ -93,21 +90,10 @@ impl Input {
     }
 
     pub(crate) fn begin_table(&mut self, notices: Vec<Notice>) -> Result<(), Error> {
-        let layout = Arc::new(self.table.layout().clone());
-        self.layouts.push(layout.clone());
+        self.layouts.push(Arc::new(self.table.layout().clone()));
         self.notice(notices);
         self.completions.push(self.table.begin(&mut self.intake)?);
-
-        let mut is_printed = vec![false; layout.names().len()];
-        layout
-            .positions_of(&self.layouts[0])
-            .into_iter()
-            .flatten()
-            .for_each(|own| is_printed[own] = true);
-        if let Some(own) = is_printed.iter().position(|is_printed| !is_printed) {
-            let notice = self.about_this_file(Notice::UnprintedColumn(layout.names()[own].clone()));
-            self.unprinted_columns.push((notice, layout.syntax == Syntax::JsonLines));
-        }
+        self.notice_unprinted_column();
         Ok(())
     }
 
@@ -124,9 +110,17 @@ impl Input {
             None if self.has_ended => Ok(None),
             None => self.read(most.max(1)),
         };
-        outcome.map_err(|error| {
-            if let Error::Read { incomplete_line, .. } = error {
-                self.incomplete_line = incomplete_line;
+        outcome.map_err(|mut error| {
+            match &mut error {
+                Error::Read { incomplete_line, .. } => {
+                    self.notices.incomplete_line = *incomplete_line
+                }
+                Error::Table(skyline_table::Error::Field(field)) => {
+                    if let Problem::Late { by, .. } = &mut field.problem {
+                        *by = self.lateness_of_files().unwrap_or(0).max(*by);
+                    }
+                }
+                _ => {}
             }
             self.has_ended = true;
             self.named(error)
@@ -134,22 +128,52 @@ impl Input {
     }
 
     fn read(&mut self, most: usize) -> Result<Option<Batch>, Error> {
+        if let Some(clock) = self.reading.clock
+            && self.table.is_silent(&self.intake)
+        {
+            return Ok(Some(self.intake.advance(clock())));
+        }
         let mut notices = Vec::new();
         if let Some((batch, outcome)) = self.table.take(&mut self.intake, most, &mut notices)? {
             self.notice(notices);
+            self.notice_omissions();
             self.failure = outcome.err().filter(|error| !self.settles(error));
             return Ok(Some(batch));
         }
-        self.unprinted_key = self.unprinted_key.take().or(self.unknown_key());
-        let Some(path) = self.paths.get(self.layouts.len()) else {
-            // A later run goes on where a pipe ends, so rows that wait for late ones keep waiting.
+        let Some(path) = self.paths.get(self.layouts.len()).cloned() else {
             self.has_ended = true;
-            return Ok(Some(self.intake.release(self.table.is_file || !self.reading.resumable)));
+            return Ok(Some(self.intake.release(self.is_last_run)));
         };
+        let table = Table::open(&path, self.intake.query(), &self.reading, &mut notices);
+        let table = table.map_err(|error| error.in_file(&path))?;
+        self.notice_end_of_table();
         self.notations.push(self.current_notation());
-        let table = Table::open(path, self.intake.query(), &self.reading, &mut notices);
-        self.table = table.map_err(|error| error.in_file(path))?;
+        self.table = table;
         self.begin_table(notices).map(|()| Some(self.intake.release(false)))
+    }
+
+    /// At the end of a file that may grow, goes on as if it never will.
+    pub(crate) fn read_on(&mut self) {
+        (self.has_ended, self.is_last_run) = (false, true);
+        if let Reader::Text(reader) = &mut self.table.reader {
+            reader.takes_unfinished = true;
+        }
+    }
+
+    /// The least lateness that lets in every row, from a second reading. Pipes have none.
+    fn lateness_of_files(&self) -> Option<u64> {
+        if self.sizes.contains(&0) {
+            return None;
+        }
+        let (mut question, mut reading) = (self.query().question().clone(), self.reading);
+        (question.late, question.skips_bad_records) = (Late::Drop, true);
+        if question.missing == Missing::Error {
+            question.missing = Missing::Skip;
+        }
+        (reading.resumable, reading.defers_columns) = (false, true);
+        let mut second = Self::open(&self.paths, &Query::new(question).ok()?, reading).ok()?;
+        while let Ok(Some(_)) = second.next_batch(usize::MAX) {}
+        Some(second.intake.counts().most_late)
     }
 
     /// Whether an error is an ambiguous value that a later one in the file has now settled. A pipe
@@ -169,22 +193,6 @@ impl Input {
             Some(path) => error.in_file(path),
             None => error,
         }
-    }
-
-    fn about_this_file(&self, notice: Notice) -> Notice {
-        match self.path_among_several() {
-            Some(path) => Notice::InFile(path.into(), Box::new(notice)),
-            None => notice,
-        }
-    }
-
-    fn notice(&mut self, notices: Vec<Notice>) {
-        notices.into_iter().for_each(|notice| self.notices.push(self.about_this_file(notice)));
-    }
-
-    fn unknown_key(&self) -> Option<Notice> {
-        let Reader::Text(reader) = &self.table.reader else { return None };
-        reader.unknown_key.clone().map(|key| self.about_this_file(Notice::UnprintedKey(key)))
     }
 
     /// Reads the columns that [`Reading::defers_columns`] left unread, for these rows only. Call it
@@ -241,43 +249,6 @@ impl Input {
             notation.decimal = Some(Mark::Point);
         }
         notation
-    }
-
-    fn mixes_notations(&self) -> bool {
-        fn differ<T: PartialEq>(mut settled: impl Iterator<Item = T>) -> bool {
-            let first = settled.next();
-            settled.any(|other| Some(other) != first)
-        }
-        let all = || self.notations.iter().copied().chain([self.current_notation()]);
-        differ(all().filter_map(|it| it.decimal)) || differ(all().filter_map(|it| it.date_order))
-    }
-
-    /// The warnings since the last call.
-    pub fn take_notices(&mut self) -> Vec<Notice> {
-        std::mem::take(&mut self.notices)
-    }
-
-    /// What has been left out, for the end of a run. If the output `keeps_every_key`, JSON objects
-    /// are printed as they came.
-    pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
-        let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
-        let totals = [
-            (counts.skipped > 0).then_some(Notice::Skipped(counts.skipped)),
-            (counts.dropped > 0).then_some(Notice::Dropped(counts.dropped)),
-            (counts.filtered > 0 && counts.filtered == counts.read)
-                .then_some(Notice::AllFiltered(counts.filtered)),
-            (held > 0).then_some(Notice::HeldBack(held)),
-            self.incomplete_line.map(Notice::Incomplete),
-            self.mixes_notations().then_some(Notice::MixedNotations),
-            self.unprinted_key.clone().or(self.unknown_key()).filter(|_| !keeps_every_key),
-        ];
-        let columns =
-            self.unprinted_columns.iter().filter(|(_, is_json)| !(*is_json && keeps_every_key));
-        totals
-            .into_iter()
-            .flatten()
-            .chain(columns.map(|(notice, _)| notice.clone()).take(1))
-            .collect()
     }
 }
 

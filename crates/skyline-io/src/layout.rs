@@ -12,7 +12,7 @@ pub struct Layout {
     pub(crate) name: String,
     pub(crate) syntax: Syntax,
     pub(crate) header: Header,
-    /// The header of delimited text, as it was typed.
+    /// The header of delimited text as it was typed, and empty if there is none.
     pub(crate) header_text: Vec<u8>,
 }
 

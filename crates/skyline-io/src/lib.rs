@@ -53,7 +53,7 @@ pub use error::{Error, Malformed, Unfit};
 pub use input::{Input, column_names};
 pub use layout::Layout;
 pub use notice::Notice;
-pub use output::{Format, Output, Printer, Printing, check_distinct, print_volumes};
+pub use output::{Format, Output, Printer, Printing, check_distinct, print_volumes, replace_file};
 pub use plot::Plot;
 pub use reading::{Dialect, Pipe, Reading};
 pub use text::{read_pairs, split_list};

@@ -33,8 +33,43 @@ pub enum Notice {
     MixedNotations,
     /// No row met the filters, and this many failed.
     AllFiltered(u64),
+    /// This line is the first that starts with `#` and is taken as a row.
+    MayBeComment(u64),
+    /// This line is the first that may start with one of R's row names.
+    MayBeRowName(u64),
+    /// This line is the first with bytes that this encoding lacks.
+    Replaced(u64, &'static str),
+    /// This many rows had only blank fields.
+    Blank(u64),
+    /// This many records could not be read.
+    Bad(u64),
+    /// What was wrong with the first record that could not be read.
+    FirstBad(String),
+    /// What was missing in the first row of a pipe that was skipped.
+    FirstSkipped(String),
+    /// What was late in the first row of a pipe that was dropped.
+    FirstDropped(String),
+    /// The last record of a file starts on this line, has no end yet, and waits for a later run.
+    Unfinished(u64),
     /// The notice is about one of several files.
     InFile(PathBuf, Box<Notice>),
+}
+
+impl Notice {
+    /// Whether the two are of one kind, of which only the first is worth telling.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        use Notice::*;
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+            && matches!(
+                self,
+                MayBeComment(_)
+                    | MayBeRowName(_)
+                    | Replaced(..)
+                    | FirstBad(_)
+                    | FirstSkipped(_)
+                    | FirstDropped(_)
+            )
+    }
 }
 
 impl fmt::Display for Notice {
@@ -82,6 +117,29 @@ impl fmt::Display for Notice {
             Self::AllFiltered(count) => {
                 write!(f, "no row met the filters, which left out {}", rows(count))
             }
+            Self::MayBeComment(line) => {
+                write!(f, "line {line} starts with #, and is taken as a row")
+            }
+            Self::MayBeRowName(line) => write!(
+                f,
+                "line {line} has a field more than the header, and its blank last one is ignored; if \
+                 the rows start with R's row names, the columns are shifted, so give those a name"
+            ),
+            Self::Replaced(line, encoding) => write!(
+                f,
+                "line {line} may have bytes that are not valid in {encoding}, which are read as U+FFFD"
+            ),
+            Self::Blank(count) => write!(f, "ignored {} with only blank fields", rows(count)),
+            Self::Bad(count) => write!(f, "skipped {} that could not be read", rows(count)),
+            Self::FirstBad(why) => write!(f, "skipping bad rows, and the first is {why}"),
+            Self::FirstSkipped(why) => {
+                write!(f, "skipping incomplete rows, and the first is {why}")
+            }
+            Self::FirstDropped(why) => write!(f, "dropping late rows, and the first is {why}"),
+            Self::Unfinished(line) => write!(
+                f,
+                "line {line} has no end yet, so it is left for the next run; if it is whole, end it"
+            ),
             Self::InFile(path, notice) => write!(f, "{}: {notice}", path.display()),
         }
     }

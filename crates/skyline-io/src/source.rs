@@ -1,12 +1,12 @@
 //! Opens a file or pipe, undoes its compression, and tells its format by its first bytes.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::error::Error;
 use crate::reading::{Pipe, Reading};
@@ -75,7 +75,10 @@ impl Source {
         let (mut content, mut start, mut bytes) = recognise(raw).map_err(cannot_read)?;
         if matches!(content, Content::Gzip | Content::Zstd) {
             let inflated: Pipe = match content {
-                Content::Gzip => Box::new(MultiGzDecoder::new(bytes)),
+                Content::Gzip if is_file => {
+                    Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, bytes)))
+                }
+                Content::Gzip => inflate_live(bytes),
                 _ => Box::new(zstd::Decoder::new(bytes).map_err(cannot_read)?),
             };
             (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
@@ -102,6 +105,15 @@ impl Source {
         file.rewind().map_err(|cause| Error::reading(&self.name, cause))?;
         Ok(file)
     }
+}
+
+/// The decoder waits for more input before it hands over output that did not fit the last read. So
+/// it always gets room for all that one piece of input can hold.
+fn inflate_live(bytes: Pipe) -> Pipe {
+    const PIECE: usize = 4 << 10;
+    const GREATEST_RATIO: usize = 1040;
+    let decoder = MultiGzDecoder::new(BufReader::with_capacity(PIECE, bytes));
+    Box::new(BufReader::with_capacity(PIECE * GREATEST_RATIO, decoder))
 }
 
 /// No header is shorter than two bytes or ends within a signature, so this never stalls a live pipe.

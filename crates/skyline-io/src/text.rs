@@ -11,11 +11,14 @@ mod csv;
 mod decimals;
 mod heading;
 mod json;
+mod keys;
 mod marks;
+mod opening;
 mod pairs;
 mod reader;
 mod splitter;
 
+pub(crate) use block::LeftOut;
 pub(crate) use charset::Charset;
 pub(crate) use csv::Fields;
 pub use csv::split_list;

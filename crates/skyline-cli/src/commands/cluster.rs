@@ -13,7 +13,7 @@ use clap::{Args, Subcommand, value_parser};
 use skyline_cluster::{Cluster, ClusterError, Outcome};
 use skyline_flags::{Failure, tell};
 use skyline_io::{Format, Printer, Printing};
-use skyline_table::{Query, parse_duration};
+use skyline_table::Query;
 
 use super::flags::{OutputFlags, QuestionFlags, hide_if_picking};
 use report::Report;
@@ -59,7 +59,7 @@ pub(crate) struct Flags {
     process: Option<usize>,
 
     /// How long a peer may take to come up, or stay silent
-    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = skyline_flags::duration)]
     timeout: u64,
 
     /// At the end, print on standard error how many rows this process read and forwarded
@@ -142,7 +142,8 @@ impl Flags {
         let Outcome { rows_read, rows_exchanged, .. } =
             if watching { watch(cluster, shards, report) } else { front(cluster, shards, report) }?;
         if self.stats {
-            tell(format_args!("rows accepted: {rows_read}\nrows exchanged: {rows_exchanged}"));
+            tell(format_args!("rows accepted: {rows_read}"));
+            tell(format_args!("rows exchanged: {rows_exchanged}"));
         }
         Ok(())
     }

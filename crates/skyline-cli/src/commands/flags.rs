@@ -16,11 +16,17 @@ pub(super) struct OutputFlags {
     /// The output's format [default: what the extension of --output says, or else csv]
     #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
     format: Option<Format>,
+
+    /// In CSV, put a ' in front of text that a spreadsheet would run as a formula
+    #[arg(long)]
+    escape_formulas: bool,
 }
 
 impl OutputFlags {
     pub(super) fn output(&self) -> Output {
-        Output::new(self.file.as_deref(), self.format)
+        let mut output = Output::new(self.file.as_deref(), self.format);
+        output.escapes_formulas = self.escape_formulas;
+        output
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use skyline_flags::{Failure, tell};
-use skyline_io::{Input, Plot, Printer, Printing, split_list};
+use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
 use skyline_table::{FrontSettings, Member, Pick};
 
 use super::job::Job;
@@ -38,7 +39,7 @@ pub(crate) struct Front {
     distinct: bool,
 
     /// Also draw it as SVG: a scatter for two columns, parallel coordinates for more
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path))]
     plot: Option<PathBuf>,
 
     /// In the plot, name the skyline's rows by this column
@@ -53,12 +54,25 @@ pub(crate) struct Front {
     job: Job,
 }
 
+/// Under the name of another kind of picture, no viewer would open the file.
+fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    const OTHERS: &[&str] =
+        &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "pdf", "eps"];
+    match path.extension() {
+        Some(ending) if OTHERS.iter().any(|other| ending.eq_ignore_ascii_case(other)) => Err(
+            "plots are SVG, so end the name in .svg; a tool such as rsvg-convert makes other kinds",
+        ),
+        _ => Ok(path),
+    }
+}
+
 impl Front {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
         let mut reading = job.reading();
         reading.defers_columns = true;
-        let (mut input, run) = job.start(reading, &[("--plot", self.plot.as_deref())])?;
+        let query = job.query(&[("--plot", self.plot.as_deref())])?;
+        let (mut input, run) = job.start(&query, reading)?;
 
         let new_plot = |_| Plot::of(&input, self.label.as_deref(), &self.log.concat());
         let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
@@ -93,7 +107,6 @@ impl Front {
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
         let Some((mut plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
         plot.exclude(members);
-        std::fs::write(path, plot.draw_with_rows(input, members)?)
-            .map_err(|cause| Failure::Data(format!("cannot write {}: {cause}", path.display())))
+        Ok(replace_file(path, plot.draw_with_rows(input, members)?.as_bytes())?)
     }
 }

@@ -37,7 +37,7 @@ impl Hypervolume {
         })?;
         let mut reading = job.reading();
         reading.defers_columns = true;
-        let (mut input, run) = job.start(reading, &[])?;
+        let (mut input, run) = job.start(&job.query(&[])?, reading)?;
         let hypervolume = table::Hypervolume::new(input.query(), &self.reference.concat())?;
 
         let mut settings = FrontSettings::default();

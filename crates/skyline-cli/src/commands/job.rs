@@ -13,6 +13,7 @@ use skyline_table::{Batch, Counts, Front, FrontSettings, Query, Tally};
 
 use super::flags::{OutputFlags, QuestionFlags};
 use crate::progress::Progress;
+use crate::signals;
 
 #[derive(Debug, Args)]
 pub(super) struct Job {
@@ -29,7 +30,7 @@ pub(super) struct Job {
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 
-    /// At the end, print counts and speed on standard error
+    /// At the end, and on Ctrl-C, print counts and speed on standard error
     #[arg(long)]
     pub(super) stats: bool,
 
@@ -60,26 +61,37 @@ impl Job {
             Some(threads) => threads.into(),
             None => available_parallelism().map_or(1, usize::from),
         };
+        if self.stats {
+            reading.open_pipe = Some(signals::interruptible);
+        }
         reading
     }
 
-    /// Checks the flags, and then opens the input.
-    pub(super) fn start(
-        &self,
-        reading: Reading,
-        also_written: &[(&str, Option<&Path>)],
-    ) -> Result<(Input, Run), Failure> {
-        let mut paths: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
-        paths.extend(paths.is_empty().then_some(Path::new("-")));
-        let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
-        let query = self.question.query(&paths, &written)?;
-        // An algorithm that cannot take the query must not wait for a pipe.
-        Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
+    fn paths(&self) -> Vec<&Path> {
+        let files = self.files.iter().map(PathBuf::as_path);
+        files.chain(self.files.is_empty().then_some(Path::new("-"))).collect()
+    }
 
+    /// Checks all that can be checked without waiting for a pipe.
+    pub(super) fn query(&self, also_written: &[(&str, Option<&Path>)]) -> Result<Query, Failure> {
+        let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
+        let query = self.question.query(&self.paths(), &written)?;
+        Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
+        Ok(query)
+    }
+
+    /// Opens the input.
+    pub(super) fn start(&self, query: &Query, reading: Reading) -> Result<(Input, Run), Failure> {
         let (began, threads) = (Instant::now(), reading.threads);
-        let input =
-            Input::open(&paths, &query, reading).map_err(|error| self.question.explain(error))?;
+        let input = Input::open(&self.paths(), query, reading);
+        let input = input.map_err(|error| self.question.explain(error))?;
         let algorithm = self.algorithm(input.query());
+        if self.algo.is_none() && algorithm.name() == "naive" {
+            tell(
+                "only brute force takes this query, so it will be slow with many live rows; \
+                 --algo naive hides this warning",
+            );
+        }
         Ok((input, Run { algorithm, threads, began }))
     }
 
@@ -93,10 +105,25 @@ impl Job {
     ) -> Result<Front, Failure> {
         (settings.keeps_tally, settings.threads) = (self.stats, run.threads);
         let mut front = Front::new(input.query(), run.algorithm, settings)?;
-        while let Some(batch) = progress.next_batch(input, usize::MAX)? {
-            note(&batch);
-            front.push(batch)?;
+        if self.stats {
+            signals::catch();
         }
+        loop {
+            match progress.next_batch(input, usize::MAX) {
+                Ok(Some(batch)) => {
+                    note(&batch);
+                    front.push(batch)?;
+                }
+                Ok(None) if !signals::has_caught() => break,
+                Ok(None) | Err(Failure::Stopped) => {
+                    progress.clear();
+                    self.report(run, input, &self.output.output(), front.tally());
+                    return Err(Failure::Stopped);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        signals::release();
         Ok(front)
     }
 
@@ -119,12 +146,13 @@ impl Job {
                 .then(|| format!("removals of unknown keys: {unknown_keys}\n")),
         ];
         let withdrawals: String = withdrawals.into_iter().flatten().collect();
-        tell(format_args!(
+        let stats = format!(
             "algorithm: {algorithm}\nrows read: {read}\nrows accepted: {arrivals}\n\
              rows skipped: {skipped}\nrows dropped: {dropped}\n{withdrawals}skyline: {members}\n\
              changes: {changes}\npeak rows retained: {most_retained}\nseconds: {seconds:.3}\n\
              rows a second: {:.0}",
             pushed as f64 / seconds,
-        ));
+        );
+        stats.lines().for_each(tell);
     }
 }

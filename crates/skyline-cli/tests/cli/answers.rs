@@ -39,7 +39,11 @@ fn a_skipped_row_never_existed() {
         outcome.stdout,
         "_at,_diff,_reason,_row,a,b\n1,1,arrived,1,1,\n3,-1,expired,1,1,\n3,1,promoted,2,2,\n"
     );
-    assert_eq!(outcome.stderr, "skipped 3 rows with a missing value\n");
+    assert_eq!(
+        outcome.stderr,
+        "skipping incomplete rows, and the first is line 3, column \"a\": \"NA\" is a missing value\n\
+         skipped 3 rows with a missing value\n"
+    );
 }
 
 #[test]

@@ -5,10 +5,6 @@ use std::io::Write;
 
 use crate::{Folder, assert_refused, rows, run, spawn, wait_until};
 
-fn length(folder: &Folder, name: &str) -> u64 {
-    fs::metadata(folder.path(name)).map_or(0, |about| about.len())
-}
-
 #[test]
 fn after_kills_the_output_is_that_of_an_unbroken_run() {
     let query = "watch data/flights.csv --min dep_delay,arr_delay --by route --time ts --window 1d --lateness 1h --missing skip";
@@ -18,7 +14,7 @@ fn after_kills_the_output_is_that_of_an_unbroken_run() {
     let mut kills = 0;
     for part in 1..12 {
         let mut child = spawn(&command);
-        wait_until(|| length(&folder, "out") > expected.len() as u64 * part / 12);
+        wait_until(|| folder.length("out") > expected.len() as u64 * part / 12);
         child.kill().unwrap();
         kills += usize::from(!child.wait().unwrap().success());
     }
@@ -65,34 +61,20 @@ fn a_version_1_checkpoint_still_resumes() {
     assert_eq!((&*outcome[0], &outcome[..]), ("5,1,arrived,4,5,\"1,250\",02/03/2024,y", &all[2..]));
 }
 
-#[cfg(unix)]
 #[test]
-fn a_signal_saves_a_pipes_state() {
-    for signal in ["-INT", "-TERM"] {
-        let folder = Folder::with(&[]);
-        let command = folder.expand("watch --min a --window 2 --output @out --checkpoint @state");
-        let mut child = spawn(&command);
-        let mut stdin = child.stdin.take().unwrap();
-        stdin.write_all(b"a\n1\n2\n3").unwrap();
-        wait_until(|| length(&folder, "out") > 30);
-        assert!(
-            std::process::Command::new("kill")
-                .args([signal, &child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-        let output = child.wait_with_output().unwrap();
-        assert!(
-            output.status.success() && output.stderr.starts_with(b"line 4 was not complete"),
-            "{output:?}"
-        );
-        rows(&command, "a\n30\n");
-        assert_eq!(
-            folder.read("out"),
-            run("watch --min a --window 2", "a\n1\n2\n30\n").stdout.as_bytes()
-        );
-    }
+fn a_second_run_on_one_checkpoint_is_refused_until_the_first_has_ended() {
+    let folder = Folder::with(&[]);
+    let command = folder.expand("watch --min a --checkpoint @state");
+    let mut first = spawn(&format!("{command} {}", folder.expand("-o @out")));
+    let mut stdin = first.stdin.take().unwrap();
+    stdin.write_all(b"a\n5\n").unwrap();
+    wait_until(|| folder.length("out") > 30);
+    assert_refused(&command, "a\n4\n", 1, "another run");
+    // A run that is killed leaves the lock's file, but no lock.
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_eq!(rows(&command, "a\n4\n"), ["1,1,arrived,1,4"]);
+    assert!(!folder.path("state.lock").exists());
 }
 
 #[test]

@@ -1,23 +1,31 @@
 //! The program, run as a user runs it.
 
 mod answers;
+mod bad_lines;
 mod categories;
 mod checkpoints;
 mod choosing;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod files;
+mod growing;
+mod json;
 mod keys;
 #[cfg(unix)]
 mod manual;
 mod messy;
+mod optimisers;
 mod outputs;
 mod plots;
 mod refusals;
 mod reverse;
+#[cfg(unix)]
+mod signals;
+mod snapshots;
 mod stored;
 mod streaming;
 mod typed;
+mod values;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -47,6 +55,11 @@ impl Folder {
 
     fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// That of a file which is not there yet is 0.
+    fn length(&self, name: &str) -> u64 {
+        std::fs::metadata(self.path(name)).map_or(0, |about| about.len())
     }
 
     fn expand(&self, arguments: &str) -> String {

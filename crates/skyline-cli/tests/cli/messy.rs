@@ -149,8 +149,10 @@ fn late_rows_are_put_in_order_with_ties_as_they_came() {
     assert_eq!(rows(&format!("{query} --lateness 2s"), logged), rows(query, sorted));
     assert_refused(query, logged, 1, "--lateness 2s or more");
     let outcome = run(&format!("{query} --lateness 1s --late drop"), logged);
+    assert_eq!(outcome.stdout, run(query, "t,a\n10,5\n10,4\n12,9\n20,9\n").stdout);
     assert_eq!(
-        (outcome.stdout, &*outcome.stderr),
-        (run(query, "t,a\n10,5\n10,4\n12,9\n20,9\n").stdout, "dropped 2 rows that came too late\n")
+        outcome.stderr,
+        "dropping late rows, and the first is line 3, column \"t\": \"8\" is earlier than the time on \
+         line 2\ndropped 2 rows that came too late\n"
     );
 }

@@ -1,6 +1,6 @@
 //! Formats, files, pictures, statistics and completions.
 
-use crate::{Folder, assert_refused, rows, run};
+use crate::{Folder, assert_refused, printed, rows, run};
 
 #[test]
 fn json_lines_keep_numbers_and_text_as_they_were_typed() {
@@ -65,4 +65,43 @@ fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(run(&format!("completions {shell}"), "").stdout.contains("checkpoint-every"));
     }
+}
+
+#[test]
+fn formulas_are_escaped_on_request_and_numbers_are_not() {
+    let table = "=id,v,w\n@SUM(1),-2,-inf\n\"+a,b\",-2,\"\tx\"\n";
+    assert_eq!(
+        printed("front --min v --escape-formulas", table),
+        "'=id,v,w\n'@SUM(1),-2,-inf\n\"'+a,b\",-2,'\tx\n"
+    );
+    assert_eq!(printed("front --min v", table), table);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failed_write_leaves_the_earlier_output_as_it_was() {
+    let table = format!("a\n{}", "1\n".repeat(5000));
+    for flags in ["-o @out", "-o @out --format arrow", "--plot @out"] {
+        let folder = Folder::with(&[("in", table.as_bytes()), ("out", b"good")]);
+        // No file may grow past a block, as on a disk that is nearly full.
+        let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" front @in --min a {flags}");
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", &folder.expand(&script), env!("CARGO_BIN_EXE_skyline")]).output();
+        assert_eq!(output.unwrap().status.code(), Some(1), "{flags}");
+        assert_eq!(folder.read("out"), b"good");
+        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_output_keeps_its_link_and_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::with(&[("private", b"old")]);
+    std::fs::set_permissions(folder.path("private"), PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("private", folder.path("link")).unwrap();
+    printed(&folder.expand("front --min a -o @link"), "a\n1\n");
+    assert_eq!(folder.read("private"), b"a\n1\n");
+    assert_eq!(folder.path("private").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -145,3 +145,8 @@ fn plot_flags_that_do_not_fit_are_refused() {
         );
     }
 }
+
+#[test]
+fn the_name_of_another_kind_of_picture_is_refused() {
+    assert_refused("front --min a --plot front.PNG", "a\n1\n", 2, "plots are SVG");
+}

@@ -3,9 +3,9 @@
 //! This file converts to and from the wire types, and changes when the crate's own types do.
 
 use serde::Serialize;
-use skyline_table::{DateOrder, Intake, Mark};
+use skyline_table::{DateOrder, Intake, Length, Mark, Snapshots};
 
-use super::{v1, v2};
+use super::{v1, v2, v4};
 use crate::error::Error;
 use crate::input::{Input, Reader};
 use crate::layout::Syntax;
@@ -18,6 +18,7 @@ use crate::text::Charset;
 pub(super) struct Note {
     version: u8,
     head: v2::Head,
+    snapshots: Option<v4::Head>,
 }
 
 fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
@@ -26,7 +27,7 @@ fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
 
 /// `None` if the version cannot express the format.
 fn settings(input: &Input, format: Format, version: u8) -> Option<Vec<u8>> {
-    let Dialect { delimiter, decimal, date_order, encoding } = input.reading.dialect;
+    let Dialect { delimiter, decimal, date_order, encoding, .. } = input.reading.dialect;
     let dialect = v1::Dialect {
         delimiter,
         has_decimal_comma: decimal.map(|mark| mark == Mark::Comma),
@@ -65,8 +66,20 @@ fn restored(v1::Prefix { length, checksum }: v1::Prefix) -> Prefix {
     Prefix { length, checksum }
 }
 
+fn every(snapshots: &Snapshots) -> v4::Every {
+    match snapshots.every {
+        Length::Rows(count) => v4::Every::Rows(count),
+        Length::Nanoseconds(time) => v4::Every::Nanoseconds(time),
+    }
+}
+
 /// Uses the earliest version that will do, so that earlier releases can read all that they could.
-pub(super) fn write(input: &Input, format: Format, output: Option<Prefix>) -> Vec<u8> {
+pub(super) fn write(
+    input: &Input,
+    snapshots: Option<&Snapshots>,
+    format: Format,
+    output: Option<Prefix>,
+) -> Vec<u8> {
     let (position, charset) = match &input.table.reader {
         Reader::Text(reader) => reader.position(),
         Reader::Columns(reader) => (reader.position, Charset::Utf8),
@@ -89,7 +102,10 @@ pub(super) fn write(input: &Input, format: Format, output: Option<Prefix>) -> Ve
             append(vec![version], &v2::Head { settings, position, syntax, names, charset })
         }
     };
-    append([head, input.intake.save()].concat(), &output.map(stored))
+    let snapshots = snapshots.map_or(Vec::new(), |snapshots| {
+        append(vec![v4::VERSION], &v4::Head { every: every(snapshots), latest: snapshots.latest })
+    });
+    append([snapshots, head, input.intake.save()].concat(), &output.map(stored))
 }
 
 /// Reads the end of a note. The inner `None` is standard output.
@@ -100,6 +116,12 @@ pub(super) fn read_output(bytes: &[u8]) -> Option<Option<Prefix>> {
 impl Note {
     /// Returns the bytes that follow the head too.
     pub(super) fn read(bytes: &[u8]) -> Option<(Self, &[u8])> {
+        let (snapshots, bytes) = match bytes {
+            [v4::VERSION, rest @ ..] => {
+                postcard::take_from_bytes(rest).map(|(head, rest)| (Some(head), rest)).ok()?
+            }
+            _ => (None, bytes),
+        };
         let (&version, bytes) = bytes.split_first()?;
         let (head, rest) = match version {
             v1::VERSION => {
@@ -119,12 +141,23 @@ impl Note {
             v2::VERSION | v2::VERSION_WITH_WITHDRAWALS => postcard::take_from_bytes(bytes).ok()?,
             _ => return None,
         };
-        Some((Self { version, head }, rest))
+        Some((Self { version, head, snapshots }, rest))
     }
 
     /// Whether it was written for this query and dialect, with this format of output.
     pub(super) fn is_of(&self, input: &Input, format: Format) -> bool {
         settings(input, format, self.version).as_ref() == Some(&self.head.settings)
+    }
+
+    /// Returns whether the run printed such snapshots too, or changes too, and goes on with them.
+    pub(super) fn restore_snapshots(&self, snapshots: Option<&mut Snapshots>) -> bool {
+        match (&self.snapshots, snapshots) {
+            (Some(stored), Some(snapshots)) => {
+                snapshots.latest = stored.latest;
+                stored.every == every(snapshots)
+            }
+            (stored, snapshots) => stored.is_none() && snapshots.is_none(),
+        }
     }
 
     /// Moves a new input to the note's position, and returns whether it is the note's input.

@@ -7,6 +7,7 @@ use arrow_array::RecordBatch;
 use skyline_table::{BoxError, Field, Notation, Place, Records};
 
 use super::column::Column;
+use super::paths::Path;
 use crate::error::Error;
 use crate::prefix::Prefix;
 
@@ -34,10 +35,11 @@ pub(super) enum Rest {
 }
 
 pub(super) struct Block {
-    /// In the table's order.
+    /// The `own` columns in the table's order, and then the nested fields that the query names.
     columns: Vec<Column>,
+    own: usize,
     /// Which of those each of the query's columns is.
-    queried: Arc<[usize]>,
+    queried: Vec<usize>,
     rest: Rest,
     /// How many rows of the table come before it.
     first_row: u64,
@@ -48,13 +50,22 @@ pub(super) struct Block {
 impl Block {
     pub(super) fn new(
         batch: &RecordBatch,
-        queried: Arc<[usize]>,
+        paths: Arc<[Path]>,
         rest: Rest,
         first_row: u64,
         size: usize,
     ) -> Self {
-        let columns = batch.columns().iter().map(|array| Column::new(array)).collect();
-        Self { columns, queried, rest, first_row, len: batch.num_rows(), size }
+        let mut columns: Vec<_> = batch.columns().iter().map(|array| Column::new(array)).collect();
+        let (own, mut queried) = (columns.len(), Vec::new());
+        for path in paths.iter() {
+            if let [column] = path[..] {
+                queried.push(column);
+            } else {
+                queried.push(columns.len());
+                columns.push(Column::nested(batch.column(path[0]), &path[1..]));
+            }
+        }
+        Self { columns, own, queried, rest, first_row, len: batch.num_rows(), size }
     }
 
     /// Adds some rows' values in the query's columns to a checksum. So a table is the same one,
@@ -98,7 +109,9 @@ impl Records for Block {
             if !matches!(self.rest, Rest::None) {
                 bytes.extend((self.first_row + u64::from(record)).to_le_bytes());
             }
-            self.columns.iter().for_each(|column| column.push_item(record as usize, &mut bytes));
+            self.columns[..self.own]
+                .iter()
+                .for_each(|column| column.push_item(record as usize, &mut bytes));
             match self.rest {
                 Rest::OnCopy(_) => partials.push(bytes.clone()),
                 _ => keep(&bytes),

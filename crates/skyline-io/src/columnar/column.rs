@@ -107,6 +107,13 @@ impl Column {
         }
     }
 
+    /// The field at a position in a struct, or in one within that. It is null where any of them is.
+    pub(super) fn nested(array: &dyn Array, path: &[usize]) -> Self {
+        let Some((&position, rest)) = path.split_first() else { return Self::new(array) };
+        let field = Self::nested(array.as_struct().column(position), rest);
+        Self { nulls: NullBuffer::union(array.nulls(), field.nulls.as_ref()), ..field }
+    }
+
     /// As [`Records::field`](skyline_table::Records::field).
     pub fn field(&self, row: usize) -> Field<'_> {
         self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))

@@ -11,6 +11,7 @@ use skyline_table::BoxError;
 
 use super::block::{BLOCK_ROWS, Block, Rest};
 use super::origin::Origin;
+use super::paths::Path;
 use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::Blocks;
@@ -51,7 +52,7 @@ impl Ipc {
         Ok(Self { origin, schema, next: Box::new(next) })
     }
 
-    pub(super) fn blocks(mut self, queried: Arc<[usize]>) -> Blocks<Block> {
+    pub(super) fn blocks(mut self, queried: Arc<[Path]>) -> Blocks<Block> {
         let (mut left, mut rows_read, mut has_failed) = (None::<(RecordBatch, usize)>, 0, false);
         Box::new(std::iter::from_fn(move || {
             let (batch, row_size) = match left.take() {

@@ -18,6 +18,7 @@ use skyline_table::BoxError;
 
 use super::block::{BLOCK_ROWS, Block, Rest};
 use super::origin::Origin;
+use super::paths::Path;
 use super::shared_file::SharedFile;
 use crate::ahead::Task;
 use crate::error::Error;
@@ -98,7 +99,7 @@ impl Npy {
         Ok(Self { origin, file, schema, columns, start, rows, row_size, is_column_by_column })
     }
 
-    pub(super) fn blocks(self, queried: Arc<[usize]>, progress: Progress) -> Blocks<Block> {
+    pub(super) fn blocks(self, queried: Arc<[Path]>, progress: Progress) -> Blocks<Block> {
         let (step, npy) = ((BLOCK_BYTES / self.row_size).clamp(1, BLOCK_ROWS), Arc::new(self));
         Box::new((0..npy.rows).step_by(step).map(move |first| {
             progress.store(first * npy.row_size as u64, Ordering::Relaxed);

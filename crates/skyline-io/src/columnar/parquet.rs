@@ -22,6 +22,7 @@ use skyline_table::BoxError;
 use super::block::{Block, Rest, Unread};
 use super::column::Column;
 use super::origin::Origin;
+use super::paths::Path;
 use super::shared_file::SharedFile;
 use crate::ahead::{Ahead, Task};
 use crate::error::Error;
@@ -117,8 +118,8 @@ impl Parquet {
     }
 
     /// Chooses the columns that blocks hold, and returns whether that leaves any unread.
-    pub(super) fn choose(&mut self, columns: &[usize]) -> bool {
-        columns.iter().for_each(|&column| self.is_read[column] = true);
+    pub(super) fn choose(&mut self, columns: &[Path]) -> bool {
+        columns.iter().for_each(|path| self.is_read[path[0]] = true);
         self.is_read.contains(&false)
     }
 
@@ -164,14 +165,16 @@ impl Parquet {
 
     pub(super) fn blocks(
         self: Arc<Self>,
-        columns: &[usize],
+        columns: &[Path],
         rest: Rest,
         progress: Progress,
     ) -> Blocks<Block> {
-        let held_before =
-            |&column: &usize| self.is_read[..column].iter().filter(|&&is_read| is_read).count();
-        let (queried, file): (Arc<[usize]>, _) =
-            (columns.iter().map(held_before).collect(), self.clone());
+        let among_held = |path: &Path| {
+            let held_before = self.is_read[..path[0]].iter().filter(|&&is_read| is_read).count();
+            [&[held_before], &path[1..]].concat()
+        };
+        let (queried, file): (Arc<[Path]>, _) =
+            (columns.iter().map(among_held).collect(), self.clone());
         let parts = (0..self.starts.len() - 1).flat_map(move |group| {
             let rows = file.rows_in(group);
             let parts = rows.saturating_mul(file.row_size(group, true)).div_ceil(BLOCK_BYTES);

@@ -9,6 +9,7 @@ use super::ipc::Ipc;
 use super::npy::Npy;
 use super::origin::Origin;
 use super::parquet::Parquet;
+use super::paths::{Path, Paths};
 use crate::error::Error;
 use crate::feed::{Feed, Taken};
 use crate::layout::{Layout, Syntax};
@@ -25,7 +26,10 @@ enum Opened {
 
 pub(crate) struct ColumnReader {
     pub(crate) layout: Layout,
+    pub(crate) paths: Paths,
     reading: Reading,
+    /// Only an Arrow stream is read from a pipe as it comes.
+    is_live: bool,
     progress: Progress,
     /// The feed takes it over when the query's columns are known.
     opened: Option<Opened>,
@@ -41,8 +45,8 @@ pub(crate) type Completion = Box<dyn Fn(Vec<&mut Box<[u8]>>) -> Result<(), Error
 impl ColumnReader {
     /// Reads the schema.
     pub(crate) fn open(source: Source, reading: &Reading) -> Result<Self, Error> {
-        let (name, progress, mut reading) =
-            (source.name.clone(), source.progress.clone(), *reading);
+        let (name, progress) = (source.name.clone(), source.progress.clone());
+        let is_live = source.content == Content::ArrowStream && !source.is_file;
         let origin = |format| Origin { name: name.clone(), format };
         let opened = match source.content {
             Content::Parquet => {
@@ -55,7 +59,6 @@ impl ColumnReader {
                 Opened::Ipc(Ipc::of_file(source.into_seekable()?, origin("Arrow"))?)
             }
             _ => {
-                reading.threads = if source.is_file { reading.threads } else { 1 };
                 let may_go_on = !source.is_file || reading.resumable;
                 Opened::Ipc(Ipc::of_stream(source.bytes, origin("Arrow"), may_go_on)?)
             }
@@ -80,7 +83,9 @@ impl ColumnReader {
         let position = reading.resumable.then(Prefix::default);
         Ok(Self {
             layout,
-            reading,
+            paths: Paths::of(schema.fields()),
+            reading: *reading,
+            is_live,
             progress,
             opened: Some(opened),
             feed: None,
@@ -94,16 +99,18 @@ impl ColumnReader {
         let mut notation = Notation::default();
         (notation.decimal, notation.date_order) =
             (self.reading.dialect.decimal, self.reading.dialect.date_order);
-        let columns = intake.begin(&self.layout.header, notation)?;
-        for (&position, (_, role)) in columns.iter().zip(intake.query().names()) {
-            if let Syntax::Typed(_, shapes) = &self.layout.syntax
-                && !shapes[position].can_be(role)
+        let positions = intake.begin(&self.paths.header, notation)?;
+        for (&position, (_, role)) in positions.iter().zip(intake.query().names()) {
+            if let Some(shape) = Shape::of(&self.paths.fields[position].1)
+                && !shape.can_be(role)
             {
-                let (column, shape) = (self.layout.names()[position].clone(), &shapes[position]);
-                let is_text = *shape == Shape::Scalar(Scalar::Text);
+                let column = self.paths.header.names()[position].clone();
+                let is_text = shape == Shape::Scalar(Scalar::Text);
                 return Err(Error::UnusableType { column, kind: shape.to_string(), role, is_text });
             }
         }
+        let columns: Vec<Path> =
+            positions.iter().map(|&at| self.paths.fields[at].0.clone()).collect();
         let blocks = match self.opened.take() {
             None => return Ok(()),
             Some(Opened::Ipc(ipc)) => ipc.blocks(columns.into()),
@@ -120,13 +127,18 @@ impl ColumnReader {
                 parquet.blocks(&columns, rest, self.progress.clone())
             }
         };
-        self.feed = Some(Feed::new(blocks, self.reading.threads, intake));
+        self.feed = Some(Feed::new(blocks, &self.reading, !self.is_live, intake));
         Ok(())
     }
 
     pub(crate) fn completion(&self) -> Option<Completion> {
         let (parquet, threads) = (self.deferred.clone()?, self.reading.threads);
         Some(Box::new(move |records| parquet.clone().complete_all(records, threads)))
+    }
+
+    /// As [`Feed::is_silent`].
+    pub(crate) fn is_silent(&mut self) -> bool {
+        self.feed.as_mut().is_some_and(Feed::is_silent)
     }
 
     /// Takes at most `most` records. `None` at the end.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
-use skyline_table::{Intake, Query};
+use skyline_table::{Header, Intake, Query};
 
 use crate::columnar::{ColumnReader, Completion};
 use crate::error::Error;
@@ -60,6 +60,26 @@ impl Table {
         match &self.reader {
             Reader::Text(reader) => &reader.layout,
             Reader::Columns(reader) => &reader.layout,
+        }
+    }
+
+    /// All the names that a query may use.
+    pub(super) fn queryable(&self) -> &Header {
+        match &self.reader {
+            Reader::Text(reader) => &reader.layout.header,
+            Reader::Columns(reader) => &reader.paths.header,
+        }
+    }
+
+    pub(super) fn text(&self) -> Option<&TextReader> {
+        if let Reader::Text(reader) = &self.reader { Some(reader) } else { None }
+    }
+
+    /// As [`Feed::is_silent`](crate::feed::Feed::is_silent).
+    pub(super) fn is_silent(&mut self, intake: &Intake) -> bool {
+        match &mut self.reader {
+            Reader::Text(reader) => reader.is_silent(intake),
+            Reader::Columns(reader) => reader.is_silent(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use skyline_table::Record;
+use skyline_table::{Header, Record};
 
 use crate::item::{self, Item};
 use crate::layout::{Layout, Syntax};
@@ -44,6 +44,8 @@ pub(super) struct Table {
     pub(super) positions: Vec<Option<usize>>,
     /// Whether its columns are the output's, in the same order.
     pub(super) is_in_order: bool,
+    /// For JSON, the output's columns as it spells them. An object may have keys that its first lacks.
+    keys: Header,
 }
 
 #[derive(Debug, Default)]
@@ -66,9 +68,12 @@ impl Tables {
     }
 
     pub(super) fn add(&mut self, layout: &Arc<Layout>) -> &Table {
-        let positions = layout.positions_of(self.all.first().map_or(layout, |first| &first.layout));
+        let first = self.all.first().map_or(layout, |first| &first.layout);
+        let positions = layout.positions_of(first);
+        let spell = |(own, name): (&Option<usize>, _)| own.map_or(name, |own| &layout.names()[own]);
+        let keys = Header::new(positions.iter().zip(first.names()).map(spell).cloned().collect());
         let is_in_order = positions.iter().copied().eq((0..layout.names().len()).map(Some));
-        self.all.push(Table { layout: layout.clone(), positions, is_in_order });
+        self.all.push(Table { layout: layout.clone(), positions, is_in_order, keys });
         &self.all[self.all.len() - 1]
     }
 
@@ -88,10 +93,7 @@ impl Tables {
                 self.fields.all().map(Cell::Text).collect()
             }
             Syntax::JsonLines => {
-                // An object may have keys that its table's first one lacks.
-                self.fields
-                    .fill_from_json(&record.bytes, &self.all[0].layout.header)
-                    .map_err(io::Error::other)?;
+                self.fields.fill_from_json(&record.bytes, &table.keys).map_err(io::Error::other)?;
                 return Ok((self.fields.all().map(Cell::Text).collect(), self.fields.len()));
             }
             Syntax::Typed(_, shapes) => shapes

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 use skyline_core::RowId;
-use skyline_table::Event;
+use skyline_table::{Event, Snapshot};
 
 use crate::error::Error;
 use crate::layout::Layout;
@@ -49,6 +49,8 @@ pub enum Printing {
     Changes,
     /// Rows, each with `_rank` in front.
     Ranks,
+    /// The rows of snapshots, each with `_at` and `_row` in front.
+    Snapshots,
 }
 
 impl Printing {
@@ -58,7 +60,13 @@ impl Printing {
             Self::Rows => &[],
             Self::Changes => &["_at", "_diff", "_reason", "_row"],
             Self::Ranks => &["_rank"],
+            Self::Snapshots => &["_at", "_row"],
         }
+    }
+
+    /// Whether it comes bit by bit, so that what has been printed stands if the run then fails.
+    pub(super) fn is_running(self) -> bool {
+        matches!(self, Self::Changes | Self::Snapshots)
     }
 }
 
@@ -68,6 +76,7 @@ pub(super) enum Lead<'a, Id = RowId> {
     Nothing,
     Change(&'a Event<Id>),
     Rank(u32),
+    Snapshot(Snapshot),
 }
 
 impl<Id> Lead<'_, Id> {
@@ -76,6 +85,7 @@ impl<Id> Lead<'_, Id> {
             Self::Nothing => Printing::Rows,
             Self::Change(_) => Printing::Changes,
             Self::Rank(_) => Printing::Ranks,
+            Self::Snapshot(_) => Printing::Snapshots,
         }
     }
 }
@@ -87,6 +97,8 @@ pub struct Output {
     pub(crate) path: Option<PathBuf>,
     pub(crate) format: Format,
     pub(crate) is_format_given: bool,
+    /// Whether CSV gets a `'` in front of text that a spreadsheet would run as a formula.
+    pub escapes_formulas: bool,
 }
 
 impl Output {
@@ -97,6 +109,7 @@ impl Output {
             path: path.filter(|path| *path != "-").map(Path::to_owned),
             format: format.or_else(|| Format::of_extension(path?)).unwrap_or(Format::Csv),
             is_format_given: format.is_some(),
+            escapes_formulas: false,
         }
     }
 
@@ -113,7 +126,7 @@ impl Output {
         self.check_room(layout, Printing::Changes)
     }
 
-    pub(super) fn check_room(&self, layout: &Layout, printing: Printing) -> Result<(), Error> {
+    pub(crate) fn check_room(&self, layout: &Layout, printing: Printing) -> Result<(), Error> {
         match layout.names().iter().find(|name| printing.leading_columns().contains(&name.as_str()))
         {
             Some(_) if self.format == Format::Csv => Ok(()),

@@ -4,10 +4,11 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use skyline_table::{Event, Mark, Record, Style};
+use skyline_table::{Event, Mark, Record, Snapshot, Style};
 
 use super::cells::Tables;
 use super::format::{Format, Lead, Output, Printing};
+use super::replacement::Replacement;
 use super::schema::Columns;
 use super::sink::Sink;
 use super::text;
@@ -19,7 +20,8 @@ use crate::prefix::Prefix;
 const BUFFER: usize = 64 << 10;
 
 /// Writes records in the columns of the first table. Nothing is certain to be written before
-/// [`flush`](Self::flush), and Parquet and Arrow files are not before [`finish`](Self::finish).
+/// [`flush`](Self::flush). Files of rows or ranks, and all files of Parquet or Arrow, replace any
+/// earlier ones only when [`finish`](Self::finish) succeeds.
 pub struct Printer {
     output: Output,
     printing: Printing,
@@ -32,13 +34,14 @@ pub struct Printer {
     /// The output itself or, if it `is_spooled`, its spool. A live stream takes it over.
     sink: Option<Sink>,
     is_spooled: bool,
+    replacement: Option<Replacement>,
     live: Option<Live>,
-    /// That of the latest change.
+    /// That of the latest change or snapshot.
     style: Option<Style>,
 }
 
 impl Printer {
-    /// Opens the output. A file of text is emptied now, and one of Parquet or Arrow at the end.
+    /// Opens the output. A file of text for changes or snapshots is emptied now.
     ///
     /// # Errors
     /// It cannot be written, or [has no room](Output::check_room_for_changes) for changes or ranks.
@@ -47,11 +50,14 @@ impl Printer {
         if output.format.is_typed() {
             Columns::of(first)?;
         }
-        let is_live = printing == Printing::Changes && output.is_arrow_stream();
+        let is_live = printing.is_running() && output.is_arrow_stream();
         let is_spooled = output.format.is_typed() && !is_live;
-        let sink =
-            if is_spooled { Sink::temporary() } else { Sink::create(output.path.as_deref()) };
-        Self::onto(sink?, is_spooled, output, first, printing)
+        let (sink, replacement) = match output.path.as_deref() {
+            _ if is_spooled => (Sink::temporary()?, None),
+            path if printing.is_running() => (Sink::create(path)?, None),
+            path => Replacement::begin(path)?,
+        };
+        Ok(Self { replacement, ..Self::onto(sink, is_spooled, output, first, printing)? })
     }
 
     /// It starts with the header, unless the sink has one already.
@@ -71,7 +77,8 @@ impl Printer {
         let (mut tables, mut buffer) = (Tables::default(), Vec::new());
         tables.add(first);
         if output.format == Format::Csv && sink.written.length == 0 {
-            text::write_csv_header(&mut buffer, &mut tables, printing).map_err(Error::Write)?;
+            text::write_csv_header(&mut buffer, output, &mut tables, printing)
+                .map_err(Error::Write)?;
         }
         Ok(Self {
             output: output.clone(),
@@ -82,6 +89,7 @@ impl Printer {
             buffer,
             sink: Some(sink),
             is_spooled,
+            replacement: None,
             live: None,
             style: None,
         })
@@ -125,6 +133,15 @@ impl Printer {
         self.print(Lead::Change(event), record).map_err(Error::Write)
     }
 
+    /// Prints a row of a snapshot.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn snapshot(&mut self, snapshot: Snapshot, record: &Record) -> Result<(), Error> {
+        self.style = snapshot.style;
+        self.print(<Lead<'_>>::Snapshot(snapshot), record).map_err(Error::Write)
+    }
+
     fn print(&mut self, lead: Lead<'_, impl Display>, record: &Record) -> io::Result<()> {
         if record.table >= self.tables.all.len() || lead.printing() != self.printing {
             return Err(io::Error::other(
@@ -132,12 +149,10 @@ impl Printer {
             ));
         }
         self.has_printed = true;
-        match self.output.format {
-            format if format.is_typed() => {
-                let tables = (&mut self.tables, &self.columns);
-                typed::spool_row(&mut self.buffer, tables, lead, record)?
-            }
-            format => text::write_line(&mut self.buffer, format, &mut self.tables, lead, record)?,
+        if self.output.format.is_typed() {
+            typed::spool_row(&mut self.buffer, (&mut self.tables, &self.columns), lead, record)?;
+        } else {
+            text::write_line(&mut self.buffer, &self.output, &mut self.tables, lead, record)?;
         }
         if self.buffer.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
@@ -163,8 +178,8 @@ impl Printer {
 
     fn start_live(&mut self) -> io::Result<()> {
         if let Some(sink) = self.sink.take() {
-            self.live =
-                Some(Live::start(sink, &self.output, &self.columns, self.style, &self.buffer)?);
+            let columns = (&self.columns, self.printing);
+            self.live = Some(Live::start(sink, &self.output, columns, self.style, &self.buffer)?);
         }
         Ok(())
     }
@@ -194,20 +209,20 @@ impl Printer {
         if self.is_live() {
             self.start_live().map_err(Error::Write)?;
         }
+        self.sink.iter_mut().try_for_each(Sink::cut_stale_end).map_err(Error::Write)?;
         let outcome = match (self.live, self.sink.and_then(Sink::into_file)) {
             (Some(live), _) => live.finish(),
             (_, Some(spool)) if self.is_spooled => {
-                let sink = Sink::create(self.output.path.as_deref())?;
-                typed::write_spool(
-                    &spool,
-                    sink,
-                    &self.output,
-                    (&self.columns, self.printing, decimal_mark),
-                )
+                let sink;
+                (sink, self.replacement) = Replacement::begin(self.output.path.as_deref())?;
+                let columns = (&self.columns, self.printing, decimal_mark);
+                typed::write_spool(&spool, sink, &self.output, columns)
             }
             _ => Ok(()),
         };
-        outcome.map_err(Error::Write)
+        outcome
+            .and_then(|()| self.replacement.map_or(Ok(()), Replacement::commit))
+            .map_err(Error::Write)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where the output's bytes go.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
@@ -8,24 +8,39 @@ use crate::error::Error;
 use crate::prefix::Prefix;
 
 /// Standard output or a file, with a checksum of all that has gone to it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Sink {
     file: Option<File>,
     pub(crate) written: Prefix,
+    /// Whether the file goes on past what has been `written`. An earlier run printed that after its
+    /// last checkpoint, and this one will mostly print the same again. It stays until it turns out to
+    /// differ, so whoever follows the file sees no line twice.
+    has_stale_end: bool,
+}
+
+/// Keeps other runs from a file for as long as it is open, on file systems that have locks.
+pub(crate) fn lock(file: &File, path: &Path) -> Result<(), Error> {
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(Error::Busy { path: path.into() }),
+        _ => Ok(()),
+    }
 }
 
 impl Sink {
     /// A file is emptied. With no path, it is standard output.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self, Error> {
-        let Some(path) = path else { return Ok(Self { file: None, written: Prefix::default() }) };
+        let Some(path) = path else { return Ok(Self::default()) };
         Ok(Self::resume(path, Prefix::default(), false)?.expect("every file starts with nothing"))
+    }
+
+    pub(super) fn of_file(empty: File) -> Self {
+        Self { file: Some(empty), ..Self::default() }
     }
 
     /// A file with no name, which can be read back.
     pub(super) fn temporary() -> Result<Self, Error> {
-        let file =
-            tempfile::tempfile().map_err(|cause| Error::creating(&std::env::temp_dir(), cause))?;
-        Ok(Self { file: Some(file), written: Prefix::default() })
+        let file = tempfile::tempfile();
+        file.map(Self::of_file).map_err(|cause| Error::creating(&std::env::temp_dir(), cause))
     }
 
     /// Tries a path at which there is nothing yet, and leaves nothing there.
@@ -34,7 +49,7 @@ impl Sink {
         tried.map_err(|cause| Error::creating(path, cause))
     }
 
-    /// Cuts a file back to what a checkpoint knows of. If it does not start with that, it is left
+    /// Goes on after what a checkpoint knows of a file. If it does not start with that, it is left
     /// as it is, and the answer is `None`.
     pub(crate) fn resume(
         path: &Path,
@@ -42,7 +57,7 @@ impl Sink {
         is_read_back: bool,
     ) -> Result<Option<Self>, Error> {
         let cannot = |cause| Error::creating(path, cause);
-        let mut file = match OpenOptions::new()
+        let file = match OpenOptions::new()
             .read(is_read_back || known.length > 0)
             .write(true)
             .create(known.length == 0)
@@ -57,21 +72,49 @@ impl Sink {
         let about = file.metadata().map_err(cannot)?;
         let mut written = Prefix::default();
         if about.is_file() {
-            if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
-                return Err(Error::Busy { path: path.into() });
-            }
+            lock(&file, path)?;
             let (mut start, mut block) = ((&file).take(known.length), vec![0; 1 << 16]);
             while let read @ 1.. = start.read(&mut block).map_err(cannot)? {
                 written.extend(&block[..read]);
             }
             if written != known {
                 return Ok(None);
-            } else if about.len() > known.length {
-                file.set_len(known.length).map_err(cannot)?;
             }
-            file.seek(io::SeekFrom::End(0)).map_err(cannot)?;
         }
-        Ok(Some(Self { file: Some(file), written }))
+        let has_stale_end = about.is_file() && about.len() > known.length;
+        let mut sink = Self { file: Some(file), written, has_stale_end };
+        if known.length == 0 {
+            sink.cut_stale_end().map_err(cannot)?;
+        }
+        Ok(Some(sink))
+    }
+
+    /// Whether a later run can take back what is written.
+    pub(crate) fn is_file(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()))
+    }
+
+    pub(super) fn cut_stale_end(&mut self) -> io::Result<()> {
+        if let (Some(file), true) = (&mut self.file, std::mem::take(&mut self.has_stale_end))
+            && file.seek(io::SeekFrom::End(0))? > self.written.length
+        {
+            file.set_len(self.written.length)?;
+            file.seek(io::SeekFrom::End(0))?;
+        }
+        Ok(())
+    }
+
+    /// Passes the start of some bytes, as far as the stale end has them, and returns how far that is.
+    fn pass_stale(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let (Some(file), true) = (&mut self.file, self.has_stale_end) else { return Ok(0) };
+        let mut stale = Vec::new();
+        file.take(bytes.len() as u64).read_to_end(&mut stale)?;
+        let same = stale.iter().zip(bytes).take_while(|(old, new)| old == new).count();
+        self.written.extend(&bytes[..same]);
+        if same < bytes.len() {
+            self.cut_stale_end()?;
+        }
+        Ok(same)
     }
 
     pub(super) fn into_file(self) -> Option<File> {
@@ -80,15 +123,15 @@ impl Sink {
 
     /// Makes sure that a crash of the machine cannot lose what has been written.
     pub(crate) fn sync(&self) -> io::Result<()> {
-        match &self.file {
-            Some(file) if file.metadata()?.is_file() => file.sync_data(),
-            _ => Ok(()),
-        }
+        self.file.as_ref().filter(|_| self.is_file()).map_or(Ok(()), File::sync_data)
     }
 }
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let passed @ 1.. = self.pass_stale(bytes)? {
+            return Ok(passed);
+        }
         let count = self
             .file
             .as_mut()

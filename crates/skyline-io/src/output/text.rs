@@ -4,66 +4,84 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use memchr::{memchr, memchr_iter};
-use skyline_table::{Event, Record};
+use skyline_core::Tick;
+use skyline_table::{Event, Record, Snapshot, Style, is_number};
 
 use super::cells::{Cell, Tables};
-use super::format::{Format, Lead, Printing};
+use super::format::{Format, Lead, Output, Printing};
 use crate::layout::Syntax;
 
 pub(super) fn write_csv_header(
     out: &mut Vec<u8>,
+    output: &Output,
     tables: &mut Tables,
     printing: Printing,
 ) -> io::Result<()> {
-    printing.leading_columns().iter().try_for_each(|name| write!(out, "{name},"))?;
     let first = tables.first().clone();
-    if let Syntax::Delimited(_) = first.syntax {
-        return write_csv(
-            out,
-            tables,
-            &Record { table: 0, bytes: first.header_text.clone().into() },
-        );
+    let is_delimited = matches!(first.syntax, Syntax::Delimited(_));
+    if is_delimited && first.header_text.is_empty() && !printing.is_running() {
+        return Ok(());
     }
-    write_csv_cells(out, first.names().iter().map(|name| Cell::Text(name.as_bytes())))
+    printing.leading_columns().iter().try_for_each(|name| write!(out, "{name},"))?;
+    if first.header_text.is_empty() {
+        let names = first.names().iter().map(|name| Cell::Text(name.as_bytes()));
+        return write_csv_cells(out, names, output.escapes_formulas);
+    }
+    let header = Record { table: 0, bytes: first.header_text.clone().into() };
+    write_csv(out, tables, &header, output.escapes_formulas)
 }
 
-pub(super) fn at(event: &Event<impl Display>) -> String {
-    event.style.map_or_else(|| event.at.to_string(), |style| style.format(event.at))
+/// The text of `_at`.
+pub(super) fn moment(at: Tick, style: Option<Style>) -> String {
+    style.map_or_else(|| at.to_string(), |style| style.format(at))
 }
 
 pub(super) fn write_line(
     out: &mut Vec<u8>,
-    format: Format,
+    output: &Output,
     tables: &mut Tables,
     lead: Lead<'_, impl Display>,
     record: &Record,
 ) -> io::Result<()> {
-    match (&lead, format) {
+    match (&lead, output.format) {
         (Lead::Nothing, _) => {}
         (Lead::Rank(rank), Format::Csv) => write!(out, "{rank},")?,
         (Lead::Rank(rank), _) => write!(out, "{{\"_rank\":{rank}")?,
-        (Lead::Change(event @ Event { reason, row, .. }), Format::Csv) => {
-            write!(out, "{},{},{reason},{row},", at(event), reason.diff())?;
+        (Lead::Change(Event { at, style, reason, row }), Format::Csv) => {
+            write!(out, "{},{},{reason},{row},", moment(*at, *style), reason.diff())?;
         }
-        (Lead::Change(event @ Event { reason, row, .. }), _) => {
+        (Lead::Change(Event { at, style, reason, row }), _) => {
             out.write_all(b"{\"_at\":")?;
-            write_json_text(out, at(event).as_bytes())?;
+            write_json_text(out, moment(*at, *style).as_bytes())?;
             write!(out, ",\"_diff\":{},\"_reason\":\"{reason}\",\"_row\":", reason.diff())?;
             write_json_text(out, row.to_string().as_bytes())?;
         }
+        (Lead::Snapshot(Snapshot { at, style, row, .. }), Format::Csv) => {
+            write!(out, "{},{row},", moment(*at, *style))?;
+        }
+        (Lead::Snapshot(Snapshot { at, style, row, .. }), _) => {
+            out.write_all(b"{\"_at\":")?;
+            write_json_text(out, moment(*at, *style).as_bytes())?;
+            write!(out, ",\"_row\":{row}")?;
+        }
     }
-    match format {
-        Format::Csv => write_csv(out, tables, record),
+    match output.format {
+        Format::Csv => write_csv(out, tables, record, output.escapes_formulas),
         _ => {
             write_json(out, tables, record, if matches!(lead, Lead::Nothing) { b'{' } else { b',' })
         }
     }
 }
 
-fn write_csv(out: &mut Vec<u8>, tables: &mut Tables, record: &Record) -> io::Result<()> {
+fn write_csv(
+    out: &mut Vec<u8>,
+    tables: &mut Tables,
+    record: &Record,
+    escapes_formulas: bool,
+) -> io::Result<()> {
     let (table, text) = (&tables.all[record.table], &*record.bytes);
     let (is_ours, width) = (
-        table.layout.syntax == Syntax::Delimited(b',') && table.is_in_order,
+        table.layout.syntax == Syntax::Delimited(b',') && table.is_in_order && !escapes_formulas,
         table.positions.len(),
     );
     let is_plain =
@@ -75,7 +93,7 @@ fn write_csv(out: &mut Vec<u8>, tables: &mut Tables, record: &Record) -> io::Res
             || fields != width
             || text.windows(2).any(|pair| pair == b" \"" || pair == b"\" ")
         {
-            return write_csv_cells(out, cells.into_iter());
+            return write_csv_cells(out, cells.into_iter(), escapes_formulas);
         }
     }
     out.write_all(text)?;
@@ -85,11 +103,15 @@ fn write_csv(out: &mut Vec<u8>, tables: &mut Tables, record: &Record) -> io::Res
 pub(super) fn write_csv_cells<'a>(
     out: &mut Vec<u8>,
     cells: impl Iterator<Item = Cell<'a>>,
+    escapes_formulas: bool,
 ) -> io::Result<()> {
     for (index, cell) in cells.enumerate() {
         out.extend((index > 0).then_some(b','));
         let start = out.len();
         cell.write_text(out)?;
+        if escapes_formulas && is_formula(&out[start..]) {
+            out.insert(start, b'\'');
+        }
         let text = &out[start..];
         if text.iter().any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n')) {
             let escaped = String::from_utf8_lossy(text).replace('"', "\"\"");
@@ -98,6 +120,11 @@ pub(super) fn write_csv_cells<'a>(
         }
     }
     out.write_all(b"\n")
+}
+
+fn is_formula(text: &[u8]) -> bool {
+    matches!(text.first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r'))
+        && !str::from_utf8(text).is_ok_and(|text| is_number(text) || text.parse::<f64>().is_ok())
 }
 
 /// `opening` is a comma if leading columns have begun the object.

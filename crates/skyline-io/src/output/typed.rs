@@ -2,7 +2,7 @@
 //!
 //! Neither format can be cut back or added to, and the type of a column of text is known only when
 //! all its values are. So rows first go to a *spool*, and the output is made from that at the end.
-//! Only an Arrow stream of changes is written as they come.
+//! Only an Arrow stream of changes or snapshots is written as they come.
 //!
 //! In a spool, each row is its length as 8 little-endian bytes and then one [item](crate::item) for
 //! each column. The leading columns, and all those that keep no type, hold text. A checkpoint
@@ -14,7 +14,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::sync::Arc;
 
 use arrow_schema::{ArrowError, Field, SchemaRef};
-use skyline_table::{Event, Mark, Record, Style, Unit};
+use skyline_table::{Event, Mark, Record, Snapshot, Style, Unit};
 
 use super::arrays::Builder;
 use super::cells::{Cell, Tables};
@@ -41,10 +41,12 @@ pub(super) fn spool_row(
     match lead {
         Lead::Nothing => {}
         Lead::Rank(rank) => push(rank.to_string()),
-        Lead::Change(event @ Event { reason, row, .. }) => {
-            [text::at(event), reason.diff().to_string(), reason.to_string(), row.to_string()]
-                .into_iter()
-                .for_each(push);
+        Lead::Change(Event { at, style, reason, row }) => {
+            let (at, diff) = (text::moment(*at, *style), reason.diff().to_string());
+            [at, diff, reason.to_string(), row.to_string()].into_iter().for_each(push);
+        }
+        Lead::Snapshot(Snapshot { at, style, row, .. }) => {
+            [text::moment(at, style), row.to_string()].into_iter().for_each(push);
         }
     }
     let mut scratch = Vec::new();
@@ -232,7 +234,7 @@ fn is_key_overflow(error: &io::Error) -> bool {
     matches!(cause, Some(ArrowError::DictionaryKeyOverflowError))
 }
 
-/// An Arrow stream of changes. Its schema goes out with the first of them.
+/// An Arrow stream of changes or snapshots. Its schema goes out with the first of them.
 pub(super) struct Live {
     converter: Converter,
     encoder: Encoder,
@@ -244,12 +246,12 @@ impl Live {
     pub(super) fn start(
         sink: Sink,
         output: &Output,
-        columns: &Columns,
+        (columns, printing): (&Columns, Printing),
         style: Option<Style>,
         spool: &[u8],
     ) -> io::Result<Self> {
-        let mut conversions = infer(columns, Printing::Changes, None, spool)?;
-        for conversion in &mut conversions[Printing::Changes.leading_columns().len()..] {
+        let mut conversions = infer(columns, printing, None, spool)?;
+        for conversion in &mut conversions[printing.leading_columns().len()..] {
             if let Conversion::Parse(kind, _) = conversion {
                 *kind = Kind::Text;
             }
@@ -260,7 +262,7 @@ impl Live {
             Some(Style::Date) => Kind::INSTANT,
         };
         conversions[0] = Conversion::Parse(at, Some(Mark::Point));
-        let mut converter = Converter::new(columns, Printing::Changes, conversions, output.format);
+        let mut converter = Converter::new(columns, printing, conversions, output.format);
         converter.widen_keys();
         Ok(Self { encoder: Encoder::new(sink, output, &converter.schema)?, converter })
     }

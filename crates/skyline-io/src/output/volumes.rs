@@ -36,7 +36,7 @@ pub fn print_volumes(output: &Output, volumes: &Volumes) -> Result<(), Error> {
 
 fn csv_line(fields: &[String]) -> Result<Vec<u8>, Error> {
     let mut line = Vec::new();
-    write_csv_cells(&mut line, fields.iter().map(|field| Cell::Text(field.as_bytes())))
+    write_csv_cells(&mut line, fields.iter().map(|field| Cell::Text(field.as_bytes())), false)
         .map_err(Error::Write)?;
     line.pop();
     Ok(line)

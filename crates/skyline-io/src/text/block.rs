@@ -1,6 +1,6 @@
 //! A chunk of text that has been split into records and fields.
 
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 use skyline_table::{BoxError, Field, Mark, Notation, Place, Records};
 
@@ -44,6 +44,22 @@ pub(super) struct Entry {
     pub(super) line: u32,
 }
 
+/// How many records never reached the intake.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LeftOut {
+    /// All their fields were blank.
+    pub(crate) blank: u64,
+    /// They were skipped as bad.
+    pub(crate) malformed: u64,
+}
+
+impl AddAssign for LeftOut {
+    fn add_assign(&mut self, more: Self) {
+        self.blank += more.blank;
+        self.malformed += more.malformed;
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Block {
     pub(super) start: Point,
@@ -58,6 +74,9 @@ pub(super) struct Block {
     pub(super) fault: Option<(u64, Malformed)>,
     /// Each comes after the number of the record that it is about.
     pub(super) notices: Vec<(usize, Notice)>,
+    pub(super) left_out: LeftOut,
+    /// As [`Chunk::is_unfinished`](super::buffer::Chunk::is_unfinished).
+    pub(super) is_unfinished: bool,
     /// The record that settled the character set, if one did.
     pub(super) charset: Option<(usize, Charset)>,
     /// For each of the query's columns, whether some JSON object had its key.
@@ -67,8 +86,12 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// The text and the character set, once this many records have been taken.
+    /// The text and the character set, once this many records have been taken. An unfinished record
+    /// never counts, since the next run must read it again.
     pub(super) fn position(&self, taken: usize) -> (Option<Prefix>, Charset) {
+        if self.is_unfinished {
+            return (self.start.prefix, self.start.charset);
+        }
         let is_done = taken == self.records.len();
         let length = match taken.checked_sub(1) {
             _ if is_done => self.chunk_length,

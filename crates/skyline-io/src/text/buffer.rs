@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::charset::Charset;
-use super::csv::Framer;
+use super::csv::{Framer, Framing};
 use crate::error::{Error, Malformed};
 use crate::prefix::Prefix;
 use crate::reading::Pipe;
@@ -14,6 +14,9 @@ const FIRST_SIZE: usize = 64 << 10;
 
 /// An unclosed quote makes one record of all that follows. This bounds the memory it can take.
 const LONGEST_RECORD: usize = 64 << 20;
+
+/// In a file that may grow, a quote that has been open for more lines than this is a fault.
+const MOST_UNFINISHED_LINES: u64 = 100;
 
 /// A point between records. It holds all that the text before it means for the text after it.
 #[derive(Clone, Copy, Debug)]
@@ -61,11 +64,17 @@ pub(super) struct Chunk {
     pub(super) start: Point,
     pub(super) bytes: Vec<u8>,
     pub(super) lines: usize,
+    /// Whether it is the last record of a file that may grow, and has no end of its own yet.
+    pub(super) is_unfinished: bool,
 }
 
 pub(super) struct Buffer {
     source: Pipe,
     pub(super) name: String,
+    /// What a comment starts with.
+    pub(super) comment: Option<u8>,
+    /// Whether a later run may find more bytes after the end.
+    pub(super) may_grow: bool,
     bytes: Vec<u8>,
     /// What lies before it has been taken.
     start: usize,
@@ -77,6 +86,8 @@ pub(super) struct Buffer {
     failure: Option<Error>,
     /// Whether the last byte read was other than a line end.
     in_line: bool,
+    /// Whether the last line had no end, and was given one.
+    has_made_up_end: bool,
 }
 
 impl Buffer {
@@ -84,6 +95,8 @@ impl Buffer {
         Self {
             source,
             name,
+            comment: None,
+            may_grow: false,
             bytes: vec![0; FIRST_SIZE],
             start: 0,
             point: Point {
@@ -96,12 +109,39 @@ impl Buffer {
             ended: false,
             failure: None,
             in_line: false,
+            has_made_up_end: false,
         }
     }
 
     /// What has been read and not yet taken.
     pub(super) fn ahead(&self) -> &[u8] {
         &self.bytes[self.start..self.filled]
+    }
+
+    /// The same, without a line end that a later run may not find.
+    fn lasting(&self) -> &[u8] {
+        let ahead = self.ahead();
+        &ahead[..ahead.len().saturating_sub(usize::from(self.may_grow && self.has_made_up_end))]
+    }
+
+    pub(super) fn framing(&self, delimiter: Option<u8>) -> Framing {
+        Framing { delimiter, comment: self.comment }
+    }
+
+    /// The whole lines that have been read and not yet taken, but for blank ones and comments.
+    pub(super) fn lines_ahead(&self) -> impl Iterator<Item = &[u8]> {
+        let whole = &self.lasting()[..memrchr2(b'\n', b'\r', self.lasting()).unwrap_or(0)];
+        whole
+            .split(|byte| matches!(byte, b'\n' | b'\r'))
+            .filter(|line| !line.trim_ascii().is_empty() && !self.framing(None).is_comment(line))
+    }
+
+    /// Reads until this many [lines are ahead](Self::lines_ahead), or the text ends.
+    pub(super) fn wait_for_lines(&mut self, count: usize) -> Result<(), Error> {
+        while !self.ended && self.lines_ahead().take(count).count() < count {
+            self.fill()?;
+        }
+        Ok(())
     }
 
     pub(super) fn skip(&mut self, length: usize) {
@@ -111,13 +151,17 @@ impl Buffer {
         self.start += length;
     }
 
-    /// Passes over empty lines, and finds the length of the next record. With no delimiter, a
-    /// record is a line.
+    /// Passes over empty lines and comments, and finds the length of the next record. With no
+    /// delimiter, a record is a line.
     pub(super) fn frame(&mut self, delimiter: Option<u8>) -> Result<Option<usize>, Error> {
-        let mut framer = Framer::default();
+        let framing = self.framing(delimiter);
+        let mut framer = Framer::new(framing);
         loop {
-            match framer.first_end(self.ahead(), delimiter) {
-                Some(0) => self.skip(1),
+            match framer.first_end(self.ahead()) {
+                Some(length) if length == 0 || framing.is_comment(self.ahead()) => {
+                    self.skip(length + 1);
+                    framer = Framer::new(framing);
+                }
                 Some(length) => return Ok(Some(length)),
                 None if self.ended => return self.check_end().map(|()| None),
                 None => self.fill()?,
@@ -140,11 +184,13 @@ impl Buffer {
         delimiter: Option<u8>,
         least: usize,
     ) -> Result<Option<Chunk>, Error> {
-        let mut framer = Framer::default();
-        let length = loop {
+        let framing = self.framing(delimiter);
+        let mut framer = Framer::new(framing);
+        let (length, is_unfinished) = loop {
             let is_enough = self.ahead().len() >= least || self.ended || self.failure.is_some();
-            match is_enough.then(|| framer.last_end(self.ahead(), delimiter)).flatten() {
-                Some(end) => break end + 1,
+            match is_enough.then(|| framer.last_end(self.lasting())).flatten() {
+                Some(end) => break (end + 1, false),
+                None if self.ended && self.awaits_more() => break (self.ahead().len(), true),
                 None if self.ended => return self.check_end().map(|()| None),
                 None => match self.failure.take() {
                     Some(failure) => return Err(self.noting_incomplete_line(failure)),
@@ -154,18 +200,29 @@ impl Buffer {
         };
         let (start, bytes) = (self.point, self.ahead()[..length].to_vec());
         self.skip(length);
-        let chunk = Chunk { start, bytes, lines: (self.point.line - start.line) as usize };
-        if self.point.charset == Charset::Unknown && !chunk.bytes.is_ascii() {
-            let mut rest = &chunk.bytes[..];
+        let lines = (self.point.line - start.line) as usize;
+        if self.point.charset == Charset::Unknown && !bytes.is_ascii() {
+            let mut rest = &bytes[..];
             while self.point.charset == Charset::Unknown
-                && let Some(end) = Framer::default().first_end(rest, delimiter)
+                && let Some(end) = Framer::new(framing).first_end(rest)
             {
-                // While the character set is unknown, no record is refused.
-                let _ = self.point.charset.recode(&rest[..end]);
+                if !framing.is_comment(rest) {
+                    // While the character set is unknown, no record is refused.
+                    let _ = self.point.charset.recode(&rest[..end]);
+                }
                 rest = &rest[end + 1..];
             }
         }
-        Ok(Some(chunk))
+        Ok(Some(Chunk { start, bytes, lines, is_unfinished }))
+    }
+
+    /// Whether the bytes that are left over at the end may be the start of a record.
+    fn awaits_more(&self) -> bool {
+        let mut end = self.point;
+        end.pass_lines(self.ahead());
+        self.may_grow
+            && !self.ahead().is_empty()
+            && end.line - self.point.line <= MOST_UNFINISHED_LINES
     }
 
     fn noting_incomplete_line(&self, mut failure: Error) -> Error {
@@ -218,7 +275,7 @@ impl Buffer {
         self.ended = read == 0;
         if self.ended && self.in_line {
             self.bytes[self.filled] = b'\n';
-            self.filled += 1;
+            (self.filled, self.has_made_up_end) = (self.filled + 1, true);
         }
         self.filled += read;
         self.in_line = !matches!(self.bytes[..self.filled].last(), None | Some(b'\n' | b'\r'));

@@ -6,27 +6,63 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr3, memrchr2};
+use memchr::{memchr, memchr2, memchr3, memrchr2};
 
 use super::marks::Marks;
 use crate::error::Malformed;
 
-/// Finds where records end. It goes on from where it stopped as more bytes come. With no delimiter,
-/// quotes mean nothing.
+/// The delimiter that stands for any run of spaces and tabs.
+pub(super) const BLANKS: u8 = b' ';
+
+/// Each field costs far more memory than its one byte, so a record's length alone is no bound.
+pub(super) const MOST_FIELDS: usize = 250_000;
+
+fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
+}
+
+/// What tells where a record ends.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Framing {
+    /// With none, quotes mean nothing and a record is a line.
+    pub(super) delimiter: Option<u8>,
+    pub(super) comment: Option<u8>,
+}
+
+impl Framing {
+    /// Whether the line at the start of some bytes is a comment.
+    #[inline]
+    pub(super) fn is_comment(self, bytes: &[u8]) -> bool {
+        let is_indent = |byte: &&u8| **byte == b' ' || (**byte == b'\t' && self.has_blanks());
+        self.comment.is_some_and(|mark| bytes.iter().find(|byte| !is_indent(byte)) == Some(&mark))
+    }
+
+    fn has_blanks(self) -> bool {
+        self.delimiter == Some(BLANKS)
+    }
+}
+
+/// Finds where records end. It goes on from where it stopped as more bytes come.
 #[derive(Debug, Default)]
 pub(super) struct Framer {
+    framing: Framing,
     scanned: usize,
+    record_start: usize,
     in_quotes: bool,
     /// Just past the last closing quote. A quote there makes the two one quote of the text.
     closed_at: Option<usize>,
 }
 
 impl Framer {
+    pub(super) fn new(framing: Framing) -> Self {
+        Self { framing, ..Self::default() }
+    }
+
     /// The position of the first line end that is not quoted.
-    pub(super) fn first_end(&mut self, bytes: &[u8], delimiter: Option<u8>) -> Option<usize> {
+    pub(super) fn first_end(&mut self, bytes: &[u8]) -> Option<usize> {
         while let Some(found) = memchr3(b'\n', b'\r', b'"', &bytes[self.scanned..]) {
             let at = self.scanned + found;
-            if self.ends_record(bytes, at, delimiter) {
+            if self.ends_record(bytes, at) {
                 return Some(at);
             }
             self.scanned = at + 1;
@@ -36,31 +72,36 @@ impl Framer {
     }
 
     /// The position of the last line end that is not quoted, among the bytes that are new.
-    pub(super) fn last_end(&mut self, bytes: &[u8], delimiter: Option<u8>) -> Option<usize> {
+    pub(super) fn last_end(&mut self, bytes: &[u8]) -> Option<usize> {
         let start = std::mem::replace(&mut self.scanned, bytes.len());
         let new = &bytes[start..];
-        if delimiter.is_none() || (!self.in_quotes && memchr(b'"', new).is_none()) {
+        if self.framing.delimiter.is_none() || (!self.in_quotes && memchr(b'"', new).is_none()) {
             return memrchr2(b'\n', b'\r', new).map(|found| start + found);
         }
-        let marks = Marks::new(new, b'"');
-        marks
-            .positions()
-            .map(|found| start + found)
-            .filter(|&at| self.ends_record(bytes, at, delimiter))
-            .last()
+        let mut last = None;
+        for at in Marks::new(new, b'"').positions().map(|found| start + found) {
+            if self.ends_record(bytes, at) {
+                (last, self.record_start) = (Some(at), at + 1);
+            }
+        }
+        last
     }
 
     /// Passes a quote or a line end. A quote opens only at the start of a field, or after spaces there.
     #[inline]
-    fn ends_record(&mut self, bytes: &[u8], at: usize, delimiter: Option<u8>) -> bool {
+    fn ends_record(&mut self, bytes: &[u8], at: usize) -> bool {
         if bytes[at] != b'"' {
             return !self.in_quotes;
         } else if self.in_quotes {
             (self.in_quotes, self.closed_at) = (false, Some(at + 1));
-        } else if let Some(delimiter) = delimiter {
-            let before = bytes[..at].iter().rev().find(|&&byte| byte != b' ');
-            self.in_quotes = self.closed_at == Some(at)
-                || before.is_none_or(|byte| [delimiter, b'\n', b'\r'].contains(byte));
+        } else if let Some(delimiter) = self.framing.delimiter {
+            let before = &bytes[self.record_start..at];
+            let starts_field = match delimiter {
+                BLANKS => before.last().is_none_or(is_blank),
+                _ => before.iter().rfind(|&&byte| byte != b' ').is_none_or(|&it| it == delimiter),
+            };
+            self.in_quotes =
+                (starts_field || self.closed_at == Some(at)) && !self.framing.is_comment(before);
         }
         false
     }
@@ -88,31 +129,61 @@ impl Fields {
     }
 
     pub(crate) fn split(&mut self, mut rest: &[u8], delimiter: u8) -> Result<(), Malformed> {
-        let after_spaces = |bytes: &[u8]| bytes.iter().take_while(|&&byte| byte == b' ').count();
+        fn after_spaces(bytes: &[u8]) -> &[u8] {
+            &bytes[bytes.iter().take_while(|&&byte| byte == b' ').count()..]
+        }
         self.bytes.clear();
         self.spans.clear();
+        if delimiter == BLANKS {
+            return self.split_at_blanks(rest);
+        }
         loop {
-            let start = self.bytes.len();
-            if rest.get(after_spaces(rest)) == Some(&b'"') {
-                rest = &rest[after_spaces(rest)..];
-                while let Some(inside) = rest.strip_prefix(b"\"") {
-                    let end = memchr(b'"', inside).ok_or(Malformed::UnclosedQuote)?;
-                    rest = &inside[end + 1..];
-                    self.bytes.extend(&inside[..end + usize::from(rest.starts_with(b"\""))]);
-                }
-                rest = &rest[after_spaces(rest)..];
-            } else {
-                let (field, after) = rest.split_at(memchr(delimiter, rest).unwrap_or(rest.len()));
-                self.bytes.extend(field);
-                rest = after;
-            }
-            self.spans.push(start..self.bytes.len());
+            rest = match after_spaces(rest) {
+                quoted @ [b'"', ..] => after_spaces(self.push_quoted(quoted)?),
+                _ => self.push_bare(rest, memchr(delimiter, rest))?,
+            };
             match rest {
                 [] => return Ok(()),
                 [next, after @ ..] if *next == delimiter => rest = after,
                 _ => return Err(Malformed::TextAfterQuote),
             }
         }
+    }
+
+    fn split_at_blanks(&mut self, mut rest: &[u8]) -> Result<(), Malformed> {
+        while let Some(start) = rest.iter().position(|byte| !is_blank(byte)) {
+            rest = match &rest[start..] {
+                quoted @ [b'"', ..] => self.push_quoted(quoted)?,
+                bare => self.push_bare(bare, memchr2(b' ', b'\t', bare))?,
+            };
+            if !rest.first().is_none_or(is_blank) {
+                return Err(Malformed::TextAfterQuote);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns what follows the closing quote.
+    fn push_quoted<'a>(&mut self, mut rest: &'a [u8]) -> Result<&'a [u8], Malformed> {
+        let start = self.bytes.len();
+        while let Some(inside) = rest.strip_prefix(b"\"") {
+            let end = memchr(b'"', inside).ok_or(Malformed::UnclosedQuote)?;
+            rest = &inside[end + 1..];
+            self.bytes.extend(&inside[..end + usize::from(rest.starts_with(b"\""))]);
+        }
+        self.end_field(start).map(|()| rest)
+    }
+
+    /// With no `end`, the field is all of `rest`. Returns what follows the field.
+    fn push_bare<'a>(&mut self, rest: &'a [u8], end: Option<usize>) -> Result<&'a [u8], Malformed> {
+        let (start, (field, after)) = (self.bytes.len(), rest.split_at(end.unwrap_or(rest.len())));
+        self.bytes.extend(field);
+        self.end_field(start).map(|()| after)
+    }
+
+    fn end_field(&mut self, start: usize) -> Result<(), Malformed> {
+        self.spans.push(start..self.bytes.len());
+        if self.spans.len() > MOST_FIELDS { Err(Malformed::TooWide) } else { Ok(()) }
     }
 }
 

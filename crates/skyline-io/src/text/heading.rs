@@ -1,74 +1,39 @@
-//! Opens text, and searches it for its header.
+//! Finds the delimiter and the columns of delimited text.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::WINDOWS_1252;
 use skyline_core::nearest_name;
-use skyline_table::Header;
+use skyline_table::{Header, Mark, is_number};
 
 use super::buffer::Buffer;
-use super::charset::Charset;
-use super::csv::Fields;
-use super::json;
+use super::csv::{BLANKS, Fields};
 use crate::error::{Error, Malformed};
-use crate::source::Source;
+use crate::reading::Dialect;
 
 pub(super) const DELIMITERS: &[u8] = b",;\t|";
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// With no names to go by, the delimiter that is least likely to be part of a value is tried first.
+const DELIMITERS_OF_ROWS: &[u8] = b"\t;|, ";
 
 /// The header must be among this many lines that are not empty.
 const MOST_TITLES: usize = 100;
 
-/// Text in UTF-16, or in a named encoding, becomes UTF-8 on its way into the buffer.
-pub(super) fn open(source: Source, encoding: Option<&'static Encoding>, tracked: bool) -> Buffer {
-    let encoding = encoding.or(match source.start[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    });
-    let bytes = match encoding {
-        Some(other) if other != UTF_8 => {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            Box::new(decoder.encoding(Some(other)).bom_override(true).build(source.bytes))
-        }
-        _ => source.bytes,
-    };
-    let charset = if encoding.is_some() { Charset::Utf8 } else { Charset::Unknown };
-    Buffer::new(bytes, source.name, charset, tracked)
+fn width(header: &Header) -> usize {
+    header.names().len()
 }
 
-/// Reads up to the first line that is not blank, and returns whether it is JSON.
-pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
-    loop {
-        let length =
-            buffer.frame(None)?.ok_or_else(|| Error::Empty { name: buffer.name.clone() })?;
-        match buffer.ahead()[..length].trim_ascii() {
-            _ if buffer.ahead().starts_with(BYTE_ORDER_MARK) => {
-                buffer.skip(BYTE_ORDER_MARK.len());
-                buffer.point.charset = Charset::Utf8;
-            }
-            [] => buffer.skip(length),
-            [b'{', rest @ ..]
-                if !matches!(rest.trim_ascii().first(), Some(b'A'..=b'z' | b'0'..=b'9')) =>
-            {
-                return Ok(true);
-            }
-            [b'['] | [b'[', b'{', ..] => return Err(Malformed::JsonArray.at(buffer.point.line)),
-            [b'P', b'K', 3, 4, ..] => return Err(Error::Workbook { name: buffer.name.clone() }),
-            _ => return Ok(false),
-        }
-    }
+fn holds(header: &Header, wanted: &[&str]) -> bool {
+    wanted.iter().all(|name| !header.matches(name).is_empty())
 }
 
 /// The header is the first line that holds all the `wanted` columns under some delimiter. That
-/// needs no look ahead, and passes over titles. Returns the delimiter too, and stops before the line.
+/// passes over titles. Returns the delimiter too, and stops before the line.
 pub(super) fn find_header(
     buffer: &mut Buffer,
     wanted: &[&str],
     delimiter: Option<u8>,
 ) -> Result<(u8, Header), Error> {
-    let width = |header: &Header| header.names().len();
     let likeness = |header: &Header| {
         wanted.iter().map(|name| nearest_name(name, header.names()).1).sum::<f64>()
     };
@@ -77,28 +42,37 @@ pub(super) fn find_header(
         let Some(length) = buffer.frame(None)? else { break };
         let mut readings: Vec<(u8, Header)> = Vec::new();
         for &delimiter in delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref) {
-            readings.extend(
-                peek_names(buffer, delimiter)?.map(|names| (delimiter, Header::new(names))),
-            );
+            readings.extend(peek(buffer, delimiter)?.map(|names| (delimiter, Header::new(names))));
         }
         // Of equally good readings the last is taken, and the comma should win.
         readings.reverse();
-        let complete = readings
-            .iter()
-            .filter(|(_, header)| wanted.iter().all(|name| !header.matches(name).is_empty()));
+        let complete = readings.iter().filter(|(_, header)| holds(header, wanted));
         if let Some((found, header)) = complete.max_by_key(|(_, header)| width(header)) {
             // With one column, a comma in a row is part of its number.
             let found = if width(header) == 1 { b'\t' } else { *found };
             return Ok((delimiter.unwrap_or(found), header.clone()));
         }
+        let widest = readings.into_iter().map(|(_, header)| header).max_by_key(width);
+        let mut words = None;
+        if delimiter.is_none() && widest.as_ref().is_none_or(|header| width(header) == 1) {
+            words = names_in(&buffer.ahead()[..length], BLANKS).ok().map(Header::new);
+        }
+        if let Some(header) = words.take_if(|header| holds(header, wanted))
+            && is_header_with_blanks(buffer, &header, wanted)?
+        {
+            return Ok((BLANKS, header));
+        }
+
         buffer.skip(length + 1);
-        let Some((_, header)) = readings.into_iter().max_by_key(|(_, header)| width(header)) else {
-            continue;
-        };
-        let is_data = width(&header) == last_width
+        let Some(header) = words.as_ref().or(widest.as_ref()) else { continue };
+        let is_data = width(header) == last_width
             && header.names().iter().any(|name| name.contains(|c: char| c.is_ascii_digit()));
-        last_width = width(&header);
-        best = best.filter(|best| likeness(best) >= likeness(&header)).or(Some(header));
+        last_width = width(header);
+        let is_numbers = header.names().iter().all(|name| is_number(name));
+        let is_candidate = best.is_none() || !is_numbers;
+        for header in widest.into_iter().chain(words).filter(|_| is_candidate) {
+            best = best.filter(|best| likeness(best) >= likeness(&header)).or(Some(header));
+        }
         // A mistyped name must not leave a live pipe waiting for a header that has gone by.
         if is_data && buffer.ahead().trim_ascii().is_empty() {
             break;
@@ -108,30 +82,66 @@ pub(super) fn find_header(
     Err(lacking.map_or_else(|| Error::NoHeader { name: buffer.name.clone() }, Error::from))
 }
 
-/// The next record's fields under one delimiter, unless they are malformed.
-fn peek_names(buffer: &mut Buffer, delimiter: u8) -> Result<Option<Vec<String>>, Error> {
+/// The words of a title may be the wanted names too, and so may a row of small numbers. Words are
+/// a header only if the next line fits them, and no other header is in sight.
+fn is_header_with_blanks(
+    buffer: &mut Buffer,
+    words: &Header,
+    wanted: &[&str],
+) -> Result<bool, Error> {
+    if words.names().iter().all(|name| is_number(name)) {
+        return Ok(false);
+    }
+    buffer.wait_for_lines(2)?;
+    let later = || buffer.lines_ahead().skip(1).take(MOST_TITLES);
+    // R writes a name in front of each row, which is refused later with its own message.
+    let fits = |names: Vec<String>| (width(words)..=width(words) + 1).contains(&names.len());
+    let is_header = |line| {
+        DELIMITERS
+            .iter()
+            .any(|&it| names_in(line, it).is_ok_and(|it| holds(&Header::new(it), wanted)))
+    };
+    let first_row = later().find(|line| !line.starts_with(b"#"));
+    Ok(first_row.is_none_or(|line| names_in(line, BLANKS).is_ok_and(fits))
+        && !later().any(is_header))
+}
+
+/// For text with no header: the delimiter of the first record, and a number for each of its fields.
+pub(super) fn number_columns(buffer: &mut Buffer, dialect: Dialect) -> Result<(u8, Header), Error> {
+    let is_possible = |&&delimiter: &&u8| delimiter != b',' || dialect.decimal != Some(Mark::Comma);
+    let mut found = dialect.delimiter;
+    for &delimiter in DELIMITERS_OF_ROWS.iter().filter(is_possible) {
+        let has_several = |fields: Vec<String>| match delimiter {
+            // A tab may be mere padding among spaces.
+            b'\t' => fields.iter().filter(|field| !field.is_empty()).count() > 1,
+            _ => fields.len() > 1,
+        };
+        if found.is_none() && peek(buffer, delimiter)?.is_some_and(has_several) {
+            found = Some(delimiter);
+        }
+    }
+    let delimiter = found.unwrap_or(b'\t');
+    let length = buffer.frame(Some(delimiter))?.unwrap_or(0);
+    let fields = names_in(&buffer.ahead()[..length], delimiter);
+    let count = fields.map_err(|fault| fault.at(buffer.point.line))?.len();
+    Ok((delimiter, Header::new((1..=count).map(|number| number.to_string()).collect())))
+}
+
+/// The next record's fields under one delimiter, unless its quotes are malformed.
+fn peek(buffer: &mut Buffer, delimiter: u8) -> Result<Option<Vec<String>>, Error> {
     let length = match buffer.frame(Some(delimiter)) {
         Ok(Some(length)) => length,
         Ok(None) | Err(Error::Syntax { .. }) => return Ok(None),
         Err(error) => return Err(error),
     };
-    let (bytes, mut fields) = (&buffer.ahead()[..length], Fields::default());
-    let text = str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode(bytes).0, Cow::Borrowed);
-    Ok(fields.split(text.as_bytes(), delimiter).ok().map(|()| fields.names()))
+    match names_in(&buffer.ahead()[..length], delimiter) {
+        Err(fault @ Malformed::TooWide) => Err(fault.at(buffer.point.line)),
+        names => Ok(names.ok()),
+    }
 }
 
-/// The columns of JSON Lines are the first object's keys, whose number comes back too, and then any
-/// `wanted` ones that it lacks.
-pub(super) fn keys_as_header(
-    buffer: &mut Buffer,
-    wanted: &[&str],
-) -> Result<(Header, usize), Error> {
-    let length = buffer.frame(None)?.unwrap_or(0);
-    let mut names =
-        json::keys(&buffer.ahead()[..length]).map_err(|fault| fault.at(buffer.point.line))?;
-    let present = names.len();
-    for name in wanted {
-        names.extend(Header::new(names.clone()).matches(name).is_empty().then(|| name.to_string()));
-    }
-    Ok((Header::new(names), present))
+fn names_in(record: &[u8], delimiter: u8) -> Result<Vec<String>, Malformed> {
+    let text = str::from_utf8(record).map_or_else(|_| WINDOWS_1252.decode(record).0, Cow::Borrowed);
+    let mut fields = Fields::default();
+    fields.split(text.as_bytes(), delimiter).map(|()| fields.names())
 }

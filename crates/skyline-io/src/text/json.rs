@@ -1,19 +1,23 @@
 //! JSON Lines: one object a line, whose keys are the columns.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use skyline_table::Header;
 
-use super::csv::Fields;
+use super::csv::{Fields, MOST_FIELDS};
 use crate::error::Malformed;
 
 /// The span of a column that an object has no key for.
 pub(super) const ABSENT: std::ops::Range<usize> = 0..0;
 
 const DEEPEST: usize = 128;
+
+/// The most bytes of keys and paths that are gathered to find a name among them.
+const PATH_BYTES: usize = 256 << 10;
 
 /// An object's members in order. Values stay as they were typed, so no number is rounded.
 struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
@@ -37,37 +41,110 @@ impl<'de> Visitor<'de> for Object<'de> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         while let Some(member) = members.next_entry()? {
-            self.0.push(member);
+            // One member too many shows that the object is too wide.
+            self.0.extend((self.0.len() <= MOST_FIELDS).then_some(member));
         }
         Ok(self)
     }
 }
 
-fn parse(line: &[u8]) -> Result<Object<'_>, Malformed> {
-    if memchr::memchr2_iter(b'[', b'{', line).nth(DEEPEST).is_some() && depth(line) > DEEPEST {
-        return Err(Malformed::TooDeep);
+impl<'a> Object<'a> {
+    /// `repaired` gets a copy of a line that has Python's bare `NaN` or `Infinity`, with those quoted.
+    fn of_line(line: &'a [u8], repaired: &'a mut Vec<u8>) -> Result<Self, Malformed> {
+        if memchr::memchr2_iter(b'[', b'{', line).nth(DEEPEST).is_some() && depth(line) > DEEPEST {
+            return Err(Malformed::TooDeep);
+        }
+        let object = serde_json::from_slice::<Self>(line).or_else(|_| {
+            quote_non_finite(line, repaired);
+            serde_json::from_slice(repaired)
+        });
+        match object {
+            Ok(object) if object.0.len() > MOST_FIELDS => Err(Malformed::TooWide),
+            Ok(object) => Ok(object),
+            Err(error) if error.is_eof() => Err(Malformed::JsonGoesOn),
+            Err(error) => Err(Malformed::Json {
+                cause: error.to_string().replace(" at line 1 column", " at byte"),
+            }),
+        }
     }
-    serde_json::from_slice(line).map_err(|error| Malformed::Json {
-        cause: error.to_string().replace(" at line 1 column", " at byte"),
+
+    fn of_value(value: &'a RawValue) -> Option<Self> {
+        value.get().starts_with('{').then(|| serde_json::from_str(value.get()).ok())?
+    }
+
+    /// The value at a path such as `metrics.loss`. A key of that very name comes first.
+    fn find(&self, path: &str) -> Option<&'a RawValue> {
+        let own = self.0.iter().find(|(key, _)| key.0 == path).map(|&(_, value)| value);
+        own.or_else(|| {
+            self.0.iter().find_map(|(key, value)| {
+                let rest = path.strip_prefix(&*key.0)?.strip_prefix('.')?;
+                Self::of_value(value)?.find(rest)
+            })
+        })
+    }
+
+    /// Stops when `visit` gives `None`.
+    fn walk(&self, prefix: &str, visit: &mut impl FnMut(&str) -> Option<()>) -> Option<()> {
+        self.0.iter().try_for_each(|(key, value)| {
+            let path = format!("{prefix}{}", key.0);
+            visit(&path)?;
+            Self::of_value(value).map_or(Some(()), |inner| inner.walk(&(path + "."), visit))
+        })
+    }
+}
+
+/// The positions of the bytes that are not within a string.
+fn outside_strings(line: &[u8]) -> impl Iterator<Item = usize> {
+    let (mut in_string, mut escaped) = (false, false);
+    (0..line.len()).filter(move |&at| {
+        in_string ^= line[at] == b'"' && !escaped;
+        escaped = line[at] == b'\\' && !escaped;
+        !in_string
     })
 }
 
 fn depth(line: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut in_string, mut escaped) = (0usize, 0, false, false);
-    for &byte in line {
-        match byte {
-            b'"' if !escaped => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+    let (mut depth, mut deepest) = (0usize, 0);
+    for at in outside_strings(line) {
+        match line[at] {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        (deepest, escaped) = (deepest.max(depth), byte == b'\\' && !escaped);
+        deepest = deepest.max(depth);
     }
     deepest
 }
 
+fn quote_non_finite(line: &[u8], out: &mut Vec<u8>) {
+    let mut copied = 0;
+    for at in outside_strings(line) {
+        let words = [&b"NaN"[..], b"Infinity", b"-Infinity"];
+        if let Some(word) = words.iter().find(|word| at >= copied && line[at..].starts_with(word)) {
+            out.extend([&line[copied..at], b"\"", word, b"\""].concat());
+            copied = at + word.len();
+        }
+    }
+    out.extend(&line[copied..]);
+}
+
 pub(super) fn keys(line: &[u8]) -> Result<Vec<String>, Malformed> {
-    Ok(parse(line)?.0.into_iter().map(|(key, _)| key.0.into()).collect())
+    Ok(Object::of_line(line, &mut Vec::new())?.0.into_iter().map(|(key, _)| key.0.into()).collect())
+}
+
+/// The keys of some objects, and the paths of their nested fields, each once. There may be more.
+pub(super) fn paths<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Vec<String> {
+    let (mut paths, mut met, mut room) = (Vec::new(), HashSet::new(), PATH_BYTES);
+    let mut gather = |path: &str| {
+        room = room.checked_sub(path.len() + 1)?;
+        paths.extend(met.insert(path.to_owned()).then(|| path.to_owned()));
+        Some(())
+    };
+    lines.try_for_each(|line| match Object::of_line(line, &mut Vec::new()) {
+        Ok(object) => object.walk("", &mut gather),
+        Err(_) => Some(()),
+    });
+    paths
 }
 
 impl Fields {
@@ -78,34 +155,46 @@ impl Fields {
         line: &[u8],
         header: &Header,
     ) -> Result<Option<String>, Malformed> {
+        let (names, mut repaired, mut unknown) = (header.names(), Vec::new(), None);
         // The padding keeps an empty value apart from an absent one.
         self.bytes.resize(1, 0);
         self.spans.clear();
-        self.spans.resize(header.names().len(), ABSENT);
-        let mut unknown = None;
-        for (place, (Text(key), value)) in parse(line)?.0.into_iter().enumerate() {
-            let in_place = header.names().get(place).is_some_and(|name| *name == key);
-            let Some(column) =
-                in_place.then_some(place).or_else(|| header.matches(&key).first().copied())
-            else {
-                unknown = Some(key.into());
-                continue;
-            };
-            if self.spans[column] != ABSENT {
-                return Err(Malformed::KeyTwice { key: key.into() });
+        self.spans.resize(names.len(), ABSENT);
+        let object = Object::of_line(line, &mut repaired)?;
+        for (place, (Text(key), value)) in object.0.iter().enumerate() {
+            let is_key = |&column: &usize| names.get(column).is_some_and(|name| name == key);
+            match Some(place)
+                .filter(is_key)
+                .or_else(|| header.matches(key).iter().copied().find(is_key))
+            {
+                Some(column) if self.spans[column] == ABSENT => self.fill(column, value)?,
+                Some(_) => return Err(Malformed::KeyTwice { key: key.to_string() }),
+                None => unknown = Some(key),
             }
-            let text = match value.get() {
-                "null" => Cow::Borrowed(""),
-                text if text.starts_with('"') => {
-                    let string = serde_json::from_str::<Text<'_>>(text);
-                    string.map_err(|error| Malformed::JsonString { cause: error.to_string() })?.0
-                }
-                text => Cow::Borrowed(text),
-            };
-            self.spans[column] = self.bytes.len()..self.bytes.len() + text.len();
-            self.bytes.extend(text.as_bytes());
         }
-        Ok(unknown)
+        for (column, name) in names.iter().enumerate() {
+            if self.spans[column] == ABSENT
+                && name.contains('.')
+                && let Some(value) = object.find(name)
+            {
+                self.fill(column, value)?;
+            }
+        }
+        Ok(unknown.map(|key| key.to_string()))
+    }
+
+    fn fill(&mut self, column: usize, value: &RawValue) -> Result<(), Malformed> {
+        let text = match value.get() {
+            "null" => Cow::Borrowed(""),
+            text if text.starts_with('"') => {
+                let string = serde_json::from_str::<Text<'_>>(text);
+                string.map_err(|error| Malformed::JsonString { cause: error.to_string() })?.0
+            }
+            text => Cow::Borrowed(text),
+        };
+        self.spans[column] = self.bytes.len()..self.bytes.len() + text.len();
+        self.bytes.extend(text.as_bytes());
+        Ok(())
     }
 }
 
@@ -124,7 +213,7 @@ mod tests {
             let nested = (0..levels).fold(json!(text), |inner, _| json!([inner]));
             let line = json!({ "b": text, "c": nested }).to_string();
             prop_assert_eq!(depth(line.as_bytes()), 1 + levels);
-            let (mut fields, header) = (Fields::default(), Header::new(vec!["a".into(), "B".into()]));
+            let (mut fields, header) = (Fields::default(), Header::new(vec!["C".into(), "b".into()]));
             prop_assert_eq!(fields.fill_from_json(line.as_bytes(), &header), Ok(Some("c".into())));
             prop_assert!(fields.all().eq([b"", text.as_bytes()]));
         }

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::buffer::Buffer;
 use super::charset::Charset;
 use super::csv::Fields;
-use super::heading::{self, DELIMITERS};
+use super::heading::DELIMITERS;
+use super::opening;
 use crate::error::{Error, Malformed};
 use crate::notice::Notice;
 use crate::reading::Reading;
@@ -17,12 +18,13 @@ use crate::source::Source;
 /// # Errors
 /// The file cannot be read, or a line is no pair.
 pub fn read_pairs(path: &Path, notices: &mut Vec<Notice>) -> Result<Vec<Vec<String>>, Error> {
-    let mut buffer = heading::open(Source::open(path, &Reading::default())?, None, false);
+    let reading = Reading::default();
+    let (mut buffer, _) = opening::open(Source::open(path, &reading)?, &reading);
     read(&mut buffer, notices).map_err(|error| error.in_file(path))
 }
 
 fn read(buffer: &mut Buffer, notices: &mut Vec<Notice>) -> Result<Vec<Vec<String>>, Error> {
-    heading::starts_with_json(buffer)?;
+    opening::starts_with_json(buffer)?;
     let delimiter = *buffer.ahead().iter().find(|byte| DELIMITERS.contains(byte)).unwrap_or(&b',');
     let (mut chains, mut fields, mut charset) =
         (Vec::new(), Fields::default(), buffer.point.charset);

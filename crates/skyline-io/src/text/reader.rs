@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use skyline_table::{Header, Intake, Mark, Notation, Query};
 
-use super::block::Block;
+use super::block::{Block, LeftOut};
 use super::buffer::{Buffer, Point};
 use super::charset::Charset;
-use super::heading;
+use super::keys::Keys;
 use super::splitter::Splitter;
+use super::{heading, opening};
 use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::{Blocks, Feed, Taken};
@@ -34,10 +36,13 @@ pub(crate) struct TextReader {
     start: Point,
     /// How many of the current block's notices have been passed on.
     noticed: usize,
-    /// The positions of the wanted keys that no JSON object has had so far.
-    unseen: Vec<usize>,
-    /// A key of some JSON object that the first did not have.
-    pub(crate) unknown_key: Option<String>,
+    transcoded: Option<&'static Encoding>,
+    keys: Keys,
+    pub(crate) left_out: LeftOut,
+    /// The line of a last record that has no end yet, and has not been taken.
+    pub(crate) unfinished: Option<u64>,
+    /// Whether such a record is taken if it is a good one.
+    pub(crate) takes_unfinished: bool,
 }
 
 impl TextReader {
@@ -48,30 +53,34 @@ impl TextReader {
         reading: &Reading,
         notices: &mut Vec<Notice>,
     ) -> Result<Self, Error> {
-        let (is_file, name) = (source.is_file, source.name.clone());
-        let mut buffer = heading::open(source, reading.dialect.encoding, reading.resumable);
+        let (is_file, name, dialect) = (source.is_file, source.name.clone(), reading.dialect);
+        let (mut buffer, transcoded) = opening::open(source, reading);
         let wanted: Vec<&str> = query.names().map(|(name, _)| name).collect();
-        let mut unseen = Vec::new();
-        let layout = if heading::starts_with_json(&mut buffer)? {
-            let (header, present) = heading::keys_as_header(&mut buffer, &wanted)?;
-            if reading.dialect.decimal == Some(Mark::Comma) {
+        let (mut keys, mut header_text) = (Keys::default(), Vec::new());
+        let (syntax, header) = if opening::starts_with_json(&mut buffer)? {
+            let header;
+            (keys, header) = Keys::find(&mut buffer, &wanted)?;
+            if dialect.decimal == Some(Mark::Comma) {
                 return Err(Error::CommaInJson);
             } else if !is_file {
-                notices.extend(header.names()[present..].iter().cloned().map(Notice::AbsentKey));
+                notices.extend(keys.unseen.iter().map(|(_, key)| Notice::AbsentKey(key.clone())));
             }
-            unseen.extend(present..header.names().len());
-            Layout { name, syntax: Syntax::JsonLines, header, header_text: Vec::new() }
+            (Syntax::JsonLines, header)
+        } else if dialect.no_header {
+            let (delimiter, header) = heading::number_columns(&mut buffer, dialect)?;
+            (Syntax::Delimited(delimiter), header)
         } else {
             let (delimiter, header) =
-                heading::find_header(&mut buffer, &wanted, reading.dialect.delimiter)?;
-            let (line, header_text) = buffer.next_record(delimiter)?.unwrap_or_default();
+                heading::find_header(&mut buffer, &wanted, dialect.delimiter)?;
+            let line;
+            (line, header_text) = buffer.next_record(delimiter)?.unwrap_or_default();
             notices.extend(
                 (buffer.point.charset == Charset::Windows1252).then_some(Notice::Windows1252(line)),
             );
-            Layout { name, syntax: Syntax::Delimited(delimiter), header, header_text }
+            (Syntax::Delimited(delimiter), header)
         };
         Ok(Self {
-            layout,
+            layout: Layout { name, syntax, header, header_text },
             reading: *reading,
             is_file,
             columns: Vec::new(),
@@ -79,8 +88,11 @@ impl TextReader {
             buffer: Some(buffer),
             feed: None,
             noticed: 0,
-            unseen,
-            unknown_key: None,
+            transcoded,
+            keys,
+            left_out: LeftOut::default(),
+            unfinished: None,
+            takes_unfinished: false,
         })
     }
 
@@ -95,11 +107,17 @@ impl TextReader {
     }
 
     /// A pipe's block is whatever has arrived, so a live row is answered at once.
-    fn blocks(&self, mut buffer: Buffer) -> Blocks<Block> {
+    fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
         let delimiter =
             if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
-        let (header, columns) = (self.layout.header.clone(), self.columns.clone());
-        let splitter = Arc::new(Splitter { delimiter, header, columns });
+        let splitter = Arc::new(Splitter {
+            framing: buffer.framing(delimiter),
+            header: self.layout.header.clone(),
+            has_quoted_header: self.layout.header_text.starts_with(b"\""),
+            columns: self.columns.clone(),
+            transcoded: self.transcoded,
+            skips_malformed: query.question().skips_bad_records,
+        });
         let (least, mut has_failed) = (if self.is_file { CHUNK } else { 1 }, false);
         Box::new(std::iter::from_fn(move || {
             let chunk = (!has_failed).then(|| buffer.next_chunk(delimiter, least))?.transpose()?;
@@ -109,53 +127,78 @@ impl TextReader {
         }))
     }
 
+    fn start_feed(&mut self, intake: &Intake) {
+        if let Some(buffer) = self.buffer.take() {
+            let blocks = self.blocks(buffer, intake.query());
+            self.feed = Some(Feed::new(blocks, &self.reading, self.is_file, intake));
+        }
+    }
+
+    /// As [`Feed::is_silent`].
+    pub(crate) fn is_silent(&mut self, intake: &Intake) -> bool {
+        self.start_feed(intake);
+        self.feed.as_mut().is_some_and(Feed::is_silent)
+    }
+
     /// Takes at most `most` records. `None` at the end.
     pub(crate) fn take(
         &mut self,
         intake: &mut Intake,
-        most: usize,
+        mut most: usize,
         notices: &mut Vec<Notice>,
     ) -> Result<Option<Taken>, Error> {
-        if let Some(buffer) = self.buffer.take() {
-            let threads = if self.is_file { self.reading.threads } else { 1 };
-            self.feed = Some(Feed::new(self.blocks(buffer), threads, intake));
-        }
+        self.start_feed(intake);
         let Some(current) = self.feed.as_mut().map_or(Ok(None), |feed| feed.advance(intake))?
         else {
-            return self.check_all_seen().map(|()| None);
+            return self.keys.check_all_seen().map(|()| None);
         };
-        let (batch, mut outcome) = current.take(intake, most);
-        let (block, is_done) = (&current.block, current.left.is_empty());
+        let (block, first) = (current.block.clone(), current.left.start);
+        self.keys.unknown = self.keys.unknown.take().or_else(|| block.unknown_key.clone());
+        for (column, _) in self.columns.iter().zip(&block.seen).filter(|(_, seen)| **seen) {
+            self.keys.unseen.retain(|(unseen, _)| unseen != column);
+        }
+        if block.is_unfinished && !self.takes_unfinished {
+            let has_content = block.fault.is_some() || !current.left.is_empty();
+            self.unfinished = has_content.then_some(block.start.line);
+            return self.keys.check_all_seen().map(|()| None);
+        }
+        // The intake finds bad records too, and the first of all is the one to show.
+        let malformed = block.notices.iter().find(|(_, it)| matches!(it, Notice::FirstBad(_)));
+        if let Some((record, _)) = malformed.filter(|(record, _)| *record > first) {
+            most = most.min(record - first);
+        }
 
+        let (batch, mut outcome) = current.take(intake, most);
+        if block.is_unfinished {
+            self.unfinished = self.unfinished.filter(|_| outcome.is_err());
+            current.left.start = current.left.end;
+            return Ok(Some((batch, Ok(()))));
+        }
+        let is_done = current.left.is_empty();
         let reached = current.left.start + usize::from(is_done || outcome.is_err());
         let due = block.notices.partition_point(|&(record, _)| record < reached).max(self.noticed);
         notices.extend(block.notices[self.noticed..due].iter().map(|(_, notice)| notice.clone()));
         self.noticed = if is_done { 0 } else { due };
-        self.unknown_key = self.unknown_key.take().or_else(|| block.unknown_key.clone());
-        for (column, _) in self.columns.iter().zip(&block.seen).filter(|(_, seen)| **seen) {
-            self.unseen.retain(|unseen| unseen != column);
+        if is_done {
+            self.left_out += block.left_out;
+            if let Some((line, fault)) = block.fault.clone() {
+                outcome = outcome.and(Err(fault.at(line)));
+            }
         }
-        if let Some((line, fault)) = block.fault.clone().filter(|_| is_done) {
-            outcome = outcome.and(Err(fault.at(line)));
-        }
-        Ok(Some((batch, outcome)))
+        Ok(Some((batch, outcome.map_err(|error| self.keys.explain(error)))))
     }
 
-    /// A wanted key that no object has is a mistyped name, and no run of missing values.
-    fn check_all_seen(&self) -> Result<(), Error> {
-        let (names, Some(&first)) = (self.layout.names(), self.unseen.first()) else {
-            return Ok(());
-        };
-        let seen = (0..names.len()).filter(|column| !self.unseen.contains(column));
-        let seen = seen.map(|column| names[column].clone()).chain(self.unknown_key.clone());
-        Ok(Header::new(seen.collect()).position(&names[first]).map(drop)?)
+    /// A key of some JSON object that the first did not have.
+    pub(crate) fn unknown_key(&self) -> Option<String> {
+        self.keys.unknown.clone()
     }
 
     /// Searches a second reader of the same file for a value that can be read in only one way, and
     /// returns whether that settled anything.
     pub(crate) fn look_ahead(&self, mut second: Self, intake: &mut Intake) -> bool {
         let Some(buffer) = second.buffer.take() else { return false };
-        self.blocks(buffer).map_while(|split| split().ok()).any(|block| intake.study(&block))
+        let mut blocks = self.blocks(buffer, intake.query()).map_while(|split| split().ok());
+        blocks.any(|block| !block.is_unfinished && intake.study(&block))
     }
 
     /// The text that has been taken, if that is tracked, and its character set.
@@ -169,7 +212,7 @@ impl TextReader {
     /// The first object of this run need not have the keys of the very first.
     pub(crate) fn adopt_keys(&mut self, keys: Vec<String>) {
         self.layout.header = Header::new(keys);
-        self.unseen.clear();
+        self.keys.unseen.clear();
     }
 
     /// Goes on from a [position](Self::position), before any record is taken. Returns whether the

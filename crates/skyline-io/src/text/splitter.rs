@@ -7,25 +7,34 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use encoding_rs::Encoding;
+use memchr::{memchr_iter, memchr2, memmem};
 use skyline_table::Header;
 
-use super::block::{Block, Entry, Span};
+use super::block::{Block, Entry, LeftOut, Span};
 use super::buffer::{Chunk, Point};
 use super::charset::Charset;
-use super::csv::{Fields, Framer};
+use super::csv::{BLANKS, Fields, Framer, Framing, MOST_FIELDS};
 use super::json::ABSENT;
 use super::marks::{Marks, Positions};
 use crate::error::Malformed;
 use crate::notice::Notice;
 
+/// What a decoder puts in the place of bytes that its encoding lacks.
+const REPLACEMENT: &str = "\u{fffd}";
+
 /// What is the same for all the chunks of a table.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Splitter {
-    /// JSON Lines has none.
-    pub(super) delimiter: Option<u8>,
+    /// JSON Lines has no delimiter.
+    pub(super) framing: Framing,
     pub(super) header: Header,
+    pub(super) has_quoted_header: bool,
     /// The positions of the query's columns.
     pub(super) columns: Vec<usize>,
+    /// The encoding that the text was turned into UTF-8 from.
+    pub(super) transcoded: Option<&'static Encoding>,
+    pub(super) skips_malformed: bool,
 }
 
 struct Splitting<'a> {
@@ -40,7 +49,7 @@ struct Splitting<'a> {
 }
 
 impl Splitter {
-    pub(super) fn split(&self, Chunk { start, mut bytes, lines }: Chunk) -> Block {
+    pub(super) fn split(&self, Chunk { start, mut bytes, lines, is_unfinished }: Chunk) -> Block {
         let block = Block {
             start,
             bytes: Vec::new(),
@@ -50,6 +59,8 @@ impl Splitter {
             width: self.columns.len(),
             fault: None,
             notices: Vec::new(),
+            left_out: LeftOut::default(),
+            is_unfinished,
             charset: None,
             seen: vec![false; self.columns.len()],
             unknown_key: None,
@@ -73,13 +84,18 @@ impl Splitter {
 
 impl Splitting<'_> {
     fn run(&mut self) -> Result<(), Malformed> {
-        let (chunk, delimiter) = (self.chunk, self.splitter.delimiter);
+        let (chunk, Splitter { framing, transcoded, .. }) = (self.chunk, self.splitter);
         let needs_no_recoding = chunk.is_ascii()
-            || (self.point.charset == Charset::Utf8 && str::from_utf8(chunk).is_ok());
+            || (self.point.charset == Charset::Utf8
+                && str::from_utf8(chunk).is_ok()
+                && !(transcoded.is_some() && has_replacement(chunk)));
+        // Runs of spaces are single spaces with empty fields between them, which quotes and tabs upset.
+        let delimiter =
+            framing.delimiter.filter(|&it| it != BLANKS || memchr2(b'\t', b'"', chunk).is_none());
         let all_marks = Marks::new(chunk, delimiter.unwrap_or(b'"'));
         let (mut marks, mut start) = (all_marks.positions(), 0);
         // One try is enough, since a table that has an irregular record tends to have many.
-        if let Some(delimiter) = delimiter.filter(|_| needs_no_recoding) {
+        if let Some(delimiter) = delimiter.filter(|&it| needs_no_recoding && it != BLANKS) {
             start = self.split_regular_records(&all_marks, delimiter);
             marks.seek(start);
         }
@@ -88,22 +104,59 @@ impl Splitting<'_> {
                 self.point.pass_byte(first);
                 marks.next();
                 start += 1;
-            } else if let Some(delimiter) = delimiter
+                continue;
+            } else if first == b'#' && framing.comment.is_none() {
+                self.notice_once(Notice::MayBeComment(self.point.line));
+            }
+            let is_comment = framing.is_comment(&chunk[start..]);
+            if let Some(delimiter) = delimiter.filter(|_| !is_comment)
                 && let Some(end) =
                     split_quickly(chunk, start, delimiter, &mut marks, &mut self.spans)
                 && (needs_no_recoding || chunk[start..end].is_ascii())
             {
-                if self.is_a_row(chunk)? {
-                    self.add(Span::new(start..end), end, 0);
+                if delimiter == BLANKS {
+                    self.spans.retain(|span| !span.of(chunk).is_empty());
+                }
+                match self.is_a_row(&chunk[start..end], chunk) {
+                    Ok(true) => self.add(Span::new(start..end), end, 0),
+                    Ok(false) => {}
+                    Err(fault) => self.skip_or_fail(fault, start..end)?,
                 }
                 self.point.pass_line(chunk[end]);
                 start = end + 1;
             } else {
-                start = self.split_carefully(start)? + 1;
+                let length = Framer::new(*framing).first_end(&chunk[start..]);
+                let end = start + length.ok_or(Malformed::UnclosedQuote)?;
+                if !is_comment && let Err(fault) = self.split_carefully(start..end) {
+                    self.skip_or_fail(fault, start..end)?;
+                }
+                self.point.pass_lines(&chunk[start..=end]);
+                start = end + 1;
                 marks.seek(start);
             }
         }
         Ok(())
+    }
+
+    /// A record of several lines is never skipped, since a stray quote may have made it of good rows.
+    #[cold]
+    fn skip_or_fail(&mut self, fault: Malformed, record: Range<usize>) -> Result<(), Malformed> {
+        let is_one_line = memchr2(b'\n', b'\r', &self.chunk[record]).is_none();
+        let is_stray = is_one_line && fault != Malformed::RowNames && !self.block.is_unfinished;
+        if !(self.splitter.skips_malformed && is_stray) {
+            return Err(fault);
+        }
+        self.block.left_out.malformed += 1;
+        self.notice_once(Notice::FirstBad(fault.at(self.point.line).to_string()));
+        Ok(())
+    }
+
+    #[cold]
+    fn notice_once(&mut self, notice: Notice) {
+        let notices = &mut self.block.notices;
+        if !notices.iter().any(|(_, earlier)| earlier.is_like(&notice)) {
+            notices.push((self.block.records.len(), notice));
+        }
     }
 
     /// Adds the chunk's records up to the first that has a quote, a field too many or too few, or a
@@ -114,6 +167,7 @@ impl Splitting<'_> {
         let (mut marks, mut point, mut start) = (marks.positions(), self.point, 0);
         let Block { fields, records, start: Point { line: first_line, .. }, .. } = &mut self.block;
         let spans = &mut vec![Span::new(0..0); self.splitter.header.names().len()][..];
+        let comment = self.splitter.framing.comment.unwrap_or(b'#');
         while let Some(&first) = chunk.get(start) {
             if matches!(first, b'\n' | b'\r') {
                 point.pass_byte(first);
@@ -129,7 +183,8 @@ impl Splitting<'_> {
             }
             let end = next - 1;
             let is_regular = delimiters + 1 == spans.len() && matches!(chunk[end], b'\n' | b'\r');
-            if !is_regular || first == delimiter || first <= b' ' || is_totals(spans[0].of(chunk)) {
+            let starts_oddly = first == delimiter || first == comment || first <= b' ';
+            if !is_regular || starts_oddly || is_totals(spans[0].of(chunk)) {
                 break;
             }
             fields.extend(columns.iter().map(|&column| spans[column]));
@@ -142,12 +197,9 @@ impl Splitting<'_> {
         start
     }
 
-    /// Returns where the record ends.
     #[inline(never)]
-    fn split_carefully(&mut self, start: usize) -> Result<usize, Malformed> {
-        let Splitter { delimiter, header, columns } = self.splitter;
-        let length = Framer::default().first_end(&self.chunk[start..], *delimiter);
-        let end = start + length.ok_or(Malformed::UnclosedQuote)?;
+    fn split_carefully(&mut self, Range { start, end }: Range<usize>) -> Result<(), Malformed> {
+        let Splitter { framing, header, columns, .. } = self.splitter;
         let (before, number) = (self.point.charset, self.block.records.len());
         let text = self.point.charset.recode(&self.chunk[start..end])?;
         if self.point.charset != before {
@@ -157,17 +209,18 @@ impl Splitting<'_> {
             }
         }
         let mut unknown_key = None;
-        match delimiter {
-            Some(delimiter) => self.fields.split(&text, *delimiter)?,
+        match framing.delimiter {
+            Some(delimiter) => self.fields.split(&text, delimiter)?,
             None if text.trim_ascii().is_empty() => self.fields.spans.clear(),
             None => unknown_key = self.fields.fill_from_json(&text, header)?,
         }
         self.block.unknown_key = self.block.unknown_key.take().or(unknown_key);
+        self.check_decoding(&text)?;
 
         self.spans.clear();
         self.spans.extend(self.fields.spans.iter().cloned().map(Span::new));
         let unquoted = std::mem::take(&mut self.fields.bytes);
-        if self.is_a_row(&unquoted)? {
+        if self.is_a_row(&text, &unquoted)? {
             for (seen, &column) in self.block.seen.iter_mut().zip(columns) {
                 let span = &mut self.fields.spans[column];
                 *seen |= *span != ABSENT;
@@ -181,24 +234,57 @@ impl Splitting<'_> {
             self.add(text, end, columns.len());
         }
         self.fields.bytes = unquoted;
-        self.point.pass_lines(&self.chunk[start..=end]);
-        Ok(end)
+        Ok(())
     }
 
-    /// Checks the current fields, which lie in `bytes`. A record of blank fields is no row.
+    /// All bytes that an encoding lacks become one character, which would make two labels equal.
+    fn check_decoding(&mut self, record: &[u8]) -> Result<(), Malformed> {
+        let Some(encoding) = self.splitter.transcoded.filter(|_| has_replacement(record)) else {
+            return Ok(());
+        };
+        // In UTF-16, for one, the character may be the file's own.
+        let (.., is_never_written) = encoding.encode(REPLACEMENT);
+        let Fields { bytes, spans } = &self.fields;
+        let mut queried = self.splitter.columns.iter().filter_map(|&column| spans.get(column));
+        if is_never_written && queried.any(|span| has_replacement(&bytes[span.clone()])) {
+            return Err(Malformed::Undecodable { encoding: encoding.name() });
+        }
+        self.notice_once(Notice::Replaced(self.point.line, encoding.name()));
+        Ok(())
+    }
+
+    /// Checks the current fields of a `record`, which lie in `bytes`. One of blank fields is no row.
     #[inline(always)]
-    fn is_a_row(&mut self, bytes: &[u8]) -> Result<bool, Malformed> {
+    fn is_a_row(&mut self, record: &[u8], bytes: &[u8]) -> Result<bool, Malformed> {
         let (spans, expected) = (&self.spans, self.splitter.header.names().len());
         let is_blank = |span: &Span| span.of(bytes).iter().all(u8::is_ascii_whitespace);
-        if spans.is_empty() || (self.splitter.delimiter.is_some() && spans.iter().all(is_blank)) {
+        let is_delimited = self.splitter.framing.delimiter.is_some();
+        if spans.is_empty() || (is_delimited && spans.iter().all(is_blank)) {
+            self.block.left_out.blank += u64::from(spans.len() > 1 || record.starts_with(b"\""));
             return Ok(false);
         } else if spans.len() < expected || !spans[expected..].iter().all(is_blank) {
             return Err(Malformed::Width { expected, found: spans.len() });
         }
-        if is_totals(spans[0].of(bytes)) {
+        let first = spans[0].of(bytes);
+        if spans.len() == expected + 1 && self.splitter.has_quoted_header && record[0] == b'"' {
+            self.check_row_name(record, first)?;
+        }
+        if is_totals(first) {
             self.block.notices.push((self.block.records.len(), Notice::Totals(self.point.line)));
         }
         Ok(true)
+    }
+
+    /// A blank field too many follows either a trailing delimiter, or a name that R has put in front
+    /// of the row. Only R quotes a row's number and leaves its other numbers bare.
+    #[cold]
+    fn check_row_name(&mut self, record: &[u8], first: &[u8]) -> Result<(), Malformed> {
+        let is_all_quoted = memchr_iter(b'"', record).count() >= 2 * (self.spans.len() - 1);
+        if !first.is_empty() && first.iter().all(u8::is_ascii_digit) && !is_all_quoted {
+            return Err(Malformed::RowNames);
+        }
+        self.notice_once(Notice::MayBeRowName(self.point.line));
+        Ok(())
     }
 
     /// Adds the current record, of whose fields the first `added` are in the block already.
@@ -216,6 +302,10 @@ impl Splitting<'_> {
 fn is_totals(label: &[u8]) -> bool {
     let is = |word: &[u8]| label.eq_ignore_ascii_case(word);
     is(b"total") || is(b"totals") || is(b"grand total")
+}
+
+fn has_replacement(text: &[u8]) -> bool {
+    memmem::find(text, REPLACEMENT.as_bytes()).is_some()
 }
 
 fn append(bytes: &mut Vec<u8>, more: &[u8]) -> Range<usize> {
@@ -252,6 +342,8 @@ fn split_quickly(
         }
         if chunk[end] != delimiter {
             return Some(end);
+        } else if spans.len() == MOST_FIELDS {
+            return None;
         }
         start = end + 1;
     }

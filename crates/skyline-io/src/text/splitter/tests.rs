@@ -25,13 +25,16 @@ type Table = (Vec<(Place, Vec<Vec<u8>>)>, Option<String>);
 
 fn buffer(bytes: &[u8], drip: usize) -> Buffer {
     let source = Box::new(Drip(io::Cursor::new(bytes.to_vec()), drip));
-    Buffer::new(source, String::new(), Charset::Unknown, false)
+    let mut buffer = Buffer::new(source, String::new(), Charset::Unknown, false);
+    buffer.comment = Some(b'#');
+    buffer
 }
 
 fn by_chunks(bytes: &[u8], delimiter: u8, width: usize, drip: usize) -> Table {
     let header = Header::new(vec![String::new(); width]);
-    let splitter = Splitter { delimiter: Some(delimiter), header, columns: (0..width).collect() };
     let (mut buffer, mut rows) = (buffer(bytes, drip), Vec::new());
+    let (framing, columns) = (buffer.framing(Some(delimiter)), (0..width).collect());
+    let splitter = Splitter { framing, header, columns, ..Splitter::default() };
     let mut read = || -> Result<(), Error> {
         while let Some(chunk) = buffer.next_chunk(Some(delimiter), 1)? {
             let block = splitter.split(chunk);
@@ -47,11 +50,11 @@ fn by_chunks(bytes: &[u8], delimiter: u8, width: usize, drip: usize) -> Table {
     (rows, error)
 }
 
-fn by_records(bytes: &[u8], width: usize) -> Table {
+fn by_records(bytes: &[u8], delimiter: u8, width: usize) -> Table {
     let (mut buffer, mut rows, mut fields) = (buffer(bytes, 1), Vec::new(), Fields::default());
     let mut read = || -> Result<(), Error> {
-        while let Some((line, text)) = buffer.next_record(b',')? {
-            fields.split(&text, b',').map_err(|fault| fault.at(line))?;
+        while let Some((line, text)) = buffer.next_record(delimiter)? {
+            fields.split(&text, delimiter).map_err(|fault| fault.at(line))?;
             let all: Vec<Vec<u8>> = fields.all().map(Vec::from).collect();
             let used = all.iter().rposition(|field| !field.trim_ascii().is_empty());
             match used {
@@ -95,13 +98,14 @@ proptest! {
 
     #[test]
     fn any_bytes_read_the_same_however_they_are_cut(
-        pieces in vec(proptest::sample::select(vec![&b"a"[..], b"a", b",", b"\"", b"\"a\"", b"\r", b"\n", b"\n", b" ", b"\xc3\xa9", b"\xe9"]), 0..30),
+        pieces in vec(proptest::sample::select(vec![&b"a"[..], b"a", b",", b"\"", b"\"a\"", b"\r", b"\n", b"\n", b" ", b" ", b"\t", b"#", b"\xc3\xa9", b"\xe9"]), 0..30),
+        delimiter in proptest::sample::select(&b", "[..]),
         width in 1..3usize,
     ) {
         let bytes = pieces.concat();
-        let expected = by_records(&bytes, width);
+        let expected = by_records(&bytes, delimiter, width);
         for drip in [1, 5, 1000] {
-            prop_assert_eq!(&by_chunks(&bytes, b',', width, drip), &expected);
+            prop_assert_eq!(&by_chunks(&bytes, delimiter, width, drip), &expected);
         }
     }
 

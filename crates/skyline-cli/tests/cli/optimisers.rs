@@ -1,0 +1,66 @@
+//! Text with blanks between its values, with no header, or with comments.
+
+use crate::{assert_refused, printed, rows, run};
+
+#[test]
+fn a_file_with_no_header_has_numbered_columns_and_comments() {
+    for table in [
+        "# run 1\n3 1\n2 4\n\n# run 2, \"b\n1 2\n",
+        "  3   1 \n  2   4 \n  1\t2 \n",
+        "3\t1\n2\t4\n1\t2\n",
+        "3,1\r\n2,4\r\n1,2",
+        "\u{feff}#\n3;1\n2;4\n1;2\n",
+    ] {
+        assert_eq!(printed("front --no-header --min 1,2", table), "3,1\n1,2\n", "{table}");
+    }
+    assert_eq!(printed("front --no-header --min 1 --rank", "5\n4\n"), "2,5\n1,4\n");
+    assert_eq!(
+        printed("front --no-header --min 2 --decimal comma", "1,5 2,5\n"),
+        "\"1,5\",\"2,5\"\n"
+    );
+    assert_eq!(
+        printed("watch --no-header --min 2", "7 8\n"),
+        "_at,_diff,_reason,_row,1,2\n1,1,arrived,1,7,8\n"
+    );
+    assert_eq!(printed("front --no-header --min 2 --format jsonl", "7 8\n"), "{\"1\":7,\"2\":8}\n");
+}
+
+#[test]
+fn without_the_flag_the_message_names_it() {
+    assert_refused("front --min 1,2", "1 2\n3 4\n", 2, "--no-header");
+    assert_refused("front --min cost", "# cost risk\n3 4\n", 2, "--no-header");
+}
+
+#[test]
+fn blanks_between_names_are_detected_but_a_title_is_not_taken_for_them() {
+    let table = "name  cost\n\"old inn\"  3\nspa \t 4\n";
+    for flags in ["", "--delimiter space"] {
+        assert_eq!(printed(&format!("front --min cost {flags}"), table), "name,cost\nold inn,3\n");
+    }
+    assert_refused("front --min cast", table, 2, "the nearest is \"cost\"");
+    assert_eq!(rows("front --min cost", "cost list\nfor May\nname,cost\na b,3\n"), ["a b,3"]);
+}
+
+#[test]
+fn a_row_that_is_commented_out_is_left_out_or_warned_of() {
+    let table = "id,cost\na,5\n#b,1\n#c,2\n";
+    assert_eq!(rows("front --min cost --comment #", table), ["a,5"]);
+    let outcome = run("front --min cost", table);
+    assert_eq!(outcome.stdout, "id,cost\n#b,1\n");
+    assert!(
+        outcome.stderr.starts_with("line 3 ") && outcome.stderr.matches("--comment").count() == 1
+    );
+
+    let quotes = "% id,cost\nid,cost\n%,\"open\n\"%a\",5\n\"b\n%c\",5\n";
+    assert_eq!(printed("front --min cost --comment %", quotes), "id,cost\n\"%a\",5\n\"b\n%c\",5\n");
+    assert_eq!(rows("front --min p --comment #", "# log\n{\"p\":2}\n#{\"p\":1}\n"), ["2"]);
+}
+
+#[test]
+fn the_row_names_of_r_never_shift_columns_in_silence() {
+    assert_refused("front --min a", "\"a\",\"b\"\n\"1\",7,\n\"2\",3,\n", 1, "row names");
+    assert_refused("front --min a", "\"a\" \"b\"\n\"1\" 7 8\n", 1, "row names");
+    let named = run("front --min b", "\"a\",\"b\"\n\"Fiat\",7,\n\"Audi\",3,\n");
+    assert_eq!(named.stderr.matches("row names").count(), 1);
+    assert_eq!(run("front --min a", "a,b\n1,7,\n").stderr, "");
+}

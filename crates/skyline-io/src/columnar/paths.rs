@@ -1,0 +1,43 @@
+//! The columns of a typed table and the fields of its structs, under names such as `metrics.loss`.
+
+use arrow_schema::{DataType, FieldRef, Fields};
+use skyline_table::Header;
+
+/// A column's position, and then a position in each struct on the way down.
+pub(super) type Path = Vec<usize>;
+
+#[derive(Debug)]
+pub(crate) struct Paths {
+    /// The columns, and after them the nested fields.
+    pub(crate) header: Header,
+    /// One for each of the header's names.
+    pub(super) fields: Vec<(Path, FieldRef)>,
+}
+
+impl Paths {
+    /// A name belongs to the least nested field that has it.
+    pub(super) fn of(columns: &Fields) -> Self {
+        let mut names: Vec<String> = columns.iter().map(|column| column.name().clone()).collect();
+        let mut fields: Vec<_> =
+            (0..).zip(columns).map(|(at, it)| (vec![at], it.clone())).collect();
+        let mut level = 0..names.len();
+        loop {
+            let header = Header::new(names.clone());
+            for parent in level.clone() {
+                let (path, field) = fields[parent].clone();
+                let DataType::Struct(children) = field.data_type() else { continue };
+                for (position, child) in children.iter().enumerate() {
+                    let name = format!("{}.{}", names[parent], child.name());
+                    if header.matches(&name).iter().all(|&taken| names[taken] != name) {
+                        names.push(name);
+                        fields.push(([&path[..], &[position]].concat(), child.clone()));
+                    }
+                }
+            }
+            level = level.end..names.len();
+            if level.is_empty() {
+                return Self { header, fields };
+            }
+        }
+    }
+}

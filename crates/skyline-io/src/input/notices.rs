@@ -1,0 +1,119 @@
+//! What an input has to tell, as it goes and at its end.
+
+use skyline_table::FieldError;
+
+use super::Input;
+use crate::layout::Syntax;
+use crate::notice::Notice;
+use crate::text::LeftOut;
+
+#[derive(Debug, Default)]
+pub(super) struct Notices {
+    due: Vec<Notice>,
+    /// Those so far of which only the first of a kind is told.
+    firsts: Vec<Notice>,
+    /// Of the files before the current one.
+    left_out: LeftOut,
+    pub(super) incomplete_line: Option<u64>,
+    /// What is printed only where JSON objects are printed as they came.
+    unprinted_key: Option<Notice>,
+    /// A column of a later file that the first lacks, and whether that file is JSON.
+    unprinted_columns: Vec<(Notice, bool)>,
+}
+
+impl Input {
+    fn about_this_file(&self, notice: Notice) -> Notice {
+        match self.path_among_several() {
+            Some(path) => Notice::InFile(path.into(), Box::new(notice)),
+            None => notice,
+        }
+    }
+
+    pub(super) fn notice(&mut self, notices: impl IntoIterator<Item = Notice>) {
+        for notice in notices {
+            if !self.notices.firsts.iter().any(|first| first.is_like(&notice)) {
+                self.notices.firsts.extend(notice.is_like(&notice).then(|| notice.clone()));
+                let notice = self.about_this_file(notice);
+                self.notices.due.push(notice);
+            }
+        }
+    }
+
+    /// A pipe may never end, so its user cannot wait for the counts.
+    pub(super) fn notice_omissions(&mut self) {
+        let (omissions, is_pipe) = (self.intake.omissions(), !self.is_file());
+        let why = |first: &Option<FieldError>| first.as_ref().map(FieldError::to_string);
+        let notices = [
+            why(&omissions.bad).map(Notice::FirstBad),
+            why(&omissions.skipped).filter(|_| is_pipe).map(Notice::FirstSkipped),
+            why(&omissions.dropped).filter(|_| is_pipe).map(Notice::FirstDropped),
+        ];
+        self.notice(notices.into_iter().flatten());
+    }
+
+    pub(super) fn notice_unprinted_column(&mut self) {
+        let layout = self.table.layout();
+        let mut is_printed = vec![false; layout.names().len()];
+        for own in layout.positions_of(&self.layouts[0]).into_iter().flatten() {
+            is_printed[own] = true;
+        }
+        if let Some(own) = is_printed.iter().position(|is_printed| !is_printed) {
+            let notice = self.about_this_file(Notice::UnprintedColumn(layout.names()[own].clone()));
+            self.notices.unprinted_columns.push((notice, layout.syntax == Syntax::JsonLines));
+        }
+    }
+
+    pub(super) fn notice_end_of_table(&mut self) {
+        (self.notices.unprinted_key, self.notices.left_out) =
+            (self.unprinted_key(), self.left_out());
+    }
+
+    fn unprinted_key(&self) -> Option<Notice> {
+        let current = || self.table.text()?.unknown_key().map(Notice::UnprintedKey);
+        self.notices.unprinted_key.clone().or_else(|| Some(self.about_this_file(current()?)))
+    }
+
+    fn left_out(&self) -> LeftOut {
+        let mut all = self.notices.left_out;
+        self.table.text().into_iter().for_each(|reader| all += reader.left_out);
+        all
+    }
+
+    fn mixes_notations(&self) -> bool {
+        fn differ<T: PartialEq>(mut settled: impl Iterator<Item = T>) -> bool {
+            let first = settled.next();
+            settled.any(|other| Some(other) != first)
+        }
+        let all = || self.notations.iter().copied().chain([self.current_notation()]);
+        differ(all().filter_map(|it| it.decimal)) || differ(all().filter_map(|it| it.date_order))
+    }
+
+    /// The warnings since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices.due)
+    }
+
+    /// What has been left out, for the end of a run. If the output `keeps_every_key`, JSON objects
+    /// are printed as they came.
+    pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
+        let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
+        let LeftOut { blank, malformed } = self.left_out();
+        let counted = |count: u64, notice: fn(u64) -> Notice| (count > 0).then(|| notice(count));
+        let totals = [
+            counted(blank, Notice::Blank),
+            counted(counts.bad + malformed, Notice::Bad),
+            counted(counts.skipped, Notice::Skipped),
+            counted(counts.dropped, Notice::Dropped),
+            counted(counts.filtered, Notice::AllFiltered)
+                .filter(|_| counts.filtered == counts.read),
+            counted(held, Notice::HeldBack),
+            self.notices.incomplete_line.map(Notice::Incomplete),
+            self.table.text().and_then(|reader| reader.unfinished).map(Notice::Unfinished),
+            self.mixes_notations().then_some(Notice::MixedNotations),
+            self.unprinted_key().filter(|_| !keeps_every_key),
+        ];
+        let mut columns = self.notices.unprinted_columns.iter();
+        let column = columns.find(|(_, is_json)| !(*is_json && keeps_every_key));
+        totals.into_iter().flatten().chain(column.map(|(notice, _)| notice.clone())).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! Replaces a file only once all that takes its place has been written.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::sink::{Sink, lock};
+use crate::error::Error;
+
+/// A draft beside the file that it will replace. If this is dropped, the draft goes and the file stays.
+#[derive(Debug)]
+pub(super) struct Replacement {
+    draft: NamedTempFile,
+    target: PathBuf,
+    /// The file that is replaced, whose lock keeps other runs from writing it meanwhile.
+    _locked: Option<File>,
+}
+
+impl Replacement {
+    /// A sink for a whole output. Standard output, devices, pipes and files in folders that take no
+    /// new file are written in place, and have no replacement to [commit](Self::commit).
+    pub(super) fn begin(path: Option<&Path>) -> Result<(Sink, Option<Self>), Error> {
+        let Some((path, target)) = path.and_then(|path| Some((path, replaceable(path)?))) else {
+            return Ok((Sink::create(path)?, None));
+        };
+        let cannot = |cause| Error::creating(path, cause);
+        let old = match OpenOptions::new().write(true).open(&target) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            outcome => Some(outcome.map_err(cannot)?),
+        };
+        old.iter().try_for_each(|old| lock(old, path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let draft =
+            tempfile::Builder::new().prefix(".skyline-").make_in(folder, |it| File::create_new(it));
+        let draft = match draft {
+            Err(error) if error.kind() != io::ErrorKind::StorageFull => {
+                drop(old);
+                return Ok((Sink::create(Some(path))?, None));
+            }
+            outcome => outcome.map_err(|_| cannot(io::ErrorKind::StorageFull.into()))?,
+        };
+        if let Some(about) = old.as_ref().and_then(|old| old.metadata().ok()) {
+            // Not every file system keeps permissions.
+            let _ = draft.as_file().set_permissions(about.permissions());
+        }
+        let sink = Sink::of_file(draft.as_file().try_clone().map_err(cannot)?);
+        Ok((sink, Some(Self { draft, target, _locked: old })))
+    }
+
+    pub(super) fn commit(self) -> io::Result<()> {
+        self.draft.as_file().sync_data()?;
+        match self.draft.persist(&self.target) {
+            // A file that is mounted on its own, as in a container, cannot be renamed over.
+            Err(failure) => fs::copy(failure.file.path(), &self.target).map(drop),
+            Ok(_) => Ok(()),
+        }
+    }
+}
+
+/// Where a path leads, if that is an ordinary file or nothing yet.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    // These name a file that is already open, and whoever opened it would not see a new one.
+    let is_descriptor = absolute.parent()? == Path::new("/dev")
+        || absolute.starts_with("/dev/fd")
+        || absolute.starts_with("/proc");
+    match path.symlink_metadata() {
+        _ if is_descriptor => None,
+        Ok(_) => path.canonicalize().ok().filter(|target| target.is_file()),
+        Err(_) => Some(absolute),
+    }
+}
+
+/// Writes a file, and leaves any earlier one as it was if that fails.
+///
+/// # Errors
+/// It cannot be written.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let (mut sink, replacement) = Replacement::begin(Some(path))?;
+    let outcome =
+        sink.write_all(bytes).and_then(|()| replacement.map_or(Ok(()), Replacement::commit));
+    outcome.map_err(|cause| Error::creating(path, cause))
+}

@@ -1,0 +1,83 @@
+//! Opens bytes as text, and tells from their start which kind of text they are, if any.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::buffer::Buffer;
+use super::charset::Charset;
+use crate::error::{Error, Malformed};
+use crate::reading::Reading;
+use crate::source::Source;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Text in UTF-16, or in a named encoding, becomes UTF-8 on its way into the buffer. That encoding
+/// comes back too.
+pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'static Encoding>) {
+    let dialect = reading.dialect;
+    let encoding = dialect.encoding.or(match source.start[..] {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
+    });
+    let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
+    let bytes = match transcoded {
+        Some(_) => {
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            Box::new(decoder.encoding(transcoded).bom_override(true).build(source.bytes))
+        }
+        None => source.bytes,
+    };
+    let charset = if encoding.is_some() { Charset::Utf8 } else { Charset::Unknown };
+    let mut buffer = Buffer::new(bytes, source.name, charset, reading.resumable);
+    buffer.comment = dialect.comment.or(dialect.no_header.then_some(b'#'));
+    buffer.may_grow = reading.resumable && source.is_file;
+    (buffer, transcoded)
+}
+
+/// Reads up to the first line that is not blank, and returns whether it is JSON.
+pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
+    loop {
+        let name = buffer.name.clone();
+        let Some(length) = buffer.frame(None)? else { return Err(Error::Empty { name }) };
+        if let Some((kind, way_out)) = unsupported(buffer.ahead()) {
+            return Err(Error::Unsupported { name, kind, way_out });
+        }
+        match buffer.ahead()[..length].trim_ascii() {
+            _ if buffer.ahead().starts_with(BYTE_ORDER_MARK) => {
+                buffer.skip(BYTE_ORDER_MARK.len());
+                buffer.point.charset = Charset::Utf8;
+            }
+            [] => buffer.skip(length),
+            [b'{', rest @ ..]
+                if !matches!(rest.trim_ascii().first(), Some(b'A'..=b'z' | b'0'..=b'9')) =>
+            {
+                return Ok(true);
+            }
+            [b'['] | [b'[', b'{', ..] => return Err(Malformed::JsonArray.at(buffer.point.line)),
+            _ => return Ok(false),
+        }
+    }
+}
+
+/// What a file is that starts with these bytes and is not read, and what to do about it.
+fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
+    const EXPORT: &str = "save its table as CSV or Parquet";
+    Some(match start {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("a zip file or a workbook", "save it as CSV")
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with xz", "pipe it through `xz -dc`"),
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, ..] => {
+            ("compressed with bzip2", "pipe it through `bzip2 -dc`")
+        }
+        [0x04, 0x22, 0x4d, 0x18, ..] => ("compressed with lz4", "pipe it through `lz4 -dc`"),
+        [b'7', b'z', 0xbc, 0xaf, ..] => ("a 7z archive", "unpack it"),
+        [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file", EXPORT),
+        [0x80, 4 | 5, 0x95, ..] => ("a Python pickle", EXPORT),
+        _ if start.starts_with(b"SQLite format 3\0") => ("an SQLite database", EXPORT),
+        // UTF-32 that is taken for UTF-16 has a zero beside each character.
+        [0, ..] | [_, 0, ..] => ("in UTF-32, or is not text", "save it as UTF-8"),
+        _ => return None,
+    })
+}

@@ -1,0 +1,4 @@
+//! What the program's own tests cannot reach.
+
+mod live;
+mod structs;
