@@ -54,7 +54,7 @@ fn from_git(url: &str, scratch: &Path) -> Outcome<()> {
 
 fn from_archives(url: &str, scratch: &Path) -> Outcome<()> {
     output(Command::new("git").current_dir(scratch).args(["clone", "--quiet", url, "clone"]))?;
-    let package = "package --locked --workspace --no-verify --exclude skyline-benches --exclude skyline-python --exclude xtask";
+    let package = "package --locked --workspace --no-verify --exclude skyline-benches --exclude skyline-fuzz --exclude skyline-python --exclude xtask";
     output(cargo_in(scratch).current_dir(scratch.join("clone")).args(package.split(' ')))?;
     fs::remove_dir_all(scratch.join("clone"))?;
 
