@@ -147,13 +147,12 @@ impl Cell {
             number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
             number if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
                 // Some languages print all of a float's digits, and others the fewest that name it.
-                let is_float = || whole == format!("{number:.0}") || whole == number.to_string();
+                let is_float = text.contains('.')
+                    && (whole == format!("{number:.0}") || whole == number.to_string());
                 match whole.parse() {
-                    Ok(integer) if text.contains('.') && is_float() => {
-                        Ok(Self::LargeFloat(integer))
-                    }
+                    Ok(integer) if is_float => Ok(Self::LargeFloat(integer)),
                     Ok(integer) => Ok(Self::BigInteger(integer)),
-                    Err(_) if is_float() => Ok(Self::Number(number)),
+                    Err(_) if is_float => Ok(Self::Number(number)),
                     Err(_) => Err(Problem::IntegerTooLong),
                 }
             }
