@@ -232,3 +232,35 @@ def test_editing_an_answer_leaves_the_stream_alone():
     live.push([{"x": 1}])
     live.front()[0]["x"] = 9
     assert live.front() == [{"x": 1}]
+
+
+@pytest.mark.parametrize("unlike", [[[0, 0, 3]], [{"0": 0, "1": 0}]])
+def test_rows_unlike_the_earlier_ones_change_nothing(unlike):
+    live = skyline.Stream()
+    live.push([[1, 2]])
+    with pytest.raises((skyline.DataError, TypeError)):
+        live.push(unlike)
+    assert live.front() == [[1, 2]]
+
+
+def test_the_flags_and_attributes_of_frames_do_not_keep_them_apart():
+    live = skyline.Stream(min="a")
+    for _ in range(2):
+        frame = pd.DataFrame({"a": [1]}).set_flags(allows_duplicate_labels=False)
+        frame.attrs["weights"] = np.zeros(2)
+        live.push(frame)
+    assert live.front()["a"].tolist() == [1, 1]
+
+
+def test_an_order_that_the_first_frame_lacked_is_refused():
+    live = skyline.Stream(min="c")
+    live.push(pd.DataFrame({"c": []}))
+    with pytest.raises(skyline.DataError, match="same order"):
+        live.push(pd.DataFrame({"c": pd.Categorical(["10", "1"], ["10", "1"], ordered=True)}))
+
+
+def test_advancing_to_the_time_of_a_held_row_expires_older_ones():
+    live = skyline.Stream(min="a", time="t", window="5s", lateness="3s")
+    live.push([{"t": 0, "a": 1}, {"t": 100, "a": 2}])
+    live.advance(100)
+    assert live.front() == []

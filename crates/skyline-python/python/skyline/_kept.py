@@ -30,7 +30,7 @@ class KeptRows:
 
     def fit(self, rows: Table) -> tuple[KeptRows, Table]:
         """These rows and some new ones, in the same types. If that fails, nothing has changed."""
-        self.empty.check_joinable(rows)
+        (self._chunks[-1][1] if self._chunks else self.empty).check_joinable(rows)
         if rows.types() != self.empty.types():
             rows = rows.converted_to_fit(self.empty)
         if rows.types() == self.empty.types():

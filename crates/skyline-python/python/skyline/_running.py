@@ -49,7 +49,15 @@ class Running:
 
     def _check_orders(self, table: Table) -> None:
         """The first frame's ordered categoricals became preferences, which cannot change."""
-        for name, chain in self.asked.prefer if table.names == self.kept.empty.names else []:
+        if table.names != self.kept.empty.names:
+            return
+        for name in self.asked.min + self.asked.max:
+            if table.order(_core.position(table.names, name)):
+                raise DataError(
+                    f"column {name!r} has an order, but had none in the first frame; "
+                    "give it the same order in every frame"
+                )
+        for name, chain in self.asked.prefer:
             column = _core.position(table.names, name)
             first = self.kept.empty.order(column)
             now = table.order(column) if first and chain in (first, first[::-1]) else None

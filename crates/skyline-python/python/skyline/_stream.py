@@ -74,7 +74,8 @@ class Stream:
     def advance(self, time: Any) -> Any:
         """Let the time come with no row, so that rows expire. An earlier time does nothing.
 
-        With `lateness`, the skyline stays that far behind, as it does after a row of this time.
+        With `lateness`, the skyline moves to that far behind this time. A push alone moves it only
+        to the last row that it releases.
         """
         if self._asked.time is None:
             raise QueryError("advance needs a stream with time=")

@@ -69,8 +69,12 @@ class ListTable(Table):
         return True
 
     def check_joinable(self, later: Table) -> None:
-        """Each row of a list comes back as it was, so their columns may differ."""
+        """Each dict comes back as it was, so their keys may differ."""
         if not isinstance(later, ListTable):
+            super().check_joinable(later)
+        elif not self.is_blank and self.is_positional != later.is_positional:
+            raise TypeError("the rows of a stream must all be lists or all be dicts")
+        elif not self.is_blank and self.is_positional:
             super().check_joinable(later)
 
     def with_changes(self, changes: Changes) -> Any:

@@ -71,7 +71,10 @@ class PandasTable(Table):
         return PandasTable(self.data.take(rows))
 
     def copy(self) -> Table:
-        return PandasTable(self.data.copy())
+        frame = self.data.copy()
+        # Either could keep the rows of several frames from being joined.
+        frame.attrs, frame.flags.allows_duplicate_labels = {}, True
+        return PandasTable(frame)
 
     def joined(self, tables: Sequence[Table]) -> Table:
         frames = [table.data for table in tables]
