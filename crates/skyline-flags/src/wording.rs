@@ -47,15 +47,16 @@ pub(crate) fn of_error(error: &Error) -> String {
             return "--checkpoint follows one input; name only one".into();
         }
         Error::Syntax { fault, .. } => match fault {
-            Malformed::OtherEncoding { .. } => "correct it, or give --encoding",
+            Malformed::OtherEncoding { .. } => "correct it, or give --encoding with the right one",
             Malformed::Undecodable { .. } => "correct them, or check --encoding",
             Malformed::Width { expected, found, .. } if *found == expected + 1 => {
                 "if the rows start with R's row names, give that column a name; --bad-lines skip \
                  leaves stray lines out"
             }
-            Malformed::Width { .. } | Malformed::Json { .. } | Malformed::TextAfterQuote => {
-                "--bad-lines skip leaves stray lines out"
-            }
+            Malformed::Width { .. }
+            | Malformed::Json { .. }
+            | Malformed::TextAfterQuote
+            | Malformed::UnclosedQuote => "--bad-lines skip leaves stray lines out",
             _ => return error.to_string(),
         },
         Error::AbsentKey { .. } => {
@@ -84,6 +85,9 @@ fn of_table_error(error: &TableError) -> String {
             "the flags disagree on what is better in column {}; name it only once",
             quoted(column)
         ),
+        TableError::NoSuchColumn { columns, .. } if columns.first().is_some_and(|it| it.starts_with("{\"")) => {
+            format!("{error}; JSON Lines must start with an object, so leave out the text above, as `grep '^{{'` does")
+        }
         TableError::NoSuchColumn { name, columns, .. }
             if name.parse::<u32>().is_ok() || columns.first().is_some_and(|it| it.starts_with('#')) =>
         {

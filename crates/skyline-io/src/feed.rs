@@ -12,8 +12,8 @@ use crate::ahead::{Ahead, Task, Tasks, lock};
 use crate::error::Error;
 use crate::reading::Reading;
 
-/// A pipe that gives no record for this long is silent.
-const SILENCE: Duration = Duration::from_millis(100);
+/// A pipe that gives no row for this long is silent.
+pub(crate) const SILENCE: Duration = Duration::from_millis(100);
 
 /// Each task makes the next block.
 pub(crate) type Blocks<B> = Tasks<Result<B, Error>>;

@@ -7,10 +7,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skyline_core::Tick;
 use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Problem, Query};
 
 use crate::columnar::Completion;
 use crate::error::Error;
+use crate::feed::SILENCE;
 use crate::layout::Layout;
 use crate::notice::Notice;
 use crate::reading::Reading;
@@ -41,6 +43,8 @@ pub struct Input {
     has_ended: bool,
     /// Whether rows that wait for late ones are released at the end.
     is_last_run: bool,
+    /// When, by the clock, a pipe began to give only records that are left out.
+    rowless_since: Option<Tick>,
     notices: Notices,
 }
 
@@ -80,6 +84,7 @@ impl Input {
             failure: None,
             has_ended: false,
             is_last_run: !reading.resumable,
+            rowless_since: None,
             notices: Notices::default(),
         };
         if reading.measures_from_zero {
@@ -128,13 +133,21 @@ impl Input {
     }
 
     fn read(&mut self, most: usize) -> Result<Option<Batch>, Error> {
-        if let Some(clock) = self.reading.clock
-            && self.table.is_silent(&self.intake)
-        {
-            return Ok(Some(self.intake.advance(clock())));
+        let clock = self.reading.clock.filter(|_| !self.is_file());
+        if let Some(clock) = clock {
+            let is_long_ago =
+                |since: &mut Tick| clock().abs_diff(*since) >= SILENCE.as_nanos() as u64;
+            if self.rowless_since.take_if(is_long_ago).is_some()
+                || self.table.is_silent(&self.intake)
+            {
+                return Ok(Some(self.intake.advance(clock())));
+            }
         }
-        let mut notices = Vec::new();
+        let (mut notices, rows_before) = (Vec::new(), self.timely_rows());
         if let Some((batch, outcome)) = self.table.take(&mut self.intake, most, &mut notices)? {
+            let is_rowless = self.timely_rows() == rows_before;
+            self.rowless_since =
+                self.rowless_since.or(clock.map(|now| now())).filter(|_| is_rowless);
             self.notice(notices);
             self.notice_omissions();
             self.failure = outcome.err().filter(|error| !self.settles(error));
@@ -150,6 +163,12 @@ impl Input {
         self.notations.push(self.current_notation());
         self.table = table;
         self.begin_table(notices).map(|()| Some(self.intake.release(false)))
+    }
+
+    /// How many records so far have moved time on, or could have.
+    fn timely_rows(&self) -> u64 {
+        let counts = self.intake.counts();
+        counts.read.saturating_sub(counts.skipped + counts.dropped + counts.bad)
     }
 
     /// At the end of a file that may grow, goes on as if it never will.

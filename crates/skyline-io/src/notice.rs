@@ -51,6 +51,8 @@ pub enum Notice {
     FirstDropped(String),
     /// The last record of a file starts on this line, has no end yet, and waits for a later run.
     Unfinished(u64),
+    /// This many rows still waited for late ones when the reading stopped, with no later run to come.
+    Unreleased(u64),
     /// The notice is about one of several files.
     InFile(PathBuf, Box<Notice>),
 }
@@ -140,6 +142,9 @@ impl fmt::Display for Notice {
                 f,
                 "line {line} has no end yet, so it is left for the next run; if it is whole, end it"
             ),
+            Self::Unreleased(count) => {
+                write!(f, "left out {} still held for late ones", rows(count))
+            }
             Self::InFile(path, notice) => write!(f, "{}: {notice}", path.display()),
         }
     }

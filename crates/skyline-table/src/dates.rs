@@ -74,25 +74,15 @@ fn parse_iso(text: &str) -> Option<i128> {
         None if pieces.time_zone_annotation().is_some() => return None,
         None => 0,
     };
-    let clock = pieces.time().map_or(civil::Time::midnight(), |clock| without_leap(clock, text));
-    let local = pieces.date().to_datetime(clock);
-    Some(
-        local.duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_nanos()
-            - i128::from(offset) * 1_000_000_000,
-    )
-}
-
-/// jiff reads second 60 as 59 and keeps its fraction, so time would run backwards. Here all of a leap
-/// second is the last moment of the second before, at the text's own precision.
-fn without_leap(clock: civil::Time, text: &str) -> civil::Time {
-    if clock.second() != 59 {
-        return clock;
-    }
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
-    let is_leap = whole.contains(":60") || whole.contains("5960");
-    let is_fine = fraction.bytes().take_while(u8::is_ascii_digit).count() > 6;
-    let last = if is_fine { 999_999_999 } else { 999_999_000 };
-    if is_leap { civil::time(clock.hour(), clock.minute(), 59, last) } else { clock }
+    let clock = pieces.time().unwrap_or(civil::Time::midnight());
+    let local =
+        pieces.date().to_datetime(clock).duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0));
+    // jiff reads second 60 as 59 and keeps its fraction, so time would run backwards. Here all of a
+    // leap second is the start of the next minute.
+    let whole = text.split(['.', ',']).next().unwrap_or(text);
+    let is_leap = clock.second() == 59 && (whole.contains(":60") || whole.contains("5960"));
+    let leap = if is_leap { 1_000_000_000 - i128::from(clock.subsec_nanosecond()) } else { 0 };
+    Some(local.as_nanos() + leap - i128::from(offset) * 1_000_000_000)
 }
 
 /// A name may be cut short to three letters.
@@ -205,8 +195,8 @@ mod tests {
             ("1970-01-01 00:00:00.5 -0700 MST m=+0.01", 7 * hour + SECOND / 2),
             ("Thu Jan 01 1970 01:00:00 GMT+0100 (Central European Time)", 0),
             ("1970-01-01T00:00:00.1234567891Z", 123_456_789),
-            ("1969-12-31T23:59:60.2Z", -1000),
-            ("1970-01-01 05:29:60.2000000+05:30", -1),
+            ("1969-12-31T23:59:60.2Z", 0),
+            ("1970-01-01 05:29:60.2000000+05:30", 0),
             ("1969-12-31T23:59:59.5960Z", -404_000_000),
         ] {
             assert_eq!(parse_date(text, &mut None), Ok(Some(time)), "{text}");

@@ -32,6 +32,14 @@ pub(crate) struct Learnt {
     pub(crate) time_style: Option<Style>,
 }
 
+impl Learnt {
+    /// Unlike a clone, it allocates nothing.
+    fn copy_from(&mut self, other: &Self) {
+        (self.notation, self.time_style) = (other.notation, other.time_style);
+        self.numbers.copy_from_slice(&other.numbers);
+    }
+}
+
 #[derive(Debug)]
 struct ValueColumn {
     worst: f64,
@@ -112,6 +120,8 @@ impl Decoder {
         let has_only_values =
             self.query.names().count() == width && self.query.tolerances.is_empty();
         let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
+        // A record that is skipped as bad must settle nothing.
+        let mut before = self.query.question.skips_bad_records.then(|| self.learnt.clone());
         while let Some(record) = range.clone().next() {
             if expects_plain && !tile.records.contains(&record) {
                 tile.read(records, range.clone(), width, &self.learnt.notation);
@@ -128,16 +138,16 @@ impl Decoder {
             if is_plain && has_only_values {
                 decoded.rows.records.push(record as u32);
             } else {
+                before.iter_mut().for_each(|before| before.copy_from(&self.learnt));
                 let outcome = self.finish(records, record, is_plain, gate.as_deref_mut(), decoded);
                 // A record that gave no row may have left some of its values.
                 decoded.rows.values.truncate(decoded.rows.records.len() * width);
-                match outcome {
-                    Err(fault)
-                        if self.query.question.skips_bad_records && fault.1.is_unreadable() =>
-                    {
+                match (outcome, &before) {
+                    (Err(fault), Some(before)) if fault.1.is_unreadable() => {
+                        self.learnt.copy_from(before);
                         decoded.bad.add(record, fault);
                     }
-                    outcome => outcome?,
+                    (outcome, _) => outcome?,
                 }
                 expects_plain = is_plain || self.expects_plain();
             }

@@ -79,7 +79,7 @@ pub(crate) fn read_duration(text: &str) -> Option<i128> {
     if let Some((days, clock)) = text.rsplit_once(' ').filter(|(_, clock)| clock.contains(':')) {
         return Some(by_jiff(days.trim_end_matches([',', ' ']))? + by_jiff(clock)?);
     }
-    parse_duration(text).ok().map(i128::from).or_else(|| by_jiff(text))
+    parse_duration(text).ok().map(i128::from).or_else(|| by_jiff(&text.replace('μ', "u")))
 }
 
 #[cfg(test)]

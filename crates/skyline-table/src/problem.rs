@@ -59,7 +59,9 @@ pub enum Problem {
     #[error("is a date, but the times before it are numbers; write it as a number")]
     TimeIsDate,
 
-    #[error("has too many digits to compare exactly; scale the column down")]
+    #[error(
+        "has too many digits to compare exactly; scale the column down, or write floats with a point"
+    )]
     IntegerTooLong,
     #[error("has too many digits to compare exactly; round the column to 15, or make it floats")]
     DecimalTooLong,
@@ -67,7 +69,7 @@ pub enum Problem {
     TooLarge,
     #[error(
         "cannot be compared exactly with the column's first value (0 in a cluster), or the \
-         query's, in 64 bits; round the column to fewer digits"
+         query's, in 64 bits; round the column to fewer digits, or write floats with a point or an exponent"
     )]
     Inexact,
     #[error(

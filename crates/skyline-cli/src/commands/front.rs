@@ -1,9 +1,8 @@
 //! `skyline front`: the skyline when the input ends.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use skyline_flags::{Failure, tell};
 use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
 use skyline_table::{FrontSettings, Member, Pick};
@@ -39,7 +38,7 @@ pub(crate) struct Front {
     distinct: bool,
 
     /// Also draw it as SVG: a scatter for two columns, parallel coordinates for more
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path))]
+    #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
     /// In the plot, name the skyline's rows by this column
@@ -55,20 +54,22 @@ pub(crate) struct Front {
 }
 
 /// Under the name of another kind of picture, no viewer would open the file.
-fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+fn check_plot_name(path: &Path) -> Result<(), Failure> {
     const OTHERS: &[&str] =
         &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "pdf", "eps"];
-    match path.extension() {
-        Some(ending) if OTHERS.iter().any(|other| ending.eq_ignore_ascii_case(other)) => Err(
-            "plots are SVG, so end the name in .svg; a tool such as rsvg-convert makes other kinds",
-        ),
-        _ => Ok(path),
+    let ending = path.extension().unwrap_or_default();
+    if OTHERS.iter().any(|other| ending.eq_ignore_ascii_case(other)) {
+        return Err(Failure::Usage(
+            "plots are SVG, so end the name of --plot in .svg; a tool such as rsvg-convert makes other kinds".into(),
+        ));
     }
+    Ok(())
 }
 
 impl Front {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
+        self.plot.iter().try_for_each(|path| check_plot_name(path))?;
         let mut reading = job.reading();
         reading.defers_columns = true;
         let query = job.query(&[("--plot", self.plot.as_deref())])?;

@@ -47,7 +47,7 @@ pub(crate) struct Watch {
     checkpoint_every: u64,
 
     /// In place of changes, print the whole skyline at each multiple of this time (1m) or count of rows (1000)
-    #[arg(long, value_name = "EVERY")]
+    #[arg(long, value_name = "EVERY", value_parser = interval)]
     snapshot: Option<Length>,
 
     /// While no row comes, let --time go on with the system clock, less --lateness
@@ -139,6 +139,10 @@ impl Watch {
             outcome => outcome,
         }
     }
+}
+
+fn interval(text: &str) -> Result<Length, &'static str> {
+    text.parse().map_err(|_| "give a number of rows (1000) or a duration (1m), above 0")
 }
 
 fn snapshots(query: &Query, every: Length) -> Result<Snapshots, Failure> {

@@ -22,7 +22,26 @@ fn bad_lines_are_skipped_and_counted_and_the_first_is_shown() {
 
 #[test]
 fn a_stray_quote_does_not_take_good_rows_with_it() {
-    assert_refused("front --min a --bad-lines skip", "a,b\n\"5,1\n1,1\n\"x\",1\n", 1, "line 2");
+    let many = "7,1\n".repeat(200);
+    for after in ["2,\"x\"\n", "", &many] {
+        let outcome = run("front --min a --bad-lines skip", format!("a,b\n\"5,1\n1,1\n{after}"));
+        assert_eq!(outcome.stdout, "a,b\n1,1\n");
+        assert!(outcome.stderr.ends_with("skipped 1 row that could not be read\n"), "{outcome:?}");
+    }
+    assert_eq!(
+        run("front --min a --bad-lines skip", "a,b\n1,\"x\ny\"\n").stdout,
+        "a,b\n1,\"x\ny\"\n"
+    );
+    assert_refused("front --min a --bad-lines skip", "a,b\n\"5,1\n1,1\nx\"\n", 1, "line 2");
+}
+
+#[test]
+fn a_skipped_line_does_not_decide_how_good_ones_are_read() {
+    let command = "front --min a,b --bad-lines skip";
+    assert_eq!(run(command, "a,b\n\"1,5\",oops\n5.5,1\n").stdout, "a,b\n5.5,1\n");
+    let torn = b"n,a,b\n\xc3\n\xc3\xa9,1,1\n";
+    assert_refused(command, torn, 1, "--encoding");
+    assert_eq!(run(&format!("{command} --encoding utf-8"), torn).stdout, "n,a,b\né,1,1\n");
 }
 
 #[test]

@@ -62,5 +62,6 @@ fn the_row_names_of_r_never_shift_columns_in_silence() {
     assert_refused("front --min a", "\"a\" \"b\"\n\"1\" 7 8\n", 1, "row names");
     let named = run("front --min b", "\"a\",\"b\"\n\"Fiat\",7,\n\"Audi\",3,\n");
     assert_eq!(named.stderr.matches("row names").count(), 1);
-    assert_eq!(run("front --min a", "a,b\n1,7,\n").stderr, "");
+    assert!(run("front --min b", "a\tb\nFiat\t7\t\n").stderr.contains("row names"));
+    assert_eq!(run("front --min a", "a,b,\n1,7,\n").stderr, "");
 }

@@ -106,7 +106,10 @@ impl Input {
             counted(counts.dropped, Notice::Dropped),
             counted(counts.filtered, Notice::AllFiltered)
                 .filter(|_| counts.filtered == counts.read),
-            counted(held, Notice::HeldBack),
+            counted(
+                held,
+                if self.reading.resumable { Notice::HeldBack } else { Notice::Unreleased },
+            ),
             self.notices.incomplete_line.map(Notice::Incomplete),
             self.table.text().and_then(|reader| reader.unfinished).map(Notice::Unfinished),
             self.mixes_notations().then_some(Notice::MixedNotations),

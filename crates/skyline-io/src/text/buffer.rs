@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::charset::Charset;
-use super::csv::{Framer, Framing};
+use super::csv::{Framer, Framing, MOST_OPEN_LINES};
 use crate::error::{Error, Malformed};
 use crate::prefix::Prefix;
 use crate::reading::Pipe;
@@ -14,9 +14,6 @@ const FIRST_SIZE: usize = 64 << 10;
 
 /// An unclosed quote makes one record of all that follows. This bounds the memory it can take.
 const LONGEST_RECORD: usize = 64 << 20;
-
-/// In a file that may grow, a quote that has been open for more lines than this is a fault.
-const MOST_UNFINISHED_LINES: u64 = 100;
 
 /// A point between records. It holds all that the text before it means for the text after it.
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +122,7 @@ impl Buffer {
     }
 
     pub(super) fn framing(&self, delimiter: Option<u8>) -> Framing {
-        Framing { delimiter, comment: self.comment }
+        Framing { delimiter, comment: self.comment, skips_malformed: false }
     }
 
     /// The whole lines that have been read and not yet taken, but for blank ones and comments.
@@ -181,16 +178,18 @@ impl Buffer {
     /// Takes all the whole records there are, once there is one and `least` bytes have been read.
     pub(super) fn next_chunk(
         &mut self,
-        delimiter: Option<u8>,
+        framing: Framing,
         least: usize,
     ) -> Result<Option<Chunk>, Error> {
-        let framing = self.framing(delimiter);
         let mut framer = Framer::new(framing);
         let (length, is_unfinished) = loop {
             let is_enough = self.ahead().len() >= least || self.ended || self.failure.is_some();
             match is_enough.then(|| framer.last_end(self.lasting())).flatten() {
                 Some(end) => break (end + 1, false),
                 None if self.ended && self.awaits_more() => break (self.ahead().len(), true),
+                None if self.ended && framing.skips_malformed && !self.ahead().is_empty() => {
+                    break (self.ahead().len(), false);
+                }
                 None if self.ended => return self.check_end().map(|()| None),
                 None => match self.failure.take() {
                     Some(failure) => return Err(self.noting_incomplete_line(failure)),
@@ -204,7 +203,7 @@ impl Buffer {
         if self.point.charset == Charset::Unknown && !bytes.is_ascii() {
             let mut rest = &bytes[..];
             while self.point.charset == Charset::Unknown
-                && let Some(end) = Framer::new(framing).first_end(rest)
+                && let Some(end) = framing.end_in_chunk(rest)
             {
                 if !framing.is_comment(rest) {
                     // While the character set is unknown, no record is refused.
@@ -222,7 +221,7 @@ impl Buffer {
         end.pass_lines(self.ahead());
         self.may_grow
             && !self.ahead().is_empty()
-            && end.line - self.point.line <= MOST_UNFINISHED_LINES
+            && end.line - self.point.line <= MOST_OPEN_LINES as u64
     }
 
     fn noting_incomplete_line(&self, mut failure: Error) -> Error {

@@ -17,8 +17,15 @@ pub(super) const BLANKS: u8 = b' ';
 /// Each field costs far more memory than its one byte, so a record's length alone is no bound.
 pub(super) const MOST_FIELDS: usize = 250_000;
 
+/// Where a quote may be a stray one, or its end may be yet to come, it is given this many lines to close.
+pub(super) const MOST_OPEN_LINES: usize = 100;
+
 fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t')
+}
+
+pub(super) fn first_line_end(bytes: &[u8]) -> Option<usize> {
+    memchr2(b'\n', b'\r', bytes)
 }
 
 /// What tells where a record ends.
@@ -27,6 +34,8 @@ pub(super) struct Framing {
     /// With none, quotes mean nothing and a record is a line.
     pub(super) delimiter: Option<u8>,
     pub(super) comment: Option<u8>,
+    /// Whether a line whose quote does not close in good order is a record of its own, to be skipped.
+    pub(super) skips_malformed: bool,
 }
 
 impl Framing {
@@ -35,6 +44,12 @@ impl Framing {
     pub(super) fn is_comment(self, bytes: &[u8]) -> bool {
         let is_indent = |byte: &&u8| **byte == b' ' || (**byte == b'\t' && self.has_blanks());
         self.comment.is_some_and(|mark| bytes.iter().find(|byte| !is_indent(byte)) == Some(&mark))
+    }
+
+    /// The end of the first record of a chunk. A quote that is open at the chunk's end never closes.
+    pub(super) fn end_in_chunk(self, bytes: &[u8]) -> Option<usize> {
+        let end = Framer::new(self).first_end(bytes);
+        end.or_else(|| first_line_end(bytes).filter(|_| self.skips_malformed))
     }
 
     fn has_blanks(self) -> bool {
@@ -51,6 +66,7 @@ pub(super) struct Framer {
     in_quotes: bool,
     /// Just past the last closing quote. A quote there makes the two one quote of the text.
     closed_at: Option<usize>,
+    quoted_lines: usize,
 }
 
 impl Framer {
@@ -63,12 +79,28 @@ impl Framer {
         while let Some(found) = memchr3(b'\n', b'\r', b'"', &bytes[self.scanned..]) {
             let at = self.scanned + found;
             if self.ends_record(bytes, at) {
-                return Some(at);
+                return if self.has_stray_quote(&bytes[..at]) {
+                    first_line_end(bytes)
+                } else {
+                    Some(at)
+                };
+            } else if bytes[at] != b'"' && !bytes[..=at].ends_with(b"\r\n") {
+                self.quoted_lines += 1;
+                if self.framing.skips_malformed && self.quoted_lines > MOST_OPEN_LINES {
+                    return first_line_end(bytes);
+                }
             }
             self.scanned = at + 1;
         }
         self.scanned = bytes.len();
         None
+    }
+
+    fn has_stray_quote(&self, record: &[u8]) -> bool {
+        let is_malformed = |delimiter| Fields::default().split(record, delimiter).is_err();
+        self.framing.skips_malformed
+            && self.quoted_lines > 0
+            && self.framing.delimiter.is_some_and(is_malformed)
     }
 
     /// The position of the last line end that is not quoted, among the bytes that are new.
@@ -79,6 +111,16 @@ impl Framer {
             return memrchr2(b'\n', b'\r', new).map(|found| start + found);
         }
         let mut last = None;
+        if self.framing.skips_malformed {
+            while let Some(length) = Self::new(self.framing).first_end(&bytes[self.record_start..])
+            {
+                last = Some(self.record_start + length);
+                self.record_start += length + 1;
+            }
+            // No later call may take the short way over a quote that is still open.
+            self.in_quotes = true;
+            return last;
+        }
         for at in Marks::new(new, b'"').positions().map(|found| start + found) {
             if self.ends_record(bytes, at) {
                 (last, self.record_start) = (Some(at), at + 1);

@@ -8,6 +8,7 @@ use skyline_table::{Header, Intake, Mark, Notation, Query};
 use super::block::{Block, LeftOut};
 use super::buffer::{Buffer, Point};
 use super::charset::Charset;
+use super::csv::Framing;
 use super::keys::Keys;
 use super::splitter::Splitter;
 use super::{heading, opening};
@@ -110,17 +111,18 @@ impl TextReader {
     fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
         let delimiter =
             if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
+        let skips_malformed = query.question().skips_bad_records;
+        let framing = Framing { skips_malformed, ..buffer.framing(delimiter) };
         let splitter = Arc::new(Splitter {
-            framing: buffer.framing(delimiter),
+            framing,
             header: self.layout.header.clone(),
             has_quoted_header: self.layout.header_text.starts_with(b"\""),
             columns: self.columns.clone(),
             transcoded: self.transcoded,
-            skips_malformed: query.question().skips_bad_records,
         });
         let (least, mut has_failed) = (if self.is_file { CHUNK } else { 1 }, false);
         Box::new(std::iter::from_fn(move || {
-            let chunk = (!has_failed).then(|| buffer.next_chunk(delimiter, least))?.transpose()?;
+            let chunk = (!has_failed).then(|| buffer.next_chunk(framing, least))?.transpose()?;
             has_failed = chunk.is_err();
             let splitter = splitter.clone();
             Some(Box::new(move || chunk.map(|chunk| splitter.split(chunk))) as Task<_>)

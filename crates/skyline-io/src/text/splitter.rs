@@ -14,7 +14,7 @@ use skyline_table::Header;
 use super::block::{Block, Entry, LeftOut, Span};
 use super::buffer::{Chunk, Point};
 use super::charset::Charset;
-use super::csv::{BLANKS, Fields, Framer, Framing, MOST_FIELDS};
+use super::csv::{BLANKS, Fields, Framing, MOST_FIELDS, first_line_end};
 use super::json::ABSENT;
 use super::marks::{Marks, Positions};
 use crate::error::Malformed;
@@ -34,7 +34,6 @@ pub(super) struct Splitter {
     pub(super) columns: Vec<usize>,
     /// The encoding that the text was turned into UTF-8 from.
     pub(super) transcoded: Option<&'static Encoding>,
-    pub(super) skips_malformed: bool,
 }
 
 struct Splitting<'a> {
@@ -125,7 +124,7 @@ impl Splitting<'_> {
                 self.point.pass_line(chunk[end]);
                 start = end + 1;
             } else {
-                let length = Framer::new(*framing).first_end(&chunk[start..]);
+                let length = framing.end_in_chunk(&chunk[start..]);
                 let end = start + length.ok_or(Malformed::UnclosedQuote)?;
                 if !is_comment && let Err(fault) = self.split_carefully(start..end) {
                     self.skip_or_fail(fault, start..end)?;
@@ -138,12 +137,16 @@ impl Splitting<'_> {
         Ok(())
     }
 
-    /// A record of several lines is never skipped, since a stray quote may have made it of good rows.
     #[cold]
     fn skip_or_fail(&mut self, fault: Malformed, record: Range<usize>) -> Result<(), Malformed> {
-        let is_one_line = memchr2(b'\n', b'\r', &self.chunk[record]).is_none();
-        let is_stray = is_one_line && fault != Malformed::RowNames && !self.block.is_unfinished;
-        if !(self.splitter.skips_malformed && is_stray) {
+        let is_stray = match fault {
+            Malformed::RowNames => false,
+            // Valid UTF-8 is no accident, so it is the earlier line that was the stray one.
+            Malformed::OtherEncoding { .. } => self.point.charset == Charset::Utf8,
+            // Two stray quotes may have made one record of many good rows.
+            _ => first_line_end(&self.chunk[record]).is_none(),
+        };
+        if !(self.splitter.framing.skips_malformed && is_stray) || self.block.is_unfinished {
             return Err(fault);
         }
         self.block.left_out.malformed += 1;
@@ -266,7 +269,7 @@ impl Splitting<'_> {
             return Err(Malformed::Width { expected, found: spans.len() });
         }
         let first = spans[0].of(bytes);
-        if spans.len() == expected + 1 && self.splitter.has_quoted_header && record[0] == b'"' {
+        if spans.len() == expected + 1 {
             self.check_row_name(record, first)?;
         }
         if is_totals(first) {
@@ -280,7 +283,8 @@ impl Splitting<'_> {
     #[cold]
     fn check_row_name(&mut self, record: &[u8], first: &[u8]) -> Result<(), Malformed> {
         let is_all_quoted = memchr_iter(b'"', record).count() >= 2 * (self.spans.len() - 1);
-        if !first.is_empty() && first.iter().all(u8::is_ascii_digit) && !is_all_quoted {
+        let is_number = !first.is_empty() && first.iter().all(u8::is_ascii_digit);
+        if self.splitter.has_quoted_header && record[0] == b'"' && is_number && !is_all_quoted {
             return Err(Malformed::RowNames);
         }
         self.notice_once(Notice::MayBeRowName(self.point.line));

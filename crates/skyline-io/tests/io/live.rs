@@ -51,4 +51,13 @@ fn rows_are_released_expire_and_come_too_late_by_the_clock() {
         assert_eq!(changes, Vec::from_iter(expected), "at {now}");
     }
     assert_eq!(input.intake().counts().dropped, 1);
+
+    // A row that is left out does not break the silence, though the next is there to be read.
+    writer.write_all(b"1,1\n2,1\n").unwrap();
+    while input.intake().counts().dropped < 2 {
+        input.next_batch(1).unwrap();
+    }
+    NOW.store(200, Ordering::SeqCst);
+    let batch = input.next_batch(1).unwrap().unwrap();
+    assert_eq!(batch.withdrawals()[0].time, Some(198 * SECOND));
 }

@@ -19,13 +19,13 @@ impl Intake {
     /// less the lateness, so rows expire and held ones are released. A time that has passed does
     /// nothing, and neither does any before a row has shown how the table writes its times.
     pub fn advance(&mut self, time: Tick) -> Batch {
-        let is_later = self.decoder.learnt.time_style.is_some() && self.latest_time() < Some(time);
-        if is_later {
+        let is_new = self.decoder.learnt.time_style.is_some() && self.latest_time() <= Some(time);
+        if is_new {
             self.gate.advance(time, self.query().question.lateness);
         }
         let mut batch = self.release(false);
         let clock = Withdrawal { after: batch.len(), time: self.gate.watermark, key: [].into() };
-        batch.withdrawals.extend(is_later.then_some(clock));
+        batch.withdrawals.extend(is_new.then_some(clock));
         batch
     }
 

@@ -172,11 +172,19 @@ impl Tracker {
                 keep(id, record.into());
                 Some(())
             })?,
-            Self::Keyed(map) => map.restore(checkpoint, |bytes| {
-                let KeyedRow { id, key, record } = postcard::from_bytes(&bytes).ok()?;
-                keep(id, record.into());
-                Some((Key::from_slice(key), id))
-            })?,
+            Self::Keyed(map) => {
+                // The map checks its own ids, but not these copies of them, by which records are found.
+                let mut last = 0;
+                let note = map.restore(checkpoint, |bytes| {
+                    let KeyedRow { id, key, record } = postcard::from_bytes(&bytes).ok()?;
+                    last = (id > last).then_some(id)?;
+                    keep(id, record.into());
+                    Some((Key::from_slice(key), id))
+                })?;
+                (last <= map.arrivals())
+                    .then_some(note)
+                    .ok_or(skyline_core::Error::DamagedCheckpoint)?
+            }
         })
     }
 }

@@ -248,7 +248,7 @@ impl Watch {
     /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note.
     ///
     /// # Errors
-    /// As [`Skyline::restore`](skyline_core::Skyline::restore).
+    /// As [`Skyline::restore`](skyline_core::Skyline::restore). The watch is then of no further use.
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
         let mut store = Store::default();
         let note = self.skyline.restore(checkpoint, |id, bytes| {

@@ -31,12 +31,21 @@ fn buffer(bytes: &[u8], drip: usize) -> Buffer {
 }
 
 fn by_chunks(bytes: &[u8], delimiter: u8, width: usize, drip: usize) -> Table {
+    framed_by(
+        Framing { delimiter: Some(delimiter), comment: Some(b'#'), skips_malformed: false },
+        bytes,
+        width,
+        drip,
+    )
+}
+
+fn framed_by(framing: Framing, bytes: &[u8], width: usize, drip: usize) -> Table {
     let header = Header::new(vec![String::new(); width]);
     let (mut buffer, mut rows) = (buffer(bytes, drip), Vec::new());
-    let (framing, columns) = (buffer.framing(Some(delimiter)), (0..width).collect());
+    let columns = (0..width).collect();
     let splitter = Splitter { framing, header, columns, ..Splitter::default() };
     let mut read = || -> Result<(), Error> {
-        while let Some(chunk) = buffer.next_chunk(Some(delimiter), 1)? {
+        while let Some(chunk) = buffer.next_chunk(framing, 1)? {
             let block = splitter.split(chunk);
             for record in 0..block.len() {
                 let fields = (0..width).map(|column| block.field(record, column).text().into());
@@ -104,7 +113,9 @@ proptest! {
     ) {
         let bytes = pieces.concat();
         let expected = by_records(&bytes, delimiter, width);
+        let skipping = Framing { delimiter: Some(delimiter), comment: Some(b'#'), skips_malformed: true };
         for drip in [1, 5, 1000] {
+            prop_assert_eq!(framed_by(skipping, &bytes, width, drip), framed_by(skipping, &bytes, width, 2));
             prop_assert_eq!(&by_chunks(&bytes, delimiter, width, drip), &expected);
         }
     }
