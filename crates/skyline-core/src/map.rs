@@ -160,6 +160,14 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
         self.ledger.find(key).map(|label| &self.ledger.rows[label].payload)
     }
 
+    /// The arrival number of a key's live row.
+    pub fn id_of<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<RowId>
+    where
+        K: Borrow<Q>,
+    {
+        self.ledger.find(key).map(|label| self.ledger.rows[label].id)
+    }
+
     /// As [`Skyline::restore`](crate::Skyline::restore), for a map's [checkpoint](Self::checkpoint).
     /// `decode` makes each key and payload again.
     ///

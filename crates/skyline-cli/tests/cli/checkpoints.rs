@@ -141,15 +141,15 @@ fn a_pipe_can_go_on_after_a_bad_row_with_the_flag_that_was_suggested() {
 }
 
 #[test]
-fn a_keyed_row_with_an_id_that_has_not_come_is_damage() {
+fn a_keyed_row_with_another_rows_id_is_damage() {
     let folder = Folder::with(&[]);
     let command = folder.expand("watch --min a --key k --checkpoint @state");
-    rows(&command, "k,a\nonly,5\n");
+    rows(&command, "k,a\nonly,6\nonly,5\n");
     let mut state = folder.read("state");
     // A keyed row's payload starts with its id and the length of its key.
     let key = state.windows(4).position(|bytes| bytes == b"only").unwrap();
-    assert_eq!(state[key - 2], 1);
-    state[key - 2] = 2;
+    assert_eq!(state[key - 2], 2);
+    state[key - 2] = 1;
     state.truncate(state.len() - 4);
     state.extend(crc32fast::hash(&state).to_le_bytes());
     fs::write(folder.path("state"), state).unwrap();

@@ -51,6 +51,7 @@ fn a_row_that_is_commented_out_is_left_out_or_warned_of() {
         outcome.stderr.starts_with("line 3 ") && outcome.stderr.matches("--comment").count() == 1
     );
 
+    assert_eq!(rows("front --min a --comment % --delimiter space", "\t% title\na\n1\n"), ["1"]);
     let quotes = "% id,cost\nid,cost\n%,\"open\n\"%a\",5\n\"b\n%c\",5\n";
     assert_eq!(printed("front --min cost --comment %", quotes), "id,cost\n\"%a\",5\n\"b\n%c\",5\n");
     assert_eq!(rows("front --min p --comment #", "# log\n{\"p\":2}\n#{\"p\":1}\n"), ["2"]);

@@ -39,21 +39,17 @@ pub(super) struct Framing {
 }
 
 impl Framing {
-    /// Whether the line at the start of some bytes is a comment.
+    /// Whether the line at the start of some bytes is a comment. That must not depend on the
+    /// delimiter, which is unknown until the header has been found.
     #[inline]
     pub(super) fn is_comment(self, bytes: &[u8]) -> bool {
-        let is_indent = |byte: &&u8| **byte == b' ' || (**byte == b'\t' && self.has_blanks());
-        self.comment.is_some_and(|mark| bytes.iter().find(|byte| !is_indent(byte)) == Some(&mark))
+        self.comment.is_some_and(|mark| bytes.iter().find(|&&byte| byte != b' ') == Some(&mark))
     }
 
     /// The end of the first record of a chunk. A quote that is open at the chunk's end never closes.
     pub(super) fn end_in_chunk(self, bytes: &[u8]) -> Option<usize> {
         let end = Framer::new(self).first_end(bytes);
         end.or_else(|| first_line_end(bytes).filter(|_| self.skips_malformed))
-    }
-
-    fn has_blanks(self) -> bool {
-        self.delimiter == Some(BLANKS)
     }
 }
 

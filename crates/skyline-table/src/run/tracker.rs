@@ -173,17 +173,14 @@ impl Tracker {
                 Some(())
             })?,
             Self::Keyed(map) => {
-                // The map checks its own ids, but not these copies of them, by which records are found.
-                let mut last = 0;
                 let note = map.restore(checkpoint, |bytes| {
                     let KeyedRow { id, key, record } = postcard::from_bytes(&bytes).ok()?;
-                    last = (id > last).then_some(id)?;
                     keep(id, record.into());
                     Some((Key::from_slice(key), id))
                 })?;
-                (last <= map.arrivals())
-                    .then_some(note)
-                    .ok_or(skyline_core::Error::DamagedCheckpoint)?
+                // The map checks its own ids, but not these copies of them, by which records are found.
+                let is_sound = map.live().all(|(key, &id)| map.id_of(key) == Some(id));
+                is_sound.then_some(note).ok_or(skyline_core::Error::DamagedCheckpoint)?
             }
         })
     }
