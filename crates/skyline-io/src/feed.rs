@@ -27,7 +27,7 @@ enum Supply<B> {
     /// The caller reads, with any helpers, and waits for as long as a read does.
     Direct(Ahead<Drafted<B>>),
     /// Another thread reads, so the caller can stop waiting. It may hold the block that came next.
-    Relayed(Receiver<Drafted<B>>, Option<Drafted<B>>),
+    Relayed(Receiver<Drafted<B>>, Option<Box<Drafted<B>>>),
 }
 
 pub(crate) struct Feed<B> {
@@ -80,7 +80,8 @@ impl<B: Records> Feed<B> {
         let has_records = self.has_records();
         match &mut self.supply {
             Supply::Relayed(receiver, next @ None) if !has_records => {
-                let outcome = receiver.recv_timeout(SILENCE).map(|block| *next = Some(block));
+                let outcome =
+                    receiver.recv_timeout(SILENCE).map(|block| *next = Some(block.into()));
                 outcome == Err(RecvTimeoutError::Timeout)
             }
             _ => false,
@@ -95,7 +96,9 @@ impl<B: Records> Feed<B> {
             }
             let next = match &mut self.supply {
                 Supply::Direct(blocks) => blocks.next(),
-                Supply::Relayed(receiver, next) => next.take().or_else(|| receiver.recv().ok()),
+                Supply::Relayed(receiver, next) => {
+                    next.take().map(|block| *block).or_else(|| receiver.recv().ok())
+                }
             };
             let Some((block, draft)) = next.transpose()? else { return Ok(None) };
             self.current = Some(Current { left: 0..block.len(), block: Arc::new(block), draft });
