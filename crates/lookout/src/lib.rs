@@ -39,7 +39,7 @@ use std::collections::BinaryHeap;
 use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, State, Support, Task};
 #[doc(no_inline)]
 pub use skyline_core::*;
-use skyline_rtree::Point;
+use skyline_rtree::{Point, Tree};
 
 use removal::LabelledRows;
 use trees::Trees;
@@ -71,7 +71,7 @@ impl<const D: usize> Algorithm for LookOut<D> {
     fn start(&self, task: &Task) -> Box<dyn State> {
         Box::new(LookOutState::<D> {
             width: task.relation.width(),
-            trees: Trees::default(),
+            trees: Trees { live: Tree::metered(&task.meter), skyline: Tree::metered(&task.meter) },
             expiries: BinaryHeap::new(),
         })
     }

@@ -9,16 +9,18 @@ use skyline_rtree::{AntiDominanceRegion, BestFirst, DominanceRegion, Point, Tree
 /// does every row in it, and the search ends.
 pub(crate) fn is_skyline<const D: usize>(tree: &Tree<D>, key: &[f64; D]) -> bool {
     let mut traversal = BestFirst::new(tree, AntiDominanceRegion(key));
-    let mut beaten = false;
+    let (mut beaten, mut tests) = (false, 0);
     while !beaten && let Some(visit) = traversal.next() {
         match visit {
             Visit::Row(_) => beaten = true,
             Visit::Branch(branch) => traversal.expand(branch, |_, upper| {
+                tests += 1;
                 beaten |= dominates(upper, key);
                 !beaten
             }),
         }
     }
+    tree.meter().add_tests(tests);
     !beaten
 }
 
@@ -31,7 +33,9 @@ pub(crate) fn mini<const D: usize>(tree: &Tree<D>, expired: &[f64; D]) -> Vec<Po
         // Only the part of a box that lies in the region matters, so its corner moves up to that.
         let unbeaten = |lower: &[f64; D]| {
             let lower: [f64; D] = std::array::from_fn(|column| lower[column].max(expired[column]));
-            !found.iter().any(|candidate| dominates(&candidate.key, &lower))
+            let dominator = found.iter().position(|candidate| dominates(&candidate.key, &lower));
+            tree.meter().add_tests(dominator.map_or(found.len(), |position| position + 1));
+            dominator.is_none()
         };
         match visit {
             Visit::Branch(branch) if unbeaten(&branch.low()) => {

@@ -1,20 +1,22 @@
 //! A baseline in the manner of DCRS.
 
+mod rivals;
 mod tree;
 
 use std::collections::VecDeque;
 
 use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
-use skyline_core::{NEVER, Relation, RowId, Tick};
+use skyline_core::{NEVER, RowId, Tick};
 
 use crate::signs::{BySigns, Signs, WIDEST};
+use rivals::{Rivals, not_in};
 use tree::{Live, Node};
 
 /// A DCRS-style baseline, built from the SDRS paper's summary of Zhu, Li and Chen's algorithm.
 ///
 /// It keeps the whole window, in a divide-and-conquer tree for each orthant. Inner nodes hold the
 /// first and second skylines of the rows below them. Whenever those of a root change, it runs a
-/// window query for each point of its first skyline.
+/// window query for each point of its first skyline, on an index of those two.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Dcrs;
@@ -37,8 +39,7 @@ impl Algorithm for Dcrs {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         Box::new(DcrsState {
-            relation: task.relation.clone(),
-            live: Live::new(&task.relation),
+            live: Live::new(task),
             stamps: VecDeque::new(),
             orthants: BySigns::new(task.relation.width()),
         })
@@ -48,12 +49,13 @@ impl Algorithm for Dcrs {
 #[derive(Debug, Default)]
 struct Orthant {
     root: Node,
+    rivals: Rivals,
+    /// In order.
     results: Vec<u64>,
 }
 
 #[derive(Debug)]
 struct DcrsState {
-    relation: Relation,
     live: Live,
     /// The id and expiry of each live row, oldest first.
     stamps: VecDeque<(RowId, Tick)>,
@@ -62,7 +64,7 @@ struct DcrsState {
 
 impl DcrsState {
     fn signs(&self, row: u64) -> Signs {
-        Signs::of(self.live.key(row), self.relation.reverse_point().unwrap_or_default())
+        Signs::of(self.live.key(row), self.live.relation.reverse_point().unwrap_or_default())
     }
 
     fn id(&self, row: u64) -> RowId {
@@ -74,24 +76,19 @@ impl DcrsState {
     /// A result must be on its orthant's first skyline. And if any row excludes it, then so does
     /// one of a first or second skyline, so the window query looks no further.
     fn refresh(&mut self, changed: usize, journal: &mut Journal) {
+        let Orthant { root, rivals, .. } = &mut self.orthants.items_mut()[changed];
+        rivals.replace(&self.live, root.top_two().collect());
         for position in self.orthants.downstream(changed).collect::<Vec<_>>() {
-            let orthants = self.orthants.items();
-            let rivals: Vec<u64> = self
-                .orthants
-                .upstream(position)
-                .flat_map(|other| orthants[other].root.top_two())
-                .collect();
-            let excluded = |own: u64| {
-                let key = self.live.key(own);
-                rivals
-                    .iter()
-                    .any(|&rival| rival != own && self.relation.excludes(self.live.key(rival), key))
-            };
-            let results: Vec<u64> =
-                orthants[position].root.first_skyline().filter(|&row| !excluded(row)).collect();
-            // The journal nets those that stay.
-            orthants[position].results.iter().for_each(|&row| journal.leave(self.id(row)));
-            results.iter().for_each(|&row| journal.enter(self.id(row)));
+            let (orthants, upstream) =
+                (self.orthants.items(), Vec::from_iter(self.orthants.upstream(position)));
+            let is_excluded =
+                |row| upstream.iter().any(|&other| orthants[other].rivals.exclude(&self.live, row));
+            let Orthant { root, results: before, .. } = &orthants[position];
+            let mut results: Vec<u64> =
+                root.first_skyline().filter(|&row| !is_excluded(row)).collect();
+            results.sort_unstable();
+            not_in(before, &results).for_each(|row| journal.leave(self.id(row)));
+            not_in(&results, before).for_each(|row| journal.enter(self.id(row)));
             self.orthants.items_mut()[position].results = results;
         }
     }

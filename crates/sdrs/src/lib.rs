@@ -63,8 +63,7 @@ use algorithm::{Algorithm, State, Support, Task};
 #[must_use]
 pub struct Sdrs<const D: usize> {
     history: History,
-    /// Tests shrink it, so that short streams reach the trees.
-    most_recent: usize,
+    index: orthants::Index,
 }
 
 /// Which queries about part of the window an [`Sdrs`] is ready for.
@@ -84,12 +83,28 @@ pub enum History {
 impl<const D: usize> Sdrs<D> {
     /// Ready for [`last_n`], but not for [`between`].
     pub fn new() -> Self {
-        Self { history: History::default(), most_recent: orthants::MOST_RECENT }
+        Self { history: History::default(), index: orthants::Index::OURS }
     }
 
     /// Sets the queries that it is ready for.
     pub fn history(self, history: History) -> Self {
         Self { history, ..self }
+    }
+
+    /// Sets how many of each orthant's youngest points wait in a list, outside its R-trees. The
+    /// default is 64. The list is ours, and with few columns it does most of the work.
+    pub fn recent(mut self, points: usize) -> Self {
+        self.index.most_recent = points;
+        self
+    }
+
+    /// With `true`, it is the paper's form, which is slower: no list, a heap to find a predecessor
+    /// (Algorithm 2), and whole nodes that are discarded untested (Algorithm 3). It undoes
+    /// [`recent`](Self::recent).
+    pub fn as_published(self, is_as_published: bool) -> Self {
+        let index =
+            if is_as_published { orthants::Index::PUBLISHED } else { orthants::Index::OURS };
+        Self { index, ..self }
     }
 }
 
@@ -109,7 +124,8 @@ impl<const D: usize> Algorithm for Sdrs<D> {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        let orthants = Box::new(orthants::Points::<D>::new(&task.relation, self.most_recent));
+        let orthants =
+            Box::new(orthants::Points::<D>::new(&task.relation, self.index, &task.meter));
         Box::new(state::SdrsState::new(orthants, self.history))
     }
 }
@@ -125,9 +141,9 @@ mod tests {
         let queries = Suite::new()
             .reverse()
             .sub_windows(|skyline, n1, n2| Some(between(skyline, n1, n2).unwrap()));
-        for most_recent in [0, 1, 3] {
-            let (sdrs, seed) =
-                (Sdrs::<4> { history: History::None, most_recent }, most_recent as u64);
+        let ours = Sdrs::<4>::new().history(History::None);
+        let forms = [ours.recent(0), ours.recent(1), ours.as_published(true), ours.recent(3)];
+        for (seed, sdrs) in (0..).zip(forms) {
             Suite::new().reverse().windows_per_group().seed(seed).check(sdrs).unwrap();
             queries.clone().cases(150).seed(seed).check(sdrs.history(History::Full)).unwrap();
         }

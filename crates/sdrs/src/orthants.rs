@@ -5,17 +5,28 @@ mod regions;
 
 use std::fmt::Debug;
 
-use skyline_core::algorithm::Entry;
+use skyline_core::algorithm::{Entry, Meter};
 use skyline_core::{Relation, RowId, Tick};
 use skyline_rtree::Point;
 
 use crate::signs::{BySigns, Signs};
-use orthant::Orthant;
+use orthant::{Arrival, Orthant};
 use regions::Regions;
 
-/// How many of an orthant's youngest points wait in a list, outside its trees. With none, a
-/// row takes about twice as long; 32 and 128 are within a tenth of this.
-pub(crate) const MOST_RECENT: usize = 64;
+/// How an orthant's points are kept and searched.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Index {
+    /// How many of the youngest wait in a list, outside the trees.
+    pub(crate) most_recent: usize,
+    /// Whether the trees are searched by the paper's Algorithms 2 and 3.
+    is_as_published: bool,
+}
+
+impl Index {
+    /// Lists of 32 and 128 points are within a tenth of this one's time.
+    pub(crate) const OURS: Self = Self { most_recent: 64, is_as_published: false };
+    pub(crate) const PUBLISHED: Self = Self { most_recent: 0, is_as_published: true };
+}
 
 /// A row that an arrival semi-dominates.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +49,8 @@ pub(crate) trait Orthants: Debug + Send + Sync {
 pub(crate) struct Points<const D: usize> {
     regions: Regions<D>,
     orthants: BySigns<Orthant<D>>,
-    most_recent: usize,
+    index: Index,
+    meter: Meter,
     /// The positions of the orthants that an arrival reaches.
     reached: Vec<usize>,
 }
@@ -50,12 +62,13 @@ fn labelled<const D: usize>(id: RowId, key: &[f64]) -> Point<D> {
 }
 
 impl<const D: usize> Points<D> {
-    pub(crate) fn new(relation: &Relation, most_recent: usize) -> Self {
+    pub(crate) fn new(relation: &Relation, index: Index, meter: &Meter) -> Self {
         let query = labelled::<D>(0, relation.reverse_point().unwrap_or_default()).key;
         Self {
             regions: Regions::around(query),
             orthants: BySigns::new(relation.width()),
-            most_recent,
+            index,
+            meter: meter.clone(),
             reached: Vec::new(),
         }
     }
@@ -74,26 +87,30 @@ impl<const D: usize> Orthants for Points<D> {
             return None;
         }
         let own = self.orthants.position(signs);
+        let (index, meter) = (self.index, &self.meter);
         let predecessor = {
             let (region, orthants) = (self.regions.excluding(&point.key), self.orthants.items());
-            self.orthants.upstream(own).filter_map(|at| orthants[at].youngest_in(&region)).max()
+            self.orthants
+                .upstream(own)
+                .filter_map(|at| orthants[at].youngest_in(&region, index, meter))
+                .max()
         };
 
         self.reached.extend(self.orthants.downstream(own));
         {
-            let excluded = self.regions.excluded_by(&point.key);
-            let covered = self.regions.covered_by(&point.key);
-            for &position in &self.reached {
+            let (regions, key) = (&self.regions, &point.key);
+            let arrival = Arrival {
+                excluded: regions.excluded_by(key),
+                covered: regions.covered_by(key),
+                covers_box: |low: &_, high: &_| regions.covers_box(key, low, high),
                 // The predecessor stays, or the retained rows would not explain why this one waits.
-                self.orthants.items_mut()[position].demote(
-                    &excluded,
-                    &covered,
-                    predecessor,
-                    victims,
-                );
+                spared: predecessor,
+            };
+            for &position in &self.reached {
+                self.orthants.items_mut()[position].demote(&arrival, index, meter, victims);
             }
         }
-        self.orthants.items_mut()[own].insert(point, self.most_recent);
+        self.orthants.items_mut()[own].insert(point, index, meter);
         // From the back, since dropping an orthant moves only those behind it.
         while let Some(position) = self.reached.pop() {
             self.drop_if_empty(position);
@@ -114,7 +131,8 @@ mod tests {
 
     #[test]
     fn rows_that_drift_away_are_not_visited_again_and_again() {
-        let mut points = Points::<2>::new(&Relation::reverse([0.0, 0.0]), MOST_RECENT);
+        let mut points =
+            Points::<2>::new(&Relation::reverse([0.0, 0.0]), Index::OURS, &Meter::default());
         let mut victims = Vec::new();
         for id in 1..=5000 {
             assert_eq!(

@@ -142,3 +142,18 @@ fn queries_out_of_range_or_without_history_are_refused() {
         Err(SubWindowError::NoHistory { needed: History::Full, .. })
     ));
 }
+
+/// The paper's Figures 2 and 3, on points that we placed to fit its text. They are called a to i.
+#[test]
+fn the_papers_example_has_its_results_candidate_and_assistants() {
+    let points =
+        [[-5., 5.], [-2., 2.], [3., 4.], [4., 3.], [5., -3.], [2., -5.], [-5., -3.], [-2., -5.]];
+    let mut skyline = after(History::LastN, 8, &points);
+    assert_eq!((skyline.members(), skyline.retained()), (vec![2, 6, 8], (2..=8).collect()));
+    // Only the assistant e semi-dominates i.
+    skyline.push(&[6.0, -2.0]).unwrap();
+    assert_eq!(skyline.members(), [2, 6, 8]);
+    // The candidate d enters when c expires.
+    skyline.push_batch(&[0.0; 4][..]).unwrap();
+    assert_eq!(skyline.members(), [4, 6, 8, 10, 11]);
+}

@@ -52,7 +52,7 @@ pub struct Listing {
 pub const ALL: &[Listing] = &[
     Listing { make: |_| Box::new(Engine::new()) },
     Listing { make: |width| with_dimension!(width, |D| Box::new(Eager::<D>::new())) },
-    Listing { make: |width| with_dimension!(width, |D| Box::new(Lazy::<D>::new())) },
+    Listing { make: |width| lazy_for(width, false) },
     Listing { make: |width| with_dimension!(width, |D| Box::new(LookOut::<D>::new())) },
     Listing { make: |_| Box::new(Stars::new()) },
     Listing { make: |_| Box::new(sdrs(History::None)) },
@@ -85,6 +85,22 @@ pub fn bbs(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Er
 /// keeps none, so use this one for [`last_n`] and [`between`].
 pub fn sdrs(history: History) -> impl Algorithm + Copy {
     AnyWidthSdrs(history)
+}
+
+/// [`Lazy`] for rows of this width, [as published](Lazy::as_published) or not.
+#[doc(hidden)]
+pub fn lazy_for(width: usize, as_published: bool) -> Box<dyn Algorithm> {
+    with_dimension!(width, |D| Box::new(Lazy::<D>::new().as_published(as_published)))
+}
+
+/// The listing called `sdrs` for rows of this width, [as published](Sdrs::as_published) or not, and
+/// perhaps with another number of [recent](Sdrs::recent) points.
+#[doc(hidden)]
+pub fn sdrs_for(width: usize, as_published: bool, recent: Option<usize>) -> Box<dyn Algorithm> {
+    with_dimension!(width, |D| {
+        let sdrs = Sdrs::<D>::new().history(History::None).as_published(as_published);
+        Box::new(recent.map_or(sdrs, |points| sdrs.recent(points)))
+    })
 }
 
 #[derive(Clone, Copy, Debug)]

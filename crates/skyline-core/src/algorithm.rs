@@ -5,6 +5,7 @@
 //! [`Naive`](crate::Naive) is the shortest example.
 
 mod journal;
+mod meter;
 mod removal;
 pub(crate) mod reverse;
 mod rival;
@@ -18,6 +19,7 @@ use std::fmt::Debug;
 pub use crate::queue::Queue;
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
+pub use meter::Meter;
 pub use removal::Removable;
 #[doc(hidden)]
 pub use rival::Rival;
@@ -87,6 +89,8 @@ pub struct Task {
     pub window: Window,
     /// Whether it is one group among perhaps very many, and so should keep its buffers small.
     pub grouped: bool,
+    /// Where to count its work, if it counts any. It is off unless a benchmark has set it.
+    pub meter: Meter,
 }
 
 /// The skyline of one group of rows.

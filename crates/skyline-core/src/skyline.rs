@@ -61,7 +61,8 @@ impl Skyline {
         relation.check()?;
         let clock = Clock::new(window)?;
         algorithm.support().check(algorithm.name(), &relation, window)?;
-        let task = Task { relation: relation.clone(), window, grouped: false };
+        let task =
+            Task { relation: relation.clone(), window, grouped: false, meter: Default::default() };
         Ok(Self {
             relation,
             clock,

@@ -16,6 +16,7 @@ const LARGEST_TERM: f64 = 1e300;
 /// A branch is opened only if you [`expand`](Self::expand) it, which is how algorithms prune.
 #[derive(Debug)]
 pub struct BestFirst<'a, const D: usize, R> {
+    tree: &'a Tree<D>,
     region: R,
     heap: BinaryHeap<Queued<'a, D>>,
 }
@@ -44,7 +45,7 @@ impl<const D: usize> Branch<'_, D> {
 impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
     /// Starts at the root.
     pub fn new(tree: &'a Tree<D>, region: R) -> Self {
-        let mut traversal = Self { region, heap: BinaryHeap::with_capacity(64) };
+        let mut traversal = Self { tree, region, heap: BinaryHeap::with_capacity(64) };
         traversal.expand(Branch(tree.tree.root()), |_, _| true);
         traversal
     }
@@ -57,14 +58,9 @@ impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
         branch: Branch<'a, D>,
         mut keep: impl FnMut(&[f64; D], &[f64; D]) -> bool,
     ) {
-        for node in branch.0.children() {
+        for node in self.tree.children_in(branch.0, &self.region) {
             let Labelled { low, high, .. } = node.envelope();
-            let inside = if node.is_leaf() {
-                self.region.contains(&low)
-            } else {
-                self.region.may_meet(&low, &high)
-            };
-            if inside && keep(&low, &high) {
+            if keep(&low, &high) {
                 let sum = low.iter().map(|value| value.clamp(-LARGEST_TERM, LARGEST_TERM)).sum();
                 self.heap.push(Queued { sum, node });
             }

@@ -23,6 +23,7 @@
 mod bbs;
 mod best_first;
 mod envelope;
+mod published;
 mod region;
 mod tree;
 

@@ -1,6 +1,6 @@
 //! The parts of space that queries ask about.
 
-use skyline_core::algorithm::dominates;
+use skyline_core::algorithm::{Meter, dominates};
 
 /// A set of keys.
 pub trait Region<const D: usize> {
@@ -12,6 +12,29 @@ pub trait Region<const D: usize> {
     #[inline]
     fn contains(&self, key: &[f64; D]) -> bool {
         self.may_meet(key, key)
+    }
+
+    /// A search calls this for each node that it opens.
+    #[inline]
+    fn note_visit(&self) {}
+}
+
+/// Counts a search's work. Only a search that is counted goes through this, so others pay nothing.
+pub(crate) struct Metered<'a, const D: usize>(pub(crate) &'a dyn Region<D>, pub(crate) &'a Meter);
+
+impl<const D: usize> Region<D> for Metered<'_, D> {
+    fn may_meet(&self, low: &[f64; D], high: &[f64; D]) -> bool {
+        self.1.add_tests(1);
+        self.0.may_meet(low, high)
+    }
+
+    fn contains(&self, key: &[f64; D]) -> bool {
+        self.1.add_tests(1);
+        self.0.contains(key)
+    }
+
+    fn note_visit(&self) {
+        self.1.add_visits(1);
     }
 }
 

@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use rstar::{Envelope, ParentNode, RTree, RTreeNode, RTreeObject, RTreeParams, SelectionFunction};
-use skyline_core::algorithm::Entry;
+use skyline_core::algorithm::{Entry, Meter};
 use skyline_core::{RowId, Tick};
 
 use crate::envelope::{Labelled, Leaf, Params};
+use crate::region::Metered;
 use crate::{Everywhere, Region};
 
 /// A row in a [`Tree`].
@@ -42,23 +43,35 @@ impl<const D: usize> Point<D> {
 #[derive(Debug)]
 pub struct Tree<const D: usize> {
     pub(crate) tree: RTree<Leaf<D>, Params>,
+    meter: Meter,
 }
 
 impl<const D: usize> Default for Tree<D> {
     fn default() -> Self {
-        const { assert!(D >= 2, "an R-tree needs at least 2 dimensions; rows may be narrower") };
-        Self { tree: RTree::new_with_params() }
+        Self::metered(&Meter::default())
     }
 }
 
 /// Packs the tree in one go, which is faster than inserting and gives tighter boxes.
 impl<const D: usize> FromIterator<Point<D>> for Tree<D> {
     fn from_iter<I: IntoIterator<Item = Point<D>>>(points: I) -> Self {
-        Self { tree: RTree::bulk_load_with_params(points.into_iter().map(Leaf).collect()) }
+        let tree = RTree::bulk_load_with_params(points.into_iter().map(Leaf).collect());
+        Self { tree, meter: Meter::default() }
     }
 }
 
 impl<const D: usize> Tree<D> {
+    /// An empty tree whose searches are counted. Finding where to insert or remove a row is no search.
+    pub fn metered(meter: &Meter) -> Self {
+        const { assert!(D >= 2, "an R-tree needs at least 2 dimensions; rows may be narrower") };
+        Self { tree: RTree::new_with_params(), meter: meter.clone() }
+    }
+
+    /// What its searches are counted by.
+    pub fn meter(&self) -> &Meter {
+        &self.meter
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.tree.size()
@@ -85,13 +98,13 @@ impl<const D: usize> Tree<D> {
     }
 
     /// Visits every row.
-    pub fn for_each(&self, visit: impl FnMut(&Point<D>)) {
-        self.for_each_in(&Everywhere, visit);
+    pub fn for_each(&self, mut visit: impl FnMut(&Point<D>)) {
+        for_each_below(self.tree.root(), &mut visit);
     }
 
     /// Visits the rows in a region.
     pub fn for_each_in(&self, region: &impl Region<D>, mut visit: impl FnMut(&Point<D>)) {
-        let _ = walk(self.tree.root(), region, &mut |point| {
+        let _ = self.search(region, &mut |point| {
             visit(point);
             ControlFlow::Continue(())
         });
@@ -99,7 +112,34 @@ impl<const D: usize> Tree<D> {
 
     /// Whether a region holds any row. It stops at the first.
     pub fn any_in(&self, region: &impl Region<D>) -> bool {
-        walk(self.tree.root(), region, &mut |_| ControlFlow::Break(())).is_break()
+        self.search(region, &mut |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// Opens a node, and gives its rows that are in a region, and its children that may hold some.
+    #[inline]
+    pub(crate) fn children_in<'a>(
+        &self,
+        node: &'a ParentNode<Leaf<D>>,
+        region: &impl Region<D>,
+    ) -> impl Iterator<Item = &'a RTreeNode<Leaf<D>>> {
+        self.meter.add_visits(1);
+        self.meter.add_tests(node.children().len());
+        node.children().iter().filter(move |child| {
+            let Labelled { low, high, .. } = child.envelope();
+            if child.is_leaf() { region.contains(&low) } else { region.may_meet(&low, &high) }
+        })
+    }
+
+    fn search(
+        &self,
+        region: &impl Region<D>,
+        visit: &mut impl FnMut(&Point<D>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.meter.is_on() {
+            let mut visit: &mut dyn FnMut(&Point<D>) -> ControlFlow<()> = visit;
+            return walk(self.tree.root(), &Metered(region, &self.meter), &mut visit);
+        }
+        walk(self.tree.root(), region, visit)
     }
 
     /// Removes the rows in a region, and returns them.
@@ -117,9 +157,23 @@ impl<const D: usize> Tree<D> {
     /// dominator. Nodes are opened latest first, and only while they could hold a later row.
     pub fn latest_in(&self, region: &impl Region<D>) -> Option<&Point<D>> {
         let mut best = None;
-        find_latest(self.tree.root(), region, &mut best);
+        if self.meter.is_on() {
+            find_latest(self.tree.root(), &Metered(region, &self.meter), &mut best);
+        } else {
+            find_latest(self.tree.root(), region, &mut best);
+        }
         best
     }
+}
+
+pub(crate) fn for_each_below<const D: usize>(
+    node: &ParentNode<Leaf<D>>,
+    visit: &mut impl FnMut(&Point<D>),
+) {
+    let _ = walk(node, &Everywhere, &mut |point| {
+        visit(point);
+        ControlFlow::Continue(())
+    });
 }
 
 fn walk<const D: usize>(
@@ -127,6 +181,7 @@ fn walk<const D: usize>(
     region: &impl Region<D>,
     visit: &mut impl FnMut(&Point<D>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
+    region.note_visit();
     for child in node.children() {
         match child {
             RTreeNode::Leaf(Leaf(point)) if region.contains(&point.key) => visit(point)?,
@@ -147,6 +202,7 @@ fn find_latest<'a, const D: usize>(
     region: &impl Region<D>,
     best: &mut Option<&'a Point<D>>,
 ) {
+    region.note_visit();
     let floor = |best: &Option<&Point<D>>| best.map_or(Tick::MIN, |point| point.expiry);
     // Packing a tree in one go can leave a node with more children than inserts would.
     for children in node.children().chunks(Params::MAX_SIZE) {

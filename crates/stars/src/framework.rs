@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use skyline_core::algorithm::{Entry, Journal, State};
-use skyline_core::{NEVER, Relation, RowId, Tick};
+use skyline_core::algorithm::{Entry, Journal, State, Task};
+use skyline_core::{NEVER, RowId, Tick};
 
 use crate::grid::SkyGrid;
 use crate::mapping::SAMPLE;
@@ -52,8 +52,9 @@ impl Operation {
 }
 
 impl Framework {
-    pub(crate) fn new(settings: Stars, relation: &Relation) -> Self {
-        let tuples = Tuples::new(relation);
+    pub(crate) fn new(settings: Stars, Task { relation, meter, .. }: &Task) -> Self {
+        let mut tuples = Tuples::new(relation);
+        tuples.meter = meter.clone();
         let chooses = settings.mapping == Mapping::Auto && tuples.attributes.len() > 1;
         Self {
             settings,
@@ -134,6 +135,7 @@ impl Framework {
                 .filter(|&slot| tuples.relation.excludes(key, tuples.key(slot)))
                 .collect()
         });
+        self.tuples.meter.add_tests(self.members.all().len());
         self.work.skyline_retrieval.add(time);
         found
     }

@@ -97,6 +97,10 @@ impl SkyGrid {
             .map(|axis| (&axis.reaches[axis.group(key)][..], axis.stride))
             .collect();
         let mut found = Vec::new();
+        if tuples.meter.is_on() {
+            tuples.meter.add_visits(focus.iter().map(|(groups, _)| groups.len()).product());
+            self.visit(&focus, 0, &mut |_| tuples.meter.add_tests(1));
+        }
         self.visit(&focus, 0, &mut |slot| {
             found.extend(tuples.relation.excludes(key, tuples.key(slot)).then_some(slot));
         });

@@ -132,9 +132,6 @@ impl Algorithm for Stars {
             edge_budget: self.edge_budget.min(1 << 14),
             ..*self
         };
-        Box::new(framework::Framework::new(
-            if task.grouped { small } else { *self },
-            &task.relation,
-        ))
+        Box::new(framework::Framework::new(if task.grouped { small } else { *self }, task))
     }
 }

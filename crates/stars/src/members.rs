@@ -1,5 +1,6 @@
 //! The skyline: its tuples in classes of identical lines, and one line of each in the arrangement.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use crate::Mapping;
@@ -112,14 +113,19 @@ impl Members {
                 .any(|&slot| tuples.relation.excludes(tuples.key(slot), key))
         };
         let line = self.mapping.line(&tuples.attributes, key);
-        let met_by =
-            |line| self.arrangement.lines_met(line).map(|number| &self.classes[number as usize]);
+        let crossings = Cell::new(0);
+        let met_by = |line| {
+            let met = self.arrangement.lines_met(line).inspect(|_| crossings.update(|it| it + 1));
+            met.map(|number| &self.classes[number as usize])
+        };
         // The first query misses the lines of equal gradient. One that is a little steeper meets
         // those on or above this one.
         let auxiliary = Line { a: line.a + 1, ..line };
         let dominated = met_by(line).any(|(_, class)| any_dominates(class))
             || met_by(auxiliary).any(|(other, class)| other.a == line.a && any_dominates(class))
             || any_dominates(&self.unindexed);
+        tuples.meter.add_tests(tests as usize);
+        tuples.meter.add_visits(crossings.get());
         Answer { dominated, tests }
     }
 
@@ -135,4 +141,27 @@ impl Members {
 /// Keeps the order, so that the oldest, which leave first, are found first.
 fn remove_from(slots: &mut Vec<Slot>, slot: Slot) -> bool {
     slots.iter().position(|&other| other == slot).map(|position| slots.remove(position)).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use skyline_core::algorithm::Entry;
+    use skyline_core::{Column, PartialOrder, Relation};
+
+    use super::*;
+
+    /// The report's Figure 6, on tuples that we chose to fit its text.
+    #[test]
+    fn of_four_parallel_lines_only_the_two_above_the_query_are_tested() {
+        let digits = PartialOrder::from_chains([(0..10).map(|digit| digit.to_string())]).unwrap();
+        let mut tuples = Tuples::new(&Relation::pareto(vec![Column::Order(digits); 3]));
+        let mut members = Members::new(Mapping::Pair(0, 1), usize::MAX);
+        for key in [[5.0, 8.0, 1.0], [5.0, 6.0, 2.0], [5.0, 3.0, 3.0], [5.0, 1.0, 4.0]] {
+            let slot = tuples.add(Entry::new(0, 0, &key));
+            members.insert(&tuples, slot);
+        }
+        let Answer { dominated, tests } = members.query(&tuples, &[5.0, 4.0, 0.0]);
+        assert_eq!((dominated, tests), (false, 2));
+        assert!(members.query(&tuples, &[5.0, 4.0, 3.0]).dominated);
+    }
 }

@@ -1,6 +1,6 @@
 //! The rows of the skybuffer, and the categories among their columns.
 
-use skyline_core::algorithm::Entry;
+use skyline_core::algorithm::{Entry, Meter};
 use skyline_core::{Column, PartialOrder, Relation, RowId, Tick};
 
 /// A tuple's place in [`Tuples`]. Places are reused.
@@ -30,6 +30,8 @@ impl Attribute {
 pub(crate) struct Tuples {
     pub(crate) relation: Relation,
     pub(crate) attributes: Vec<Attribute>,
+    /// Counts the searches among these tuples.
+    pub(crate) meter: Meter,
     keys: Vec<f64>,
     stamps: Vec<(RowId, Tick)>,
     vacant: Vec<Slot>,
@@ -45,6 +47,7 @@ impl Tuples {
         Self {
             relation: relation.clone(),
             attributes,
+            meter: Meter::default(),
             keys: vec![],
             stamps: vec![],
             vacant: vec![],

@@ -98,3 +98,16 @@ fn a_pair_of_columns_that_are_not_there_is_refused() {
             .unwrap_err();
     assert!(error.to_string().contains("2 columns of categories (it needs 3)"), "{error}");
 }
+
+/// What the text says of the report's Figure 1.
+#[test]
+fn preference_is_transitive_and_incomparable_values_both_stay() {
+    let order = PartialOrder::from_chains([&["a", "c", "d"][..], &["b"], &["e"]]).unwrap();
+    for (values, members) in [(["a", "d"], &[1][..]), (["a", "b"], &[1, 2]), (["d", "e"], &[1, 2])]
+    {
+        let column = [Column::Order(order.clone())];
+        let mut skyline = Skyline::new(Stars::new(), column, Window::Count(2)).unwrap();
+        skyline.push_batch(&values.map(|value| order.rank(value).unwrap())[..]).unwrap();
+        assert_eq!(skyline.members(), members);
+    }
+}

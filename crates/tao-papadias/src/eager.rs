@@ -32,7 +32,11 @@ impl<const D: usize> Algorithm for Eager<D> {
 
     fn start(&self, task: &Task) -> Box<dyn State> {
         let width = task.relation.width();
-        Box::new(EagerState::<D> { width, database: Tree::default(), events: BTreeMap::new() })
+        Box::new(EagerState::<D> {
+            width,
+            database: Tree::metered(&task.meter),
+            events: BTreeMap::new(),
+        })
     }
 }
 

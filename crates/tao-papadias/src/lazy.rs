@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task};
 use skyline_core::{NEVER, RowId, Tick};
-use skyline_rtree::{AntiDominanceRegion, DominanceRegion, Point, Tree};
+use skyline_rtree::{AntiDominanceRegion, DominanceRegion, Point, Region, Tree};
 
 use exclusive::Staircase;
 
@@ -17,12 +17,21 @@ use exclusive::Staircase;
 /// search of the rest, which is cheap in 2-D and dear above.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Lazy<const D: usize>;
+pub struct Lazy<const D: usize> {
+    is_as_published: bool,
+}
 
 impl<const D: usize> Lazy<D> {
-    /// The algorithm, which has no settings.
+    /// A mend passes over every node whose best corner the remaining skyline dominates.
     pub fn new() -> Self {
-        Self
+        Self::default()
+    }
+
+    /// With `true`, a mend first finds the whole skyline of its region, as in the paper, and only
+    /// then drops the rows that the remaining skyline dominates. That is slower.
+    #[must_use]
+    pub fn as_published(self, is_as_published: bool) -> Self {
+        Self { is_as_published }
     }
 }
 
@@ -39,10 +48,11 @@ impl<const D: usize> Algorithm for Lazy<D> {
         let width = task.relation.width();
         Box::new(LazyState::<D> {
             width,
-            sky: Tree::default(),
+            is_as_published: self.is_as_published,
+            sky: Tree::metered(&task.meter),
             sky_by_age: BTreeMap::new(),
             staircase: (width <= 2).then(Staircase::default),
-            rest: Tree::default(),
+            rest: Tree::metered(&task.meter),
             rest_by_age: VecDeque::new(),
             mends: 0,
         })
@@ -52,6 +62,7 @@ impl<const D: usize> Algorithm for Lazy<D> {
 #[derive(Debug)]
 struct LazyState<const D: usize> {
     width: usize,
+    is_as_published: bool,
     /// DBsky.
     sky: Tree<D>,
     sky_by_age: BTreeMap<RowId, Point<D>>,
@@ -79,16 +90,27 @@ impl<const D: usize> LazyState<D> {
         journal.leave(point.id);
     }
 
+    /// Adds to DBsky the rows of a region that nothing dominates any more, and returns them.
+    fn promote_within(&mut self, region: impl Region<D>) -> Vec<Point<D>> {
+        let mut of_region = self.is_as_published.then(|| Tree::metered(self.sky.meter()));
+        let mut found = Vec::new();
+        let pruning = of_region.as_mut().unwrap_or(&mut self.sky);
+        self.rest.extend_skyline(region, pruning, |point| found.push(*point));
+        if self.is_as_published {
+            found.retain(|point| !self.sky.any_in(&AntiDominanceRegion(&point.key)));
+            found.iter().for_each(|point| self.sky.insert(*point));
+        }
+        found
+    }
+
     /// Promotes the rows that only `expired` kept off the skyline.
     fn mend(&mut self, expired: &Point<D>, journal: &mut Journal) {
         self.mends += 1;
-        let mut promoted = Vec::new();
-        let found = |point: &Point<D>| promoted.push(*point);
-        match self.staircase.as_ref().map(|staircase| staircase.exclusive_region(&expired.key)) {
-            Some(Some(region)) => self.rest.extend_skyline(region, &mut self.sky, found),
-            Some(None) => {}
-            None => self.rest.extend_skyline(DominanceRegion(&expired.key), &mut self.sky, found),
-        }
+        let promoted = match self.staircase.as_ref().map(|it| it.exclusive_region(&expired.key)) {
+            Some(Some(region)) => self.promote_within(region),
+            Some(None) => Vec::new(),
+            None => self.promote_within(DominanceRegion(&expired.key)),
+        };
         for point in promoted {
             self.rest.remove(&point);
             self.entered(point, journal);

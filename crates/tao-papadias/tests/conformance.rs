@@ -2,7 +2,7 @@
 
 use skyline_testkit::{Distribution, Stream, Suite, members_after};
 use tao_papadias::algorithm::{Algorithm, dominates};
-use tao_papadias::{Batch, Eager, Lazy, Relation, Skyline, Window};
+use tao_papadias::{Batch, Eager, Lazy, Relation, Row, Skyline, Window};
 
 fn conforms<const D: usize>(algorithm: impl Algorithm + Clone) {
     let suite = Suite::new().windows_per_group().columns(1..=D);
@@ -14,6 +14,7 @@ fn conforms<const D: usize>(algorithm: impl Algorithm + Clone) {
 fn lazy_conforms() {
     conforms::<2>(Lazy::<2>::new());
     conforms::<5>(Lazy::<5>::new());
+    Suite::new().columns(1..=5).check(Lazy::<5>::new().as_published(true)).unwrap();
 }
 
 #[test]
@@ -84,4 +85,20 @@ fn what_they_cannot_take_is_refused_with_a_way_out() {
     let error =
         Skyline::new(Eager::<2>::new(), Relation::minimize(3), Window::Count(9)).unwrap_err();
     assert_eq!(error.to_string(), "eager cannot take 3 columns (its limit is 2); use engine");
+}
+
+/// The paper's Figure 2a, on points that we placed to fit its text.
+#[test]
+fn a_tuple_that_arrives_beaten_is_put_aside_until_its_dominator_expires() {
+    let (d, f) = ([2.0, 2.0], [3.0, 4.0]);
+    let algorithms: [Box<dyn Algorithm>; 2] =
+        [Box::new(Lazy::<2>::new()), Box::new(Eager::<2>::new())];
+    for algorithm in algorithms {
+        let mut skyline = Skyline::new(algorithm, Relation::minimize(2), Window::Time(10)).unwrap();
+        skyline.push(Row::new(&d).at(8)).unwrap();
+        assert_eq!(skyline.push(Row::new(&f).at(14)).unwrap(), []);
+        assert_eq!((skyline.members(), skyline.retained()), (vec![1], vec![1, 2]));
+        skyline.advance(18).unwrap();
+        assert_eq!(skyline.members(), [2]);
+    }
 }

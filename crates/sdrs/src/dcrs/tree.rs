@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use skyline_core::Relation;
+use skyline_core::algorithm::{Meter, Task};
 
 const LEAF: usize = 32;
 
 /// The keys of the window. Rows are numbered in the order of their arrival.
 #[derive(Debug)]
 pub(super) struct Live {
-    relation: Relation,
+    pub(super) relation: Relation,
+    pub(super) meter: Meter,
     keys: Vec<f64>,
     /// The number of the row that `keys` starts with, which may have expired.
     first_stored: u64,
@@ -18,8 +20,9 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(relation: &Relation) -> Self {
-        Self { relation: relation.clone(), keys: Vec::new(), first_stored: 0, oldest: 0 }
+    pub(super) fn new(task: &Task) -> Self {
+        let Task { relation, meter, .. } = task.clone();
+        Self { relation, meter, keys: Vec::new(), first_stored: 0, oldest: 0 }
     }
 
     pub(super) fn push(&mut self, key: &[f64]) -> u64 {
@@ -45,6 +48,7 @@ impl Live {
     /// Full dominance. Copies cover each other, so of those only the younger counts.
     #[inline]
     fn above(&self, a: u64, b: u64) -> bool {
+        self.meter.add_tests(1);
         self.relation.covers(self.key(a), self.key(b)) && (a > b || self.key(a) != self.key(b))
     }
 
@@ -144,6 +148,7 @@ impl Node {
     }
 
     pub(super) fn insert(&mut self, live: &Live, row: u64) -> bool {
+        live.meter.add_visits(1);
         self.len += 1;
         self.inserts_since_built += 1;
         let (in_band_below, must_divide) = if self.pivot.is_empty() {
@@ -174,6 +179,7 @@ impl Node {
     }
 
     pub(super) fn remove(&mut self, live: &Live, row: u64) -> bool {
+        live.meter.add_visits(1);
         self.len -= 1;
         if let Ok(place) = self.child(live, row) {
             let in_band_below = self.children[place].1.remove(live, row);

@@ -1,9 +1,10 @@
 //! The retained points of one orthant, or of one part of an axis.
 
 use skyline_core::RowId;
+use skyline_core::algorithm::Meter;
 use skyline_rtree::{Point, Region, Tree};
 
-use super::Victim;
+use super::{Index, Victim};
 
 /// Most arrivals are covered by one of the next few, and a tree would take longer to insert and
 /// remove them than a list takes to scan. So only those that outlast the list go into a tree.
@@ -22,10 +23,20 @@ struct Recent<const D: usize> {
 
 /// An assistant matters to an arrival only as its predecessor, or if the arrival covers it. Kept
 /// apart, it is not found again by each arrival that merely semi-dominates it.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Trees<const D: usize> {
     hopeful: Tree<D>,
     assistants: Tree<D>,
+}
+
+/// What an arrival does to older points.
+pub(super) struct Arrival<Excluded, Covered, F> {
+    pub(super) excluded: Excluded,
+    pub(super) covered: Covered,
+    /// Whether it covers every point between two corners.
+    pub(super) covers_box: F,
+    /// A point that stays even if it is covered.
+    pub(super) spared: Option<RowId>,
 }
 
 impl<const D: usize> Orthant<D> {
@@ -37,24 +48,39 @@ impl<const D: usize> Orthant<D> {
                 .all(|trees| trees.hopeful.is_empty() && trees.assistants.is_empty())
     }
 
-    pub(super) fn youngest_in(&self, region: &impl Region<D>) -> Option<RowId> {
-        let mut recent = self.recent.iter().rev().map(|recent| &recent.point);
-        recent.find(|point| region.contains(&point.key)).map(|point| point.id).or_else(|| {
+    pub(super) fn youngest_in(
+        &self,
+        region: &impl Region<D>,
+        index: Index,
+        meter: &Meter,
+    ) -> Option<RowId> {
+        let found = self.recent.iter().rposition(|recent| region.contains(&recent.point.key));
+        meter.add_tests(self.recent.len() - found.unwrap_or(0));
+        found.map(|place| self.recent[place].point.id).or_else(|| {
             let Trees { hopeful, assistants } = self.trees.as_deref()?;
-            [hopeful, assistants].iter().filter_map(|tree| Some(tree.latest_in(region)?.id)).max()
+            let youngest = |tree: &Tree<D>| match index.is_as_published {
+                true => tree.latest_in_by_heap(region).map(|point| point.id),
+                false => tree.latest_in(region).map(|point| point.id),
+            };
+            youngest(hopeful).max(youngest(assistants))
         })
     }
 
-    /// Discards the points that an arrival covers, other than `spared`, and makes assistants of
-    /// the others that it excludes.
+    /// Discards the points that an arrival covers, and makes assistants of the others that it excludes.
     pub(super) fn demote(
         &mut self,
-        excluded: &impl Region<D>,
-        covered: &impl Region<D>,
-        spared: Option<RowId>,
+        arrival: &Arrival<impl Region<D>, impl Region<D>, impl Fn(&[f64; D], &[f64; D]) -> bool>,
+        index: Index,
+        meter: &Meter,
         victims: &mut Vec<Victim>,
     ) {
-        let goes = |point: &Point<D>| covered.contains(&point.key) && Some(point.id) != spared;
+        let Arrival { excluded, covered, covers_box, spared } = arrival;
+        if meter.is_on() {
+            let tested_again =
+                |it: &&Recent<D>| !it.is_assistant && !covered.contains(&it.point.key);
+            meter.add_tests(self.recent.len() + self.recent.iter().filter(tested_again).count());
+        }
+        let goes = |point: &Point<D>| covered.contains(&point.key) && Some(point.id) != *spared;
         self.recent.retain_mut(|Recent { point, is_assistant }| {
             let discarded = goes(point);
             if discarded || (!*is_assistant && excluded.contains(&point.key)) {
@@ -65,7 +91,14 @@ impl<const D: usize> Orthant<D> {
         });
 
         let Some(Trees { hopeful, assistants }) = self.trees.as_deref_mut() else { return };
-        for point in assistants.take_in(covered).into_iter().chain(hopeful.take_in(excluded)) {
+        let taken = match index.is_as_published {
+            true => [
+                assistants.take_in_by_nodes(covered, covers_box),
+                hopeful.take_in_by_nodes(excluded, covers_box),
+            ],
+            false => [assistants.take_in(covered), hopeful.take_in(excluded)],
+        };
+        for point in taken.into_iter().flatten() {
             let discarded = goes(&point);
             victims.push(Victim { id: point.id, discarded });
             if !discarded {
@@ -74,12 +107,14 @@ impl<const D: usize> Orthant<D> {
         }
     }
 
-    /// Adds the youngest point, and keeps the list to `most_recent` points.
-    pub(super) fn insert(&mut self, point: Point<D>, most_recent: usize) {
+    /// Adds the youngest point, and keeps the list to its length.
+    pub(super) fn insert(&mut self, point: Point<D>, index: Index, meter: &Meter) {
         self.recent.push(Recent { point, is_assistant: false });
-        if self.recent.len() > most_recent {
+        if self.recent.len() > index.most_recent {
             let Recent { point, is_assistant } = self.recent.remove(0);
-            let trees = self.trees.get_or_insert_default();
+            let trees = self.trees.get_or_insert_with(|| {
+                Box::new(Trees { hopeful: Tree::metered(meter), assistants: Tree::metered(meter) })
+            });
             if is_assistant { &mut trees.assistants } else { &mut trees.hopeful }.insert(point);
         }
     }

@@ -46,6 +46,13 @@ impl<const D: usize> Regions<D> {
         self.within(key, range, |other| self.relation.covers(key, other))
     }
 
+    /// Whether a key fully dominates all of a box that lies within one pattern of signs.
+    pub(super) fn covers_box(&self, key: &[f64; D], low: &[f64; D], high: &[f64; D]) -> bool {
+        let nearest: [f64; D] =
+            from_fn(|at| if low[at] > self.query[at] { low[at] } else { high[at] });
+        nearest != *key && self.relation.covers(key, &nearest)
+    }
+
     fn within<F: Fn(&[f64; D]) -> bool>(
         &self,
         key: &[f64; D],

@@ -1,0 +1,69 @@
+//! Two searches as the SDRS paper prints them, so that they can be measured against ours.
+
+use std::collections::BinaryHeap;
+
+use rstar::{RTreeNode, RTreeObject, SelectionFunction};
+use skyline_core::RowId;
+
+use crate::envelope::{Labelled, Leaf};
+use crate::tree::for_each_below;
+use crate::{Point, Region, Tree};
+
+impl<const D: usize> Tree<D> {
+    /// As [`latest_in`](Self::latest_in), with one heap of all the entries that are still to be
+    /// looked at. This is Algorithm 2.
+    pub fn latest_in_by_heap(&self, region: &impl Region<D>) -> Option<&Point<D>> {
+        let (mut entries, mut heap, mut node) = (Vec::new(), BinaryHeap::new(), self.tree.root());
+        loop {
+            for child in self.children_in(node, region) {
+                heap.push((child.envelope().latest, entries.len()));
+                entries.push(child);
+            }
+            match entries[heap.pop()?.1] {
+                RTreeNode::Leaf(Leaf(point)) => return Some(point),
+                RTreeNode::Parent(next) => node = next,
+            }
+        }
+    }
+
+    /// As [`take_in`](Self::take_in), but the rows of a node whose box `is_enclosed` are taken with no
+    /// test, and all go in one pass that mends the tree on its way up. This is Algorithm 3.
+    pub fn take_in_by_nodes(
+        &mut self,
+        region: &impl Region<D>,
+        is_enclosed: impl Fn(&[f64; D], &[f64; D]) -> bool,
+    ) -> Vec<Point<D>> {
+        let (mut open, mut ids) = (vec![self.tree.root()], Vec::new());
+        while let Some(node) = open.pop() {
+            for child in self.children_in(node, region) {
+                let Labelled { low, high, .. } = child.envelope();
+                self.meter().add_tests(usize::from(!child.is_leaf()));
+                match child {
+                    RTreeNode::Leaf(Leaf(point)) => ids.push(point.id),
+                    RTreeNode::Parent(node) if is_enclosed(&low, &high) => {
+                        for_each_below(node, &mut |point| ids.push(point.id));
+                    }
+                    RTreeNode::Parent(node) => open.push(node),
+                }
+            }
+        }
+        if ids.is_empty() {
+            return Vec::new();
+        }
+        ids.sort_unstable();
+        self.tree.drain_with_selection_function(Found(region, &ids)).map(|leaf| leaf.0).collect()
+    }
+}
+
+/// Some rows of a region, by their ids in order.
+struct Found<'a, const D: usize>(&'a dyn Region<D>, &'a [RowId]);
+
+impl<const D: usize> SelectionFunction<Leaf<D>> for Found<'_, D> {
+    fn should_unpack_parent(&self, envelope: &Labelled<D>) -> bool {
+        self.0.may_meet(&envelope.low, &envelope.high)
+    }
+
+    fn should_unpack_leaf(&self, leaf: &Leaf<D>) -> bool {
+        self.1.binary_search(&leaf.0.id).is_ok()
+    }
+}
