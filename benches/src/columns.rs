@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::figures::Figures;
 use crate::outcome::Outcome;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -12,7 +13,9 @@ pub(crate) struct Column {
     /// A second metric to divide by.
     per: Option<String>,
     #[serde(default)]
-    unit: Unit,
+    pub(crate) unit: Unit,
+    /// What it means, unless a standard column has the same metrics.
+    about: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -26,30 +29,96 @@ pub(crate) enum Unit {
     Bytes,
 }
 
+/// The title, the metric, the unit and the meaning of each standard column.
+const STANDARD: [(&str, &str, Unit, &str); 13] = [
+    ("rows/s", "rows_per_second", Unit::Count, "Rows a second."),
+    (
+        "a row",
+        "ns_per_row",
+        Unit::Nanoseconds,
+        "The time of the best run, from an empty skyline, divided by its rows.",
+    ),
+    (
+        "spread",
+        "spread",
+        Unit::Percent,
+        "The slowest time less the fastest, as a share of the time shown: over the seeds, or with one seed over its runs.",
+    ),
+    (
+        "to best",
+        "ratio_to_best",
+        Unit::Ratio,
+        "The time, as a multiple of the fastest on the same workload.",
+    ),
+    (
+        "one by one",
+        "single_ns_per_row",
+        Unit::Nanoseconds,
+        "The time a row, when each is pushed in a call of its own.",
+    ),
+    (
+        "to best single",
+        "single_ratio_to_best",
+        Unit::Ratio,
+        "That time, as a multiple of the fastest.",
+    ),
+    (
+        "tests",
+        "tests",
+        Unit::Count,
+        "Dominance tests a row, against rows or the corners of boxes. They do not depend on the machine. The engine counts none.",
+    ),
+    (
+        "visits",
+        "visits",
+        Unit::Count,
+        "Tree nodes that searches open for each row; for STARS, cells searched and lines crossed.",
+    ),
+    ("p99.9", "p999_ns", Unit::Nanoseconds, "The time that one single push in a thousand exceeds."),
+    (
+        "worst",
+        "worst_ns",
+        Unit::Nanoseconds,
+        "The slowest single push, with whatever the system did meanwhile.",
+    ),
+    ("retained", "retained", Unit::Count, "The most rows that the algorithm held at once."),
+    ("heap", "heap_bytes", Unit::Bytes, "The most bytes that it held on the heap."),
+    ("skyline", "skyline", Unit::Count, "The rows in the answer at the end."),
+];
+
 impl Column {
     pub(crate) fn standard() -> Vec<Self> {
-        [
-            ("rows/s", "rows_per_second", Unit::Count),
-            ("a row", "ns_per_row", Unit::Nanoseconds),
-            ("to best", "ratio_to_best", Unit::Ratio),
-            ("p99.9", "p999_ns", Unit::Nanoseconds),
-            ("worst", "worst_ns", Unit::Nanoseconds),
-            ("retained", "retained", Unit::Count),
-            ("heap", "heap_bytes", Unit::Bytes),
-            ("skyline", "skyline", Unit::Count),
-        ]
-        .map(|(title, metric, unit)| Self {
+        let column = |(title, metric, unit, about): (&str, &str, _, &str)| Self {
             title: title.into(),
             metric: metric.into(),
-            per: None,
+            per: ["tests", "visits"].contains(&metric).then(|| "rows".into()),
             unit,
-        })
-        .into()
+            about: Some(about.into()),
+        };
+        STANDARD.map(column).into()
     }
 
-    fn value(&self, outcome: &Outcome) -> Option<f64> {
-        let divisor = self.per.as_ref().map_or(Some(1.0), |per| outcome.figures.get(per))?;
-        Some(outcome.figures.get(&self.metric)? / divisor).filter(|value| value.is_finite())
+    pub(crate) fn definition(&self) -> Option<String> {
+        let is_same = |other: &Self| (&other.metric, &other.per) == (&self.metric, &self.per);
+        self.about.clone().or_else(|| Self::standard().into_iter().find(is_same)?.about)
+    }
+
+    /// Whether a plot of it would show more than that of another column does, or of the noise.
+    pub(crate) fn is_worth_a_plot(&self) -> bool {
+        !["rows_per_second", "ratio_to_best", "spread", "worst_ns"]
+            .iter()
+            .any(|it| self.metric.ends_with(it))
+    }
+
+    pub(crate) fn value(&self, figures: &Figures) -> Option<f64> {
+        let divisor = self.per.as_ref().map_or(Some(1.0), |per| figures.get(per))?;
+        Some(figures.get(&self.metric)? / divisor).filter(|value| value.is_finite())
+    }
+
+    fn show(&self, figures: &Figures) -> String {
+        let mark =
+            if figures.get(&format!("{}_is_unsure", self.metric)).is_some() { "~" } else { "" };
+        self.value(figures).map_or("-".into(), |value| format!("{mark}{}", self.unit.show(value)))
     }
 }
 
@@ -57,15 +126,13 @@ impl Column {
 pub(crate) fn in_use<'a>(columns: &'a [Column], outcomes: &[Outcome]) -> Vec<&'a Column> {
     columns
         .iter()
-        .filter(|column| outcomes.iter().any(|outcome| column.value(outcome).is_some()))
+        .filter(|column| outcomes.iter().any(|outcome| column.value(&outcome.figures).is_some()))
         .collect()
 }
 
 /// One outcome's line: its algorithm, its values, and a last cell that says if it was stopped.
 pub(crate) fn cells(columns: &[&Column], outcome: &Outcome) -> Vec<String> {
-    let values = columns
-        .iter()
-        .map(|column| column.value(outcome).map_or("-".into(), |value| column.unit.show(value)));
+    let values = columns.iter().map(|column| column.show(&outcome.figures));
     let remark = match outcome.timed_out {
         true if outcome.lost_speed() || outcome.figures.checksum.is_none() => "timed out",
         true => "later pass timed out",
@@ -84,6 +151,19 @@ impl Unit {
             Self::Nanoseconds => in_thousands(value, &["ns", "us", "ms", "s"]),
             Self::Bytes => in_thousands(value, &["B", "kB", "MB", "GB"]),
         }
+    }
+
+    /// The same without zeros at the end of its fraction, for the ticks of an axis.
+    pub(crate) fn show_round(self, value: f64) -> String {
+        let text = self.show(value);
+        let (number, unit) =
+            text.split_at(text.rfind(|c: char| c.is_ascii_digit()).map_or(0, |at| at + 1));
+        let number = if number.contains('.') {
+            number.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            number
+        };
+        format!("{number}{unit}")
     }
 }
 

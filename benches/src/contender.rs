@@ -1,35 +1,94 @@
 //! The algorithms that can run a workload.
 
-use std::sync::LazyLock;
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
 use anyhow::Result;
-use skyline_catalog::Listing;
-use skyline_core::{Error, Skyline};
+use skyline_core::Skyline;
+use skyline_core::algorithm::{Algorithm, Meter, State, Support, Task};
 use skyline_engine::Engine;
 use stars::{Mapping, Stars};
 
+use crate::failure::usage;
+use crate::settings::Settings;
 use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
-use crate::{choosing, data, frames, keyed, program, python, recent, scenario, usage};
+use crate::{choosing, data, frames, keyed, program, python, recent, scenario};
+
+/// The algorithms that the program has added to the workspace's.
+pub(crate) static GUESTS: OnceLock<Vec<Guest>> = OnceLock::new();
+
+type Make = Box<dyn Fn(&Settings, usize) -> Box<dyn Algorithm> + Send + Sync>;
+
+pub(crate) struct Guest {
+    name: &'static str,
+    make: Make,
+}
+
+impl Guest {
+    pub(crate) fn new(make: Make) -> Self {
+        let name = make(&Settings::default(), 2).name();
+        assert!(
+            skyline_catalog::find(name).is_none(),
+            "{name} is taken; give your algorithm another name"
+        );
+        Self { name, make }
+    }
+}
+
+impl fmt::Debug for Guest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+fn guests() -> impl Iterator<Item = &'static Guest> {
+    GUESTS.get().into_iter().flatten()
+}
+
+/// What a pass attaches to an algorithm, beside the clock that times the whole pass.
+#[derive(Clone, Copy)]
+pub(crate) enum Probe<'a> {
+    None,
+    /// STARS times its own operations.
+    Stopwatch,
+    Meter(&'a Meter),
+}
+
+/// An algorithm whose states get a meter.
+#[derive(Debug)]
+struct Metered(Box<dyn Algorithm>, Meter);
+
+impl Algorithm for Metered {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    fn support(&self) -> Support {
+        self.0.support()
+    }
+
+    fn start(&self, task: &Task) -> Box<dyn State> {
+        let mut task = task.clone();
+        task.meter = self.1.clone();
+        self.0.start(&task)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Contender {
-    Streaming(Listing),
-    /// STARS with settings other than the default.
-    Stars(Stars),
+pub(crate) enum Contender<'a> {
+    /// Its name, with any settings.
+    Streaming(&'a str),
     Static(Solver),
 }
 
-impl Contender {
-    pub(crate) fn named(name: &str, kind: Kind) -> Result<Self> {
-        if let Some(stars) = stars_variant(name) {
-            return Ok(Self::Stars(stars));
-        }
+impl<'a> Contender<'a> {
+    pub(crate) fn named(name: &'a str, kind: Kind) -> Result<Self> {
         let solver = solvers::ALL.iter().find(|(known, _)| *known == name);
-        match (solver, skyline_catalog::find(name)) {
+        match (solver, streaming(name, 2, Probe::None)?) {
             (Some(&(_, solver)), _) if kind.is_static() => Ok(Self::Static(solver)),
-            (_, Some(listing)) => Ok(Self::Streaming(listing)),
+            (_, Some(_)) => Ok(Self::Streaming(name)),
             (Some(_), None) => Err(usage(format!("{name} does not follow a stream; add --static"))),
             (None, None) => {
                 let (streaming, whole) =
@@ -41,10 +100,17 @@ impl Contender {
         }
     }
 
+    /// The guests that take a workload.
+    pub(crate) fn guests_for(workload: &Workload) -> impl Iterator<Item = String> {
+        let is_open = workload.kind == Kind::Stream && workload.threads == 1;
+        let fits = move |name: &&str| is_open && Contender::Streaming(name).check(workload).is_ok();
+        guests().map(|guest| guest.name).filter(fits).map(String::from)
+    }
+
     /// The names that were asked for, which must all fit, or else all that do.
     pub(crate) fn names_for(workload: &Workload, asked: &[String]) -> Result<Vec<String>> {
         let check =
-            |name: &String| Self::named(name, workload.kind)?.check(workload).map_err(usage);
+            |name: &String| Contender::named(name, workload.kind)?.check(workload).map_err(usage);
         if !matches!(workload.kind, Kind::Stream | Kind::Static) {
             // These have algorithms of their own, which --algo can only narrow down.
             let wanted = |name: &String| {
@@ -81,31 +147,22 @@ impl Contender {
     fn check(self, workload: &Workload) -> Result<()> {
         match self {
             Self::Static(_) => self.solve(workload, &[]).map(drop),
-            _ => Ok(self.start(workload).map(drop)?),
+            _ => self.start(workload, Probe::None).map(drop),
         }
     }
 
-    pub(crate) fn start(self, workload: &Workload) -> Result<Skyline, Error> {
+    pub(crate) fn start(self, workload: &Workload, probe: Probe<'_>) -> Result<Skyline> {
+        let Self::Streaming(name) = self else { unreachable!("only static workloads get solvers") };
         let (relation, window) = (workload.relation.clone(), workload.window);
-        match self {
-            Self::Streaming(_) if workload.threads > 1 => {
-                Skyline::new(Engine::parallel(), relation, window)
+        let algorithm =
+            streaming(name, relation.width(), probe)?.expect("the name has been checked");
+        Ok(match probe {
+            _ if workload.threads > 1 => Skyline::new(Engine::parallel(), relation, window),
+            Probe::Meter(meter) => {
+                Skyline::new(Metered(algorithm, meter.clone()), relation, window)
             }
-            Self::Streaming(listing) => Skyline::new(listing, relation, window),
-            Self::Stars(stars) => Skyline::new(stars, relation, window),
-            Self::Static(_) => unreachable!("only static workloads get solvers"),
-        }
-    }
-
-    /// The same, timing its own operations where it can.
-    pub(crate) fn instrumented(self) -> Self {
-        static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
-        match self {
-            Self::Stars(stars) => {
-                Self::Stars(stars.stopwatch(|| BEGAN.elapsed().as_nanos() as u64))
-            }
-            other => other,
-        }
+            _ => Skyline::new(algorithm, relation, window),
+        }?)
     }
 
     pub(crate) fn solve(self, workload: &Workload, rows: &[f64]) -> Result<Answer> {
@@ -114,7 +171,7 @@ impl Contender {
                 solvers::with_threads(workload.threads, &workload.relation, rows)
             }
             Self::Static(solve) => solve(&workload.relation, rows),
-            _ => solvers::by_streaming(self.start(workload)?, rows),
+            _ => solvers::by_streaming(self.start(workload, Probe::None)?, rows),
         }
     }
 }
@@ -135,22 +192,55 @@ fn all(kind: Kind) -> Vec<String> {
             solvers::ALL.iter().map(|(name, _)| name.to_string()).collect()
         }
         Kind::Stream => {
-            skyline_catalog::ALL.iter().map(|listing| listing.name().to_owned()).collect()
+            let ours = skyline_catalog::ALL.iter().map(|listing| listing.name());
+            ours.chain(guests().map(|guest| guest.name)).map(String::from).collect()
         }
     }
 }
 
-/// `stars-auto`, `stars-minmax`, `stars-scan` (no arrangement), or a pair such as `stars-0-2`.
-fn stars_variant(name: &str) -> Option<Stars> {
-    Some(match name.strip_prefix("stars-")? {
-        "auto" => Stars::new(),
-        "minmax" => Stars::new().mapping(Mapping::MinMax),
-        "scan" => Stars::new().mapping(Mapping::MinMax).edge_budget(0),
-        pair => {
-            let (a, b) = pair.split_once('-')?;
-            Stars::new().mapping(Mapping::Pair(a.parse().ok()?, b.parse().ok()?))
+/// `None` if no streaming algorithm has the name.
+fn streaming(name: &str, width: usize, probe: Probe<'_>) -> Result<Option<Box<dyn Algorithm>>> {
+    let (bare, settings) = Settings::of(name);
+    let is_as_published = || settings.get("published").unwrap_or(false);
+    let algorithm: Option<Box<dyn Algorithm>> = match bare {
+        _ if let Some(guest) = guests().find(|guest| guest.name == bare) => {
+            Some((guest.make)(&settings, width))
         }
+        "lazy" => Some(skyline_catalog::lazy_for(width, is_as_published())),
+        "sdrs" => Some(skyline_catalog::sdrs_for(width, is_as_published(), settings.get("recent"))),
+        _ if let Some(stars) = stars(bare, &settings, probe) => Some(Box::new(stars)),
+        _ => skyline_catalog::find(bare).map(|listing| Box::new(listing) as _),
+    };
+    algorithm.map(|algorithm| settings.check(bare).map(|()| algorithm)).transpose()
+}
+
+/// `stars-minmax` is short for `stars:mapping=minmax`, and `stars-scan` has no arrangement.
+fn stars(name: &str, settings: &Settings, probe: Probe<'_>) -> Option<Stars> {
+    static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let mut stars = match name.strip_prefix("stars")? {
+        "" => Stars::new(),
+        "-scan" => Stars::new().mapping(Mapping::MinMax).edge_budget(0),
+        short => Stars::new().mapping(mapping(short.strip_prefix('-')?)?),
+    };
+    stars = settings.read("mapping", mapping).map_or(stars, |it| stars.mapping(it));
+    stars = settings.get("granularity").map_or(stars, |it| stars.granularity(it));
+    stars = settings.get("cell_budget").map_or(stars, |it| stars.cell_budget(it));
+    stars = settings.get("edge_budget").map_or(stars, |it| stars.edge_budget(it));
+    Some(match probe {
+        Probe::Stopwatch => stars.stopwatch(|| BEGAN.elapsed().as_nanos() as u64),
+        _ => stars,
     })
+}
+
+/// `auto`, `minmax`, or a pair such as `0-2`.
+fn mapping(name: &str) -> Option<Mapping> {
+    match name {
+        "auto" => Some(Mapping::Auto),
+        "minmax" => Some(Mapping::MinMax),
+        pair => pair
+            .split_once('-')
+            .and_then(|(a, b)| Some(Mapping::Pair(a.parse().ok()?, b.parse().ok()?))),
+    }
 }
 
 /// `stars-pairs` stands for every pair of columns.

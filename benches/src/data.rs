@@ -10,8 +10,9 @@ use skyline_io::{Input, Reading};
 use skyline_table::Query;
 use skyline_testkit::{Distribution, Stream};
 
+use crate::failure::usage;
+use crate::heap;
 use crate::workload::{Kind, Source, Workload};
-use crate::{heap, usage};
 
 const BATCH: usize = 8192;
 

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use hdrhistogram::Histogram;
+use skyline_core::algorithm::Meter;
 
 use crate::checksum::{Checksum, Run};
-use crate::contender::Contender;
+use crate::contender::{Contender, Probe};
 use crate::data::Data;
-use crate::outcome::Figures;
+use crate::figures::Figures;
 use crate::workload::{Job, Kind, Pass, Source, Workload};
 use crate::{choosing, frames, heap, keyed, program, python, recent, scenario};
 
@@ -54,12 +55,15 @@ fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -
     for pass in &workload.passes {
         match (workload.kind, pass) {
             (Kind::Stream, Pass::Speed) => {
-                best_of(figures, || stream(contender()?, workload, data))?
+                best_of(figures, "", || stream(contender()?, workload, data, workload.single))?
             }
-            (Kind::Stream, Pass::Steps) => {
-                steps(contender()?.instrumented(), workload, data, figures)?
+            (Kind::Stream, Pass::Single) if !workload.single => {
+                best_of(figures, "single_", || stream(contender()?, workload, data, true))?
             }
-            (_, Pass::Speed) => best_of(figures, once)?,
+            (Kind::Stream, Pass::Steps) => steps(contender()?, workload, data, figures)?,
+            (Kind::Stream, Pass::Work) => work(contender()?, workload, data, figures)?,
+            (_, Pass::Single | Pass::Work) => {}
+            (_, Pass::Speed) => best_of(figures, "", once)?,
             (_, Pass::Steps) => {
                 let (run, bytes) = heap::peak_of(once);
                 figures.record(&run?)?;
@@ -95,13 +99,23 @@ impl Figures {
     }
 }
 
-fn best_of(figures: &mut Figures, mut run: impl FnMut() -> Result<Run>) -> Result<()> {
-    let (began, mut best) = (Instant::now(), Duration::MAX);
+/// The names of its metrics start with `timing`.
+fn best_of(
+    figures: &mut Figures,
+    timing: &str,
+    mut run: impl FnMut() -> Result<Run>,
+) -> Result<()> {
+    let (began, mut times) = (Instant::now(), Vec::new());
     for _ in 0..MOST_RUNS {
         let run = run()?;
-        best = best.min(run.time);
         figures.record(&run)?;
-        figures.set("ns_per_row", best.as_nanos() as f64 / figures.metrics["rows"]);
+        times.push(run.time.as_nanos() as f64 / figures.metrics["rows"]);
+        figures.set(&format!("{timing}ns_per_row"), times.iter().copied().fold(f64::MAX, f64::min));
+        if times.len() > 1 {
+            // The first run meets cold caches, so it counts as noise only until there are two others.
+            let warm = times[usize::from(times.len() > 2)..].iter().copied();
+            figures.set(&format!("{timing}slowest_ns_per_row"), warm.fold(0.0, f64::max));
+        }
         figures.send()?;
         if began.elapsed() > ENOUGH {
             break;
@@ -110,13 +124,18 @@ fn best_of(figures: &mut Figures, mut run: impl FnMut() -> Result<Run>) -> Resul
     Ok(())
 }
 
-fn stream(contender: Contender, workload: &Workload, data: &Data) -> Result<Run> {
+fn stream(
+    contender: Contender<'_>,
+    workload: &Workload,
+    data: &Data,
+    one_by_one: bool,
+) -> Result<Run> {
     let began = Instant::now();
-    let mut skyline = contender.start(workload)?;
+    let mut skyline = contender.start(workload, Probe::None)?;
     let (mut time, mut checksum) = (began.elapsed(), Checksum::default());
     data.feed(|part| {
         let began = Instant::now();
-        if workload.single {
+        if one_by_one {
             for row in part.rows() {
                 checksum.add_changes(skyline.push(row)?);
             }
@@ -129,16 +148,40 @@ fn stream(contender: Contender, workload: &Workload, data: &Data) -> Result<Run>
     Ok(Run { time, skyline: skyline.len(), checksum })
 }
 
-fn whole(contender: Contender, workload: &Workload, data: &Data) -> Result<Run> {
+fn whole(contender: Contender<'_>, workload: &Workload, data: &Data) -> Result<Run> {
     let ((positions, time), mut checksum) =
         (contender.solve(workload, &data.values)?, Checksum::default());
     positions.iter().for_each(|&position| checksum.add(position as u64 + 1));
     Ok(Run { time, skyline: positions.len(), checksum })
 }
 
+/// Counts tests and visits over the same rows as the speed pass, which so pays nothing for them.
+fn work(
+    contender: Contender<'_>,
+    workload: &Workload,
+    data: &Data,
+    figures: &mut Figures,
+) -> Result<()> {
+    let meter = Meter::on();
+    let mut skyline = contender.start(workload, Probe::Meter(&meter))?;
+    data.feed(|part| {
+        // An algorithm that has counted nothing in a whole batch counts nothing at all.
+        if skyline.arrivals() == 0 || meter.tests() > 0 {
+            skyline.push_batch(part.batch())?;
+        }
+        Ok(())
+    })?;
+    for (name, total) in [("tests", meter.tests()), ("visits", meter.visits())] {
+        if total > 0 {
+            figures.set(name, total as f64);
+        }
+    }
+    Ok(())
+}
+
 /// Pushes rows one by one and times each, which is too intrusive to share a pass with speed.
 fn steps(
-    contender: Contender,
+    contender: Contender<'_>,
     workload: &Workload,
     data: &Data,
     figures: &mut Figures,
@@ -148,7 +191,7 @@ fn steps(
     let filled = workload.window_rows().filter(|&rows| rows < data.rows as u64).unwrap_or(0);
     let mut when_filled = BTreeMap::new();
     let (skyline, bytes) = heap::peak_of(|| -> Result<_> {
-        let mut skyline = contender.start(workload)?;
+        let mut skyline = contender.start(workload, Probe::Stopwatch)?;
         data.feed(|part| {
             for row in part.rows() {
                 let began = Instant::now();

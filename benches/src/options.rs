@@ -3,26 +3,29 @@
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
+use serde::Deserialize;
 use skyline_flags::{DialectFlags, QueryFlags, TimeFlags};
-use skyline_testkit::Distribution;
+use skyline_testkit::{Dag, Distribution};
 
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask bench
   cargo xtask bench --suite lazy-eager-lookout --dims 2
   cargo xtask bench --algo engine,eager --dist anti --dims 4 --window 100000 --rows 300000
+  cargo xtask bench --algo lazy,lazy:published --dims 4 --seed 1,2,3
+  cargo xtask bench --categories 500,8,0.3,tree --dims 3 --window 1000
   cargo xtask bench --input rows.npy --static --json
   cargo xtask bench --input data/flights.csv --min dep_delay,air_time --missing skip --window 1000
 
 With --suite, the workload flags replace the suite's own values. The columns of synthetic data and
 of .npy files are called a1, a2 and so on; without a query, less is better in all of them.";
 
-/// Compares skyline algorithms side by side, and writes a table, results.json and report.html.
+/// Compares skyline algorithms side by side, and writes a table, results.json, results.csv and report.html.
 #[derive(Clone, Debug, Parser)]
 #[command(bin_name = "cargo xtask bench", after_help = EXAMPLES)]
 pub(crate) struct Options {
-    /// Run a named suite in place of the short comparison
-    #[arg(long, value_name = "NAME")]
+    /// Run a named suite, or your own from a .toml file, in place of the short comparison
+    #[arg(long, value_name = "NAME|FILE")]
     pub(crate) suite: Option<String>,
 
     /// Name the suites
@@ -37,7 +40,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub(crate) limit: Option<f64>,
 
-    /// The folder for results.json and report.html [default: target/bench]
+    /// The folder for the results and the report [default: target/bench]
     #[arg(long, value_name = "FOLDER")]
     pub(crate) out: Option<PathBuf>,
 
@@ -45,7 +48,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE")]
     pub(crate) program: Option<PathBuf>,
 
-    /// The algorithms [default: all that fit]
+    /// The algorithms, perhaps with settings, as in sdrs:recent=0 [default: all that fit]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
     pub(crate) algo: Vec<String>,
 
@@ -75,9 +78,19 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "Workload")]
     pub(crate) rows: Option<u64>,
 
-    /// The seed of synthetic data
-    #[arg(long, value_name = "S", default_value_t = 1, help_heading = "Workload")]
-    pub(crate) seed: u64,
+    /// Make each synthetic column a random partial order: values, levels, connectivity, and tree or wall
+    #[arg(long, value_name = "M,H,C,SHAPE", value_parser = domain, conflicts_with_all = ["input", "set"], help_heading = "Workload")]
+    pub(crate) categories: Option<Domain>,
+
+    /// Seeds of synthetic data. With several, figures are medians and show their spread
+    #[arg(
+        long,
+        value_name = "S",
+        value_delimiter = ',',
+        default_value = "1",
+        help_heading = "Workload"
+    )]
+    pub(crate) seed: Vec<u64>,
 
     /// Find one answer for all the rows, with no changes and no window
     #[arg(long = "static", conflicts_with_all = ["window", "single", "time", "by"], help_heading = "Workload")]
@@ -109,19 +122,55 @@ pub(crate) struct Options {
     pub(crate) job: Option<usize>,
 }
 
+/// The values, height, connectivity and shape of a random partial order.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Domain(usize, usize, f64, Shape);
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Shape {
+    Tree,
+    Wall,
+}
+
+impl Domain {
+    pub(crate) fn dag(self) -> Dag {
+        match self {
+            Self(values, height, connectivity, Shape::Tree) => {
+                Dag::tree(values, height, connectivity)
+            }
+            Self(values, height, connectivity, Shape::Wall) => {
+                Dag::wall(values, height, connectivity)
+            }
+        }
+    }
+}
+
+fn domain(text: &str) -> Result<Domain, &'static str> {
+    let parse = || {
+        let [values, height, connectivity, shape] = text.split(',').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let shape = toml::Value::from(shape).try_into().ok()?;
+        Some(Domain(values.parse().ok()?, height.parse().ok()?, connectivity.parse().ok()?, shape))
+    };
+    parse().ok_or("give values, levels, connectivity and a shape, as in 500,8,0.3,tree")
+}
+
 impl Options {
     /// Whether the flags describe a workload of their own.
     pub(crate) fn has_workload(&self) -> bool {
         let synthetic = !(self.dist.is_empty() && self.dims.is_empty() && self.window.is_empty());
         synthetic
             || self.input.is_some()
+            || self.categories.is_some()
             || self.rows.is_some()
             || self.whole
             || !self.query.is_empty()
     }
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|limit| *limit > 0.0 && *limit < 1e9)

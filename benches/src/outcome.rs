@@ -1,42 +1,30 @@
-//! What jobs report, and how the reports of one workload compare.
+//! How the reports of one workload compare, and how those of several seeds combine.
 
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::figures::Figures;
+use crate::mappings;
 use crate::workload::{Job, Kind, Pass};
 
-/// All that a job has measured so far.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub(crate) struct Figures {
-    pub(crate) metrics: BTreeMap<String, f64>,
-    /// Of the answer: the whole change stream, or the static skyline.
-    pub(crate) checksum: Option<u64>,
-}
+/// Times differ by at least this factor from one process to the next, however steady each is.
+const LEAST_NOISE: f64 = 1.1;
 
-impl Figures {
-    pub(crate) fn set(&mut self, name: &str, value: f64) {
-        self.metrics.insert(name.into(), value);
-    }
+/// The factor that is assumed for a time that was taken only once.
+const UNKNOWN_NOISE: f64 = 1.5;
 
-    pub(crate) fn get(&self, name: &str) -> Option<f64> {
-        self.metrics.get(name).copied()
-    }
-
-    /// Passes them to the parent process, which also starts the time limit anew.
-    pub(crate) fn send(&self) -> Result<()> {
-        Ok(writeln!(io::stdout(), "{}", serde_json::to_string(self)?)?)
-    }
-}
+/// For batches and for single pushes, what the names of the metrics start with.
+pub(crate) const TIMINGS: [&str; 2] = ["", "single_"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) job: Job,
-    /// Those of the runs that finished. A run that was stopped leaves none.
+    /// Those of the runs that finished. A run that was stopped leaves none. Over several seeds, the medians.
     pub(crate) figures: Figures,
+    /// Each seed's own, once they have been combined.
+    pub(crate) seeds: Vec<Figures>,
     pub(crate) timed_out: bool,
 }
 
@@ -65,6 +53,19 @@ impl Outcome {
         object
     }
 
+    /// The least and the greatest value over the seeds.
+    pub(crate) fn range(&self, value: impl Fn(&Figures) -> Option<f64>) -> Option<(f64, f64)> {
+        let values = self.seeds.iter().filter_map(value).map(|value| (value, value));
+        values.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+    }
+
+    /// The least and the greatest time that was seen: over the seeds, or else over one seed's repeats.
+    fn times_seen(&self, timing: &str) -> Option<(f64, Option<f64>)> {
+        let (low, high) = self.range(|figures| figures.get(&format!("{timing}ns_per_row")))?;
+        let slowest = || self.figures.get(&format!("{timing}slowest_ns_per_row"));
+        Some((low, if self.seeds.len() > 1 { Some(high) } else { slowest() }))
+    }
+
     /// Whether the time limit is why it has no timing.
     pub(crate) fn lost_speed(&self) -> bool {
         self.timed_out
@@ -87,19 +88,88 @@ pub(crate) fn compare(outcomes: &mut [Outcome]) -> Result<()> {
         {
             let (a, b, workload) = (&first.job.algo, &other.job.algo, &first.job.workload);
             bail!(
-                "{a} and {b} give different answers on {workload}, so no timing is shown; please report this"
+                "{a} and {b} give different answers on {workload} with seed {}, so no timing is \
+                 shown; if both are ours, please report this",
+                workload.seed
             );
         }
-        let times = rivals.iter().filter_map(|outcome| outcome.figures.get("ns_per_row"));
-        let best = times.fold(f64::INFINITY, f64::min);
-        for Outcome { figures, .. } in rivals {
-            if let Some(time) = figures.get("ns_per_row") {
-                figures.set("rows_per_second", (1e9 / time).round());
-                figures.set("ratio_to_best", time / best);
+        add_ratios(rivals);
+    }
+    Ok(())
+}
+
+fn add_ratios(rivals: &mut [Outcome]) {
+    for timing in TIMINGS {
+        let metric = format!("{timing}ns_per_row");
+        let best =
+            rivals.iter().filter_map(|it| it.figures.get(&metric)).fold(f64::INFINITY, f64::min);
+        for Outcome { figures, .. } in &mut *rivals {
+            if let Some(time) = figures.get(&metric) {
+                figures.set(&format!("{timing}rows_per_second"), (1e9 / time).round());
+                figures.set(&format!("{timing}ratio_to_best"), time / best);
             }
         }
     }
-    Ok(())
+}
+
+/// Combines the runs of each job, which come one seed after another. A figure that some seed lacks
+/// is left out, since the median of the others would flatter it.
+pub(crate) fn over_seeds(runs: &[Outcome], seeds: usize) -> Vec<Outcome> {
+    let combine = |number: usize| {
+        let own: Vec<&Outcome> = runs.iter().skip(number).step_by(runs.len() / seeds).collect();
+        let mut figures = Figures { checksum: own[0].figures.checksum, ..Figures::default() };
+        figures.checksum =
+            figures.checksum.filter(|_| own.iter().all(|run| run.figures.checksum.is_some()));
+        for name in BTreeSet::from_iter(own.iter().flat_map(|run| run.figures.metrics.keys())) {
+            if let Some(values) = own.iter().map(|run| run.figures.get(name)).collect() {
+                figures.set(name, median(values));
+            }
+        }
+        let (timed_out, job) = (own.iter().any(|run| run.timed_out), own[0].job.clone());
+        Outcome {
+            job,
+            figures,
+            seeds: own.iter().map(|run| run.figures.clone()).collect(),
+            timed_out,
+        }
+    };
+    let mut outcomes: Vec<Outcome> = (0..runs.len() / seeds).map(combine).collect();
+    for rivals in outcomes.chunk_by_mut(|a, b| a.job.workload == b.job.workload) {
+        add_ratios(rivals);
+        TIMINGS.into_iter().for_each(|timing| add_noise(rivals, timing));
+        mappings::compare(
+            rivals.iter_mut().map(|outcome| (&*outcome.job.algo, &mut outcome.figures)),
+        );
+    }
+    outcomes
+}
+
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+/// Adds each time's spread, and marks those whose best is no worse than the fastest one's worst.
+fn add_noise(rivals: &mut [Outcome], timing: &str) {
+    let ratio = format!("{timing}ratio_to_best");
+    let Some(best) = rivals.iter().position(|it| it.figures.get(&ratio) == Some(1.0)) else {
+        return;
+    };
+    let Some((low, high)) = rivals[best].times_seen(timing) else { return };
+    let worst_of_best = high.unwrap_or(low * UNKNOWN_NOISE).max(low * LEAST_NOISE);
+    for (number, outcome) in rivals.iter_mut().enumerate() {
+        let (Some(time), Some((low, high))) =
+            (outcome.figures.get(&format!("{timing}ns_per_row")), outcome.times_seen(timing))
+        else {
+            continue;
+        };
+        high.into_iter()
+            .for_each(|high| outcome.figures.set(&format!("{timing}spread"), (high - low) / time));
+        let luckiest = if high.is_some() { low } else { low / UNKNOWN_NOISE };
+        if number != best && luckiest <= worst_of_best {
+            outcome.figures.set(&format!("{ratio}_is_unsure"), 1.0);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -110,17 +180,33 @@ mod tests {
     use crate::options::Options;
     use crate::suite::Suite;
 
+    fn jobs() -> Vec<Job> {
+        let options = Options::parse_from(["bench", "--dims", "2", "--algo", "engine,eager,lazy"]);
+        Suite::chosen(&options).unwrap().jobs(&options, 1).unwrap()
+    }
+
+    fn run(job: &Job, figures: Figures) -> Outcome {
+        Outcome { job: job.clone(), figures, seeds: Vec::new(), timed_out: false }
+    }
+
+    #[test]
+    fn seeds_give_the_median_the_spread_and_a_mark_where_their_times_overlap() {
+        let times = [10.0, 13.0, 50.0, 30.0, 33.0, 60.0, 11.0, 45.0, 55.0];
+        let timed = |(job, time): (&Job, f64)| {
+            run(job, Figures { metrics: [("ns_per_row".into(), time)].into(), checksum: None })
+        };
+        let outcomes = over_seeds(&Vec::from_iter(jobs().iter().cycle().zip(times).map(timed)), 3);
+        let of_all = |metric| outcomes.iter().map(|it| it.figures.get(metric)).collect::<Vec<_>>();
+        assert_eq!(of_all("ratio_to_best"), [1.0, 3.0, 5.0].map(Some));
+        assert_eq!(of_all("spread"), [20.0 / 11.0, 32.0 / 33.0, 10.0 / 55.0].map(Some));
+        assert_eq!(of_all("ratio_to_best_is_unsure"), [None, Some(1.0), None]);
+    }
+
     #[test]
     fn differing_checksums_fail_but_a_missing_one_does_not() {
-        let options = Options::parse_from(["bench", "--dims", "2", "--algo", "engine,eager,lazy"]);
-        let jobs = Suite::chosen(&options).unwrap().jobs(&options).unwrap();
         let compared = |checksums: [Option<u64>; 3]| {
-            let outcome = |(job, checksum): (&Job, _)| Outcome {
-                job: job.clone(),
-                figures: Figures { checksum, ..Figures::default() },
-                timed_out: false,
-            };
-            compare(&mut jobs.iter().zip(checksums).map(outcome).collect::<Vec<_>>())
+            let outcome = |(job, checksum)| run(job, Figures { checksum, ..Figures::default() });
+            compare(&mut jobs().iter().zip(checksums).map(outcome).collect::<Vec<_>>())
         };
         assert!(compared([Some(1), None, Some(1)]).is_ok());
         let error = compared([None, Some(1), Some(2)]).unwrap_err().to_string();

@@ -1,13 +1,16 @@
-//! Time and memory against window and dimension, on log axes.
+//! Each measure against the window, the dimension or a scenario's setting, on log axes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use anyhow::Result;
 use plotters::prelude::*;
+use plotters::style::Color;
 
-use crate::columns::Unit;
+use crate::columns::{Column, Unit};
 use crate::outcome::Outcome;
-use crate::workload::Workload;
+use crate::summary::algorithms;
+use crate::workload::{Source, Workload};
 
 /// The palette of Okabe and Ito, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 8] = [
@@ -21,98 +24,155 @@ const COLOURS: [RGBColor; 8] = [
     RGBColor(150, 150, 150),
 ];
 
-#[derive(Clone, Copy)]
-enum Axis {
-    Window,
-    Dimension,
+/// Past the palette, hues go round by the golden angle and so never repeat.
+fn colour(number: usize) -> RGBColor {
+    COLOURS.get(number).copied().unwrap_or_else(|| {
+        let (hue, lightness) = ((number as f64 * 0.381_966 + 0.7).fract(), [0.3, 0.55][number % 2]);
+        let (red, green, blue) = HSLColor(hue, 0.8, lightness).rgb();
+        RGBColor(red, green, blue)
+    })
 }
 
-impl Axis {
-    fn name(self) -> &'static str {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Axis<'a> {
+    Window,
+    Dimension,
+    /// The runner has checked that it is one of the scenario's own, so it is no user's text.
+    Setting(&'a str),
+}
+
+impl<'a> Axis<'a> {
+    fn of(workload: &'a Workload) -> Vec<Self> {
+        match &workload.source {
+            Source::Scenario(settings) => settings.keys().map(|key| Self::Setting(key)).collect(),
+            _ => vec![Self::Window, Self::Dimension],
+        }
+    }
+
+    fn name(self) -> &'a str {
         match self {
             Self::Window => "window",
             Self::Dimension => "dimension",
+            Self::Setting(key) => key,
         }
     }
 
     /// Where a workload lies on the axis, and what it shares with the others in its plot.
     fn place(self, workload: &Workload) -> Option<(f64, String)> {
         let (name, width) = (workload.family(), workload.relation.width());
-        Some(match (self, &workload.length) {
-            (Self::Window, _) => (workload.window_rows()? as f64, format!("{name}, d={width}")),
-            (Self::Dimension, Some(length)) => (width as f64, format!("{name}, window {length}")),
-            (Self::Dimension, None) => (width as f64, name),
+        Some(match (self, &workload.source, &workload.length) {
+            (Self::Setting(key), Source::Scenario(settings), _) => {
+                let mut others = settings.clone();
+                let value = others.remove(key)?;
+                let x = value.as_float().or(value.as_integer().map(|it| it as f64))?;
+                // A setting that may be 0 has no place on a log axis.
+                (
+                    Some(x).filter(|_| key != "correlation" && x > 0.0)?,
+                    Source::Scenario(others).name(),
+                )
+            }
+            (Self::Setting(_), ..) | (_, Source::Scenario(_), _) => return None,
+            (Self::Window, ..) => (workload.window_rows()? as f64, format!("{name}, d={width}")),
+            (Self::Dimension, _, Some(length)) => {
+                (width as f64, format!("{name}, window {length}"))
+            }
+            (Self::Dimension, _, None) => (width as f64, name),
         })
     }
 }
 
-/// The points of each algorithm, by its number in the legend.
-type Lines = BTreeMap<usize, Vec<(f64, f64)>>;
+#[derive(Clone, Copy)]
+struct Point {
+    x: f64,
+    y: f64,
+    /// Over the seeds.
+    range: (f64, f64),
+}
 
-pub(crate) struct Section {
+/// The points of each algorithm, by its number in the report.
+type Lines = BTreeMap<usize, Vec<Point>>;
+
+/// Plots that share their axes.
+pub(crate) struct Section<'a> {
     pub(crate) title: String,
-    /// Each plot's caption and SVG. Only the caption holds text from a user.
+    /// The algorithms that are drawn, with their colours in CSS.
+    pub(crate) legend: Vec<(&'a str, String)>,
+    /// Each plot's caption and SVG. The SVG holds no text from a user.
     pub(crate) plots: Vec<(String, String)>,
 }
 
-/// The algorithms, with their colours in CSS.
-pub(crate) fn legend(outcomes: &[Outcome]) -> Vec<(&str, String)> {
-    let mut names: Vec<&str> = Vec::new();
-    for outcome in outcomes {
-        if !names.contains(&&*outcome.job.algo) {
-            names.push(&outcome.job.algo);
-        }
-    }
-    let colours = COLOURS.iter().cycle().map(|RGBColor(r, g, b)| format!("rgb({r},{g},{b})"));
-    names.into_iter().zip(colours).collect()
-}
-
 /// A plot is drawn only where some line has two points.
-pub(crate) fn sections(outcomes: &[Outcome]) -> Result<Vec<Section>> {
-    let mut sections = Vec::new();
-    for (quantity, metric, unit) in
-        [("Time a row", "ns_per_row", Unit::Nanoseconds), ("Peak heap", "heap_bytes", Unit::Bytes)]
-    {
-        for axis in [Axis::Window, Axis::Dimension] {
-            let mut plots = Vec::new();
-            for (caption, lines) in gather(outcomes, metric, axis) {
-                if lines.values().any(|points| points.iter().any(|point| point.0 != points[0].0)) {
-                    plots.push((caption, draw(&lines, axis, unit)?));
-                }
+pub(crate) fn sections<'a>(
+    columns: &[&Column],
+    outcomes: &'a [Outcome],
+) -> Result<Vec<Section<'a>>> {
+    let axes: BTreeSet<Axis<'_>> =
+        outcomes.iter().flat_map(|it| Axis::of(&it.job.workload)).collect();
+    let (names, mut sections) = (algorithms(outcomes), Vec::new());
+    for column in columns.iter().filter(|column| column.is_worth_a_plot()) {
+        for &axis in &axes {
+            let mut plots = gather(outcomes, &names, column, axis);
+            plots.retain(|_, lines| {
+                lines.values().any(|line| line.iter().any(|it| it.x != line[0].x))
+            });
+            let points: Vec<Point> =
+                plots.values().flat_map(|it| it.values().flatten()).copied().collect();
+            if points.is_empty() {
+                continue;
             }
-            if !plots.is_empty() {
-                sections
-                    .push(Section { title: format!("{quantity} against {}", axis.name()), plots });
-            }
+            let numbers: BTreeSet<usize> =
+                plots.values().flat_map(|lines| lines.keys()).copied().collect();
+            let entry = |number: usize| {
+                let RGBColor(red, green, blue) = colour(number);
+                (names[number], format!("rgb({red},{green},{blue})"))
+            };
+            let drawn = |(caption, lines): (String, Lines)| {
+                Ok((caption, draw(&lines, &points, axis, column.unit)?))
+            };
+            sections.push(Section {
+                title: format!("{}, against {}", column.title, axis.name()),
+                legend: numbers.into_iter().map(entry).collect(),
+                plots: plots.into_iter().map(drawn).collect::<Result<_>>()?,
+            });
         }
     }
     Ok(sections)
 }
 
-fn gather(outcomes: &[Outcome], metric: &str, axis: Axis) -> BTreeMap<String, Lines> {
-    let (legend, mut plots) = (legend(outcomes), BTreeMap::<String, Lines>::new());
+fn gather(
+    outcomes: &[Outcome],
+    names: &[&str],
+    column: &Column,
+    axis: Axis<'_>,
+) -> BTreeMap<String, Lines> {
+    let mut plots = BTreeMap::<String, Lines>::new();
     for outcome in outcomes {
-        if let Some(y) = outcome.figures.get(metric).filter(|&y| y > 0.0)
+        if let Some(y) = column.value(&outcome.figures).filter(|&y| y > 0.0)
             && let Some((x, caption)) = axis.place(&outcome.job.workload)
-            && let Some(number) = legend.iter().position(|(name, _)| *name == outcome.job.algo)
+            && let Some(number) = names.iter().position(|name| *name == outcome.job.algo)
         {
+            let range = outcome
+                .range(|figures| column.value(figures).filter(|&y| y > 0.0))
+                .unwrap_or((y, y));
             let points = plots.entry(caption).or_default().entry(number).or_default();
-            points.insert(points.partition_point(|point| point.0 < x), (x, y));
+            points.insert(points.partition_point(|point| point.x < x), Point { x, y, range });
         }
     }
     plots
 }
 
-fn draw(lines: &Lines, axis: Axis, unit: Unit) -> Result<String> {
-    let points = || lines.values().flatten();
-    let mut xs: Vec<f64> = points().map(|point| point.0).collect();
+/// The whole decades that hold some points and their ranges.
+fn decades(points: &[Point]) -> Range<f64> {
+    let bottom = points.iter().map(|point| point.range.0).fold(f64::MAX, f64::min);
+    let top = points.iter().map(|point| point.range.1).fold(f64::MIN, f64::max);
+    10f64.powf(bottom.log10().floor())..10f64.powf(top.log10().floor() + 1.0)
+}
+
+/// The axes are those that hold all the `neighbours`, which include the lines' own points.
+fn draw(lines: &Lines, neighbours: &[Point], axis: Axis<'_>, unit: Unit) -> Result<String> {
+    let mut xs: Vec<f64> = neighbours.iter().map(|point| point.x).collect();
     xs.sort_by(f64::total_cmp);
     xs.dedup();
-    let decades = || points().map(|point| point.1.log10());
-    let (bottom, top) = (
-        decades().fold(f64::MAX, f64::min).floor(),
-        decades().fold(f64::MIN, f64::max).floor() + 1.0,
-    );
 
     let mut svg = String::new();
     {
@@ -122,8 +182,8 @@ fn draw(lines: &Lines, axis: Axis, unit: Unit) -> Result<String> {
             .margin(10)
             .margin_right(30)
             .x_label_area_size(38)
-            .y_label_area_size(62)
-            .build_cartesian_2d(x_range, (10f64.powf(bottom)..10f64.powf(top)).log_scale())?;
+            .y_label_area_size(68)
+            .build_cartesian_2d(x_range, decades(neighbours).log_scale())?;
         chart
             .configure_mesh()
             .light_line_style(TRANSPARENT)
@@ -131,13 +191,23 @@ fn draw(lines: &Lines, axis: Axis, unit: Unit) -> Result<String> {
             .label_style(("sans-serif", 14))
             .x_desc(axis.name())
             .x_label_formatter(&|&x| Unit::Count.show(x))
-            .y_label_formatter(&|&y| unit.show(y).replace(".00 ", " ").replace(".0 ", " "))
+            .y_label_formatter(&|&y| unit.show_round(y))
             .draw()?;
-        for (number, points) in lines {
-            let style = COLOURS[number % COLOURS.len()].filled().stroke_width(2);
-            chart.draw_series(LineSeries::new(points.iter().copied(), style).point_size(3))?;
+        for (&number, points) in lines {
+            let style = colour(number).filled().stroke_width(2);
+            chart.draw_series(
+                LineSeries::new(points.iter().map(|it| (it.x, it.y)), style).point_size(3),
+            )?;
+            let whisker =
+                |it: &Point| PathElement::new([(it.x, it.range.0), (it.x, it.range.1)], style);
+            chart.draw_series(points.iter().filter(|it| it.range.0 < it.range.1).map(whisker))?;
         }
         area.present()?;
     }
     Ok(svg)
+}
+
+#[test]
+fn no_colour_comes_twice() {
+    assert_eq!(BTreeSet::from_iter((0..100).map(|number| colour(number).rgb())).len(), 100);
 }

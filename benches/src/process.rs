@@ -11,8 +11,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::outcome::{Figures, Outcome};
-use crate::usage;
+use crate::failure::usage;
+use crate::figures::Figures;
+use crate::outcome::Outcome;
 use crate::workload::Job;
 
 /// `program` is the runner's own build of `skyline`, if it has made one.
@@ -75,7 +76,7 @@ fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Res
         });
     }
     let figures = last.map_or(Ok(Figures::default()), |line| serde_json::from_str(&line))?;
-    Ok(Outcome { job: job.clone(), figures, timed_out })
+    Ok(Outcome { job: job.clone(), figures, seeds: Vec::new(), timed_out })
 }
 
 /// Stops a run, and where it can, any program that the run has started. That would otherwise go on

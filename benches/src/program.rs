@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use skyline_core::Window;
 
 use crate::data::Data;
-use crate::outcome::Figures;
+use crate::figures::Figures;
 use crate::python::HAS_POLARS;
 use crate::workload::{Medium, Pass, Workload};
 pub(crate) use binary::build;
@@ -50,7 +50,7 @@ pub(crate) fn run(
         match (pass, &trial.input) {
             (Pass::Speed, Some(input)) => trial.time(input, figures)?,
             // That would time the writer.
-            (Pass::Speed, None) => {}
+            (Pass::Speed, None) | (Pass::Single | Pass::Work, _) => {}
             (Pass::Steps, _) => trial.weigh(figures)?,
         }
         figures.checksum = Some(trial.expected);

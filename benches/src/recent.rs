@@ -11,7 +11,7 @@ use skyline_core::{Relation, RowId, Skyline};
 
 use crate::checksum::Checksum;
 use crate::data::Data;
-use crate::outcome::Figures;
+use crate::figures::Figures;
 use crate::workload::{Kind, Workload};
 
 pub(crate) const ALGOS: [&str; 2] = ["sdrs", "recompute"];

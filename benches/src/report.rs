@@ -1,4 +1,4 @@
-//! results.json, and report.html, which needs no other file.
+//! results.json, results.csv, and report.html, which needs no other file.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -7,24 +7,31 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use html_escape::encode_safe as escape;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::columns::{self, Column};
 use crate::machine::Machine;
 use crate::outcome::{Outcome, by_workload};
 use crate::suite::Suite;
-use crate::{columns, plot};
+use crate::{plot, summary};
 
 const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; color: #222; background: #fff }
 dl { display: grid; grid-template-columns: max-content auto; gap: 0 1.5em } dt { color: #666 } dd { margin: 0 }
-figure { display: inline-block; margin: 0 .5em 1em 0 } figcaption { text-align: center; font-weight: 600 }
+figure { display: inline-block; width: 380px; margin: 0 .5em 1em 0 } summary { font-size: 1.2em; font-weight: 600; cursor: pointer }
+.standings td, .standings th { text-align: left } .standings tr + tr { border-top: 1px solid #eee } figcaption { text-align: center; font-weight: 600 }
 .legend span { margin-right: 1.5em; white-space: nowrap }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .1em .8em; text-align: right } td:first-child, td:last-child { text-align: left }
 thead th { position: sticky; top: 0; background: #fff } tbody th { text-align: left; background: #eee }";
 
-/// Returns the path of the page.
-pub(crate) fn write(suite: &Suite, outcomes: &[Outcome], folder: Option<&Path>) -> Result<PathBuf> {
+/// The files of results have each seed's `runs`, and the page their `outcomes`. Returns its path.
+pub(crate) fn write(
+    suite: &Suite,
+    runs: &[Outcome],
+    outcomes: &[Outcome],
+    folder: Option<&Path>,
+) -> Result<PathBuf> {
     let folder = match folder {
         Some(folder) => folder.to_owned(),
         None => env::current_exe()?
@@ -34,11 +41,13 @@ pub(crate) fn write(suite: &Suite, outcomes: &[Outcome], folder: Option<&Path>) 
             .join("bench"),
     };
     let machine = Machine::detect();
-    let results: Vec<_> = outcomes.iter().map(Outcome::to_json).collect();
+    let results: Vec<_> = runs.iter().map(Outcome::to_json).collect();
+    let csv = as_csv(&results)?;
     let results = json!({ "suite": suite.name, "machine": machine, "limit_seconds": suite.limit, "results": results });
-    let (page, html) = (folder.join("report.html"), page(suite, &machine, outcomes)?);
+    let (page, html) = (folder.join("report.html"), page(suite, &machine, runs, outcomes)?);
     fs::create_dir_all(&folder)
         .and_then(|()| fs::write(folder.join("results.json"), format!("{results:#}\n")))
+        .and_then(|()| fs::write(folder.join("results.csv"), csv))
         .and_then(|()| fs::write(&page, html))
         .with_context(|| {
             format!("cannot write to {}; give another folder with --out", folder.display())
@@ -46,8 +55,34 @@ pub(crate) fn write(suite: &Suite, outcomes: &[Outcome], folder: Option<&Path>) 
     Ok(page)
 }
 
-fn page(suite: &Suite, machine: &Machine, outcomes: &[Outcome]) -> Result<String> {
-    let workloads = outcomes.iter().map(|outcome| &outcome.job.workload);
+/// A row for each run, with a column for each key that any has.
+fn as_csv(results: &[Value]) -> Result<Vec<u8>> {
+    const FIRST: [&str; 6] = ["algo", "workload", "data", "dims", "window", "seed"];
+    let keys = results.iter().flat_map(Value::as_object).flat_map(|object| object.keys());
+    let others: BTreeSet<&str> =
+        keys.map(String::as_str).filter(|key| !FIRST.contains(key)).collect();
+    let (keys, mut csv) =
+        (Vec::from_iter(FIRST.into_iter().chain(others)), csv::Writer::from_writer(Vec::new()));
+    csv.write_record(&keys)?;
+    for result in results {
+        csv.write_record(keys.iter().map(|&key| match &result[key] {
+            Value::Null => String::new(),
+            // A spreadsheet would run the name of a file such as =1+1.csv.
+            Value::String(text) if text.starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        }))?;
+    }
+    Ok(csv.into_inner()?)
+}
+
+fn page(
+    suite: &Suite,
+    machine: &Machine,
+    runs: &[Outcome],
+    outcomes: &[Outcome],
+) -> Result<String> {
+    let workloads = runs.iter().map(|outcome| &outcome.job.workload);
     let seeds: BTreeSet<_> =
         workloads.filter(|it| it.source.is_synthetic()).map(|it| it.seed.to_string()).collect();
     let seeds = if seeds.is_empty() { "none".into() } else { Vec::from_iter(seeds).join(", ") };
@@ -55,10 +90,11 @@ fn page(suite: &Suite, machine: &Machine, outcomes: &[Outcome]) -> Result<String
 
     let mut html = format!(
         "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>Skyline benchmark: {name}</title>\n\
-         <style>{STYLE}</style>\n<h1>Skyline benchmark: {name}</h1>\n<p>{}. Lower is better in every plot, \
-         and a run that timed out has no point.</p>\n<dl>",
+         <style>{STYLE}</style>\n<h1>Skyline benchmark: {name}</h1>\n<p>{}.</p>\n",
         escape(&suite.about)
     );
+    write_summary(&mut html, outcomes)?;
+    html += "<dl>";
     for (term, value) in [
         ("Machine", &format!("{}, {}", machine.processor, machine.system)),
         ("Compiler", &machine.compiler),
@@ -69,15 +105,49 @@ fn page(suite: &Suite, machine: &Machine, outcomes: &[Outcome]) -> Result<String
         write!(html, "<dt>{term}</dt><dd>{}</dd>", escape(value))?;
     }
     html += "</dl>\n";
-    write_plots(&mut html, outcomes)?;
-    write_table(&mut html, suite, outcomes)?;
+    let columns = columns::in_use(&suite.columns, outcomes);
+    html += "<h2>What is measured</h2>\n<dl>";
+    for column in &columns {
+        let definition = column.definition().unwrap_or_default();
+        write!(html, "<dt>{}</dt><dd>{}</dd>", escape(&column.title), escape(&definition))?;
+    }
+    html += "</dl>\n";
+    write_plots(&mut html, &columns, outcomes)?;
+    write_table(&mut html, &columns, outcomes)?;
     Ok(html + "</html>\n")
 }
 
-fn write_plots(html: &mut String, outcomes: &[Outcome]) -> Result<()> {
-    for section in plot::sections(outcomes)? {
-        write!(html, "<h2>{}</h2>\n<p class=\"legend\">", section.title)?;
-        for (name, colour) in plot::legend(outcomes) {
+fn write_summary(html: &mut String, outcomes: &[Outcome]) -> Result<()> {
+    let titles = ["", "", "Time, against the best on each workload", "The same, one by one"];
+    let lines = summary::standings(outcomes);
+    let in_use = Vec::from_iter(
+        (0..titles.len()).filter(|&at| lines.iter().any(|line| !line[at].is_empty())),
+    );
+    *html += "<table class=\"standings\"><tr>";
+    in_use.iter().try_for_each(|&at| write!(html, "<th>{}</th>", titles[at]))?;
+    for line in &lines {
+        *html += "</tr>\n<tr>";
+        in_use.iter().try_for_each(|&at| write!(html, "<td>{}</td>", escape(&line[at])))?;
+    }
+    *html += "</tr></table>\n<ul>";
+    summary::method(outcomes)
+        .iter()
+        .try_for_each(|line| write!(html, "<li>{}</li>", escape(line)))?;
+    Ok(writeln!(html, "</ul>")?)
+}
+
+fn write_plots(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -> Result<()> {
+    for (number, section) in plot::sections(columns, outcomes)?.into_iter().enumerate() {
+        if number == 0 {
+            *html += "<h2>Plots</h2>\n<p>The plots under one heading share their axes. A vertical bar \
+                      spans the seeds, and a run that timed out has no point.</p>\n";
+        }
+        write!(
+            html,
+            "<details open><summary>{}</summary>\n<p class=\"legend\">",
+            escape(&section.title)
+        )?;
+        for (name, colour) in section.legend {
             write!(
                 html,
                 "<span><b style=\"color: {colour}\">&#9679;</b> {}</span> ",
@@ -88,14 +158,14 @@ fn write_plots(html: &mut String, outcomes: &[Outcome]) -> Result<()> {
         for (caption, svg) in section.plots {
             writeln!(html, "<figure><figcaption>{}</figcaption>{svg}</figure>", escape(&caption))?;
         }
+        *html += "</details>\n";
     }
     Ok(())
 }
 
-fn write_table(html: &mut String, suite: &Suite, outcomes: &[Outcome]) -> Result<()> {
-    let columns = columns::in_use(&suite.columns, outcomes);
+fn write_table(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -> Result<()> {
     *html += "<h2>All results</h2>\n<table><thead><tr><th></th>";
-    for column in &columns {
+    for column in columns {
         write!(html, "<th>{}</th>", escape(&column.title))?;
     }
     *html += "<th></th></tr></thead>\n";
@@ -108,7 +178,7 @@ fn write_table(html: &mut String, suite: &Suite, outcomes: &[Outcome]) -> Result
             escape(&title)
         )?;
         for outcome in rivals {
-            let cells = columns::cells(&columns, outcome)
+            let cells = columns::cells(columns, outcome)
                 .into_iter()
                 .map(|cell| format!("<td>{}</td>", escape(&cell)));
             writeln!(html, "<tr>{}</tr>", cells.collect::<String>())?;

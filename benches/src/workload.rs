@@ -11,8 +11,9 @@ use skyline_io::{Dialect, column_names};
 use skyline_table::{Length, Query};
 use skyline_testkit::Distribution;
 
+use crate::failure::usage;
 use crate::options::Options;
-use crate::usage;
+use crate::settings::bare;
 
 /// One algorithm on one workload.
 #[derive(Clone, Debug)]
@@ -69,6 +70,10 @@ pub(crate) enum Pass {
     Speed,
     /// Latency, rows retained, heap and counters, step by step. For the program, its peak memory.
     Steps,
+    /// A stream's time with its rows pushed one by one.
+    Single,
+    /// A stream's dominance tests and node visits.
+    Work,
 }
 
 /// How the program gets its rows.
@@ -112,9 +117,7 @@ impl Source {
         match self {
             Self::Synthetic(distribution, _) => distribution.to_string(),
             Self::Scenario(settings) => {
-                let setting = |(key, value): (&String, &toml::Value)| {
-                    format!("{key} {}", value.to_string().trim_matches('"'))
-                };
+                let setting = |(key, value)| format!("{key} {}", bare(value));
                 settings.iter().map(setting).collect::<Vec<_>>().join(", ")
             }
             Self::Categories(distribution, set, _) => format!("{distribution}, set {set}"),

@@ -46,10 +46,80 @@ fn every_algorithm_that_fits_runs_and_they_agree() {
     );
 
     let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
-    assert_eq!(page.matches("<svg").count(), 8);
+    for measure in ["a row", "tests", "visits", "retained", "heap"] {
+        assert!(
+            page.contains(&format!("<dt>{measure}</dt>"))
+                && page.contains(&format!("{measure}, against window"))
+        );
+    }
+    assert!(page.contains("all that finished gave the same checksum"));
+    let csv = fs::read_to_string(folder.path().join("results.csv")).unwrap();
+    assert!(csv.starts_with("algo,workload,") && csv.lines().count() == 1 + all.len());
     let saved: Value =
         fs::read_to_string(folder.path().join("results.json")).unwrap().parse().unwrap();
     assert_eq!(saved["results"], Value::from(all));
+}
+
+#[test]
+fn a_suite_in_a_file_sweeps_settings_over_seeds() {
+    let folder = tempdir().unwrap();
+    let suite = r#"
+        [[grid]]
+        algos = [{ name = "sdrs", recent = [0, 1000] }, "sdrs:published", "dcrs"]
+        dists = ["indep"]
+        dims = [3]
+        reverse = 0.5
+        windows = [200]
+        rows = 500
+    "#;
+    fs::write(folder.path().join("own.toml"), suite).unwrap();
+    let all = results(&folder, "--suite own.toml --seed 4,5");
+    let names = ["sdrs:recent=0", "sdrs:recent=1000", "sdrs:published", "dcrs"];
+    assert!(all.iter().map(|result| &result["algo"]).eq(names.iter().chain(&names)));
+    assert!(
+        (&all[0]["seed"], &all[4]["seed"]) == (&4.into(), &5.into())
+            && all[0]["checksum"] != all[4]["checksum"]
+    );
+    // A list that holds the whole window leaves no tree to visit.
+    let has_visits = all[..4].iter().map(|result| result["visits"].is_number());
+    assert!(
+        has_visits.eq([true, false, true, true])
+            && all.iter().all(|result| result["tests"].is_number())
+    );
+}
+
+#[test]
+fn the_work_is_the_same_in_every_run_and_shows_what_pruning_saves() {
+    let folder = tempdir().unwrap();
+    let tests = || {
+        let all = results(&folder, "--dims 4 --window 500 --rows 2000 --algo lazy,lazy:published");
+        [0, 1].map(|number| all[number]["tests"].as_u64().unwrap())
+    };
+    let [ours, published] = tests();
+    assert!(tests() == [ours, published] && ours < published);
+}
+
+#[test]
+fn categories_can_be_generated_for_any_algorithm_that_takes_them() {
+    let all =
+        results(&tempdir().unwrap(), "--categories 30,3,0.3,wall --dims 2 --window 50 --rows 200");
+    assert!(all.iter().map(|result| &result["algo"]).eq(["engine", "stars", "naive"]));
+}
+
+#[test]
+fn a_hierarchy_of_aggregators_keeps_the_bound_and_pays_for_its_feeds() {
+    let folder = tempdir().unwrap();
+    let suite = r#"
+        [[grid]]
+        kind = "incoherency"
+        algos = ["max-gain"]
+        settings = { items = 4, bound = 3.0, correlation = 0.0, random = 2, levels = 2, size = 3 }
+    "#;
+    fs::write(folder.path().join("own.toml"), suite).unwrap();
+    let result = &results(&folder, "--suite own.toml")[0];
+    let [messages, all, baseline] =
+        ["messages", "all_messages", "baseline_messages"].map(|it| result[it].as_f64().unwrap());
+    assert!(messages < baseline && messages < all, "{result}");
 }
 
 #[test]
@@ -112,6 +182,8 @@ fn bad_input_is_refused_with_the_way_out() {
     npy(&folder, "complex.npy", ("<c8", "False", "(1, 1)"), &[1.0]);
     npy(&folder, "flat.npy", ("<f8", "False", "(1,)"), &[1.0]);
     fs::write(folder.path().join("text.csv"), "a\nx\n").unwrap();
+    fs::write(folder.path().join("typo.toml"), "[[grid]]\ndim = [2]").unwrap();
+    fs::write(folder.path().join("bare.toml"), "[[grid]]\ndims = [2]").unwrap();
     for (arguments, status, message) in [
         ("--input nan.npy", 1, "row 2, column \"a1\": \"NaN\" is a missing value"),
         ("--input short.npy", 1, "cut short"),
@@ -127,6 +199,13 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--window 0", 2, "length 0"),
         ("--window 7d", 2, "need a CSV file"),
         ("--suite none", 2, "--list"),
+        ("--suite absent.toml", 1, "cannot read absent.toml"),
+        ("--suite typo.toml", 2, "unknown field `dim`"),
+        ("--suite bare.toml", 2, "grid 1: give dists and dims"),
+        ("--algo lazy:prune", 2, "it has published"),
+        ("--algo lazy:published=7", 2, "no value for the published"),
+        ("--algo eager:fast", 2, "has no settings"),
+        ("--categories 500", 2, "500,8,0.3,tree"),
     ] {
         let output = bench(&folder, arguments);
         let complaint = String::from_utf8_lossy(&output.stderr);

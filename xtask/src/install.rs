@@ -31,10 +31,11 @@ pub(crate) fn check() -> Outcome<()> {
     let outcome = from_git(&url, &scratch)
         .and_then(|()| from_archives(&url, &scratch))
         .and_then(|()| as_a_dependency(&url, &scratch))
+        .and_then(|()| with_own_algorithm(&url, &scratch))
         .and_then(|()| in_python(&url, &scratch));
     fs::remove_dir_all(&scratch)?;
     outcome.inspect(|()| {
-        println!("The program works from git and from archives, and so do a git dependency and the Python package.")
+        println!("The program works from git and from archives, and so do a git dependency, the runner as a library and the Python package.")
     })
 }
 
@@ -97,6 +98,30 @@ fn as_a_dependency(url: &str, scratch: &Path) -> Outcome<()> {
     output(cargo_in(scratch).current_dir(&project).args(["add", "--git", url, "skyline-engine"]))?;
     let printed = output(cargo_in(scratch).current_dir(&project).arg("run"))?;
     expect(&printed, "UA 15 arrived\nUA 15 dominated\nB6 23 arrived\n")
+}
+
+/// Runs the runner's example in a project of its own, and then with an algorithm that is wrong.
+fn with_own_algorithm(url: &str, scratch: &Path) -> Outcome<()> {
+    output(cargo_in(scratch).args(["new", "--vcs", "none", "researcher"]))?;
+    let (project, example) =
+        (scratch.join("researcher"), include_str!("../../benches/examples/your_own.rs"));
+    output(cargo_in(scratch).current_dir(&project).args(["add", "--git", url, "skyline-benches"]))?;
+    let run = |source: &str| -> Outcome<_> {
+        fs::write(project.join("src/main.rs"), source)?;
+        let arguments = "run -- --dims 2 --window 20 --rows 200 --algo engine,mine --out report";
+        Ok(cargo_in(scratch).current_dir(&project).args(arguments.split(' ')).output()?)
+    };
+    let right = run(example)?;
+    let other_query = "start(&{ let mut task = task.clone(); task.relation = skyline_benches::Relation::reverse([0.5; 2]); task })";
+    let wrong = run(&example.replace("start(task)", other_query))?;
+    if !String::from_utf8_lossy(&right.stdout).contains("gave the same checksum") {
+        return Err(format!("the example did not run: {right:?}").into());
+    } else if !String::from_utf8_lossy(&wrong.stderr)
+        .contains("engine and mine give different answers")
+    {
+        return Err(format!("a wrong algorithm was not refused: {wrong:?}").into());
+    }
+    Ok(())
 }
 
 /// Installs the package from a wheel, from the source archive and from git, each into an environment

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::{RUNS, rows};
 use crate::checksum::Checksum;
 use crate::data::Data;
-use crate::outcome::Figures;
+use crate::figures::Figures;
 use crate::workload::Job;
 
 pub(crate) const WORKERS: [&str; 2] = ["1-worker", "2-workers"];

@@ -1,22 +1,34 @@
 //! Messages that keep a sum of Gaussian random walks within a bound.
 
 use anyhow::{Result, ensure};
-use incoherency::{Planner, Problem, Replanner, Simulation, Strategy, Trace};
+use incoherency::{Planner, Replanner, Strategy, Trace};
+use rand::seq::IteratorRandom;
 use rand::seq::index::sample;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 use serde::Deserialize;
 
-use crate::outcome::Figures;
+use super::network::{self, Costs, Network, Offer};
+use crate::figures::Figures;
 
-pub(super) const ALGOS: [&str; 6] =
-    ["per-item", "min-cost", "max-gain", "annealing", "exhaustive", "adaptive"];
+pub(super) const ALGOS: [&str; 7] = [
+    "per-item",
+    "min-cost",
+    "max-gain",
+    "annealing",
+    "annealing-weighted",
+    "exhaustive",
+    "adaptive",
+];
 
 const LEARNT_TICKS: usize = 1000;
 const COUNTED_TICKS: usize = 8000;
 const REPLAN_PERIOD: usize = 200;
 const INSTANCES: u64 = 8;
+
+/// What an addition costs `annealing-weighted`, in messages. The other planners count only messages.
+const PROCESSING_WEIGHT: f64 = 1.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,87 +41,107 @@ pub(super) struct Settings {
     bound: f64,
     /// So many aggregators with random items and precisions. Without it they are exact and disjoint.
     random: Option<usize>,
+    /// With so many levels below the top, the `random` aggregators of each are fed by those above, and
+    /// the top ones have two items each. Without it, the sources feed them all.
+    levels: Option<usize>,
     /// After every so many ticks, another quarter of the items is the volatile one.
     shift: Option<usize>,
 }
 
 pub(super) fn run(algo: &str, settings: &Settings, seed: u64, figures: &mut Figures) -> Result<()> {
-    let (mut own, mut baseline) = ([0.0; 3], 0.0);
+    let Settings { items, size, correlation, shift, .. } = *settings;
+    ensure!(
+        (1..=items).contains(&size)
+            && (0.0..=1.0).contains(&correlation)
+            && settings.bound > 0.0
+            && shift != Some(0),
+        "size must be from 1 to items, correlation from 0 to 1, and bound and shift above 0"
+    );
     for instance in 0..INSTANCES {
         let random = &mut Pcg64Mcg::seed_from_u64(seed.wrapping_add(instance << 32));
-        let (problem, ticks) = (settings.problem(random)?, settings.walks(random));
-        own.iter_mut()
-            .zip(follow(algo, settings, &problem, &ticks)?)
-            .for_each(|(total, part)| *total += part / INSTANCES as f64);
-        baseline += follow("per-item", settings, &problem, &ticks)?[0] / INSTANCES as f64;
-    }
-    for (name, value) in ["messages", "expected_messages", "replans"]
-        .into_iter()
-        .zip(own)
-        .chain([("baseline_messages", baseline)])
-    {
-        figures.set(name, value);
+        let (offers, ticks) = (settings.offers(random), settings.walks(random));
+        let (own, expected, replans) = follow(algo, settings, &offers, &ticks)?;
+        let (baseline, ..) = follow("per-item", settings, &offers, &ticks)?;
+        for (name, value) in [
+            ("messages", own.messages as f64),
+            ("additions", own.additions as f64),
+            ("all_messages", (own.messages + own.refreshes) as f64),
+            ("baseline_messages", baseline.messages as f64),
+            ("baseline_additions", baseline.additions as f64),
+            ("baseline_all_messages", (baseline.messages + baseline.refreshes) as f64),
+            ("expected_messages", expected),
+            ("replans", replans as f64),
+        ] {
+            figures.set(name, figures.get(name).unwrap_or(0.0) + value / INSTANCES as f64);
+        }
     }
     Ok(())
 }
 
-/// Returns the messages, those that the first plan expected, and the replans.
+/// Returns the costs, the messages that the first plan expected, and the replans.
 fn follow(
     algo: &str,
     settings: &Settings,
-    problem: &Problem,
+    offers: &[Offer],
     ticks: &[Vec<f64>],
-) -> Result<[f64; 3]> {
-    let strategy = match algo {
-        "per-item" => Strategy::PerItem,
-        "min-cost" => Strategy::MinCost,
-        "max-gain" => Strategy::MaxGain,
-        "exhaustive" => Strategy::Exhaustive,
-        _ => Strategy::Annealing,
+) -> Result<(Costs, f64, u64)> {
+    let planner = match algo {
+        "per-item" => Planner::new().strategy(Strategy::PerItem),
+        "min-cost" => Planner::new().strategy(Strategy::MinCost),
+        "max-gain" => Planner::new().strategy(Strategy::MaxGain),
+        "exhaustive" => Planner::new().strategy(Strategy::Exhaustive),
+        "annealing-weighted" => Planner::new().processing_weight(PROCESSING_WEIGHT),
+        _ => Planner::new(),
     };
-    let (past, future) = ticks.split_at(LEARNT_TICKS);
+    let (bound, (past, future)) =
+        (settings.bound * settings.items as f64, ticks.split_at(LEARNT_TICKS));
+    let problem = network::problem(offers, settings.items, bound)?;
     let period = if algo == "adaptive" { REPLAN_PERIOD } else { usize::MAX };
-    let mut replanner = Replanner::new(
-        Planner::new().strategy(strategy),
-        problem.clone(),
-        &Trace::new(problem, past)?,
-        period,
-    )?;
+    let mut replanner =
+        Replanner::new(planner, problem.clone(), &Trace::new(&problem, past)?, period)?;
     let expected = replanner.current_plan().expected_messages() * future.len() as f64;
-    let (mut simulation, mut messages) = (Simulation::new(replanner.current_plan()), 0);
+    let mut network = Network::new(offers, replanner.current_plan());
     for values in future {
-        let sent = simulation.observe(values)?;
-        let error = simulation
+        let sent = network.observe(values)?;
+        let error = network
+            .client
             .value()
             .map_or(f64::INFINITY, |shown| (shown - values.iter().sum::<f64>()).abs());
-        ensure!(error <= settings.bound * settings.items as f64 + 1e-9, "{algo} broke the bound");
-        messages += sent;
-        replanner.observe(values, sent)?.into_iter().for_each(|plan| simulation.switch(plan));
+        ensure!(error <= bound + 1e-9, "{algo} broke the bound");
+        replanner.observe(values, sent)?.into_iter().for_each(|plan| network.switch(plan));
     }
-    Ok([messages as f64, expected, replanner.current_plan().number() as f64])
+    Ok((network.costs, expected, replanner.current_plan().number()))
 }
 
 impl Settings {
-    fn problem(&self, random: &mut Pcg64Mcg) -> Result<Problem> {
-        let mut problem = Problem::sum(
-            (0..self.items).map(|item| (item.to_string(), 1.0)),
-            self.bound * self.items as f64,
-        )?;
-        for item in 0..self.items {
-            // With random aggregators, each item's own source is there as a last resort.
-            let aggregator = if self.random.is_some() { item } else { item / self.size };
-            problem = problem.served(&format!("exact {aggregator}"), &item.to_string(), 0.0)?;
-        }
-        for aggregator in 0..self.random.unwrap_or(0) {
-            for item in sample(random, self.items, self.size) {
-                problem = problem.served(
-                    &aggregator.to_string(),
-                    &item.to_string(),
-                    random.random_range(0.0..self.bound / 2.0),
-                )?;
+    fn offers(&self, random: &mut Pcg64Mcg) -> Vec<Offer> {
+        let levels = self.levels.unwrap_or(0);
+        // No copy is looser than half of the bound, however many levels its errors add up over.
+        let step = self.bound / 2.0 / (levels + 1) as f64;
+        let top = |item| {
+            let (aggregator, precision) = match (self.levels, self.random) {
+                (Some(_), _) => (item / 2, random.random_range(0.0..step)),
+                // Beside random aggregators, each item's own source is there as a last resort.
+                (None, Some(_)) => (item, 0.0),
+                (None, None) => (item / self.size, 0.0),
+            };
+            Offer { aggregator, item, precision, parent: None }
+        };
+        let mut offers: Vec<Offer> = (0..self.items).map(top).collect();
+        let mut aggregators = self.items..;
+        for _ in 0..levels.max(1) {
+            let above = offers.len();
+            for aggregator in aggregators.by_ref().take(self.random.unwrap_or(0)) {
+                for item in sample(random, self.items, self.size) {
+                    let feeders = (0..above).filter(|&offer| offers[offer].item == item);
+                    let parent = self.levels.and_then(|_| feeders.choose(random));
+                    let precision = parent.map_or(0.0, |it| offers[it].precision)
+                        + random.random_range(0.0..step);
+                    offers.push(Offer { aggregator, item, precision, parent });
+                }
             }
         }
-        Ok(problem)
+        offers
     }
 
     fn walks(&self, random: &mut Pcg64Mcg) -> Vec<Vec<f64>> {

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::Deserialize;
 
 use crate::checksum::Checksum;
-use crate::outcome::Figures;
+use crate::figures::Figures;
 
 /// `every-distance` is the same code with no pruning.
 pub(super) const ALGOS: [&str; 4] = ["holistic", "progressive", "every-distance", "best-effort"];

@@ -1,0 +1,7 @@
+//! Errors that are the command line's fault.
+
+use skyline_flags::Failure;
+
+pub(crate) fn usage(message: impl ToString) -> anyhow::Error {
+    Failure::Usage(message.to_string()).into()
+}

@@ -1,0 +1,209 @@
+//! One grid of a suite, and the workloads that it stands for.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use serde::Deserialize;
+use skyline_core::{PartialOrder, Relation, Window};
+use skyline_table::Length;
+
+use crate::failure::usage;
+use crate::options::{Domain, Options};
+use crate::settings::combinations;
+use crate::workload::{Kind, Medium, Pass, Source, Workload};
+
+const FEWEST_ROWS: u64 = 30_000;
+
+/// Every combination of its lists is one workload.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Grid {
+    pub(crate) kind: Kind,
+    /// Names, or tables of settings to sweep.
+    pub(crate) algos: Vec<toml::Value>,
+    dists: Vec<String>,
+    dims: Vec<u16>,
+    /// Sets of domains, which make the synthetic columns categories.
+    sets: Vec<Set>,
+    /// Lists of settings, for a kind that is no skyline.
+    settings: toml::Table,
+    /// A file, from the suite's own folder, in place of `dists` and `dims`.
+    pub(crate) input: Option<PathBuf>,
+    /// Query flags, in place of those on the command line.
+    query: Option<String>,
+    /// Makes it the reverse skyline of the point with this value in every column.
+    reverse: Option<f64>,
+    windows: Vec<u64>,
+    /// The stream has at least `rows` rows, and at least `fills` windows' worth plus `extra`.
+    rows: Option<u64>,
+    fills: Option<u64>,
+    extra: u64,
+    passes: Vec<Pass>,
+    single: bool,
+    /// Each synthetic row goes to one of this many groups, at random.
+    groups: u64,
+    /// How many keys the rows of a `reprice` share.
+    keys: u64,
+    /// Each synthetic row has its own expiry, up to two windows away.
+    own_expiries: bool,
+    /// Each is added to the seed, and makes a workload of its own.
+    seeds: Vec<u64>,
+    threads: Option<u16>,
+    pub(crate) medium: Medium,
+    padding: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Set {
+    name: String,
+    domains: Vec<Domain>,
+}
+
+impl Set {
+    fn orders(&self, width: usize, seed: u64) -> Result<Vec<PartialOrder>> {
+        let too_wide = || {
+            usage(format!(
+                "set {} has only {} columns; give smaller --dims",
+                self.name,
+                self.domains.len()
+            ))
+        };
+        let order = |(domain, column): (&Domain, u64)| {
+            Ok(domain.dag().order(seed.wrapping_add(column << 32))?)
+        };
+        self.domains.get(..width).ok_or_else(too_wide)?.iter().zip(1..).map(order).collect()
+    }
+}
+
+impl Grid {
+    /// The one that the workload flags fill in.
+    pub(crate) fn custom(options: &Options) -> Self {
+        Self {
+            kind: if options.whole { Kind::Static } else { Kind::Stream },
+            dists: vec!["indep".into()],
+            dims: vec![4],
+            windows: if options.whole || options.input.is_some() { vec![] } else { vec![10_000] },
+            ..Self::default()
+        }
+    }
+
+    /// Finds what its keys' types alone do not rule out.
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_scenario = matches!(self.kind, Kind::Incoherency | Kind::Cann);
+        ensure!(
+            is_scenario != self.settings.is_empty(),
+            "the kinds incoherency and cann need settings, and no other takes them"
+        );
+        let is_synthetic = !(self.dists.is_empty() || self.dims.is_empty());
+        ensure!(
+            is_scenario || is_synthetic || self.input.is_some(),
+            "give dists and dims, or an input"
+        );
+        ensure!(
+            !self.dims.contains(&0) && self.rows != Some(0) && self.threads != Some(0),
+            "dims, rows and threads must be 1 or more"
+        );
+        ensure!(self.kind != Kind::Reprice || self.keys > 0, "a reprice needs keys");
+        Ok(())
+    }
+
+    pub(crate) fn workloads(&self, options: &Options, seed: u64) -> Result<Vec<Workload>> {
+        let flags = match &self.query {
+            Some(query) => {
+                Options::try_parse_from(["bench"].into_iter().chain(query.split_whitespace()))?
+            }
+            None => options.clone(),
+        };
+        let passes = if self.passes.is_empty() {
+            vec![Pass::Speed, Pass::Steps, Pass::Work]
+        } else {
+            self.passes.clone()
+        };
+        let mut workloads = Vec::new();
+        for source in self.sources(options, seed)? {
+            for window in self.windows(options) {
+                let length = window.as_deref().map(str::parse).transpose();
+                let length = length.map_err(|problem| usage(format!("bad --window: {problem}")))?;
+                let rows =
+                    options.rows.or_else(|| source.is_synthetic().then(|| self.rows(length)));
+                let mut workload =
+                    Workload::new(self.kind, source.clone(), (window, length), &flags)?;
+                (workload.rows, workload.seed, workload.single) =
+                    (rows, seed, options.single || self.single);
+                workload.threads = options.threads.or(self.threads).map_or(1, usize::from);
+                (workload.medium, workload.padding) = (self.medium, self.padding);
+                workload.passes.clone_from(&passes);
+                if let (Some(value), None) = (self.reverse, &workload.query) {
+                    workload.relation = Relation::reverse(vec![value; workload.relation.width()]);
+                }
+                (workload.groups, workload.keys) = (self.groups, self.keys);
+                if self.own_expiries {
+                    workload.life = workload.window_rows();
+                    workload.window = Window::PerRow;
+                }
+                let streams = self.seeds.iter().map(|&number| Workload {
+                    seed: seed.wrapping_add(number),
+                    stream: Some(number),
+                    ..workload.clone()
+                });
+                workloads.extend(streams);
+                workloads.extend(self.seeds.is_empty().then_some(workload));
+            }
+        }
+        Ok(workloads)
+    }
+
+    fn sources(&self, options: &Options, seed: u64) -> Result<Vec<Source>> {
+        if !self.settings.is_empty() {
+            return Ok(combinations(&self.settings).into_iter().map(Source::Scenario).collect());
+        }
+        if let Some(path) = options.input.clone().or(self.input.clone()) {
+            // Flags that ask for synthetic data narrow a suite to its synthetic part.
+            let wanted =
+                options.dist.is_empty() && options.dims.is_empty() && options.categories.is_none();
+            return Ok(if wanted { vec![Source::file(path)?] } else { vec![] });
+        }
+        let own = self.dists.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        let dists = if options.dist.is_empty() { &own } else { &options.dist };
+        let dims = if options.dims.is_empty() { &self.dims } else { &options.dims };
+        let mut sources = Vec::new();
+        for (dist, width) in
+            dists.iter().flat_map(|&dist| dims.iter().map(move |&width| (dist, width.into())))
+        {
+            let given = options
+                .categories
+                .map(|it| Set { name: "of categories".into(), domains: vec![it; width] });
+            let sets = given.as_ref().map_or(&self.sets[..], std::slice::from_ref);
+            sources.extend(sets.is_empty().then_some(Source::Synthetic(dist, width)));
+            for set in
+                sets.iter().filter(|set| options.set.is_empty() || options.set.contains(&set.name))
+            {
+                sources.push(Source::Categories(dist, set.name.clone(), set.orders(width, seed)?));
+            }
+        }
+        Ok(sources)
+    }
+
+    fn windows(&self, options: &Options) -> Vec<Option<String>> {
+        match (&options.window[..], &self.windows[..]) {
+            _ if self.kind.is_static()
+                || matches!(self.kind, Kind::Reprice | Kind::Drain | Kind::Leader) =>
+            {
+                vec![None]
+            }
+            ([], []) => vec![None],
+            ([], own) => own.iter().map(|rows| Some(rows.to_string())).collect(),
+            (given, _) => given.iter().cloned().map(Some).collect(),
+        }
+    }
+
+    fn rows(&self, length: Option<Length>) -> u64 {
+        let window = if let Some(Length::Rows(rows)) = length { rows } else { 0 };
+        let fills = self.fills.unwrap_or(if self.rows.is_some() { 0 } else { 3 });
+        self.rows
+            .unwrap_or(FEWEST_ROWS)
+            .max(window.saturating_mul(fills).saturating_add(self.extra))
+    }
+}
