@@ -9,11 +9,9 @@ use crate::figures::Figures;
 use crate::mappings;
 use crate::workload::{Job, Kind, Pass};
 
-/// Times differ by at least this factor from one process to the next, however steady each is.
-const LEAST_NOISE: f64 = 1.1;
-
-/// The factor that is assumed for a time that was taken only once.
-const UNKNOWN_NOISE: f64 = 1.5;
+/// The factor that a time is taken to be in doubt by, however steady it looks, with one seed and with
+/// several. One process's runs are too close in time to show a machine's slow spells.
+const LEAST_NOISE: [f64; 2] = [1.5, 1.1];
 
 /// For batches and for single pushes, what the names of the metrics start with.
 pub(crate) const TIMINGS: [&str; 2] = ["", "single_"];
@@ -156,7 +154,8 @@ fn add_noise(rivals: &mut [Outcome], timing: &str) {
         return;
     };
     let Some((low, high)) = rivals[best].times_seen(timing) else { return };
-    let worst_of_best = high.unwrap_or(low * UNKNOWN_NOISE).max(low * LEAST_NOISE);
+    let least_noise = LEAST_NOISE[usize::from(rivals[best].seeds.len() > 1)];
+    let worst_of_best = high.unwrap_or(low).max(low * least_noise);
     for (number, outcome) in rivals.iter_mut().enumerate() {
         let (Some(time), Some((low, high))) =
             (outcome.figures.get(&format!("{timing}ns_per_row")), outcome.times_seen(timing))
@@ -165,8 +164,7 @@ fn add_noise(rivals: &mut [Outcome], timing: &str) {
         };
         high.into_iter()
             .for_each(|high| outcome.figures.set(&format!("{timing}spread"), (high - low) / time));
-        let luckiest = if high.is_some() { low } else { low / UNKNOWN_NOISE };
-        if number != best && luckiest <= worst_of_best {
+        if number != best && low <= worst_of_best {
             outcome.figures.set(&format!("{ratio}_is_unsure"), 1.0);
         }
     }

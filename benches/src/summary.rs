@@ -9,7 +9,9 @@ use crate::workload::Kind;
 pub(crate) fn method(outcomes: &[Outcome]) -> Vec<String> {
     let answers =
         |rivals: &&[Outcome]| rivals.iter().filter(|it| it.figures.checksum.is_some()).count();
-    let answered = || by_workload(outcomes).filter(|rivals| answers(rivals) > 0);
+    let is_program = |outcome: &Outcome| outcome.job.workload.kind == Kind::Program;
+    let answered =
+        || by_workload(outcomes).filter(|rivals| answers(rivals) > 0 && !is_program(&rivals[0]));
     let (checked, all) =
         (answered().filter(|rivals| answers(rivals) > 1).count(), answered().count());
     let any = |is_so: &dyn Fn(&Outcome) -> bool| outcomes.iter().any(is_so);
@@ -21,6 +23,7 @@ pub(crate) fn method(outcomes: &[Outcome]) -> Vec<String> {
                 "Answers were cross-checked by checksum on {checked} of {all} workloads. On {alone}, only one algorithm finished."
             ),
         }),
+        any(&is_program).then(|| "Every output of the program was checked against the library.".into()),
         any(&|it| it.job.algo == "engine").then(|| "\"engine\" is this project's own SIMD algorithm. We wrote the published ones too.".into()),
         (has_times && any(&|it| it.job.workload.kind == Kind::Stream && !it.job.workload.single)).then(|| {
             "Rows go in batches of thousands unless a column or a title says otherwise, which favours the engine.".into()
