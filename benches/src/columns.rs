@@ -66,7 +66,7 @@ const STANDARD: [(&str, &str, Unit, &str); 13] = [
         "tests",
         "tests",
         Unit::Count,
-        "Dominance tests a row, against rows or the corners of boxes. They do not depend on the machine. The engine counts none.",
+        "Dominance tests a row, against rows or the corners of boxes. They do not depend on the machine. The engine and brute force count none.",
     ),
     (
         "visits",
@@ -98,9 +98,27 @@ impl Column {
         STANDARD.map(column).into()
     }
 
+    /// Its title, for where no cell shows its unit.
+    pub(crate) fn heading(&self) -> String {
+        if let Unit::Nanoseconds = self.unit {
+            format!("{} (time)", self.title)
+        } else {
+            self.title.clone()
+        }
+    }
+
     pub(crate) fn definition(&self) -> Option<String> {
-        let is_same = |other: &Self| (&other.metric, &other.per) == (&self.metric, &self.per);
-        self.about.clone().or_else(|| Self::standard().into_iter().find(is_same)?.about)
+        self.about
+            .clone()
+            .or_else(|| Self::standard().into_iter().find(|it| it.shows_the_same(self))?.about)
+    }
+
+    pub(crate) fn shows_the_same(&self, other: &Self) -> bool {
+        (&other.metric, &other.per) == (&self.metric, &self.per)
+    }
+
+    pub(crate) fn is_time_of_run(&self) -> bool {
+        ["ns_per_row", "single_ns_per_row"].contains(&&*self.metric) && self.per.is_none()
     }
 
     /// Whether a plot of it would show more than that of another column does, or of the noise.

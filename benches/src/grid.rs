@@ -106,6 +106,21 @@ impl Grid {
             "dims, rows and threads must be 1 or more"
         );
         ensure!(self.kind != Kind::Reprice || self.keys > 0, "a reprice needs keys");
+        let is_stream = self.kind == Kind::Stream;
+        ensure!(
+            is_stream || !(self.groups > 0 || self.own_expiries),
+            "only a stream has groups or own_expiries"
+        );
+        ensure!(!self.own_expiries || !self.windows.is_empty(), "own_expiries needs windows");
+        ensure!(
+            self.reverse.is_none() || self.query.is_none(),
+            "give reverse or a query, but not both"
+        );
+        let is_reverse = self.reverse.is_some() || self.query.is_some();
+        ensure!(
+            is_reverse || !matches!(self.kind, Kind::LastN | Kind::Between),
+            "last-n and between need reverse"
+        );
         Ok(())
     }
 

@@ -152,7 +152,8 @@ fn domain(text: &str) -> Result<Domain, &'static str> {
             return None;
         };
         let shape = toml::Value::from(shape).try_into().ok()?;
-        Some(Domain(values.parse().ok()?, height.parse().ok()?, connectivity.parse().ok()?, shape))
+        let connectivity = connectivity.parse().ok().filter(|share| (0.0..=1.0).contains(share))?;
+        Some(Domain(values.parse().ok()?, height.parse().ok()?, connectivity, shape))
     };
     parse().ok_or("give values, levels, connectivity and a shape, as in 500,8,0.3,tree")
 }

@@ -14,7 +14,7 @@ use crate::workload::{Job, Kind, Pass};
 const LEAST_NOISE: [f64; 2] = [1.5, 1.1];
 
 /// For batches and for single pushes, what the names of the metrics start with.
-pub(crate) const TIMINGS: [&str; 2] = ["", "single_"];
+const TIMINGS: [&str; 2] = ["", "single_"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {

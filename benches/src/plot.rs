@@ -101,7 +101,7 @@ pub(crate) struct Section<'a> {
     pub(crate) plots: Vec<(String, String)>,
 }
 
-/// A plot is drawn only where some line has two points.
+/// A plot is drawn only where some line has two points, or three against one of a scenario's many settings.
 pub(crate) fn sections<'a>(
     columns: &[&Column],
     outcomes: &'a [Outcome],
@@ -112,9 +112,9 @@ pub(crate) fn sections<'a>(
     for column in columns.iter().filter(|column| column.is_worth_a_plot()) {
         for &axis in &axes {
             let mut plots = gather(outcomes, &names, column, axis);
-            plots.retain(|_, lines| {
-                lines.values().any(|line| line.iter().any(|it| it.x != line[0].x))
-            });
+            let fewest = if matches!(axis, Axis::Setting(_)) { 3 } else { 2 };
+            let is_long = |line: &Vec<Point>| line.chunk_by(|a, b| a.x == b.x).count() >= fewest;
+            plots.retain(|_, lines| lines.values().any(is_long));
             let points: Vec<Point> =
                 plots.values().flat_map(|it| it.values().flatten()).copied().collect();
             if points.is_empty() {
@@ -130,7 +130,7 @@ pub(crate) fn sections<'a>(
                 Ok((caption, draw(&lines, &points, axis, column.unit)?))
             };
             sections.push(Section {
-                title: format!("{}, against {}", column.title, axis.name()),
+                title: format!("{}, against {}", column.heading(), axis.name()),
                 legend: numbers.into_iter().map(entry).collect(),
                 plots: plots.into_iter().map(drawn).collect::<Result<_>>()?,
             });

@@ -19,7 +19,7 @@ const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; color: #222; background: #fff }
 dl { display: grid; grid-template-columns: max-content auto; gap: 0 1.5em } dt { color: #666 } dd { margin: 0 }
 figure { display: inline-block; width: 380px; margin: 0 .5em 1em 0 } summary { font-size: 1.2em; font-weight: 600; cursor: pointer }
-.standings td, .standings th { text-align: left } .standings tr + tr { border-top: 1px solid #eee } figcaption { text-align: center; font-weight: 600 }
+.standings td, .standings th { text-align: left; font-size: 14px } .standings tr + tr { border-top: 1px solid #eee } figcaption { text-align: center; font-weight: 600 }
 .legend span { margin-right: 1.5em; white-space: nowrap }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .1em .8em; text-align: right } td:first-child, td:last-child { text-align: left }
@@ -93,7 +93,8 @@ fn page(
          <style>{STYLE}</style>\n<h1>Skyline benchmark: {name}</h1>\n<p>{}.</p>\n",
         escape(&suite.about)
     );
-    write_summary(&mut html, outcomes)?;
+    let columns = columns::in_use(&suite.columns, outcomes);
+    write_summary(&mut html, &columns, outcomes)?;
     html += "<dl>";
     for (term, value) in [
         ("Machine", &format!("{}, {}", machine.processor, machine.system)),
@@ -105,7 +106,6 @@ fn page(
         write!(html, "<dt>{term}</dt><dd>{}</dd>", escape(value))?;
     }
     html += "</dl>\n";
-    let columns = columns::in_use(&suite.columns, outcomes);
     html += "<h2>What is measured</h2>\n<dl>";
     for column in &columns {
         let definition = column.definition().unwrap_or_default();
@@ -117,17 +117,22 @@ fn page(
     Ok(html + "</html>\n")
 }
 
-fn write_summary(html: &mut String, outcomes: &[Outcome]) -> Result<()> {
-    let titles = ["", "", "Time, against the best on each workload", "The same, one by one"];
-    let lines = summary::standings(outcomes);
-    let in_use = Vec::from_iter(
-        (0..titles.len()).filter(|&at| lines.iter().any(|line| !line[at].is_empty())),
-    );
-    *html += "<table class=\"standings\"><tr>";
-    in_use.iter().try_for_each(|&at| write!(html, "<th>{}</th>", titles[at]))?;
-    for line in &lines {
-        *html += "</tr>\n<tr>";
-        in_use.iter().try_for_each(|&at| write!(html, "<td>{}</td>", escape(&line[at])))?;
+fn write_summary(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -> Result<()> {
+    let headlines = summary::headlines(columns);
+    *html += "<table class=\"standings\"><tr><th></th><th></th>";
+    for column in &headlines {
+        write!(html, "<th>{}, against the best</th>", escape(&column.heading()))?;
+    }
+    for algo in summary::algorithms(outcomes) {
+        write!(
+            html,
+            "</tr>\n<tr><td>{}</td><td>{}</td>",
+            escape(algo),
+            summary::description(algo)
+        )?;
+        for column in &headlines {
+            write!(html, "<td>{}</td>", summary::standing(algo, column, outcomes))?;
+        }
     }
     *html += "</tr></table>\n<ul>";
     summary::method(outcomes)

@@ -3,6 +3,7 @@
 //! The runner expands a suite into jobs and starts its own program once for each, with the same
 //! arguments and the job's number. So every run has its own heap, and can be stopped at its time limit.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -12,6 +13,7 @@ use skyline_core::algorithm::Algorithm;
 use skyline_flags::{Failure, tell};
 
 use crate::contender::{GUESTS, Guest};
+use crate::failure::usage;
 use crate::options::Options;
 use crate::settings::Settings;
 use crate::suite::Suite;
@@ -62,6 +64,9 @@ fn run(options: &Options) -> Result<()> {
             writeln!(out, "{:20}{}", suite.name, suite.about)?;
         }
         return Ok(());
+    }
+    if BTreeSet::from_iter(&options.seed).len() < options.seed.len() {
+        return Err(usage("a seed is given twice; give each once"));
     }
     let suite = Suite::chosen(options)?;
     // All of one seed's jobs come before the next seed's, so a slow spell does not hit one algorithm alone.

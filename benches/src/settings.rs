@@ -83,5 +83,9 @@ pub(crate) fn swept(entry: &toml::Value) -> Result<Vec<String>> {
             .iter()
             .fold(bare(&name), |name, (key, value)| format!("{name}:{key}={}", bare(value))))
     };
-    combinations(lists).into_iter().map(spell).collect()
+    let tables = combinations(lists);
+    if tables.is_empty() {
+        return Err(usage("a list of settings among algos is empty"));
+    }
+    tables.into_iter().map(spell).collect()
 }

@@ -28,7 +28,7 @@ pub(crate) struct Suite {
 impl Default for Suite {
     fn default() -> Self {
         let (name, about) = ("custom".into(), "A workload of your own".into());
-        Self { name, about, limit: 60.0, columns: Column::standard(), grid: Vec::new() }
+        Self { name, about, limit: 60.0, columns: Vec::new(), grid: Vec::new() }
     }
 }
 
@@ -81,8 +81,29 @@ impl Suite {
                 found.ok_or_else(|| usage(format!("no suite is called {name:?}; --list names them, and a file's name ends in .toml")))?
             }
         };
+        if suite.columns.is_empty() {
+            suite.columns = suite.usual_columns();
+        }
         suite.limit = options.limit.unwrap_or(suite.limit);
         Ok(suite)
+    }
+
+    /// The standard ones, and those that our own suites show for its other kinds than streams.
+    fn usual_columns(&self) -> Vec<Column> {
+        let is_own = |grid: &Grid| {
+            grid.kind != Kind::Stream && self.grid.iter().any(|it| it.kind == grid.kind)
+        };
+        let mut columns = Column::standard();
+        for column in Self::all()
+            .into_iter()
+            .filter(|it| it.grid.iter().any(is_own))
+            .flat_map(|it| it.columns)
+        {
+            if !columns.iter().any(|known| known.shows_the_same(&column)) {
+                columns.push(column);
+            }
+        }
+        columns
     }
 
     /// Every seed has the same jobs, in the same order. Those of one workload lie together.
@@ -104,6 +125,16 @@ impl Suite {
             }
             for workload in grid.workloads(options, seed)? {
                 let mut algos = Contender::names_for(&workload, &names)?;
+                // Flags may narrow a suite down, but a suite must not lose an algorithm by itself.
+                let is_lost = |name: &&String| *name != "stars-pairs" && !algos.contains(name);
+                if let Some(name) = names.iter().find(is_lost)
+                    && options.algo.is_empty()
+                    && options.threads.is_none()
+                {
+                    return Err(usage(format!(
+                        "{name} cannot run {workload}; leave out algos to get all that can"
+                    )));
+                }
                 algos.extend(Contender::guests_for(&workload).filter(|_| options.algo.is_empty()));
                 for algo in algos {
                     // Flags can make two grids coincide.

@@ -1,7 +1,7 @@
 //! What a reader should know before looking at any figure.
 
-use crate::columns::Unit;
-use crate::outcome::{Outcome, TIMINGS, by_workload, median};
+use crate::columns::{Column, Unit};
+use crate::outcome::{Outcome, by_workload, median};
 use crate::settings::Settings;
 use crate::workload::Kind;
 
@@ -38,26 +38,30 @@ pub(crate) fn method(outcomes: &[Outcome]) -> Vec<String> {
     lines.into_iter().flatten().collect()
 }
 
-/// A line for each algorithm: its name, what it is, and its ratios to the best, in batches and one by one.
-pub(crate) fn standings(outcomes: &[Outcome]) -> Vec<[String; 4]> {
-    let line = |algo: &str| {
-        let own = || outcomes.iter().filter(|it| it.job.algo == algo);
-        let [batches, single] = TIMINGS.map(|timing| {
-            let ratios: Vec<f64> =
-                own().filter_map(|it| it.figures.get(&format!("{timing}ratio_to_best"))).collect();
-            let Some(worst) = ratios.iter().copied().reduce(f64::max) else { return String::new() };
-            let (wins, count) =
-                (ratios.iter().filter(|&&ratio| ratio == 1.0).count(), ratios.len());
-            let [typical, worst] = [median(ratios), worst].map(|ratio| Unit::Ratio.show(ratio));
-            format!("fastest in {wins} of {count}; median {typical}, worst {worst}")
-        });
-        let stopped = match own().filter(|it| it.lost_speed()).count() {
-            0 => String::new(),
-            count => format!("{}timed out in {count}", if batches.is_empty() { "" } else { "; " }),
-        };
-        [algo.into(), description(algo).into(), batches + &stopped, single]
+/// The measures that a summary ranks by: the times, or else the first column. Less must be better.
+pub(crate) fn headlines<'a>(columns: &[&'a Column]) -> Vec<&'a Column> {
+    let times: Vec<_> = columns.iter().copied().filter(|column| column.is_time_of_run()).collect();
+    if times.is_empty() { columns.iter().copied().take(1).collect() } else { times }
+}
+
+/// How an algorithm did by one measure, against the best on each workload where it has a rival.
+pub(crate) fn standing(algo: &str, column: &Column, outcomes: &[Outcome]) -> String {
+    let ratio = |rivals: &[Outcome]| {
+        let own = column.value(&rivals.iter().find(|it| it.job.algo == algo)?.figures)?;
+        let best = rivals.iter().filter_map(|it| column.value(&it.figures)).fold(own, f64::min);
+        (rivals.len() > 1 && best > 0.0).then_some(own / best)
     };
-    algorithms(outcomes).into_iter().map(line).collect()
+    let ratios: Vec<f64> = by_workload(outcomes).filter_map(ratio).collect();
+    let lacks_it =
+        |it: &&Outcome| it.job.algo == algo && it.timed_out && column.value(&it.figures).is_none();
+    let stopped = Some(outcomes.iter().filter(lacks_it).count()).filter(|&count| count > 0);
+    let ranked = ratios.iter().copied().reduce(f64::max).map(|worst| {
+        let (wins, count) = (ratios.iter().filter(|&&ratio| ratio == 1.0).count(), ratios.len());
+        let [typical, worst] = [median(ratios), worst].map(|ratio| Unit::Ratio.show(ratio));
+        format!("best in {wins} of {count}, median {typical}, worst {worst}")
+    });
+    Vec::from_iter(ranked.into_iter().chain(stopped.map(|count| format!("timed out in {count}"))))
+        .join("; ")
 }
 
 /// Each once, in order.
@@ -69,16 +73,23 @@ pub(crate) fn algorithms(outcomes: &[Outcome]) -> Vec<&str> {
     names
 }
 
-fn description(algo: &str) -> &'static str {
+pub(crate) fn description(algo: &str) -> &'static str {
     match Settings::of(algo).0 {
         "engine" => "Ours: SIMD scans and batch joins",
         "eager" => "Eager, by Tao and Papadias",
+        "lazy" if algo == "lazy" => "Lazy, by Tao and Papadias, with our pruning",
         "lazy" => "Lazy, by Tao and Papadias",
         "lookout" => "LookOut, by Morse, Patel and Grosky",
-        "sdrs" => "SDRS, for reverse skylines, by Xin and others",
+        "sdrs" if algo == "sdrs" => "SDRS, by Xin and others, with our list",
+        "sdrs" => "SDRS, by Xin and others",
         "dcrs" => "Our baseline in the manner of DCRS",
+        "min-cost" | "max-gain" => "A greedy planner, by Gupta and Ramamritham",
+        "annealing" => "Our planner, by simulated annealing",
+        "annealing-weighted" => "The same, counting additions too",
+        "adaptive" => "Annealing, with replanning",
+        "exhaustive" => "The best plan by the cost model",
         "naive" => "Brute force",
-        stars if stars.starts_with("stars") => "STARS, for categories, by Sarkas and others",
+        stars if stars.starts_with("stars") => "STARS, by Sarkas and others",
         _ => "",
     }
 }

@@ -46,12 +46,13 @@ fn every_algorithm_that_fits_runs_and_they_agree() {
     );
 
     let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
-    for measure in ["a row", "tests", "visits", "retained", "heap"] {
+    for measure in ["tests", "visits", "retained", "heap"] {
         assert!(
             page.contains(&format!("<dt>{measure}</dt>"))
                 && page.contains(&format!("{measure}, against window"))
         );
     }
+    assert!(page.contains("a row (time), against dimension") && page.contains("best in "));
     assert!(page.contains("all that finished gave the same checksum"));
     let csv = fs::read_to_string(folder.path().join("results.csv")).unwrap();
     assert!(csv.starts_with("algo,workload,") && csv.lines().count() == 1 + all.len());
@@ -120,6 +121,9 @@ fn a_hierarchy_of_aggregators_keeps_the_bound_and_pays_for_its_feeds() {
     let [messages, all, baseline] =
         ["messages", "all_messages", "baseline_messages"].map(|it| result[it].as_f64().unwrap());
     assert!(messages < baseline && messages < all, "{result}");
+    assert!(
+        fs::read_to_string(folder.path().join("report.html")).unwrap().contains("<dt>to per-item")
+    );
 }
 
 #[test]
@@ -184,6 +188,8 @@ fn bad_input_is_refused_with_the_way_out() {
     fs::write(folder.path().join("text.csv"), "a\nx\n").unwrap();
     fs::write(folder.path().join("typo.toml"), "[[grid]]\ndim = [2]").unwrap();
     fs::write(folder.path().join("bare.toml"), "[[grid]]\ndims = [2]").unwrap();
+    let lost = "[[grid]]\ndists = ['indep']\ndims = [2]\nthreads = 2\nalgos = ['engine', 'eager']";
+    fs::write(folder.path().join("lost.toml"), lost).unwrap();
     for (arguments, status, message) in [
         ("--input nan.npy", 1, "row 2, column \"a1\": \"NaN\" is a missing value"),
         ("--input short.npy", 1, "cut short"),
@@ -205,6 +211,8 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--algo lazy:prune", 2, "it has published"),
         ("--algo lazy:published=7", 2, "no value for the published"),
         ("--algo eager:fast", 2, "has no settings"),
+        ("--seed 1,1", 2, "given twice"),
+        ("--suite lost.toml", 2, "eager cannot run"),
         ("--categories 500", 2, "500,8,0.3,tree"),
     ] {
         let output = bench(&folder, arguments);

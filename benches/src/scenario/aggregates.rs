@@ -53,9 +53,9 @@ pub(super) fn run(algo: &str, settings: &Settings, seed: u64, figures: &mut Figu
     ensure!(
         (1..=items).contains(&size)
             && (0.0..=1.0).contains(&correlation)
-            && settings.bound > 0.0
+            && (1e-100..1e100).contains(&settings.bound)
             && shift != Some(0),
-        "size must be from 1 to items, correlation from 0 to 1, and bound and shift above 0"
+        "size must be from 1 to items, correlation from 0 to 1, bound finite and above 0, and shift above 0"
     );
     for instance in 0..INSTANCES {
         let random = &mut Pcg64Mcg::seed_from_u64(seed.wrapping_add(instance << 32));
@@ -64,6 +64,8 @@ pub(super) fn run(algo: &str, settings: &Settings, seed: u64, figures: &mut Figu
         let (baseline, ..) = follow("per-item", settings, &offers, &ticks)?;
         for (name, value) in [
             ("messages", own.messages as f64),
+            ("running_additions", own.running_additions as f64),
+            ("baseline_running_additions", baseline.running_additions as f64),
             ("additions", own.additions as f64),
             ("all_messages", (own.messages + own.refreshes) as f64),
             ("baseline_messages", baseline.messages as f64),

@@ -38,7 +38,8 @@ pub(super) fn run(algo: &str, settings: &Settings, seed: u64, figures: &mut Figu
     let aggregate = match &*settings.aggregate {
         "sum" => Aggregate::Sum,
         "max" => Aggregate::Max,
-        _ => Aggregate::Min,
+        "min" => Aggregate::Min,
+        other => anyhow::bail!("no aggregate is called {other:?}; give sum, max or min"),
     };
     let mut filled = Cann::new(&landmarks, aggregate, settings.k)?.pruning(match algo {
         "progressive" => Pruning::Progressive,

@@ -21,6 +21,8 @@ pub(super) struct Costs {
     pub(super) messages: usize,
     /// One for each item of a sub-query that is pushed, and at the client one for each sub-query.
     pub(super) additions: usize,
+    /// The same for a client that keeps a running total, and so adds only once for each message.
+    pub(super) running_additions: usize,
     /// Messages to the copies that the plan uses, and to those that feed them.
     pub(super) refreshes: usize,
 }
@@ -103,6 +105,7 @@ impl<'a> Network<'a> {
                 self.client.receive(update)?;
                 self.costs.messages += 1;
                 self.costs.additions += offers.len() + sub_queries;
+                self.costs.running_additions += offers.len() + 1;
             }
         }
         Ok(self.costs.messages - before)

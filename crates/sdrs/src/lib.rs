@@ -39,6 +39,7 @@
 //! The paper copies a point on an axis into every orthant that it touches, up to 2^d of them.
 //! Here each pattern of signs (−, 0, +) has its own trees, made on demand, so a point is stored
 //! once. It goes into them only when it has outlasted a short list of the youngest, as few do.
+//! [`Sdrs::as_published`] turns that list off.
 
 mod dcrs;
 mod labels;
