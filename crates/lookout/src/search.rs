@@ -28,14 +28,18 @@ pub(crate) fn is_skyline<const D: usize>(tree: &Tree<D>, key: &[f64; D]) -> bool
 /// dominate some of them.
 pub(crate) fn mini<const D: usize>(tree: &Tree<D>, expired: &[f64; D]) -> Vec<Point<D>> {
     let mut found: Vec<Point<D>> = Vec::new();
+    let is_metered = tree.meter().is_on();
     let mut traversal = BestFirst::new(tree, DominanceRegion(expired));
     while let Some(visit) = traversal.next() {
         // Only the part of a box that lies in the region matters, so its corner moves up to that.
         let unbeaten = |lower: &[f64; D]| {
             let lower: [f64; D] = std::array::from_fn(|column| lower[column].max(expired[column]));
-            let dominator = found.iter().position(|candidate| dominates(&candidate.key, &lower));
-            tree.meter().add_tests(dominator.map_or(found.len(), |position| position + 1));
-            dominator.is_none()
+            let beats = |candidate: &Point<D>| dominates(&candidate.key, &lower);
+            if is_metered {
+                tree.meter()
+                    .add_tests(found.iter().position(beats).map_or(found.len(), |at| at + 1));
+            }
+            !found.iter().any(beats)
         };
         match visit {
             Visit::Branch(branch) if unbeaten(&branch.low()) => {
