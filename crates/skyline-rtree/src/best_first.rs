@@ -4,8 +4,10 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use rstar::{ParentNode, RTreeNode, RTreeObject};
+use skyline_core::algorithm::Meter;
 
 use crate::envelope::{Labelled, Leaf};
+use crate::tree::count_visit;
 use crate::{Point, Region, Tree};
 
 /// Values are clamped to this before they are summed, so that opposite infinities make no NaN.
@@ -16,8 +18,8 @@ const LARGEST_TERM: f64 = 1e300;
 /// A branch is opened only if you [`expand`](Self::expand) it, which is how algorithms prune.
 #[derive(Debug)]
 pub struct BestFirst<'a, const D: usize, R> {
-    tree: &'a Tree<D>,
     region: R,
+    meter: &'a Meter,
     heap: BinaryHeap<Queued<'a, D>>,
 }
 
@@ -45,7 +47,8 @@ impl<const D: usize> Branch<'_, D> {
 impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
     /// Starts at the root.
     pub fn new(tree: &'a Tree<D>, region: R) -> Self {
-        let mut traversal = Self { tree, region, heap: BinaryHeap::with_capacity(64) };
+        let mut traversal =
+            Self { region, meter: tree.meter(), heap: BinaryHeap::with_capacity(64) };
         traversal.expand(Branch(tree.tree.root()), |_, _| true);
         traversal
     }
@@ -58,9 +61,17 @@ impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
         branch: Branch<'a, D>,
         mut keep: impl FnMut(&[f64; D], &[f64; D]) -> bool,
     ) {
-        for node in self.tree.children_in(branch.0, &self.region) {
+        if self.meter.is_on() {
+            count_visit(branch.0, self.meter);
+        }
+        for node in branch.0.children() {
             let Labelled { low, high, .. } = node.envelope();
-            if keep(&low, &high) {
+            let inside = if node.is_leaf() {
+                self.region.contains(&low)
+            } else {
+                self.region.may_meet(&low, &high)
+            };
+            if inside && keep(&low, &high) {
                 let sum = low.iter().map(|value| value.clamp(-LARGEST_TERM, LARGEST_TERM)).sum();
                 self.heap.push(Queued { sum, node });
             }

@@ -2,14 +2,30 @@
 
 use std::collections::BinaryHeap;
 
-use rstar::{RTreeNode, RTreeObject, SelectionFunction};
+use rstar::{ParentNode, RTreeNode, RTreeObject, SelectionFunction};
 use skyline_core::RowId;
 
 use crate::envelope::{Labelled, Leaf};
-use crate::tree::for_each_below;
+use crate::tree::{count_visit, for_each_below};
 use crate::{Point, Region, Tree};
 
 impl<const D: usize> Tree<D> {
+    /// Opens a node, and gives its rows that are in a region, and its children that may hold some.
+    #[inline]
+    fn children_in<'a>(
+        &self,
+        node: &'a ParentNode<Leaf<D>>,
+        region: &impl Region<D>,
+    ) -> impl Iterator<Item = &'a RTreeNode<Leaf<D>>> {
+        if self.meter().is_on() {
+            count_visit(node, self.meter());
+        }
+        node.children().iter().filter(move |child| {
+            let Labelled { low, high, .. } = child.envelope();
+            if child.is_leaf() { region.contains(&low) } else { region.may_meet(&low, &high) }
+        })
+    }
+
     /// As [`latest_in`](Self::latest_in), with one heap of all the entries that are still to be
     /// looked at. This is Algorithm 2.
     pub fn latest_in_by_heap(&self, region: &impl Region<D>) -> Option<&Point<D>> {

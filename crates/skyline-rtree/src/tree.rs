@@ -115,21 +115,6 @@ impl<const D: usize> Tree<D> {
         self.search(region, &mut |_| ControlFlow::Break(())).is_break()
     }
 
-    /// Opens a node, and gives its rows that are in a region, and its children that may hold some.
-    #[inline]
-    pub(crate) fn children_in<'a>(
-        &self,
-        node: &'a ParentNode<Leaf<D>>,
-        region: &impl Region<D>,
-    ) -> impl Iterator<Item = &'a RTreeNode<Leaf<D>>> {
-        self.meter.add_visits(1);
-        self.meter.add_tests(node.children().len());
-        node.children().iter().filter(move |child| {
-            let Labelled { low, high, .. } = child.envelope();
-            if child.is_leaf() { region.contains(&low) } else { region.may_meet(&low, &high) }
-        })
-    }
-
     fn search(
         &self,
         region: &impl Region<D>,
@@ -164,6 +149,13 @@ impl<const D: usize> Tree<D> {
         }
         best
     }
+}
+
+/// For a search that tests every child of a node that it opens.
+#[cold]
+pub(crate) fn count_visit<const D: usize>(node: &ParentNode<Leaf<D>>, meter: &Meter) {
+    meter.add_visits(1);
+    meter.add_tests(node.children().len());
 }
 
 pub(crate) fn for_each_below<const D: usize>(
