@@ -20,8 +20,8 @@ use skyline_engine::Engine;
 use stars::Stars;
 use tao_papadias::{Eager, Lazy};
 
-/// Evaluates an expression with the least R-tree dimension `D` that holds the width. Each costs
-/// build time and code, so wide rows are padded a little.
+/// Evaluates an expression with the least R-tree dimension `D` that holds the width. Each dimension
+/// costs build time and code, so wide rows are padded a little.
 macro_rules! with_dimension {
     ($width:expr, |$D:ident| $make:expr) => {
         with_dimension!($width, $D, $make; 2 3 4 5 6 8 12; 16)
@@ -88,14 +88,12 @@ pub fn sdrs(history: History) -> impl Algorithm + Copy {
 }
 
 /// [`Lazy`] for rows of this width, [as published](Lazy::as_published) or not.
-#[doc(hidden)]
 pub fn lazy_for(width: usize, as_published: bool) -> Box<dyn Algorithm> {
     with_dimension!(width, |D| Box::new(Lazy::<D>::new().as_published(as_published)))
 }
 
 /// The listing called `sdrs` for rows of this width, [as published](Sdrs::as_published) or not, and
 /// perhaps with another number of [recent](Sdrs::recent) points.
-#[doc(hidden)]
 pub fn sdrs_for(width: usize, as_published: bool, recent: Option<usize>) -> Box<dyn Algorithm> {
     with_dimension!(width, |D| {
         let sdrs = Sdrs::<D>::new().history(History::None).as_published(as_published);

@@ -162,8 +162,10 @@ impl Label {
 
     pub(crate) fn into_change(self, at: Tick, diff: i8) -> ShardChange {
         let reason = match diff {
-            1 => Reason::of_entering(self.arrived == at),
-            _ => Reason::of_leaving(is_live(self.expiry, at)),
+            1 if self.arrived == at => Reason::Arrived,
+            1 => Reason::Promoted,
+            _ if is_live(self.expiry, at) => Reason::Dominated,
+            _ => Reason::Expired,
         };
         ShardChange { at, reason, member: self.into_member() }
     }

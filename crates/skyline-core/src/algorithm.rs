@@ -2,8 +2,27 @@
 //!
 //! [`Skyline`](crate::Skyline) does the windows, validation, ids, groups and netting. What is
 //! left for a [`State`] is rows that are valid and carry an expiry, so nothing in it can fail.
-//! [`Naive`](crate::Naive) is the shortest example.
+//! The source of [`Naive`](crate::Naive) is the shortest example. `skyline-testkit` holds any
+//! algorithm to brute force, and `skyline-benches` times it beside the others.
+//!
+//! Implement [`Algorithm`] and the required methods of [`State`]. The rest is optional, and the
+//! workspace's own algorithms use nothing else:
+//!
+//! | To | Use |
+//! |---|---|
+//! | take a batch faster than row by row | [`State::insert_run`], with [`Journal::arrive`] or [`Journal::record_step`] |
+//! | do so in groups too | [`State::takes_runs_with_gaps`] |
+//! | save a batch its check for NaN | [`State::try_insert_run`] |
+//! | share memory among the states of many groups | [`Algorithm::starter`] |
+//! | answer [`Skyline::dominator`](crate::Skyline::dominator) from an index | [`State::rival`] |
+//! | replace and remove rows by key | [`Algorithm::start_removable`] and [`Removable`] |
+//! | count work for the benchmarks | [`Task::meter`] and [`State::counters`] |
+//! | offer queries of your own | [`Skyline::states`](crate::Skyline::states) |
+//! | answer those about the past, after a checkpoint | [`State::retains_every_live_row`] and [`Skyline::may_lack_rows_from`](crate::Skyline::may_lack_rows_from) |
+//! | index a partial order | [`PartialOrder::opposite_places`](crate::PartialOrder::opposite_places) and [`at_least_any`](crate::PartialOrder::at_least_any) |
+//! | find the skyline of rows that are all at hand | [`Relation::keys`], [`Relation::flatten_rows`] and [`Relation::of_keys`] |
 
+mod advice;
 mod journal;
 mod meter;
 mod removal;
@@ -15,13 +34,11 @@ mod support;
 use std::any::Any;
 use std::fmt::Debug;
 
-#[doc(hidden)]
 pub use crate::queue::Queue;
 pub use journal::Journal;
 pub(crate) use journal::Timeline;
 pub use meter::Meter;
 pub use removal::Removable;
-#[doc(hidden)]
 pub use rival::Rival;
 pub use run::Run;
 pub use support::Support;
@@ -30,31 +47,29 @@ use crate::{Relation, RowId, Tick, Window};
 
 /// An algorithm and its settings, ready to start on any number of streams or groups.
 pub trait Algorithm: Debug + Send + Sync + 'static {
-    /// Its name on the command line and in errors.
+    /// The algorithm's name on the command line and in errors.
     fn name(&self) -> &'static str;
 
-    /// The queries that it takes. Others are refused before [`start`](Self::start) is called.
+    /// The queries that the algorithm takes. Others are refused before [`start`](Self::start) is called.
     fn support(&self) -> Support;
 
-    /// An empty state. One is made for each group, so it should be small until it is used.
+    /// An empty state. Each group gets one, so a state should stay small until it holds rows.
     fn start(&self, task: &Task) -> Box<dyn State>;
 
     /// An empty skyline for one group of a [`SkylineMap`](crate::SkylineMap), or `None` if the
-    /// algorithm cannot remove rows. The relation is one that it [supports](Self::support).
+    /// algorithm cannot remove rows. The relation has passed [`support`](Self::support).
     fn start_removable(&self, _relation: &Relation) -> Option<Box<dyn Removable>> {
         None
     }
 
-    /// What to call in place of [`start`](Self::start) for each of one skyline's groups, if their
-    /// states can share some memory.
-    #[doc(hidden)]
+    /// A function to call in place of [`start`](Self::start) for each named group of one skyline.
+    /// Return one if the groups' states can share memory, and let the function own that memory.
     fn starter(&self, _task: &Task) -> Option<Starter> {
         None
     }
 }
 
-/// Makes empty states for one task.
-#[doc(hidden)]
+/// Makes empty states for one task. See [`Algorithm::starter`].
 pub type Starter = Box<dyn Fn() -> Box<dyn State> + Send + Sync>;
 
 impl Algorithm for Box<dyn Algorithm> {
@@ -87,44 +102,48 @@ pub struct Task {
     pub relation: Relation,
     /// Where the rows' expiries come from.
     pub window: Window,
-    /// Whether it is one group among perhaps very many, and so should keep its buffers small.
+    /// Whether the state is one group among perhaps very many, and so should keep its buffers small.
     pub grouped: bool,
-    /// Where to count its work, if it counts any. It is off unless a benchmark has set it.
+    /// Where the state may count its work. The meter is off unless a benchmark has turned it on.
     pub meter: Meter,
 }
 
 /// The skyline of one group of rows.
 ///
-/// It reports to the [`Journal`] each row that enters or leaves, in any order. A row may enter
+/// A state reports to the [`Journal`] each row that enters or leaves, in any order. A row may enter
 /// and leave within one step.
 pub trait State: Any + Debug + Send + Sync {
     /// Takes a row that arrives at `now`. Every event up to and including `now` is done, the
     /// row expires after `now`, and its id is the greatest so far.
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal);
 
-    /// Takes consecutive rows. Override it to pass over rows that change nothing; each of the
-    /// others goes through [`Journal::arrive`]. Events after the last of those may be left due.
+    /// Takes consecutive rows. Override this to pass over rows that change nothing. Each other row
+    /// goes through [`Journal::arrive`], unless the state works out whole steps for
+    /// [`Journal::record_step`]. Events after the last row that is reported may be left due.
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
         run.insert_row_by_row(self, journal);
     }
 
-    /// As [`insert_run`](Self::insert_run), for keys that may yet hold NaN. A state that can spot
-    /// those as it goes saves the batch a pass through memory. It returns whether it took the
-    /// run. If it did not, for any reason, it has reported nothing and no answer has changed.
-    #[doc(hidden)]
+    /// As [`insert_run`](Self::insert_run), for keys that have not been checked for NaN. A state
+    /// that spots NaN as it goes saves the batch one pass through memory.
+    ///
+    /// Returns whether the state took the run, which it must not do if a key holds NaN. It may
+    /// decline for any reason. It must then have reported nothing, and changed no answer.
     fn try_insert_run(&mut self, _run: Run<'_>, _journal: &mut Journal) -> bool {
         false
     }
 
     /// Whether [`insert_run`](Self::insert_run) also takes one group's rows out of a batch, whose
-    /// ids are then not consecutive. An arrival may change its skyline only by entering.
-    #[doc(hidden)]
+    /// ids are then not consecutive. Otherwise a batch with groups is inserted row by row.
+    ///
+    /// Return `true` only if an arrival that changes the skyline always enters it, as in any
+    /// skyline but a reverse one. The groups' changes are merged into steps by those arrivals.
     fn takes_runs_with_gaps(&self) -> bool {
         false
     }
 
-    /// The next tick at which it has work to do, or [`NEVER`](crate::NEVER). It may be earlier
-    /// than the next change, but never later.
+    /// The next tick at which the state has work to do, or [`NEVER`](crate::NEVER). The tick may be
+    /// earlier than the next change, but never later.
     fn next_event(&self) -> Tick;
 
     /// Does all the work that is due at `now`, which is the [next event](Self::next_event).
@@ -133,26 +152,25 @@ pub trait State: Any + Debug + Send + Sync {
     /// Visits the rows on the skyline, in any order.
     fn members(&self, visit: &mut dyn FnMut(RowId));
 
-    /// Visits each row that it holds once, in any order. No other row may ever enter, and the
-    /// live ones among them must be enough to work out every future change.
+    /// Visits each row that the state holds, once and in any order. No other row may ever enter,
+    /// and the live rows among them must be enough to work out every future change.
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>));
 
-    /// How many rows it holds, in constant time. A group that holds none is dropped.
+    /// How many rows the state holds, in constant time. A group that holds none is dropped.
     fn retained_len(&self) -> usize;
 
-    /// What stands in the way of a row with this key, once every event up to `now` is done.
-    #[doc(hidden)]
+    /// The row that stands in the way of a new row with this key. Every event up to and including
+    /// `now` is done. The default makes a pass over the retained rows.
     fn rival(&self, relation: &Relation, now: Tick, key: &[f64]) -> Option<Rival> {
         rival::scan(self, relation, now, key)
     }
 
-    /// Drops the rows that can never enter, if it puts that work off. Every event up to and
-    /// including `now` is done, and the skyline must not change.
+    /// Drops the rows that can never enter, if the state puts that work off. Every event up to
+    /// and including `now` is done, and the skyline must not change.
     fn collect_garbage(&mut self, _now: Tick) {}
 
-    /// Whether it holds even the live rows that can never enter. Checkpoints record it, for the
-    /// sake of queries about the past.
-    #[doc(hidden)]
+    /// Whether the state holds even the live rows that can never enter. A checkpoint records the
+    /// answer, for [`Skyline::may_lack_rows_from`](crate::Skyline::may_lack_rows_from).
     fn retains_every_live_row(&self) -> bool {
         false
     }
@@ -165,11 +183,11 @@ pub trait State: Any + Debug + Send + Sync {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Entry<'a> {
-    /// Its arrival number.
+    /// The row's arrival number.
     pub id: RowId,
-    /// The first tick at which it is no longer live.
+    /// The first tick at which the row is no longer live.
     pub expiry: Tick,
-    /// Its [key](Relation). It holds no NaN, but may hold infinities and `-0.0`.
+    /// The row's [key](Relation), which holds no NaN, but may hold infinities and `-0.0`.
     pub key: &'a [f64],
 }
 

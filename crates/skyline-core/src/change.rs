@@ -7,8 +7,8 @@ use crate::{RowId, Tick};
 /// One row entering or leaving the skyline.
 ///
 /// A *step* is one arrival (in a count window, with the expiry that it causes), one moment at
-/// which rows expire, or one removal. A step's changes are netted and sorted: leaves first, then enters, each by
-/// arrival number. So every algorithm reports the very same changes.
+/// which rows expire, or one removal. A step's changes are netted and sorted: leaves first, then
+/// enters, each by arrival number. So every algorithm reports the very same changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Change {
@@ -34,7 +34,7 @@ impl Change {
         self.row
     }
 
-    /// Why it did.
+    /// Why the row entered or left.
     pub fn reason(&self) -> Reason {
         self.reason
     }
@@ -55,33 +55,25 @@ impl Change {
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Reason {
-    /// It entered in its own step.
+    /// The row entered in its own step.
     Arrived,
-    /// It entered later, when the last row that beat it was no longer live.
+    /// The row entered later, when the last row that beat it was no longer live.
     Promoted,
-    /// It left because its window no longer holds it.
+    /// The row left because its window no longer holds it.
     Expired,
-    /// It left because an arrival beats it.
+    /// The row left because an arrival beats it.
     Dominated,
-    /// It left because an arrival has its key.
+    /// The row left because an arrival has its key.
     Replaced,
-    /// It left because its key was removed.
+    /// The row left because its key was removed.
     Removed,
 }
 
 impl Reason {
     /// Why a row enters, given whether this is the moment of its arrival.
-    #[doc(hidden)]
     #[inline]
-    pub fn of_entering(on_arrival: bool) -> Self {
+    pub(crate) fn of_entering(on_arrival: bool) -> Self {
         if on_arrival { Self::Arrived } else { Self::Promoted }
-    }
-
-    /// Why a row leaves, given whether it is still live.
-    #[doc(hidden)]
-    #[inline]
-    pub fn of_leaving(is_live: bool) -> Self {
-        if is_live { Self::Dominated } else { Self::Expired }
     }
 
     /// `1` if the row entered, `-1` if it left.

@@ -11,13 +11,13 @@ const MAGIC: &[u8; 8] = b"SKYLINE\x1a";
 /// Version 2 adds windows for each group, and says at its end whether the rows have keys.
 const NEWEST: u32 = 2;
 
-/// Its kind, its target's bits, its categories and a checksum of their order.
+/// A column's kind, its target's bits, its categories and a checksum of their order.
 type StoredColumn = (u8, u64, Vec<String>, u32);
 
 /// The columns, whether it is a reverse skyline, and the window's kind and length.
 type StoredQuery = (Vec<StoredColumn>, bool, u8, u64);
 
-/// Its id, expiry, group, key and the caller's payload.
+/// A row's id, expiry, group, key and the caller's payload.
 pub(crate) type StoredRow = (RowId, Tick, Vec<u8>, Vec<f64>, Vec<u8>);
 
 #[derive(Debug)]
@@ -25,12 +25,12 @@ pub(crate) struct Contents {
     pub(crate) now: Tick,
     pub(crate) arrivals: RowId,
     pub(crate) steps: u64,
-    /// Every live row that arrived after this is stored. `None` if every live row is.
+    /// Every live row that arrived after this tick is stored. With `None`, all live rows are stored.
     pub(crate) whole_after: Option<Tick>,
-    /// The live retained rows, by id.
+    /// The live retained rows, which are stored in order of id.
     pub(crate) rows: Vec<StoredRow>,
     pub(crate) note: Vec<u8>,
-    /// Whether it is that of a map.
+    /// Whether a `SkylineMap` wrote the checkpoint.
     pub(crate) is_keyed: bool,
 }
 
@@ -57,7 +57,8 @@ fn describe(relation: &Relation, window: Window) -> StoredQuery {
 }
 
 impl Contents {
-    pub(crate) fn write(&self, relation: &Relation, window: Window) -> Vec<u8> {
+    pub(crate) fn write(mut self, relation: &Relation, window: Window) -> Vec<u8> {
+        self.rows.sort_unstable_by_key(|row| row.0);
         let body = (
             describe(relation, window),
             self.now,
@@ -115,7 +116,7 @@ impl Contents {
         }
     }
 
-    /// Algorithms trust their rows, and a checksum shows only that these are as they were written.
+    /// Algorithms trust their rows, and a checksum shows only that the rows are as they were written.
     fn is_sound(&self, relation: &Relation, window: Window) -> bool {
         let row_is_sound = |row @ (id, expiry, _, key, _): &StoredRow| {
             let expiry_fits = match window {

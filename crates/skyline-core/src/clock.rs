@@ -8,7 +8,7 @@ use crate::{Batch, Error, NEVER, Relation, RowId, Tick, Window};
 /// Leaves room for 2^62 arrivals, so a count window that starts can never overflow.
 const LONGEST_COUNT: u64 = 1 << 62;
 
-/// It is `Copy` so that a batch can be tried on a spare clock before anything changes.
+/// The clock is `Copy` so that a batch can be tried on a spare clock before anything changes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
     pub(crate) window: Window,
@@ -95,9 +95,9 @@ impl Clock {
         {
             return Ok(());
         }
-        // Rows that the clock merely counts all fare like the first.
-        let telling = if self.window.is_timed() { rows } else { rows.min(1) };
-        for index in 0..telling {
+        // If the clock only counts arrivals, every row is admitted or refused as the first is.
+        let to_check = if self.window.is_timed() { rows } else { rows.min(1) };
+        for index in 0..to_check {
             let time = batch.times.map(|times| times[index]);
             let until = batch.expiries.map(|expiries| expiries[index]);
             self.admit(time, until).map_err(|error| error.in_batch(index))?;

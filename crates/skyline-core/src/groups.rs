@@ -16,7 +16,8 @@ use crate::{NEVER, Tick, Window};
 
 pub(crate) type Counters = BTreeMap<&'static str, u64>;
 
-/// A run is sorted by group if it has this many rows for each slot, which are at most a few for each group.
+/// A run is sorted by group if it has this many rows for each slot. Compaction keeps the slots to a
+/// few for each live group.
 const ROWS_FOR_A_GROUP: usize = 16;
 
 /// A short key lies in the table itself, which saves each lookup a cache miss.
@@ -26,7 +27,7 @@ type Key = SmallVec<[u8; 16]>;
 struct Group {
     key: Key,
     state: Box<dyn State>,
-    /// Its tick in the agenda, which is never later than its next event.
+    /// The group's tick in the agenda, which is never later than its next event.
     due: Tick,
 }
 
@@ -80,7 +81,7 @@ impl fmt::Debug for Maker {
 }
 
 /// A step touches only the group of its row and those with an event due, so its cost does not
-/// depend on how many there are, beyond a hash lookup and a logarithm.
+/// depend on the number of groups, beyond a hash lookup and a logarithm.
 #[derive(Debug)]
 pub(crate) struct Groups {
     maker: Maker,
@@ -127,8 +128,8 @@ impl Groups {
         self.compact_if_due();
     }
 
-    /// Takes a row of a checkpoint. If its group has a window of its own, that clock first moves
-    /// over the rows which were not stored.
+    /// Takes a row of a checkpoint. If the row's group has a window of its own, the group's clock
+    /// first skips the rows that were not stored.
     pub(crate) fn restore(&mut self, key: &[u8], now: Tick, row: Entry<'_>, journal: &mut Journal) {
         let skip = |state: &mut dyn State| {
             if let Some(own) = (state as &mut dyn Any).downcast_mut::<OwnClock>() {
@@ -217,7 +218,7 @@ impl Groups {
         }
     }
 
-    /// Gives back the room of vacant slots and of the agenda's void entries.
+    /// Gives back the room of vacant slots and of the agenda's stale entries.
     #[cold]
     fn compact(&mut self) {
         let groups: Vec<Group> = self.named.drain(..).flatten().collect();

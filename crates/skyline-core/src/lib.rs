@@ -3,8 +3,8 @@
 //! A row *dominates* another when it is at least as good in every column and better in one. The
 //! *skyline* is the live rows that no other live row dominates. [`Skyline`] keeps it exact as
 //! rows come and go, and [`SkylineOf`] also keeps a payload of yours beside each row. In a
-//! [`SkylineMap`], rows have keys by which they are replaced and removed. The `serde` feature covers
-//! changes, members, windows and relations.
+//! [`SkylineMap`], rows have keys by which they are replaced and removed. The `serde` feature
+//! covers changes, members, windows and relations.
 //!
 //! Every algorithm crate re-exports this one, so you rarely depend on it yourself. To write an
 //! algorithm, see [`algorithm`]. A function that names no cost takes constant time, or time in
@@ -51,6 +51,7 @@ pub use error::Error;
 pub use map::{MapChanges, SkylineMap};
 pub use member::Member;
 pub use naive::Naive;
+// These serve the error messages of the crates that read tables. No algorithm needs them.
 #[doc(hidden)]
 pub use names::{fold_name, nearest_name};
 pub use order::PartialOrder;
@@ -59,6 +60,4 @@ pub use row::{Batch, Row, RowId};
 pub use skyline::Skyline;
 pub use skyline_of::{Changes, SkylineOf};
 pub use values::Values;
-#[doc(hidden)]
-pub use window::is_live;
-pub use window::{NEVER, Tick, Window};
+pub use window::{NEVER, Tick, Window, is_live};

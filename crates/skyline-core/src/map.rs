@@ -15,8 +15,8 @@ use ledger::{Ledger, Listed, PREFETCHED};
 
 /// The exact skyline of rows that each have a key of yours, by which they are replaced and removed.
 ///
-/// Any row may be needed again, so it holds every live one, with its key and payload. A replacement
-/// is an arrival like any other: it has a new arrival number, and it moves a count window on.
+/// Any row may be needed again, so the map holds every live row, with its key and payload. A
+/// replacement is an arrival like any other: it has a new arrival number, and it moves a count window on.
 ///
 /// ```
 /// use skyline_core::{Column::{Max, Min}, Naive, Reason, SkylineMap, Window};
@@ -44,8 +44,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
     /// An empty skyline.
     ///
     /// # Errors
-    /// As [`Skyline::new`](crate::Skyline::new), or the algorithm cannot remove rows. The engine,
-    /// LookOut and brute force can.
+    /// As [`Skyline::new`](crate::Skyline::new), or the algorithm cannot remove rows.
     pub fn new(
         algorithm: impl Algorithm,
         relation: impl Into<Relation>,
@@ -89,8 +88,8 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
         Ok(self.changes())
     }
 
-    /// Inserts many rows in order, each with a key and a payload. Either of those may be endless.
-    /// With many live keys it is faster than inserting them one by one.
+    /// Inserts many rows in order, each with a key and a payload. Either iterator may be endless.
+    /// With many live keys, this is faster than inserting the rows one by one.
     ///
     /// # Errors
     /// As [`SkylineOf::push_batch`](crate::SkylineOf::push_batch). No row has been taken then.
@@ -128,7 +127,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
     }
 
     /// Takes out a key's live row, in a step of its own at the present [clock](Self::now). A key
-    /// that has none changes nothing.
+    /// with no live row changes nothing.
     pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> MapChanges<'_, K, T>
     where
         K: Borrow<Q>,
@@ -172,7 +171,8 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
     /// `decode` makes each key and payload again.
     ///
     /// # Errors
-    /// As there. If `decode` gives `None`, or one key twice, the checkpoint counts as damaged.
+    /// As [`Skyline::restore`](crate::Skyline::restore). If `decode` gives `None`, or one key twice,
+    /// the checkpoint counts as damaged.
     pub fn restore(
         &mut self,
         checkpoint: &[u8],
@@ -220,7 +220,7 @@ impl<K, T> SkylineMap<K, T> {
         self.member_labels().into_iter().map(|label| self.ledger.rows[label].pair()).collect()
     }
 
-    /// The same for one group.
+    /// As [`members`](Self::members), for one group.
     pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<(&K, &T)> {
         let labels = self.member_labels().into_iter();
         let own = labels.filter(|&label| self.ledger.entry(label).0 == group.as_ref());
@@ -278,25 +278,24 @@ impl<K, T> SkylineMap<K, T> {
         self.clock.now
     }
 
-    /// The relation that it was made with.
+    /// The relation that the skyline was made with.
     pub fn relation(&self) -> &Relation {
         &self.ledger.relation
     }
 
-    /// The window that it was made with.
+    /// The window that the skyline was made with.
     pub fn window(&self) -> Window {
         self.clock.window
     }
 
     /// As [`Skyline::checkpoint`](crate::Skyline::checkpoint), with every live row. `encode` turns
-    /// its key and payload into bytes. Only a map can go on from it.
+    /// a row's key and payload into bytes. Only a map can restore this checkpoint.
     pub fn checkpoint(&self, note: &[u8], mut encode: impl FnMut(&K, &T) -> Vec<u8>) -> Vec<u8> {
         let store = |(label, row): (usize, &Listed<K, T>)| {
             let (group, Entry { id, expiry, key }) = self.ledger.entry(label);
             (id, expiry, group.to_vec(), key.to_vec(), encode(&row.key, &row.payload))
         };
-        let mut rows: Vec<_> = self.ledger.live().map(store).collect();
-        rows.sort_unstable_by_key(|row| row.0);
+        let rows = self.ledger.live().map(store).collect();
         let (Clock { now, arrivals, window }, steps) = (self.clock, self.ledger.steps);
         Contents {
             now,

@@ -7,14 +7,14 @@ use crate::RowId;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Member<P> {
-    /// Its arrival number.
+    /// The row's arrival number.
     pub row: RowId,
-    /// Its values. Of a [near](crate::Column::Near) column only the distance is kept, and stands
-    /// here in place of the value.
+    /// The row's values. For a [near](crate::Column::Near) column the skyline keeps only the
+    /// distance, which stands here in place of the value.
     pub values: Vec<f64>,
-    /// The key of its group.
+    /// The key of the row's group.
     pub group: Vec<u8>,
-    /// What the skyline keeps for it.
+    /// What the skyline keeps beside the row.
     pub payload: P,
 }
 

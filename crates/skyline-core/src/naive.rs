@@ -5,7 +5,7 @@ use slab::Slab;
 use crate::algorithm::{Algorithm, Entry, Journal, Removable, State, Support, Task};
 use crate::{NEVER, Relation, RowId, Tick};
 
-/// Brute force: it keeps every live row, and counts the live rows that beat it.
+/// Brute force: keeps every live row, with the number of live rows that beat that row.
 ///
 /// It takes every query. A step costs one pass over the window.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,75 +29,106 @@ impl Algorithm for Naive {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        Box::new(LiveRows { relation: task.relation.clone(), rows: Vec::new() })
+        Box::new(Counts::<Life>::new(&task.relation))
     }
 
     fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
-        Some(Box::new(LabelledRows { relation: relation.clone(), rows: Slab::new() }))
+        Some(Box::new(Counts::<usize>::new(relation)))
     }
 }
 
 #[derive(Debug)]
-struct LiveRow {
-    id: RowId,
-    expiry: Tick,
+struct Counted<T> {
+    tag: T,
     key: Vec<f64>,
     beaten_by: usize,
 }
 
+/// The live rows, each with the number of live rows that beat it. `report` gets the tag of every
+/// row that enters (`true`) or leaves (`false`) the skyline.
 #[derive(Debug)]
-struct LiveRows {
+struct Counts<T> {
     relation: Relation,
-    rows: Vec<LiveRow>,
+    rows: Slab<Counted<T>>,
 }
 
-impl State for LiveRows {
-    fn insert(&mut self, _now: Tick, new: Entry<'_>, journal: &mut Journal) {
-        let beaten_by =
-            self.rows.iter().filter(|row| self.relation.excludes(&row.key, new.key)).count();
+impl<T: Copy> Counts<T> {
+    fn new(relation: &Relation) -> Self {
+        Self { relation: relation.clone(), rows: Slab::new() }
+    }
+
+    fn add(&mut self, tag: T, key: &[f64], mut report: impl FnMut(T, bool)) -> usize {
+        let mut beaten_by = 0;
+        for (_, row) in &mut self.rows {
+            beaten_by += usize::from(self.relation.excludes(&row.key, key));
+            if self.relation.excludes(key, &row.key) {
+                row.beaten_by += 1;
+                if row.beaten_by == 1 {
+                    report(row.tag, false);
+                }
+            }
+        }
         if beaten_by == 0 {
-            journal.enter(new.id);
+            report(tag, true);
         }
-        for row in self.rows.iter_mut().filter(|row| self.relation.excludes(new.key, &row.key)) {
-            row.beaten_by += 1;
-            if row.beaten_by == 1 {
-                journal.leave(row.id);
-            }
-        }
-        self.rows.push(LiveRow {
-            id: new.id,
-            expiry: new.expiry,
-            key: new.key.to_vec(),
-            beaten_by,
-        });
+        self.rows.insert(Counted { tag, key: key.to_vec(), beaten_by })
     }
 
-    fn next_event(&self) -> Tick {
-        self.rows.iter().map(|row| row.expiry).min().unwrap_or(NEVER)
-    }
-
-    fn advance(&mut self, now: Tick, journal: &mut Journal) {
-        let expired: Vec<LiveRow> = self.rows.extract_if(.., |row| row.expiry <= now).collect();
-        for old in expired {
-            if old.beaten_by == 0 {
-                journal.leave(old.id);
-            }
-            for row in self.rows.iter_mut().filter(|row| self.relation.excludes(&old.key, &row.key))
-            {
+    fn take_out(&mut self, handle: usize, mut report: impl FnMut(T, bool)) {
+        let old = self.rows.remove(handle);
+        if old.beaten_by == 0 {
+            report(old.tag, false);
+        }
+        for (_, row) in &mut self.rows {
+            if self.relation.excludes(&old.key, &row.key) {
                 row.beaten_by -= 1;
                 if row.beaten_by == 0 {
-                    journal.enter(row.id);
+                    report(row.tag, true);
                 }
             }
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Life {
+    id: RowId,
+    expiry: Tick,
+}
+
+fn into_journal(journal: &mut Journal) -> impl FnMut(Life, bool) {
+    |row, enters| if enters { journal.enter(row.id) } else { journal.leave(row.id) }
+}
+
+impl State for Counts<Life> {
+    fn insert(&mut self, _now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        self.add(Life { id: row.id, expiry: row.expiry }, row.key, into_journal(journal));
+    }
+
+    fn next_event(&self) -> Tick {
+        self.rows.iter().map(|(_, row)| row.tag.expiry).min().unwrap_or(NEVER)
+    }
+
+    fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        let expired = self.rows.iter().filter(|(_, row)| row.tag.expiry <= now);
+        for handle in expired.map(|(handle, _)| handle).collect::<Vec<_>>() {
+            self.take_out(handle, into_journal(journal));
+        }
+        // A slab is scanned to its end, so it must not stay at the size of an earlier burst.
+        if self.rows.capacity() > 4 * self.rows.len() {
+            self.rows.compact(|_, _, _| true);
+        }
+    }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
-        self.rows.iter().filter(|row| row.beaten_by == 0).for_each(|row| visit(row.id));
+        let unbeaten = self.rows.iter().filter(|(_, row)| row.beaten_by == 0);
+        unbeaten.for_each(|(_, row)| visit(row.tag.id));
     }
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
-        self.rows.iter().for_each(|row| visit(Entry::new(row.id, row.expiry, &row.key)));
+        for (_, Counted { tag, key, .. }) in &self.rows {
+            visit(Entry::new(tag.id, tag.expiry, key));
+        }
     }
 
     fn retained_len(&self) -> usize {
@@ -109,42 +140,14 @@ impl State for LiveRows {
     }
 }
 
-#[derive(Debug)]
-struct LabelledRow {
-    label: usize,
-    key: Vec<f64>,
-    beaten_by: usize,
-}
-
-#[derive(Debug)]
-struct LabelledRows {
-    relation: Relation,
-    rows: Slab<LabelledRow>,
-}
-
-impl Removable for LabelledRows {
+/// The tags are the caller's labels.
+impl Removable for Counts<usize> {
     fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
-        let mut beaten_by = 0;
-        for (_, row) in &mut self.rows {
-            beaten_by += usize::from(self.relation.excludes(&row.key, key));
-            if self.relation.excludes(key, &row.key) {
-                flips.extend((row.beaten_by == 0).then_some(row.label));
-                row.beaten_by += 1;
-            }
-        }
-        flips.extend((beaten_by == 0).then_some(label));
-        self.rows.insert(LabelledRow { label, key: key.to_vec(), beaten_by })
+        self.add(label, key, |label, _| flips.push(label))
     }
 
     fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
-        let old = self.rows.remove(handle);
-        flips.extend((old.beaten_by == 0).then_some(old.label));
-        for (_, row) in &mut self.rows {
-            if self.relation.excludes(&old.key, &row.key) {
-                row.beaten_by -= 1;
-                flips.extend((row.beaten_by == 0).then_some(row.label));
-            }
-        }
+        self.take_out(handle, |label, _| flips.push(label));
     }
 
     fn key(&self, handle: usize) -> &[f64] {
@@ -153,6 +156,6 @@ impl Removable for LabelledRows {
 
     fn dominator(&self, key: &[f64]) -> Option<usize> {
         let rivals = self.rows.iter().filter(|(_, row)| self.relation.excludes(&row.key, key));
-        rivals.min_by_key(|(_, row)| row.beaten_by).map(|(_, row)| row.label)
+        rivals.min_by_key(|(_, row)| row.beaten_by).map(|(_, row)| row.tag)
     }
 }

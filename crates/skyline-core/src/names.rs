@@ -1,11 +1,10 @@
 //! Suggests the name that was meant, for errors.
 
-/// Names are compared by this many bytes, which bounds the cost of a very long one.
+/// Only this many bytes of a name are compared, which bounds the cost of a very long name.
 const COMPARED: usize = 64;
 
-/// The name most like `wanted`, whatever their case, and how alike the two are, from 0 to 1. The
-/// first wins a tie. With no names it is the empty one.
-#[doc(hidden)]
+/// The name most like `wanted`, ignoring case, and how alike the two are, from 0 to 1. The first
+/// name wins a tie. With no names, the result is the empty string.
 pub fn nearest_name<'a>(
     wanted: &str,
     names: impl IntoIterator<Item = &'a String>,
@@ -20,7 +19,6 @@ pub fn nearest_name<'a>(
 }
 
 /// A name in lower case, with one space between its words.
-#[doc(hidden)]
 pub fn fold_name(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

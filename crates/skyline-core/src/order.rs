@@ -14,7 +14,7 @@ use crate::Error;
 
 /// Named values, some of which are better than others. It is cheap to clone.
 ///
-/// Each value has a *rank*, from 0, which is less than those of all the values that it beats. A
+/// Each value has a *rank*, from 0, which is less than the rank of every value that it beats. A
 /// row holds the rank in a [`Column::Order`](crate::Column::Order), or infinity for a value that
 /// is worse than all. A lower rank alone does not make a value better. Ranks also depend on the
 /// order of declaration, and two orders are equal only if their ranks are.
@@ -47,7 +47,8 @@ struct Closure {
     places: Vec<[u32; 2]>,
 }
 
-/// The other fields follow from these, but for `places`, which depends on how the pairs were given.
+/// The other fields follow from `names` and `reach`, except `places`, which depends on how the pairs
+/// were given and changes no answer.
 impl PartialEq for Closure {
     fn eq(&self, other: &Self) -> bool {
         self.names == other.names && self.reach == other.reach
@@ -126,18 +127,17 @@ impl PartialOrder {
         b >= names.len() || (a < names.len() && reach[a * stride + b])
     }
 
-    /// Whether rank `a` is at least as good as some rank in a range. It tests a word at a time.
-    #[doc(hidden)]
+    /// Whether rank `a` is at least as good as some rank in a range. It tests 32 ranks at a time.
     pub fn at_least_any(&self, a: usize, ranks: Range<usize>) -> bool {
         let Closure { names, reach, stride, .. } = &*self.0;
         !ranks.is_empty()
             && (ranks.end > names.len() || (a < names.len() && reach[a * stride..][ranks].any()))
     }
 
-    /// A rank's places in two lists that both put every value after those which beat it, and that
-    /// otherwise disagree as far as they can. A value can beat another only if it is earlier in both.
+    /// A rank's places in two linear extensions of the order, which disagree as far as they can. A
+    /// value can beat another only if it is earlier in both, so an index may treat the places as two
+    /// numeric columns, and confirm what it finds with [`at_least`](Self::at_least).
     #[inline]
-    #[doc(hidden)]
     pub fn opposite_places(&self, rank: usize) -> [u32; 2] {
         self.0.places.get(rank).copied().unwrap_or([self.0.places.len() as u32; 2])
     }
@@ -217,7 +217,7 @@ impl Draft {
         let names: Vec<String> = by_rank.iter().map(|&node| self.graph[node].clone()).collect();
         let ranks = names.iter().cloned().zip(0..).collect();
         let is_chain = (1..count).all(|rank| reach[(rank - 1) * stride + rank]);
-        // The first list goes deep, and the second takes whatever the first left for last.
+        // The first extension is depth-first, and the second prefers whatever the first left for last.
         let first = self.linear_extension(&by_rank, &rank_of, |rank, freed_at| (freed_at, rank));
         let second = self.linear_extension(&by_rank, &rank_of, |rank, _| (first[rank], rank));
         let places = first.iter().zip(second).map(|(&first, second)| [first, second]).collect();
@@ -260,7 +260,7 @@ impl Draft {
         if nodes.is_empty() { Err(Error::NoValues) } else { Ok(nodes) }
     }
 
-    /// An edge within a strongly connected part lies on a cycle. The shortest way back closes it.
+    /// An edge within a strongly connected component lies on a cycle. The shortest way back closes it.
     fn cycle(&self) -> Error {
         let mut part_of = vec![0; self.graph.node_count()];
         for (part, nodes) in kosaraju_scc(&self.graph).iter().enumerate() {

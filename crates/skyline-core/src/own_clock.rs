@@ -16,8 +16,8 @@ impl OwnClock {
         Self { inner, now: 0, length }
     }
 
-    /// Sets the clock so that the next row expires at this tick. A checkpoint's rows are put back so,
-    /// which brings the clock up to zero at the group's last.
+    /// Sets the clock so that the next row expires at this tick. A checkpoint's rows are restored in
+    /// this way, which brings the clock up to zero at the group's last row.
     pub(crate) fn skip_to_row_with(&mut self, expiry: Tick) {
         self.now = (expiry - 1).saturating_sub_unsigned(self.length);
     }

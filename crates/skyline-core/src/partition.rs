@@ -1,4 +1,4 @@
-//! Sorts the rows of a run by group, so that each group can take its own together.
+//! Sorts the rows of a run by group, so that each group can take its rows in one call.
 
 use crate::algorithm::Run;
 use crate::{RowId, Tick};

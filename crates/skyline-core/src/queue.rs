@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-/// Gives the least item first. Items that come in order cost no sorting.
+/// A priority queue that gives the least item first. An item that is no less than those before it
+/// takes constant time, as expiries mostly do, and any other item logarithmic time.
 #[derive(Clone, Debug)]
 pub struct Queue<T> {
     in_order: VecDeque<T>,
@@ -32,9 +33,10 @@ impl<T: Ord + Copy> Queue<T> {
         }
     }
 
-    /// The least item. Each of `others` is less than the last of `in_order`, which so empties last.
+    /// The least item.
     #[inline]
     pub fn peek(&self) -> Option<T> {
+        // Every item of `others` is less than the last of `in_order`, so `in_order` empties last.
         let &first = self.in_order.front()?;
         Some(self.others.peek().map_or(first, |other| first.min(other.0)))
     }

@@ -101,7 +101,7 @@ impl Relation {
         self.columns.len()
     }
 
-    /// What is better in each column. Those of a reverse skyline are all [`Column::Near`].
+    /// What is better in each column. The columns of a reverse skyline are all [`Column::Near`].
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
@@ -129,7 +129,7 @@ impl Relation {
         Ok(self.excludes(&self.key(a)?, &self.key(b)?))
     }
 
-    /// The key of a row with these values. Rows are equal if their keys are.
+    /// The key of a row with these values. Two rows are equal if their keys are equal.
     ///
     /// # Errors
     /// The row has the wrong width or a value that its column cannot take, or the relation has no
@@ -146,8 +146,8 @@ impl Relation {
         Ok(Cow::Owned(key))
     }
 
-    /// The relation whose values are the keys of this one.
-    #[doc(hidden)]
+    /// The relation that compares this relation's [keys](Self::key) as if they were values. Use it
+    /// to hand keys to a function that expects values.
     pub fn of_keys(&self) -> Self {
         if self.values_are_keys {
             return self.clone();
@@ -198,7 +198,6 @@ impl Relation {
     /// The relation has no columns or a query value that is not finite; or
     /// [`Error::InBatch`] for the first row that is short or holds a
     /// value that its column cannot take.
-    #[doc(hidden)]
     pub fn keys<'a>(&self, rows: &'a [f64], buffer: &'a mut Vec<f64>) -> Result<&'a [f64], Error> {
         self.check()?;
         self.check_rows(rows)?;

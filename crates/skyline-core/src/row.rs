@@ -36,14 +36,14 @@ impl<'a> Row<'a> {
     }
 
     /// Sets the first moment at which the row is no longer live, in a per-row window. Without
-    /// one it never expires.
+    /// an expiry the row lives for ever.
     #[inline]
     pub fn until(self, expiry: Tick) -> Self {
         Self { expiry: Some(expiry), ..self }
     }
 
     /// Puts the row in a group. Only rows with the same key compete, and the default key is
-    /// empty. The clock and the arrival numbers stay those of the whole stream, and so does any
+    /// empty. All groups share the clock and the arrival numbers, and also any
     /// window but [`CountPerGroup`](crate::Window::CountPerGroup).
     #[inline]
     pub fn group(self, key: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
@@ -117,13 +117,13 @@ impl<'a, V: AsRef<[f64]> + ?Sized> From<&'a V> for Batch<'a> {
     }
 }
 
-/// Takes an item for each row of a batch. An iterator that says it is endless has no item too many.
+/// Takes an item for each row of a batch. An iterator that says it is endless is never too long.
 pub(crate) fn one_for_each<T>(
     items: impl IntoIterator<Item = T>,
     rows: usize,
     what: &'static str,
 ) -> Result<Vec<T>, Error> {
-    /// The count of items too many stops here, in case they are endless after all.
+    /// Surplus items are counted only up to this number, in case they are endless after all.
     const MOST_COUNTED: usize = 1 << 20;
 
     let mut items = items.into_iter();

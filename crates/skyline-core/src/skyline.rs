@@ -42,7 +42,7 @@ pub struct Skyline {
     journal: Journal,
     keys: Vec<f64>,
     refuses_duplicates: bool,
-    /// The checkpoint that it was restored from may lack rows that arrived up to this tick.
+    /// The checkpoint that the skyline was restored from may lack rows that arrived up to this tick.
     whole_after: Option<Tick>,
 }
 
@@ -198,7 +198,8 @@ impl Skyline {
         sorted_members(self.groups.states())
     }
 
-    /// The rows on one group's skyline, in arrival order, at that cost for the one group.
+    /// The rows on one group's skyline, in arrival order. It costs what [`members`](Self::members)
+    /// would with no other group.
     pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<RowId> {
         sorted_members(self.groups.state(group.as_ref()))
     }
@@ -235,7 +236,8 @@ impl Skyline {
     /// time is not looked at, and which of several is found depends on the algorithm. In a reverse
     /// skyline it may be any live row.
     ///
-    /// The engine asks its index. Other algorithms make a pass over the group's retained rows.
+    /// It costs a pass over the group's retained rows, unless the algorithm
+    /// [asks an index](State::rival).
     ///
     /// ```
     /// use skyline_core::{Column::{Max, Min}, Naive, Skyline, Window};
@@ -257,8 +259,8 @@ impl Skyline {
         Ok(rival.filter(beats).map(|rival| rival.row))
     }
 
-    /// Whether the row that was just pushed entered the skyline at once. After a batch, that is
-    /// its last row.
+    /// Whether the row that was just pushed entered the skyline at once. After a batch, the answer is
+    /// about the batch's last row.
     pub fn was_accepted(&self) -> bool {
         self.journal.changes.last().is_some_and(|change| change.is_arrival_of(self.arrivals()))
     }
@@ -289,7 +291,7 @@ impl Skyline {
     }
 
     /// Makes the algorithm drop now the rows that it would drop later in bulk. No answer changes.
-    /// It costs a search for each retained row, and pays where you keep much for each.
+    /// It costs a search for each retained row, and pays if you keep much data beside each row.
     pub fn collect_garbage(&mut self) {
         self.groups.collect_garbage(self.clock.now);
     }
@@ -304,12 +306,12 @@ impl Skyline {
         self.clock.now
     }
 
-    /// The relation that it was made with.
+    /// The relation that the skyline was made with.
     pub fn relation(&self) -> &Relation {
         &self.relation
     }
 
-    /// The window that it was made with.
+    /// The window that the skyline was made with.
     pub fn window(&self) -> Window {
         self.clock.window
     }
@@ -320,9 +322,9 @@ impl Skyline {
         self.groups.counters()
     }
 
-    /// The state of each group, in any order. An algorithm's crate can downcast them to offer
-    /// queries of its own.
-    #[doc(hidden)]
+    /// The state of each group, in any order. An algorithm's crate can downcast them through
+    /// [`Any`](std::any::Any) to offer queries of its own. With [`Window::CountPerGroup`] each state
+    /// is wrapped in a clock of its own, and the downcast fails.
     pub fn states(&self) -> impl Iterator<Item = &dyn State> {
         self.groups.states()
     }

@@ -4,7 +4,7 @@ use crate::algorithm::Algorithm;
 use crate::row::one_for_each;
 use crate::{Batch, Change, Error, Member, Relation, Row, RowId, Skyline, Tick, Window};
 
-/// So many spare payloads are never worth a sweep.
+/// Up to this many spare payloads are not worth a sweep.
 const SLACK: usize = 64;
 
 /// A [`Skyline`] that keeps a *payload*, any value of yours, beside each row, and hands it back
@@ -48,7 +48,7 @@ impl<T> SkylineOf<T> {
     /// As [`Skyline::refusing_duplicates`].
     ///
     /// # Errors
-    /// As there.
+    /// The window is not [`Window::Unbounded`].
     pub fn refusing_duplicates(self) -> Result<Self, Error> {
         Ok(Self { skyline: self.skyline.refusing_duplicates()?, ..self })
     }
@@ -114,7 +114,8 @@ impl<T> SkylineOf<T> {
         self.skyline.members().into_iter().map(|id| self.payload(id)).collect()
     }
 
-    /// The payloads of the rows on one group's skyline, in arrival order, at the same cost.
+    /// The payloads of the rows on one group's skyline, in arrival order. It costs
+    /// [`Skyline::members_of`], and a binary search for each.
     pub fn members_of(&self, group: impl AsRef<[u8]>) -> Vec<&T> {
         self.skyline.members_of(group).into_iter().map(|id| self.payload(id)).collect()
     }
@@ -143,7 +144,7 @@ impl<T> SkylineOf<T> {
     /// As [`Skyline::dominator`], with that row's payload.
     ///
     /// # Errors
-    /// As there.
+    /// The row has the wrong width, or a value that its column cannot take.
     pub fn dominator<'a>(&self, row: impl Into<Row<'a>>) -> Result<Option<&T>, Error> {
         Ok(self.skyline.dominator(row)?.map(|id| self.payload(id)))
     }
@@ -153,7 +154,7 @@ impl<T> SkylineOf<T> {
         self.skyline.was_accepted()
     }
 
-    /// The relation that it was made with.
+    /// The relation that the skyline was made with.
     pub fn relation(&self) -> &Relation {
         self.skyline.relation()
     }

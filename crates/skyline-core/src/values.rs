@@ -97,8 +97,11 @@ macro_rules! tuples {
 tuples!(A B C D E F G H I J K L);
 
 impl Relation {
-    /// Lays rows end to end. It checks their widths and their integers, and nothing else.
-    #[doc(hidden)]
+    /// Lays rows end to end as `f64`, ready for [`keys`](Self::keys), which checks the values.
+    ///
+    /// # Errors
+    /// The relation has no columns or a query value that is not finite; or [`Error::InBatch`] for
+    /// the first row that has the wrong width, or an integer that `f64` cannot hold.
     pub fn flatten_rows(&self, rows: impl IntoIterator<Item: Values>) -> Result<Vec<f64>, Error> {
         self.check()?;
         let (mut values, expected) = (Vec::new(), self.width());
@@ -115,8 +118,11 @@ impl Relation {
         Ok(values)
     }
 
-    /// As [`flatten_rows`](Self::flatten_rows), for the rows of some columns.
-    #[doc(hidden)]
+    /// As [`flatten_rows`](Self::flatten_rows), for a table that is held column by column.
+    ///
+    /// # Errors
+    /// As [`flatten_rows`](Self::flatten_rows); or the columns are too few or too many, or differ
+    /// in length.
     pub fn flatten_columns(&self, columns: &[&dyn Values]) -> Result<Vec<f64>, Error> {
         self.check()?;
         let (mut rows, mut values, width) = (Vec::new(), Vec::new(), self.width());

@@ -12,7 +12,7 @@ pub const NEVER: Tick = Tick::MAX;
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Window {
-    /// The last so many rows. The clock is the arrival number.
+    /// The last N rows. The clock is the arrival number.
     Count(u64),
     /// The rows whose [time](crate::Row::at) is in `(now - length, now]`.
     Time(u64),
@@ -20,7 +20,7 @@ pub enum Window {
     PerRow,
     /// Every row so far. The clock is the arrival number.
     Unbounded,
-    /// The last so many rows of each [group](crate::Row::group). A row expires in the step of its
+    /// The last N rows of each [group](crate::Row::group). A row expires in the step of its
     /// group's Nth later arrival. The clock is still the arrival number in the whole stream.
     CountPerGroup(u64),
 }
@@ -62,7 +62,6 @@ impl Window {
 
 /// Whether a row with this expiry is live at `now`. The clock may be moved to its very end, but
 /// even there a row with no expiry lives on.
-#[doc(hidden)]
 #[inline]
 pub fn is_live(expiry: Tick, now: Tick) -> bool {
     expiry > now || expiry == NEVER

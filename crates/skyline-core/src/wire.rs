@@ -1,4 +1,4 @@
-//! The forms in which serde sees the types that cache what they have worked out.
+//! The serde forms of `PartialOrder` and `Relation`, which leave out their cached fields.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::{Column, Error, PartialOrder, Relation};
 pub(crate) struct Order {
     /// By rank.
     values: Vec<String>,
-    /// Better and worse, without the pairs that follow from others.
+    /// Each pair is a better and a worse value. Pairs that follow from others are left out.
     pairs: Vec<(String, String)>,
 }
 

@@ -26,7 +26,7 @@ impl<S: State + ?Sized> Timeline for S {
 pub struct Journal {
     /// In a count window an expiry shares its step with the arrival that causes it.
     counts_rows: bool,
-    /// The row being inserted. It tells arrivals from promotions, and evictions from expiries.
+    /// The row being inserted, which tells arrivals from promotions, and evictions from expiries.
     arriving: Option<RowId>,
     reported: Vec<(RowId, Reason)>,
     pub(crate) steps: u64,
@@ -55,13 +55,13 @@ impl Journal {
     /// Reports that a row is no longer on the skyline.
     #[inline]
     pub fn leave(&mut self, row: RowId) {
-        self.reported.push((row, Reason::of_leaving(self.arriving.is_some())));
+        let reason = if self.arriving.is_some() { Reason::Dominated } else { Reason::Expired };
+        self.reported.push((row, reason));
     }
 
-    /// Records a whole step for a [`State::insert_run`] that works out its steps by itself. The
-    /// changes are netted and sorted already, and there is at least one.
+    /// Records a whole step, for a [`State::insert_run`] that works out its steps by itself. There
+    /// must be at least one change, and the changes must be netted and sorted as [`Change`] describes.
     #[inline]
-    #[doc(hidden)]
     pub fn record_step(&mut self, at: Tick, changes: impl Iterator<Item = (RowId, Reason)>) {
         self.steps += 1;
         for (row, reason) in changes {
@@ -161,7 +161,7 @@ impl Journal {
         self.reported.sort_by_key(|&(row, _)| row);
         for sign in [-1, 1] {
             for reports in self.reported.chunk_by(|a, b| a.0 == b.0) {
-                // Enters and leaves alternate, so an even number cancels and the last one stands.
+                // Enters and leaves alternate, so an even number of reports cancels, and otherwise the last stands.
                 let (row, reason) = reports[reports.len() - 1];
                 if reports.len() % 2 == 1 && reason.diff() == sign {
                     self.changes.push(Change { step, at, row, reason });

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts dominance tests and node visits. Its clones add to the same totals.
 ///
-/// The default one is off. It then counts nothing, at the cost of one branch for each call, so add
-/// up a whole search before you call it.
+/// The default meter is off. It counts nothing, but each call still costs a branch, so add up a
+/// whole search and report it in one call.
 #[derive(Clone, Debug, Default)]
 pub struct Meter(Option<Arc<Totals>>);
 
@@ -18,12 +18,12 @@ struct Totals {
 }
 
 impl Meter {
-    /// One that counts, from zero.
+    /// A meter that counts, from zero.
     pub fn on() -> Self {
         Self(Some(Arc::default()))
     }
 
-    /// Whether it counts.
+    /// Whether this meter counts.
     #[inline]
     pub fn is_on(&self) -> bool {
         self.0.is_some()

@@ -3,13 +3,13 @@
 use super::State;
 use crate::{Relation, RowId, Tick, is_live};
 
-/// A member that beats or equals a key. In a reverse skyline, a member that equals it, or else
-/// any live row that excludes it.
+/// A member that beats or equals a key. In a reverse skyline, a member that equals the key, or else
+/// any live row that excludes it. See [`State::rival`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rival {
-    /// Which row it is.
+    /// The rival's arrival number.
     pub row: RowId,
-    /// Whether its key is the same.
+    /// Whether the rival's key equals the key that was asked about.
     pub is_equal: bool,
 }
 

@@ -5,19 +5,21 @@ use std::ops::Range;
 use super::{Entry, Journal, State};
 use crate::{NEVER, RowId, Tick};
 
-/// Valid rows with consecutive ids. Like a slice, it panics on a position past its end.
+/// Valid rows in arrival order. Their ids are consecutive, unless the state
+/// [takes runs with gaps](State::takes_runs_with_gaps). Like a slice, a run panics on a position
+/// past its end.
 #[derive(Clone, Copy, Debug)]
 pub struct Run<'a> {
-    /// Where there are no ids or no times, they count up from here.
+    /// Without `ids` or without `times`, the missing numbers count up from this one.
     pub(crate) first: Tick,
     pub(crate) is_timed: bool,
     pub(crate) len: usize,
     pub(crate) width: usize,
     pub(crate) keys: &'a [f64],
-    /// Only a state that asks for gaps gets them.
+    /// Set only for a state that takes runs with gaps.
     pub(crate) ids: Option<&'a [RowId]>,
     pub(crate) times: Option<&'a [Tick]>,
-    /// Without them, each row lives for `life`, or for ever.
+    /// Without `expiries`, each row lives for `life`, or for ever.
     pub(crate) expiries: Option<&'a [Tick]>,
     pub(crate) life: Option<u64>,
 }
@@ -62,7 +64,6 @@ impl<'a> Run<'a> {
     }
 
     /// Some of the rows, as a run of their own.
-    #[doc(hidden)]
     pub fn part(&self, rows: Range<usize>) -> Self {
         Self {
             first: self.first + rows.start as Tick,
@@ -77,34 +78,29 @@ impl<'a> Run<'a> {
 
     /// Each row's id.
     #[inline]
-    #[doc(hidden)]
     pub fn ids(&self) -> impl ExactSizeIterator<Item = RowId> {
         (0..self.len).map(|index| self.id(index))
     }
 
     /// Each row's expiry.
     #[inline]
-    #[doc(hidden)]
     pub fn expiries(&self) -> impl ExactSizeIterator<Item = Tick> {
         (0..self.len).map(|index| self.expiry(index))
     }
 
-    /// Whether the rows bring their own times.
+    /// Whether the window measures time. If not, an expiry shares its step with the arrival at its tick.
     #[inline]
-    #[doc(hidden)]
     pub fn is_timed(&self) -> bool {
         self.is_timed
     }
 
     /// Adds the expiries of some rows to a list.
-    #[doc(hidden)]
     pub fn append_expiries(&self, rows: Range<usize>, list: &mut Vec<Tick>) {
         list.extend(self.part(rows).expiries());
     }
 
     /// How many of the rows arrive before `tick`, by binary search.
     #[inline]
-    #[doc(hidden)]
     pub fn arriving_before(&self, tick: Tick) -> usize {
         match self.times {
             Some(times) => times.partition_point(|&time| time < tick),

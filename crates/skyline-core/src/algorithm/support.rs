@@ -1,11 +1,7 @@
 //! Which queries an algorithm takes.
 
-use super::Algorithm;
+use super::{Algorithm, advice};
 use crate::{Column, Error, Relation, Window};
-
-/// The widest queries that the engine and SDRS take, so that a refusal can name a way out.
-const ENGINE_WIDTH: usize = 64;
-const SDRS_WIDTH: usize = 16;
 
 /// The queries that an algorithm takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +52,7 @@ impl Support {
         Self { partial_orders: true, ..self }
     }
 
-    /// Only queries with at least so many columns of categories.
+    /// Only queries with at least this number of columns of categories.
     pub const fn needing_categories(self, columns: usize) -> Self {
         Self { fewest_categories: columns, ..self }
     }
@@ -93,11 +89,7 @@ impl Support {
         } else {
             return Ok(());
         };
-        let instead = match is_reverse {
-            false if width <= ENGINE_WIDTH => "engine",
-            true if width <= SDRS_WIDTH && window.expires_in_order() => "sdrs",
-            _ => "naive",
-        };
+        let instead = advice::for_stream(relation, window);
         Err(Error::Unsupported { algorithm: name, what, instead })
     }
 
@@ -111,8 +103,7 @@ impl Support {
             Err(Error::Unsupported { what, .. }) => what,
             _ => "rows that are replaced or removed by key".into(),
         };
-        let fits_engine = relation.reverse_point().is_none() && relation.width() <= ENGINE_WIDTH;
-        let instead = if fits_engine { "engine" } else { "naive" };
+        let instead = advice::for_map(relation);
         Err(Error::Unsupported { algorithm: algorithm.name(), what, instead })
     }
 }

@@ -21,14 +21,14 @@ pub(super) struct Listed<K, T> {
     pub(super) key: K,
     pub(super) payload: T,
     pub(super) id: RowId,
-    /// On its group's clock, if that has one.
+    /// With a window for each group, the expiry is on the group's own clock.
     expiry: Tick,
     group: u32,
     handle: u32,
     pub(super) is_member: bool,
     has_been_member: bool,
-    /// Why it is no longer live. If it has been a member it stays until the next call, since changes
-    /// lend out its payload.
+    /// Why the row is no longer live. A row that has been a member stays in the slab until the next
+    /// call, since changes lend out its payload.
     fate: Option<Reason>,
 }
 
@@ -38,7 +38,7 @@ impl<K, T> Listed<K, T> {
     }
 }
 
-/// Expiries and labels. An entry stays when its row goes early, and is told by its id.
+/// Expiries, ids and labels. An entry stays when its row goes early, and the id shows that it is stale.
 type Expiries = Queue<(Tick, RowId, usize)>;
 
 #[derive(Debug)]
@@ -46,7 +46,7 @@ struct Group {
     name: Box<[u8]>,
     skyline: Box<dyn Removable>,
     live: usize,
-    /// These two serve only a window for each group.
+    /// `now` and `expiries` serve only a window for each group.
     now: Tick,
     expiries: Expiries,
 }
@@ -106,7 +106,7 @@ impl<K, T> Ledger<K, T> {
         self.by_key.len()
     }
 
-    /// In any order.
+    /// The live rows with their labels, in any order.
     pub(super) fn live(&self) -> impl Iterator<Item = (usize, &Listed<K, T>)> {
         self.rows.iter().filter(|(_, row)| row.fate.is_none())
     }
@@ -149,7 +149,7 @@ impl<K, T> Ledger<K, T> {
         }
     }
 
-    /// Whether a row is refused, since a live one other than the one that it replaces equals it.
+    /// Whether a row is refused, because it equals a live row other than the row that it replaces.
     fn is_duplicate(&self, group: &[u8], key: &[f64], replaced: Option<usize>) -> bool {
         let is_equal = |&label: &u32| {
             let (other_group, other) = self.entry(label as usize);
@@ -197,7 +197,8 @@ impl<K, T> Ledger<K, T> {
         number
     }
 
-    /// The expiries of a group's rows, among perhaps others, and how many of all those are live.
+    /// The queue that holds a group's expiries, which other groups may share, and the number of
+    /// live rows that the queue covers.
     #[inline]
     fn expiries(&mut self, group: usize) -> (&mut Expiries, usize, &Slab<Listed<K, T>>) {
         if let Window::CountPerGroup(_) = self.window {
@@ -253,8 +254,8 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
         self.by_key.find(self.hasher.hash_one(key), is_same).map(|&label| label as usize)
     }
 
-    /// Reads the rows that some keys are about to replace. One by one, each read would wait for the
-    /// last; here those of different keys overlap.
+    /// Reads the rows that some keys are about to replace. One by one, each cache miss would wait
+    /// for the one before; here the misses of different keys overlap.
     pub(super) fn prefetch(&self, keys: &[K]) {
         keys.iter().for_each(|key| _ = std::hint::black_box(self.find(key)));
     }
@@ -361,7 +362,7 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
         self.unlist(label, fate);
     }
 
-    /// The same, but for the table of keys.
+    /// As `retire`, but leaves the table of keys to the caller.
     #[inline]
     fn unlist(&mut self, label: usize, fate: Reason) {
         let values_hash = self.by_values.is_some().then(|| self.hash_values_of(label));
@@ -381,7 +382,7 @@ impl<K: Hash + Eq, T> Ledger<K, T> {
         }
     }
 
-    /// Retires the rows that expire by `now`, of one group if each has its own window.
+    /// Retires the rows that expire by `now`. With a window for each group, only `group` is affected.
     #[inline]
     fn expire(&mut self, group: usize, now: Tick) {
         let mut members = Vec::new();

@@ -9,7 +9,7 @@ use crate::{Error, NEVER, RowId, Tick};
 impl Skyline {
     /// The whole state as bytes, with a `note` of your own, such as your place in the input.
     ///
-    /// It holds the retained rows and no index, so it takes time and room in proportion to those,
+    /// A checkpoint holds the retained rows and no index. So its time and size follow those rows,
     /// and any algorithm can go on keeping the skyline from it. Later versions will read it.
     pub fn checkpoint(&self, note: &[u8]) -> Vec<u8> {
         self.checkpoint_with(note, |_| Vec::new())
@@ -31,7 +31,6 @@ impl Skyline {
                 );
             });
         }
-        rows.sort_unstable_by_key(|row| row.0);
         let is_whole = self.groups.plain.retains_every_live_row() || rows.len() as u64 == arrivals;
         let whole_after = if is_whole { self.whole_after } else { Some(now) };
         Contents {
@@ -46,7 +45,7 @@ impl Skyline {
         .write(&self.relation, window)
     }
 
-    /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note. From
+    /// Replaces the state with a [checkpoint](Self::checkpoint)'s, and returns the note. From
     /// here on, the changes are those that the original would have given. It costs one insert for
     /// each row stored.
     ///
@@ -92,8 +91,9 @@ impl Skyline {
         self.whole_after = contents.whole_after;
     }
 
-    /// Whether a checkpoint may have left out rows that arrived at `tick` or later.
-    #[doc(hidden)]
+    /// Whether the checkpoint that this skyline was restored from may have left out live rows that
+    /// arrived at `tick` or later. Such rows cannot affect the skyline, but a query about the past
+    /// needs them.
     pub fn may_lack_rows_from(&self, tick: Tick) -> bool {
         Some(tick) <= self.whole_after
     }
