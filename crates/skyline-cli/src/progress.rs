@@ -7,10 +7,10 @@ use skyline_table::Batch;
 
 use crate::signals;
 
-/// Less than this is read before a progress bar would be seen.
+/// An input of fewer bytes is read before anyone would see a progress bar.
 const LONG_INPUT: u64 = 32 << 20;
 
-/// The bar is cleared when this is dropped.
+/// The progress bar, which is cleared when it is dropped.
 #[derive(Debug)]
 pub(crate) struct Progress(ProgressBar);
 

@@ -49,7 +49,8 @@ mod unix {
         }
     }
 
-    /// With no file, it is standard input. Once a signal has come, reads fail with [`Failure::Stopped`].
+    /// Reads a file or, given none, standard input. Once a signal has come, reads fail with
+    /// [`Failure::Stopped`].
     pub(crate) fn interruptible(file: Option<File>) -> io::Result<Pipe> {
         catch();
         let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);

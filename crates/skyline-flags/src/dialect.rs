@@ -7,23 +7,19 @@ use skyline_table::{DateOrder, Mark};
 
 use crate::choice::{Choice, one_of};
 
-const MARKS: &[Choice<Mark>] =
-    &[("point", "1,234.5", Mark::Point), ("comma", "1.234,5", Mark::Comma)];
+const MARKS: &[Choice<Mark>] = &[("point", Mark::Point), ("comma", Mark::Comma)];
 
-const DATE_ORDERS: &[Choice<DateOrder>] = &[
-    ("dmy", "03/04/2024 is in April", DateOrder::Dmy),
-    ("mdy", "03/04/2024 is in March", DateOrder::Mdy),
-];
+const DATE_ORDERS: &[Choice<DateOrder>] = &[("dmy", DateOrder::Dmy), ("mdy", DateOrder::Mdy)];
 
 /// How the input is written, for when it cannot be told from the input.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Input")]
 pub struct DialectFlags {
-    /// The character between fields, "tab", or "space" for runs of blanks [default: detected]
+    /// A character, "tab", or "space" for runs of blanks [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
 
-    /// The first line is a row. Columns are called 1, 2, ..., and lines that start with # are comments
+    /// Call the columns 1, 2, ..., and take lines with # first as comments
     #[arg(long)]
     no_header: bool,
 
@@ -31,21 +27,21 @@ pub struct DialectFlags {
     #[arg(long, value_name = "CHAR", value_parser = punctuation)]
     comment: Option<u8>,
 
-    /// The decimal mark, which settles 1,234
-    #[arg(long, value_name = "MARK", value_parser = one_of(MARKS))]
+    /// The decimal mark, which settles 1,234 [default: detected]
+    #[arg(long, value_name = "point|comma", value_parser = one_of(MARKS), hide_possible_values = true)]
     decimal: Option<Mark>,
 
-    /// Whether the day or the month comes first, which settles 03/04/2024
-    #[arg(long, value_name = "ORDER", value_parser = one_of(DATE_ORDERS))]
+    /// Day or month first, which settles 03/04/2024 [default: detected]
+    #[arg(long, value_name = "dmy|mdy", value_parser = one_of(DATE_ORDERS), hide_possible_values = true)]
     date_order: Option<DateOrder>,
 
-    /// The text's encoding, such as utf-8, windows-1251 or shift-jis [default: UTF-8, UTF-16 or Windows-1252, as detected]
+    /// Such as cp1251 [default: UTF-8, UTF-16 or Windows-1252, detected]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 }
 
 impl DialectFlags {
-    /// What they say.
+    /// The dialect that the flags state.
     pub fn dialect(&self) -> Dialect {
         let mut dialect = Dialect::default();
         dialect.delimiter = self.delimiter;
@@ -73,7 +69,7 @@ fn punctuation(text: &str) -> Result<u8, &'static str> {
     }
 }
 
-/// Takes the names of the web's standard, and the ones that Python has for the same encodings.
+/// Takes the names of the web's standard, and Python's names for the same encodings.
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     let bare = name.to_ascii_lowercase().replace(['-', '_'], "");
     let standard = match bare.as_str() {

@@ -2,6 +2,10 @@
 //!
 //! The `skyline` program and the benchmark runner both take these flags. What a query means is
 //! decided in `skyline-table`.
+//!
+//! This crate is a part of those two programs, and offers no API: its items may change in any release.
+
+#![doc(hidden)]
 
 mod choice;
 mod dialect;

@@ -11,32 +11,32 @@ type Tolerances = Vec<(String, Tolerance)>;
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = PickFlags::HEADING)]
 pub struct PickFlags {
-    /// Print every row, with _rank in front: 1 is the skyline, 2 that of the rest, and so on
+    /// Every row, with _rank: 1 is the skyline, 2 that of the rest, ...
     #[arg(long)]
     rank: bool,
 
-    /// The same, for the ranks up to N
+    /// The rows of the first N ranks
     #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     layers: Option<u32>,
 
-    /// The same, for exactly K rows: whole ranks while they fit, then a spread of the next
+    /// Exactly K rows: whole ranks that fit, then a spread of the next
     #[arg(long, value_name = "K", value_parser = count, allow_negative_numbers = true, conflicts_with = "layers")]
     top: Option<u32>,
 
-    /// Differences that are too small to count, as in acc=0.01,latency=5%
+    /// Differences too small to count, as in acc=0.01,latency=5%
     #[arg(long, value_name = "COLUMN=SIZE", value_parser = tolerances)]
     tolerance: Vec<Tolerances>,
 
-    /// Print the skyline rows that beat the last live row with this value, as in id=100
+    /// The skyline rows that beat this row, as in id=100
     #[arg(long, value_name = "COLUMN=VALUE", value_parser = sought, conflicts_with_all = ["rank", "layers", "top"])]
     why: Option<Filter>,
 }
 
 impl PickFlags {
-    /// Their heading in the help.
+    /// The heading of these flags in the help.
     pub const HEADING: &str = "Choosing among rows";
 
-    /// Puts them in a question.
+    /// Puts what the flags ask for into a question.
     pub fn add_to(&self, question: &mut Question) {
         question.tolerances = self.tolerance.concat();
         question.pick = match (self.top, self.layers.or(self.rank.then_some(u32::MAX)), &self.why) {
@@ -47,7 +47,7 @@ impl PickFlags {
         };
     }
 
-    /// The name of one that is given, if any is.
+    /// The name of the first of these flags that was given, if any was.
     pub fn given(&self) -> Option<&'static str> {
         let flags = [
             ("--rank", self.rank),
@@ -60,7 +60,7 @@ impl PickFlags {
     }
 }
 
-/// No table has more rows or ranks than a count holds, so a greater one means all.
+/// No table has more rows or ranks than a `u32` holds, so a greater count means all.
 fn count(text: &str) -> Result<u32, &'static str> {
     let count = text
         .parse::<u64>()

@@ -21,26 +21,18 @@ type Targets = Vec<(String, Target)>;
 
 const FILTER_EXAMPLE: &str = "write a filter like --where 'price<=200' or --where 'op!=sold'";
 
-const MISSING_RULES: &[Choice<Missing>] = &[
-    ("error", "Stop, and say where it is", Missing::Error),
-    ("skip", "Leave the row out, and count it on standard error", Missing::Skip),
-    (
-        "worst",
-        "Take it as the worst value there is (not for times or keys, or with --reverse)",
-        Missing::Worst,
-    ),
-];
+const MISSING_RULES: &[Choice<Missing>] =
+    &[("error", Missing::Error), ("skip", Missing::Skip), ("worst", Missing::Worst)];
 
-const BAD_LINE_RULES: &[Choice<bool>] = &[
-    ("error", "Stop, and say where it is", false),
-    ("skip", "Leave it out. The first is shown on standard error, and all are counted", true),
-];
+const BAD_LINE_RULES: &[Choice<bool>] = &[("error", false), ("skip", true)];
+
+const BAD_DATA: &str = "Missing and bad values";
 
 /// Which rows beat which.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Query")]
 pub struct QueryFlags {
-    /// Columns in which less is better: numbers or dates
+    /// Columns in which less is better, as in price,km
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     min: Vec<List>,
 
@@ -48,11 +40,11 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     max: Vec<List>,
 
-    /// Categories, best first, as in cut=Ideal,Good; chains for one column add up to a partial order
+    /// Categories, best first, as in cut=Ideal,Good; chains add up
     #[arg(long, value_name = "COLUMN=VALUES", value_parser = chain)]
     prefer: Vec<(String, List)>,
 
-    /// The same, from a CSV file of better,worse pairs
+    /// Categories, from a CSV file of better,worse pairs
     #[arg(long, value_name = "COLUMN=FILE", value_parser = assignment)]
     prefer_file: Vec<(String, String)>,
 
@@ -60,7 +52,7 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMN=VALUE", value_parser = targets)]
     near: Vec<Targets>,
 
-    /// Find the rows for which this point is among the nearest, as in price=9000,km=60000
+    /// The reverse skyline of a point, as in price=9000,km=60000
     #[arg(long, value_name = "POINT", value_parser = targets)]
     #[arg(conflicts_with_all = ["min", "max", "prefer", "prefer_file", "near"])]
     reverse: Vec<Targets>,
@@ -69,21 +61,24 @@ pub struct QueryFlags {
     #[arg(long, value_name = "COLUMNS", value_parser = split_list)]
     by: Vec<List>,
 
-    /// Only rows that meet this, as in 'price<=200' or 'op!=sold'; < <= > >= = !=; repeatable
+    /// Only rows such as 'price<=200' or 'op!=sold'; repeatable
     #[arg(long = "where", value_name = "FILTER", value_parser = filter)]
     filters: Vec<Filter>,
 
-    /// What to do with a blank, NA, N/A, NaN or null in a query or time column
-    #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(MISSING_RULES))]
+    /// For a blank, NA, N/A, NaN or null [default: error]
+    #[arg(long, value_name = "error|skip|worst", default_value = "error", help_heading = BAD_DATA)]
+    #[arg(value_parser = one_of(MISSING_RULES), hide_possible_values = true, hide_default_value = true)]
     missing: Missing,
 
     /// Further spellings of a missing value, as in F,-
     #[arg(long, value_name = "WORDS", value_parser = split_list, allow_hyphen_values = true)]
+    #[arg(help_heading = BAD_DATA)]
     na: Vec<List>,
 
-    /// What to do with a line that has the wrong number of fields, or a value that cannot be read
-    #[arg(long = "bad-lines", value_name = "RULE", default_value = "error")]
-    #[arg(action = ArgAction::Set, value_parser = one_of(BAD_LINE_RULES))]
+    /// For a line that cannot be read [default: error]
+    #[arg(long = "bad-lines", value_name = "error|skip", default_value = "error")]
+    #[arg(action = ArgAction::Set, value_parser = one_of(BAD_LINE_RULES), help_heading = BAD_DATA)]
+    #[arg(hide_possible_values = true, hide_default_value = true)]
     skips_bad_lines: bool,
 }
 
@@ -91,12 +86,12 @@ impl QueryFlags {
     /// Checks the flags against each other, and reads any files of preferences.
     ///
     /// # Errors
-    /// They name no column or contradict each other, or such a file is bad.
+    /// The flags name no column or contradict each other, or a file of preferences is bad.
     pub fn query(&self, window: Option<Length>, time: &TimeFlags) -> Result<Query, Failure> {
         Ok(Query::new(self.question(window, time)?)?)
     }
 
-    /// The same before it is checked, for a caller with more to add.
+    /// As [`query`](Self::query) but not yet checked, for a caller with more to add.
     ///
     /// # Errors
     /// A file of preferences is bad.
@@ -149,18 +144,18 @@ impl QueryFlags {
         self
     }
 
-    /// The files of preferences that they name.
+    /// The files of preferences that the flags name.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.prefer_file.iter().map(|(_, path)| Path::new(path))
     }
 
-    /// Whether they name no column to compare rows by.
+    /// Whether the flags name no column to compare rows by.
     pub fn is_empty(&self) -> bool {
         let has_no_target = self.near.is_empty() && self.reverse.is_empty();
         self.min.is_empty() && self.max.is_empty() && has_no_target && !self.has_preferences()
     }
 
-    /// Whether they name groups, categories or filters.
+    /// Whether the flags name groups, categories or filters.
     pub fn needs_text(&self) -> bool {
         !self.by.is_empty() || !self.filters.is_empty() || self.has_preferences()
     }
@@ -192,7 +187,7 @@ pub(crate) fn settings<T>(
 /// Parses a point such as `price=9000,km=60000`.
 ///
 /// # Errors
-/// It says what is wrong with the text.
+/// The message says what is wrong with the text.
 pub fn targets(text: &str) -> Result<Vec<(String, Target)>, String> {
     settings(text, |value| {
         value

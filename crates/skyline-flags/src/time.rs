@@ -5,46 +5,40 @@ use skyline_table::{Late, Question, Unit, parse_duration};
 
 use crate::choice::{Choice, one_of};
 
-const UNITS: &[Choice<Unit>] = &[
-    ("s", "Seconds", Unit::S),
-    ("ms", "Milliseconds", Unit::Ms),
-    ("us", "Microseconds", Unit::Us),
-    ("ns", "Nanoseconds", Unit::Ns),
-];
+const UNITS: &[Choice<Unit>] =
+    &[("s", Unit::S), ("ms", Unit::Ms), ("us", Unit::Us), ("ns", Unit::Ns)];
 
-const LATE_RULES: &[Choice<Late>] = &[
-    ("error", "Stop, and say where it is", Late::Error),
-    ("drop", "Leave the row out, and count it on standard error", Late::Drop),
-];
+const LATE_RULES: &[Choice<Late>] = &[("error", Late::Error), ("drop", Late::Drop)];
 
-/// Where rows keep their times. It goes beside a `--window` flag.
+/// Where rows keep their times. These flags go beside a `--window` flag.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Window")]
 pub struct TimeFlags {
-    /// The column with each row's time: a date (UTC unless it says otherwise) or a number
+    /// Each row's time: a date (UTC unless it has a zone) or a number
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
 
-    /// What a time that is a number counts [default: s, for numbers up to 1e11]
-    #[arg(long, value_name = "UNIT", requires = "time", value_parser = one_of(UNITS))]
+    /// What a numeric time counts [default: s, up to 1e11]
+    #[arg(long, value_name = "s|ms|us|ns", requires = "time", value_parser = one_of(UNITS))]
+    #[arg(hide_possible_values = true)]
     time_unit: Option<Unit>,
 
-    /// The column with each row's own expiry; a blank one never expires
+    /// Each row's own expiry; a blank one never comes
     #[arg(long, value_name = "COLUMN", requires = "time", conflicts_with = "window")]
     until: Option<String>,
 
-    /// Put rows that come up to this late back in time order, as in 2h [default: 0]
+    /// Put rows that are up to this late back in order, as in 2h
     #[arg(long, value_name = "DURATION", requires = "time", value_parser = duration)]
     lateness: Option<u64>,
 
-    /// What to do with a row that is later still
-    #[arg(long, value_name = "RULE", requires = "time", default_value = "error")]
-    #[arg(value_parser = one_of(LATE_RULES))]
+    /// For a row that is later still [default: error]
+    #[arg(long, value_name = "error|drop", requires = "time", default_value = "error")]
+    #[arg(value_parser = one_of(LATE_RULES), hide_possible_values = true, hide_default_value = true)]
     late: Late,
 }
 
 impl TimeFlags {
-    /// Whether they name a time column.
+    /// Whether the flags name a time column.
     pub fn has_time(&self) -> bool {
         self.time.is_some()
     }
@@ -61,7 +55,7 @@ impl TimeFlags {
 /// Parses a duration such as `90s`, or `0`, into nanoseconds.
 ///
 /// # Errors
-/// It says how to write one.
+/// The message says how to write a duration.
 pub fn duration(text: &str) -> Result<u64, &'static str> {
     match text {
         "0" => Ok(0),

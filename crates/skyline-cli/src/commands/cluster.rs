@@ -67,10 +67,10 @@ pub(crate) struct Flags {
     stats: bool,
 
     #[command(flatten)]
-    output: OutputFlags,
+    question: QuestionFlags,
 
     #[command(flatten)]
-    question: QuestionFlags,
+    output: OutputFlags,
 }
 
 impl Sharded {
@@ -134,7 +134,7 @@ impl Flags {
         );
         let cluster = plan(query)?.threads(self.threads.into()).hosts(&self.hosts, process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
-        // A path that cannot be written must come out before the work is done.
+        // A path that cannot be written must be reported before the work is done.
         let printing = if watching { Printing::Changes } else { Printing::Rows };
         let printer = (process == 0).then(|| Printer::new(&output, &layout, printing));
         let report = printer.transpose()?.map(Report::new);
@@ -148,7 +148,7 @@ impl Flags {
         Ok(())
     }
 
-    /// Peers wait only so long, so a pipe that gives no header must not hold this process for ever.
+    /// Peers wait only for `--timeout`, so a pipe that gives no header must not hold this process for ever.
     fn open_in_time(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
         let (files, query, flags) = (self.files.clone(), query.clone(), self.question.clone());
         let keeps_every_key = self.output.output().format() == Format::Jsonl;
@@ -187,7 +187,7 @@ fn watch(
     let mut show = |changes: &[_]| report.as_mut().map_or(Ok(()), |report| report.changes(changes));
     show(&[])?;
     let outcome = cluster.watch(shards, |changes| Ok(show(changes)?)).map_err(failure);
-    // The changes before a failure stand, so the output gets its end whatever the outcome.
+    // The changes before a failure stand, so the output is finished whatever the outcome.
     let finished = report.map_or(Ok(()), Report::finish);
     outcome.and_then(|outcome| finished.map(|()| outcome))
 }

@@ -8,16 +8,17 @@ use skyline_io::{Dialect, Error, Format, Output, check_distinct, split_list};
 use skyline_table::{Length, Query};
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
 pub(super) struct OutputFlags {
     /// Write to this file in place of standard output
     #[arg(id = "output", short, long, value_name = "FILE")]
     pub(super) file: Option<PathBuf>,
 
-    /// The output's format [default: what the extension of --output says, or else csv]
-    #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
+    /// csv, jsonl, parquet or arrow [default: by --output, or else csv]
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser(), hide_possible_values = true)]
     format: Option<Format>,
 
-    /// In CSV, put a ' in front of text that a spreadsheet would run as a formula
+    /// In CSV, put ' before text that a spreadsheet would run
     #[arg(long)]
     escape_formulas: bool,
 }
@@ -36,15 +37,18 @@ pub(super) struct QuestionFlags {
     #[command(flatten)]
     query: QueryFlags,
 
-    /// A row replaces the live row with the same values in these columns; one that fails --where removes it
+    /// Replace the live row with this key; failing --where removes it
     #[arg(long, value_name = "COLUMNS", value_parser = split_list, help_heading = "Query")]
     key: Vec<Vec<String>>,
 
-    /// Only the last N rows (1000), or the last stretch of --time (7d; ns, us, ms, s, m, h, d, w)
+    #[command(flatten)]
+    pick: PickFlags,
+
+    /// The last N rows (1000), or a stretch of --time (90s, 15m, 2h, 7d)
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Window")]
     window: Option<Length>,
 
-    /// Count the rows of --window in each group of --by, and not in the whole input
+    /// Count the rows of --window in each group of --by
     #[arg(long, help_heading = "Window")]
     per_group: bool,
 
@@ -53,9 +57,6 @@ pub(super) struct QuestionFlags {
 
     #[command(flatten)]
     dialect: DialectFlags,
-
-    #[command(flatten)]
-    pick: PickFlags,
 }
 
 /// Only `front` takes the [`PickFlags`]. Other commands still parse them, so that they can say what
@@ -65,7 +66,7 @@ pub(super) fn hide_if_picking(flag: Arg) -> Arg {
 }
 
 impl QuestionFlags {
-    /// Also checks that nothing which is `written` is one of the `inputs` or a file of preferences.
+    /// The checked query. Also checks that no `written` file is an input or a file of preferences.
     pub(super) fn query(
         &self,
         inputs: &[&Path],
@@ -79,7 +80,7 @@ impl QuestionFlags {
         Ok(Query::new(question)?)
     }
 
-    /// `way_out` is given the flag's name.
+    /// Fails if a flag that chooses among rows was given. `way_out` gets that flag's name.
     pub(super) fn refuse_picking(
         &self,
         command: &str,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use skyline_flags::{Failure, tell};
+use skyline_flags::{Failure, PickFlags, tell};
 use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
 use skyline_table::{FrontSettings, Member, Pick};
 
@@ -33,27 +33,27 @@ Examples:
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Front {
-    /// Of rows that are equal in every query and group column, print only the first
-    #[arg(long)]
+    #[command(flatten)]
+    job: Job,
+
+    /// Of rows equal in every query and group column, only the first
+    #[arg(long, help_heading = PickFlags::HEADING)]
     distinct: bool,
 
-    /// Also draw it as SVG: a scatter for two columns, parallel coordinates for more
-    #[arg(long, value_name = "FILE")]
+    /// Also draw the rows, as SVG
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
 
     /// In the plot, name the skyline's rows by this column
-    #[arg(long, value_name = "COLUMN", requires = "plot")]
+    #[arg(long, value_name = "COLUMN", requires = "plot", help_heading = "Output")]
     label: Option<String>,
 
     /// In the plot, give these columns logarithmic axes
-    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot")]
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
     log: Vec<Vec<String>>,
-
-    #[command(flatten)]
-    job: Job,
 }
 
-/// Under the name of another kind of picture, no viewer would open the file.
+/// A viewer would fail on SVG in a file that is named like another kind of picture.
 fn check_plot_name(path: &Path) -> Result<(), Failure> {
     const OTHERS: &[&str] =
         &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "pdf", "eps"];
@@ -89,7 +89,7 @@ impl Front {
         drop(progress);
         self.draw(plot, &input, &members)?;
 
-        // Only now is an earlier output replaced, so bad data does not cost it.
+        // Only now is an earlier output replaced, so bad data never destroys that output.
         let pick = &input.query().question().pick;
         let printing = if pick.has_ranks() { Printing::Ranks } else { Printing::Rows };
         let mut printer = Printer::new(&output, &input.layouts()[0], printing)?;

@@ -20,13 +20,13 @@ Examples:
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
 pub(crate) struct Hypervolume {
-    /// The worst value that counts in each compared column, as in price=500,stars=0 [default: the
-    /// skyline's worst plus a tenth of its range, which is printed]
-    #[arg(long, value_name = "POINT", value_parser = targets)]
-    reference: Vec<Vec<(String, Target)>>,
-
     #[command(flatten)]
     job: Job,
+
+    /// The worst value that counts in each compared column, as in price=500,stars=0 [default: the
+    /// skyline's worst plus a tenth of its range, which is printed]
+    #[arg(long, value_name = "POINT", value_parser = targets, help_heading = "Query")]
+    reference: Vec<Vec<(String, Target)>>,
 }
 
 impl Hypervolume {

@@ -22,23 +22,24 @@ pub(super) struct Job {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The algorithm; all give the same answer [default: the fastest that fits the query]
-    #[arg(long, value_name = "NAME", value_parser = algorithms())]
-    algo: Option<Listing>,
-
-    /// The most threads to use; the output never depends on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-
-    /// At the end, and on Ctrl-C, print counts and speed on standard error
-    #[arg(long)]
-    pub(super) stats: bool,
+    #[command(flatten)]
+    pub(super) question: QuestionFlags,
 
     #[command(flatten)]
     pub(super) output: OutputFlags,
 
-    #[command(flatten)]
-    pub(super) question: QuestionFlags,
+    /// All give the same answer [default: the fastest that fits]
+    #[arg(long, value_name = "NAME", value_parser = algorithms(), help_heading = "Running")]
+    algo: Option<Listing>,
+
+    /// The most threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    #[arg(help_heading = "Running")]
+    threads: Option<u16>,
+
+    /// Print counts and speed on standard error, also on Ctrl-C
+    #[arg(long, help_heading = "Running")]
+    pub(super) stats: bool,
 }
 
 #[derive(Debug)]
@@ -128,7 +129,7 @@ impl Job {
     }
 
     fn algorithm(&self, query: &Query) -> Listing {
-        // If none takes the query, the first says why.
+        // If no algorithm takes the query, the first one's refusal says why.
         self.algo.or_else(|| query.first_to_take(ALL)).unwrap_or(ALL[0])
     }
 

@@ -38,24 +38,26 @@ Examples:
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
 pub(crate) struct Watch {
-    /// Save the state here, and go on from it if it is there already
-    #[arg(long, value_name = "STATE")]
-    checkpoint: Option<PathBuf>,
-
-    /// Save after this many rows, as well as at the end
-    #[arg(long, value_name = "ROWS", default_value_t = 1_000_000, requires = "checkpoint", value_parser = value_parser!(u64).range(1..))]
-    checkpoint_every: u64,
-
-    /// In place of changes, print the whole skyline at each multiple of this time (1m) or count of rows (1000)
-    #[arg(long, value_name = "EVERY", value_parser = interval)]
-    snapshot: Option<Length>,
-
-    /// While no row comes, let --time go on with the system clock, less --lateness
-    #[arg(long, value_name = "CLOCK", requires = "time", value_parser = ["wall"], help_heading = "Window")]
-    clock: Option<String>,
-
     #[command(flatten)]
     job: Job,
+
+    /// Save the state here, and resume from it if it exists
+    #[arg(long, value_name = "STATE", help_heading = "Running")]
+    checkpoint: Option<PathBuf>,
+
+    /// Save after this many rows, and at the end
+    #[arg(long, value_name = "ROWS", default_value_t = 1_000_000, requires = "checkpoint")]
+    #[arg(value_parser = value_parser!(u64).range(1..), help_heading = "Running")]
+    checkpoint_every: u64,
+
+    /// Print the whole skyline at each multiple of a time (1m) or count (1000)
+    #[arg(long, value_name = "EVERY", value_parser = interval, help_heading = "Output")]
+    snapshot: Option<Length>,
+
+    /// While no row comes, let time follow the system clock
+    #[arg(long, value_name = "wall", requires = "time", value_parser = ["wall"])]
+    #[arg(help_heading = "Window", hide_possible_values = true)]
+    clock: Option<String>,
 }
 
 struct Watching {
@@ -126,7 +128,7 @@ impl Watch {
         let mut watching = Watching { watch, snapshots, input, printer, progress };
         let outcome = watching.take_all(checkpoint.as_mut(), self.checkpoint_every)?;
 
-        // The changes before a bad row stand, so the output gets its end whatever the outcome.
+        // The changes before a bad row stand, so the output is finished whatever the outcome.
         let Watching { watch, input, printer, progress, .. } = watching;
         drop(progress);
         printer.finish(input.decimal_mark())?;
@@ -185,7 +187,7 @@ impl Watching {
         }
     }
 
-    /// As [`take_all`](Self::take_all), to an end after which no row can come.
+    /// As [`take_all`](Self::take_all), when no later run will continue the input.
     fn take_the_rest(&mut self) -> Result<Result<(), Failure>, Failure> {
         if let Pause::Failed(failure) = self.take(u64::MAX)? {
             return Ok(Err(failure));

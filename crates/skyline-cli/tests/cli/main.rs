@@ -57,7 +57,7 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    /// That of a file which is not there yet is 0.
+    /// A file that is not there yet has length 0.
     fn length(&self, name: &str) -> u64 {
         std::fs::metadata(self.path(name)).map_or(0, |about| about.len())
     }

@@ -77,7 +77,7 @@ impl FileShard {
         self.input.take_notices().into_iter().for_each(|notice| self.warn(notice));
     }
 
-    /// The record of the batch's next row, after reading on if it has none. `None` at the end, and
+    /// The record of the batch's next row, from a new batch if this one is used up. `None` at the end, and
     /// where the `later_time` comes next.
     fn next_record(&mut self, before_waiting: &mut dyn FnMut()) -> Result<Option<Record>, Error> {
         loop {
