@@ -3,11 +3,11 @@
 use skyline_engine::Column::{Max, Min};
 use skyline_engine::{Engine, Error, SkylineOf, Window};
 
-/// Weight and worth.
+/// The weight and worth of each item.
 const ITEMS: [[f64; 2]; 6] =
     [[3.0, 4.0], [5.0, 9.0], [2.0, 3.0], [7.0, 8.0], [1.0, 1.0], [4.0, 7.0]];
 
-/// A knapsack has a bit for each item.
+/// The total weight and worth of a knapsack, which is a bit set of items.
 fn evaluate(knapsack: u32) -> [f64; 2] {
     let packed = ITEMS.iter().enumerate().filter(|(item, _)| knapsack >> item & 1 == 1);
     packed.fold([0.0; 2], |[weight, worth], (_, item)| [weight + item[0], worth + item[1]])
@@ -16,8 +16,8 @@ fn evaluate(knapsack: u32) -> [f64; 2] {
 fn main() -> Result<(), Error> {
     let mut archive =
         SkylineOf::new(Engine::new(), [Min, Max], Window::Unbounded)?.refusing_duplicates()?;
-    // The search goes on from each knapsack that the archive accepts. It ends because one that
-    // comes up again is turned away.
+    // The search continues from each knapsack that the archive accepts. It terminates because the
+    // archive refuses a knapsack that it has seen before.
     let mut to_try = vec![0];
     while let Some(knapsack) = to_try.pop() {
         archive.push(&evaluate(knapsack), knapsack)?;

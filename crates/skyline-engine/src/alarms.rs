@@ -1,4 +1,4 @@
-//! When each point next wakes or loses a row to expiry.
+//! A priority queue of the ticks at which points next wake or lose a row to expiry.
 
 use skyline_core::{NEVER, Tick};
 
@@ -10,8 +10,9 @@ pub(crate) struct Alarm {
     pub(crate) slot: u32,
 }
 
-/// A radix heap. An alarm's bucket is the highest bit in which its tick differs from the clock, so
-/// setting one is a push, and all that are due by a later tick come out together with no sorting.
+/// A radix heap of alarms. An alarm's bucket is the highest bit in which its tick differs from the
+/// clock. So setting an alarm is one push, and the alarms that are due by a later tick come out
+/// together with no sorting.
 #[derive(Debug)]
 pub(crate) struct Alarms {
     clock: Tick,
@@ -36,7 +37,7 @@ impl Alarms {
         self.earliest.get(self.occupied.trailing_zeros() as usize).copied().unwrap_or(NEVER)
     }
 
-    /// Sets an alarm for a tick after the last one that was [drained](Self::drain_until).
+    /// Sets an alarm. Its tick must be after the last tick that was [drained](Self::drain_until).
     #[inline]
     pub(crate) fn set(&mut self, alarm: Alarm) {
         if alarm.due != NEVER {
@@ -52,7 +53,8 @@ impl Alarms {
     pub(crate) fn drain_until(&mut self, now: Tick, due: &mut Vec<Alarm>) {
         let Some(top) = (now ^ self.clock).cast_unsigned().checked_ilog2() else { return };
         self.clock = now;
-        // Alarms of the top bucket that are not yet due move to lower ones, which are empty by then.
+        // The top bucket's alarms that are not yet due move to lower buckets, which this loop has
+        // already emptied.
         for bucket in bits(self.occupied & (u64::MAX >> (63 - top))) {
             let mut alarms = self.take(bucket);
             for alarm in alarms.drain(..) {

@@ -18,21 +18,22 @@ use crate::simd::{known, specialize};
 /// with no branch, which is where their speed comes from.
 pub(crate) const PROBES: usize = 64;
 
-/// Where keys lie from a query, in every lane.
+/// Where the keys that a probe looks for lie, relative to the query, in every lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Side {
-    /// In lower buckets, so surely less.
+    /// In a lower bucket than the query, and so certainly less than it.
     Below,
     AtMost,
     AtLeast,
 }
 
-/// Some of a list of keys.
+/// A subset of `keys`, given by their indices in `list`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selection<'a> {
     pub(crate) keys: &'a Keys,
     pub(crate) list: &'a [u32],
-    /// The buckets of all the keys, which save work wherever their scale is the one in use.
+    /// The precomputed buckets of all of `keys`. They are used only by bitmaps that have the same
+    /// scale.
     pub(crate) located: Option<&'a Located>,
 }
 
@@ -82,7 +83,8 @@ impl AsMut<[Buckets]> for Scratch {
     }
 }
 
-/// For each bucket of one lane, the places in lower buckets. The last has every place.
+/// One lane's bitmaps: for each bucket, the places of the keys in lower buckets. The extra bitmap
+/// at the end has the place of every key.
 type Lane = [Places; BUCKETS + 1];
 
 #[derive(Debug)]
@@ -91,7 +93,7 @@ pub(crate) struct Bitmaps {
     scale: Arc<Scale>,
     lanes: Vec<Lane>,
     len: usize,
-    /// How many keys the scale was fitted to, if it is these bitmaps' own.
+    /// How many keys the scale was fitted to, or 0 if the scale was fitted elsewhere.
     fitted: usize,
     collisions: usize,
 }
@@ -107,12 +109,12 @@ impl Bitmaps {
         (self.scale, self.len, self.fitted, self.collisions) = (scale.clone(), 0, 0, 0);
     }
 
-    /// Brings the bitmaps up to date with a list of keys that has grown. A key's place is its place
-    /// in the list.
+    /// Brings the bitmaps up to date with a list of keys that has grown, and fits a new scale if
+    /// the present one is too coarse. A key's place is its index in the list.
     pub(crate) fn extend(&mut self, space: &Space, keys: Selection<'_>, scratch: &mut Scratch) {
         self.add(space, keys, scratch);
         let is_crowded = CROWDED * self.collisions > self.len * space.lanes;
-        // Ties crowd any scale, so a new one is tried only after the list has grown by half.
+        // Ties collide on any scale, so a new scale is tried only after the list has grown by half.
         if is_crowded && 2 * self.len > 3 * self.fitted + space.tuning.block as usize / 4 {
             self.clear(&Arc::new(Scale::fit(space, keys.keys, keys.list)));
             self.add(space, keys, scratch);
@@ -120,7 +122,7 @@ impl Bitmaps {
         }
     }
 
-    /// As [`Self::extend`], on the present scale however coarse it is.
+    /// As [`Self::extend`], but keeps the present scale however coarse it is.
     fn add(&mut self, space: &Space, keys: Selection<'_>, scratch: &mut Scratch) {
         if keys.list.len() > self.len {
             specialize!(space.tuning.level, space.lanes, |simd, W| self
@@ -137,7 +139,8 @@ impl Bitmaps {
     ) {
         let count = known::<W>(self.lanes.len());
         let (lanes, quads, first) = (&mut self.lanes[..count], count.div_ceil(QUAD), self.len);
-        // The key before the new ones comes too, as the first of a pair that may collide.
+        // Start one key early, so that a collision of the first new key with the last old key is
+        // counted.
         let mut place = first.saturating_sub(1);
         for share in (Selection { list: &keys.list[place..], ..keys }).shares() {
             let all = &share.locate::<S, W>(simd, &self.scale, quads, scratch)
@@ -160,7 +163,7 @@ impl Bitmaps {
         self.len = keys.list.len();
     }
 
-    /// Readies up to [`PROBES`] queries.
+    /// Finds the buckets of up to [`PROBES`] queries, ready for probing these bitmaps.
     #[inline(always)]
     pub(crate) fn aim<'a, S: Simd, const W: usize>(
         &'a self,
@@ -182,7 +185,8 @@ impl Bitmaps {
         self.len
     }
 
-    /// Those of some places that may lie on one side of a key. No place past the last is ruled out.
+    /// The subset of `places` whose keys may lie on the given side of `key`. Places that the
+    /// bitmaps do not cover yet are never ruled out.
     #[inline(always)]
     pub(crate) fn probe<S: Simd, const W: usize>(
         &self,
@@ -200,7 +204,8 @@ impl Bitmaps {
     }
 }
 
-/// One query, which keeps its buckets for as long as the bitmaps that it probes share a scale.
+/// A single query key. It caches its buckets for as long as the bitmaps that it probes share a
+/// scale.
 pub(crate) struct Single<'a> {
     key: &'a [f64],
     scale: *const Scale,
@@ -232,7 +237,8 @@ fn on_side<S: Simd>(
     places
 }
 
-/// Queries whose buckets are known. Each is known by its number in their list.
+/// Queries whose buckets have been found. A query is identified by its index in the list of
+/// queries.
 pub(crate) struct Probes<'a> {
     lanes: &'a [Lane],
     buckets: &'a [Buckets],
@@ -243,7 +249,8 @@ pub(crate) struct Probes<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Among<'a, S: Simd> {
     pub(crate) places: u64x8<S>,
-    /// If the queries are among the keys, their places. Each then meets only those before it.
+    /// The queries' own places, if the queries are themselves keys of the block. Each query is then
+    /// compared only with the keys at earlier places.
     pub(crate) own: Option<&'a [u32]>,
 }
 
@@ -275,7 +282,8 @@ impl Probes<'_> {
         mask
     }
 
-    /// Those of some queries that are surely greater than some key in every lane.
+    /// The subset of the bit mask `queries` for which the buckets alone prove that some key is less
+    /// in every lane.
     #[inline(always)]
     pub(crate) fn surely_above<S: Simd>(&self, queries: u64, among: Among<'_, S>) -> u64 {
         let mut mask = 0;

@@ -1,4 +1,4 @@
-//! Up to 512 rows of a sweep, with bitmaps over those that nothing has beaten yet.
+//! A block of up to 512 rows of a sweep, with bitmaps to search the rows that are still unbeaten.
 
 use std::sync::Arc;
 
@@ -9,13 +9,13 @@ use crate::places::{Hits, IN_ORDER, Places, select};
 use crate::scale::Scale;
 use crate::simd::{bits, specialize};
 
-/// What the blocks of one sweep share.
+/// The results and scratch memory that the blocks of one sweep share.
 #[derive(Debug)]
 pub(crate) struct Work {
-    /// Each row that is removed, the first later one that beats or equals it, and whether that one
-    /// equals it.
+    /// For each row that was removed from a block: that row, the first later row that beats or
+    /// equals it, and whether the two are equal.
     pub(crate) successions: Vec<(u32, u32, bool)>,
-    /// How many hits the exact keys did not bear out.
+    /// How many bitmap hits failed the comparison of the exact keys.
     pub(crate) false_hits: usize,
     scratch: Scratch,
 }
@@ -26,7 +26,8 @@ impl Work {
     }
 }
 
-/// Rows are known by the numbers of their keys, which the sweep holds.
+/// Up to 512 rows of a sweep. The sweep holds the keys, and a row is stored as the index of its
+/// key.
 #[derive(Debug)]
 pub(crate) struct Block {
     bitmaps: Bitmaps,
@@ -45,13 +46,14 @@ impl Block {
         self.present = Places::default();
     }
 
-    /// The places that have been used.
+    /// The number of places used so far, including those of beaten and removed rows.
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }
 
-    /// Appends some rows, each of which is after the others here. Leaves in `unbeaten` those that
-    /// no earlier one beats, and notes whom they succeed.
+    /// Appends rows that come later in the sweep than all the block's rows. Fills `unbeaten` with
+    /// the new rows that no earlier row of the block beats, and removes the rows that these beat or
+    /// equal, recording each removal in `work.successions`.
     pub(crate) fn append(
         &mut self,
         space: &Space,
@@ -76,7 +78,8 @@ impl Block {
         self.remove_covered(space, Selection { list: unbeaten, ..rows }, Some(&places), work);
     }
 
-    /// Lists the queries that no row here beats or, if they are its `own` rows, their places.
+    /// Fills `list` with the queries that no row of the block beats. If the queries are the block's
+    /// own rows, `own` gives their places, and `list` receives places instead.
     pub(crate) fn unbeaten(
         &self,
         space: &Space,
@@ -105,7 +108,8 @@ impl Block {
                             work.false_hits += 1;
                             continue;
                         };
-                        // Later places have been tried, and against earlier ones a copy fares alike.
+                        // Hits come latest first, so only earlier places remain. An equal row has
+                        // met those already, so the query shares its result.
                         if !is_equal || fallen.has(place) {
                             beaten |= 1 << number;
                             own.inspect(|own| fallen.add(own[number] as usize));
@@ -118,7 +122,8 @@ impl Block {
         });
     }
 
-    /// Removes each row that one of some queries beats or equals, and notes the first that does.
+    /// Removes each row that a query beats or equals, and records the first such query in
+    /// `work.successions`.
     pub(crate) fn remove_covered(
         &mut self,
         space: &Space,

@@ -1,4 +1,5 @@
-//! The rows that are on the skyline or know when they will be: indexed points, and shelves.
+//! The candidates: rows that are on the skyline or may enter it later, held as indexed points or on
+//! shelves.
 
 use skyline_core::algorithm::{Entry, Journal, Rival};
 use skyline_core::{RowId, Tick};
@@ -75,8 +76,9 @@ impl Candidates {
             .map(|(key, row)| Entry::new(row.id, row.expiry, &key[..self.space.width()]))
     }
 
-    /// Until when indexed points beat a row's key, or any tick from `enough` on if it is that late.
-    /// Also returns the point that does. [`Self::place`] can then take the row.
+    /// Searches for the indexed point that beats `key` for longest, and returns its expiry and
+    /// address, or `now` and `None` if no point beats the key. The search stops early at any expiry
+    /// of `enough` or later. [`Self::place`] can then index the row.
     pub(crate) fn consider(
         &mut self,
         now: Tick,
@@ -97,8 +99,8 @@ impl Candidates {
         (search.wake, witness)
     }
 
-    /// Indexes the row that was last [considered](Self::consider), in place of the points it beats.
-    /// There is no journal for a row whose standing has been reported already.
+    /// Indexes the row that was last [considered](Self::consider), and evicts the points that it
+    /// beats. `journal` is `None` if placing the row makes no change that has yet to be reported.
     pub(crate) fn place(&mut self, row: Life, wake: Tick, mut journal: Option<&mut Journal>) {
         let mut victims = std::mem::take(&mut self.victims);
         self.index.victims_of_one(
@@ -144,8 +146,8 @@ impl Candidates {
         (tick > self.index.clock).then_some(tick)
     }
 
-    /// Takes out the points that are beaten, and reports their members. A row that outlives the
-    /// query which beats it is shelved until that query's expiry.
+    /// Removes the beaten victims from the index, and calls `leave` for each of their rows that was
+    /// a member. A row that outlives the query which beats it is shelved until that query's expiry.
     pub(crate) fn evict(
         &mut self,
         victims: &[Victim],
@@ -178,8 +180,8 @@ impl Candidates {
         }
     }
 
-    /// Does what is due at `now`. A point that wakes may be beaten at once by a row off a shelf,
-    /// and the journal nets that out.
+    /// Wakes points, expires rows and reviews shelves that are due at `now`. A point that wakes may
+    /// be beaten at once by a row from a shelf, and the journal nets out that enter and leave.
     pub(crate) fn advance(&mut self, now: Tick, journal: &mut Journal) {
         self.index.clock = now;
         let gone = self.schedule.advance(now, |_, id, reason| {
@@ -192,8 +194,10 @@ impl Candidates {
         }
     }
 
-    /// Moves a shelf on if some point beats its corner. Otherwise its low half goes first, since
-    /// those rows may beat all of the high half.
+    /// Handles a shelf that is due. If some point beats its best corner, the whole shelf is set
+    /// aside until that point expires. Otherwise a small shelf's rows are inserted one by one, and
+    /// a large shelf is halved. The low half goes first, since its rows may beat all of the high
+    /// half.
     fn review(&mut self, now: Tick, shelf: Shelf, lane: usize, journal: &mut Journal) {
         let width = self.space.width();
         if let Some(corner) = shelf.corner()

@@ -6,10 +6,11 @@ use skyline_core::{Reason, RowId, Tick};
 use crate::schedule::Life;
 use crate::simd::counting_sort;
 
-/// A step's place in time.
+/// The position of a step in time, by which changes are sorted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Moment {
-    /// Twice the position of the next arrival, and one more for that arrival's own step.
+    /// `2 * n + 1` for the step in which row `n` of the run arrives, and `2 * n` for the steps
+    /// between that arrival and the one before it.
     rank: u32,
     tick: Tick,
 }
@@ -46,7 +47,8 @@ impl Changes {
         self.events.push(Event { moment: Moment::of_expiry(run, tick), row, reason });
     }
 
-    /// A row of the run, which candidates beat until `wake` and a `younger` row may beat later.
+    /// Notes the changes of the run's row at `position`. Older rows beat it until `wake`, and
+    /// `younger` is the position of the first younger row that beats it.
     #[inline]
     pub(crate) fn of_arrival(
         &mut self,
@@ -70,7 +72,8 @@ impl Changes {
         }
     }
 
-    /// A candidate that a row of the run beats. It is a member unless it has a `wake`.
+    /// Notes the changes of a candidate that is beaten by the run's row at position `younger`.
+    /// `wake` is `None` if the candidate is a member.
     #[inline]
     pub(crate) fn of_beaten_candidate(
         &mut self,
@@ -101,7 +104,8 @@ impl Changes {
         }
     }
 
-    /// A row that enters and leaves in one step makes no change.
+    /// Notes that a row enters and then leaves at `moment`. A row that does both in one step makes
+    /// no change.
     #[inline]
     fn stay(&mut self, enter: Event, moment: Moment, reason: Reason) {
         if enter.moment < moment {
@@ -109,7 +113,7 @@ impl Changes {
         }
     }
 
-    /// Sorts the changes into steps, and hands them over.
+    /// Sorts the changes into steps, and records those in the journal.
     pub(crate) fn record(&mut self, run: &Run<'_>, journal: &mut Journal) {
         self.sort(2 * run.len());
         for step in self.sorted.chunk_by(|a, b| a.moment == b.moment) {
@@ -121,7 +125,8 @@ impl Changes {
         self.events.clear();
     }
 
-    /// A counting sort by rank, with a few buckets for each event, leaves little to compare.
+    /// Sorts the events into `sorted`. A counting sort by `Moment::rank`, with a few buckets for
+    /// each event, leaves little for the comparison sort to do.
     fn sort(&mut self, ranks: usize) {
         let shift = (ranks / (4 * self.events.len() + 1)).max(2).ilog2();
         let bucket = |event: &Event| (event.moment.rank >> shift) as usize;

@@ -1,4 +1,4 @@
-//! Rows narrowed to `f32` and turned column by column, so that one guard can test 64 at once.
+//! Rows narrowed to `f32` and transposed into columns, so that one guard can test 64 rows at once.
 
 use crate::simd::known;
 
@@ -8,10 +8,11 @@ pub(crate) const CHUNK: usize = 64;
 #[repr(align(64))]
 pub(crate) struct Values(pub(crate) [f32; CHUNK]);
 
-/// One item for each column.
+/// Up to 64 narrowed rows, as one array of values for each column.
 pub(crate) type Chunk<'a> = &'a [Values];
 
-/// Keeps order. Without a nearby origin, `f32` would tie all the values of a large offset.
+/// Converts a value to `f32`, which may create ties but never reverses an order. A nearby origin is
+/// subtracted first, or values that share a large offset would all round to the same `f32`.
 #[inline(always)]
 pub(crate) fn narrow(value: f64, origin: f64) -> f32 {
     (value - origin) as f32
@@ -42,7 +43,7 @@ impl Chunks {
             self.values.resize((number + 1) * width, Values([0.0; CHUNK]));
         }
         let chunk = &mut self.values[number * width..][..width];
-        // A constant length lets the compiler turn the rows with shuffles.
+        // A constant length lets the compiler transpose the rows with shuffles.
         match keys.get(..CHUNK * width) {
             Some(whole) => transpose(chunk, whole, &origin[..width]),
             None => transpose(chunk, keys, &origin[..width]),

@@ -13,7 +13,7 @@ use crate::tuning::Tuning;
 pub(crate) struct Context {
     pub(crate) space: Space,
     pub(crate) expires_in_order: bool,
-    /// The lock is never contended, since groups take turns.
+    /// The scratch memory for joins. The lock is never contended, since groups take turns.
     join: Mutex<Option<Box<Join>>>,
     pub(crate) threads: Threads,
 }

@@ -1,4 +1,4 @@
-//! Rows that are all at hand, checked against their relation.
+//! A static set of rows, validated against its relation.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ use crate::ranks::{self, Depth};
 use crate::threads::Threads;
 use crate::{Engine, whole};
 
-/// Rows that are all at hand, with the relation that compares them.
+/// A static set of rows in memory, with the relation that compares them.
 ///
 /// It takes rows as programs hold them, in any mix of floats, integers and booleans, and checks
 /// them once. Its answers name rows by their positions, from 0.
@@ -37,11 +37,13 @@ pub struct Dataset<'a> {
 }
 
 impl<'a> Dataset<'a> {
-    /// From rows that are arrays, slices, vectors or tuples. For structs, map each to one of those.
+    /// Builds a dataset from rows that are arrays, slices, vectors or tuples. Map structs to one of
+    /// those types first.
     ///
     /// # Errors
-    /// The [`Engine`] cannot take the relation. Or [`Error::InBatch`], for the first row that has the
-    /// wrong width, an integer that `f64` cannot hold, or a value that its column cannot take.
+    /// The [`Engine`] does not support the relation. Or [`Error::InBatch`], for the first row that
+    /// has the wrong width, an integer that `f64` cannot hold, or a value that its column cannot
+    /// take.
     pub fn new(
         relation: impl Into<Relation>,
         rows: impl IntoIterator<Item: Values>,
@@ -50,7 +52,7 @@ impl<'a> Dataset<'a> {
         Self::from_flat(relation.clone(), relation.flatten_rows(rows)?)
     }
 
-    /// From one array, slice or vector for each column.
+    /// Builds a dataset from one array, slice or vector for each column.
     ///
     /// ```
     /// use skyline_engine::{Column::{Max, Min}, Dataset};
@@ -70,8 +72,9 @@ impl<'a> Dataset<'a> {
         Self::from_flat(relation.clone(), relation.flatten_columns(columns)?)
     }
 
-    /// From a slice or vector of rows that lie end to end, as [`skyline`](crate::skyline) takes them.
-    /// They are copied only if some column is [`Max`](crate::Column::Max) or [`Near`](crate::Column::Near).
+    /// Builds a dataset from a slice or vector of rows that lie end to end, as
+    /// [`skyline`](crate::skyline) takes them. The rows are copied only if some column is
+    /// [`Max`](crate::Column::Max) or [`Near`](crate::Column::Near).
     ///
     /// # Errors
     /// As [`skyline`](crate::skyline).
@@ -86,7 +89,7 @@ impl<'a> Dataset<'a> {
         Ok(Self { space, threads: Threads::One, keys })
     }
 
-    /// The same rows, whose answers are found on the threads of the current rayon pool. It needs
+    /// Makes the dataset compute its answers on the threads of the current rayon pool. This needs
     /// the `rayon` feature.
     #[cfg(feature = "rayon")]
     #[must_use]
@@ -104,7 +107,7 @@ impl<'a> Dataset<'a> {
         self.keys.is_empty()
     }
 
-    /// Who beats whom.
+    /// The relation that says which row beats which.
     pub fn relation(&self) -> &Relation {
         &self.space.relation
     }
@@ -118,7 +121,7 @@ impl<'a> Dataset<'a> {
         &self.keys[position * self.space.width()..][..self.space.width()]
     }
 
-    /// The rows at some positions, in the order given.
+    /// A new dataset of the rows at `positions`, in the order given.
     ///
     /// # Panics
     /// A position is past the last row.
@@ -128,7 +131,8 @@ impl<'a> Dataset<'a> {
         Dataset { space: self.space.clone(), threads: self.threads, keys: Cow::Owned(keys) }
     }
 
-    /// The positions, in order, of the rows that no other row beats. See [`skyline`](crate::skyline).
+    /// The positions, in order, of the rows that no other row beats. See
+    /// [`skyline`](crate::skyline).
     pub fn skyline(&self) -> Vec<usize> {
         let space = Space { relation: self.relation().of_keys(), ..self.space.clone() };
         whole::positions(&space, self.threads, Layout::Rows(&self.keys))
@@ -140,8 +144,8 @@ impl<'a> Dataset<'a> {
         ranks::all(&self.space, self.threads, &self.keys)
     }
 
-    /// The position and the rank of each row down to some depth, in order of position. Where those
-    /// rows are few, it costs little more than reading the others.
+    /// The position and the rank of each row down to `depth`, in order of position. If few rows are
+    /// that shallow, this costs little more than reading the rows.
     pub fn first_ranks(&self, depth: Depth) -> Vec<(usize, u32)> {
         ranks::first(&self.space, self.threads, &self.keys, depth)
     }

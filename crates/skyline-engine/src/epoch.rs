@@ -1,7 +1,8 @@
-//! Arrivals that are beaten until a deadline, and are not joined, wait here at the cost of a copy.
+//! The epoch: a buffer in which arrivals that are beaten until its deadline wait, at the cost of a
+//! copy. Rows that are joined do not use it.
 //!
-//! By the time the epoch ends, a longer-lived row beats nearly all of them. One backward sweep drops
-//! those, and the rest meet the index together.
+//! By the time the epoch ends, nearly every waiting row is beaten by a longer-lived row. One
+//! backward sweep drops those rows, and the rest are looked up in the index together.
 
 use skyline_core::algorithm::{Entry, Run};
 use skyline_core::{NEVER, RowId, Tick};
@@ -9,11 +10,12 @@ use skyline_core::{NEVER, RowId, Tick};
 use crate::schedule::Life;
 use crate::simd::{counting_sort, known};
 
-/// An epoch lasts at most this part of a row's life. Longer ones drop more rows in their sweep, but
-/// leave fewer rows that live long enough to hold others back.
+/// An epoch lasts at most 1/N of its first row's life. Longer epochs drop more rows in their sweep,
+/// but leave fewer rows that live until the deadline, as a row must in order to make others wait.
 const EPOCHS_IN_A_LIFE: u64 = 2;
 
-/// In place of its id, this marks a row that is a candidate already. It is in the epoch only to beat others.
+/// A stand-in id for a row that is already a candidate. Such a row is in the epoch only so that it
+/// can beat waiting rows in the sweep.
 pub(crate) const PLACED: RowId = 0;
 
 /// Some of an epoch's rows, sorted by expiry.
@@ -21,7 +23,8 @@ pub(crate) const PLACED: RowId = 0;
 pub(crate) struct Waiting<'a> {
     pub(crate) rows: &'a [Life],
     pub(crate) keys: &'a [f64],
-    /// All the rows are beaten until then, or else it is the candidates' clock.
+    /// The earliest wake that any of the rows can have: a tick until which all of them are beaten,
+    /// or else the candidates' clock.
     pub(crate) floor: Tick,
     /// Whether every candidate that outlives any of these rows is among them.
     pub(crate) is_complete: bool,
@@ -29,14 +32,14 @@ pub(crate) struct Waiting<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Epoch {
-    /// The epoch ends no later. [`NEVER`] between epochs.
+    /// The tick by which the epoch ends. [`NEVER`] between epochs.
     pub(crate) deadline: Tick,
-    /// How many more arrivals it takes. Zero between epochs.
+    /// How many more arrivals the epoch can take. Zero between epochs.
     pub(crate) room: usize,
-    /// Its tick and its room when it opened.
+    /// The tick at which the epoch opened. `capacity` is the room that it had then.
     start: Tick,
     capacity: usize,
-    /// The most ticks that the next epoch should last, to judge by how long the last one took.
+    /// The most ticks that the next epoch should last: twice as many as the last epoch took.
     span: u64,
     pub(crate) rows: Vec<Life>,
     pub(crate) keys: Vec<f64>,
@@ -57,7 +60,8 @@ impl Epoch {
         }
     }
 
-    /// Starts an epoch, given its first row's expiry. Where no row ever expires, it has no deadline.
+    /// Starts an epoch, given its first row's expiry. If no row ever expires, the epoch has no
+    /// deadline.
     pub(crate) fn open(&mut self, now: Tick, expiry: Tick, room: usize, expires_in_order: bool) {
         let length = expiry.abs_diff(now).div_ceil(EPOCHS_IN_A_LIFE).min(self.span);
         let is_endless = expires_in_order && expiry == NEVER;
@@ -74,7 +78,7 @@ impl Epoch {
         }
     }
 
-    /// As [`Self::hold`], for arrivals that there is room for.
+    /// As [`Self::hold`], for every row of a run. The epoch must have room for them all.
     #[inline]
     pub(crate) fn hold_all(&mut self, run: &Run<'_>) {
         self.room -= run.len();
@@ -86,7 +90,8 @@ impl Epoch {
         }
     }
 
-    /// Notes a row that has become a candidate at once.
+    /// Records a row that became a candidate on arrival, so that it can beat waiting rows in the
+    /// sweep.
     pub(crate) fn note_placed(&mut self, row: Entry<'_>) {
         self.placed += usize::from(row.expiry > self.deadline);
         self.hold::<0>(Entry::new(PLACED, row.expiry, row.key));
@@ -107,7 +112,8 @@ impl Epoch {
             .map(|(row, key)| Entry::new(row.id, row.expiry, key))
     }
 
-    /// A radix sort, since a comparison sort would be most of what a row with its own expiry costs.
+    /// Sorts the rows by expiry. It is a radix sort, since a comparison sort would be most of the
+    /// cost of a row under per-row expiry.
     pub(crate) fn sort_by_expiry(&mut self, width: usize) {
         let earliest = self.rows.iter().map(|row| row.expiry).min().unwrap_or(NEVER);
         let mut order: Vec<(u64, usize)> =

@@ -17,7 +17,7 @@ const TILE: usize = 8;
 #[derive(Clone, Copy, Debug)]
 struct Held {
     life: Life,
-    /// When the last row that beats it expires, or its own expiry if it is a member.
+    /// When the last row that beats this row expires, or this row's own expiry if it is a member.
     due: Tick,
 }
 
@@ -27,13 +27,13 @@ impl Held {
     }
 }
 
-/// It holds exactly the rows that may still enter, in any order.
+/// An unordered list of exactly the candidates: the members, and the rows that may still enter.
 #[derive(Debug)]
 pub(crate) struct Flat {
     rows: Vec<Held>,
     /// The keys of eight rows at a time, column by column.
     tiles: Vec<[f64; TILE]>,
-    /// No row is due earlier.
+    /// A lower bound on the `due` of every row.
     pub(crate) next_due: Tick,
 }
 
@@ -101,7 +101,7 @@ impl Flat {
     ) {
         let key = &row.key[..known::<W>(row.key.len())];
         let mut wake = now;
-        // From the end, so that a removal moves only a row that has been dealt with.
+        // Scan backwards, so that a swap-remove moves only a row that has been dealt with.
         for start in (0..self.rows.len().div_ceil(64)).rev().map(|word| 64 * word) {
             let (mut better, mut worse) = self.compare(simd, key, start);
             if relation.has_partial_order() {
@@ -132,7 +132,8 @@ impl Flat {
         }
     }
 
-    /// Of up to 64 rows from `start` on, those whose keys are lower than a key, and those higher.
+    /// Compares `key` with up to 64 rows from `start` on. Returns a bit mask of the rows that
+    /// dominate it numerically, and a mask of the rows that it dominates.
     #[inline(always)]
     fn compare<S: Simd>(&self, simd: S, key: &[f64], start: usize) -> (u64, u64) {
         let count = (self.rows.len() - start).min(64);
@@ -151,7 +152,8 @@ impl Flat {
         (less & !greater & first(count), greater & !less & first(count))
     }
 
-    /// A lower rank alone does not make a category better.
+    /// Filters the masks from `compare` by the relation itself. In a partial order, a lower rank
+    /// alone does not make a category better.
     #[inline(never)]
     fn confirm(
         &self,

@@ -1,12 +1,14 @@
 //! A skyline from which any row can be removed.
 //!
 //! Every beaten row hangs on one row that beats it, its *witness*, so the members are the roots of
-//! a forest. A beaten row that is removed goes on standing for its children. Removing a member wakes
-//! its children, and each looks for a new witness among its siblings and the members.
+//! a forest. A beaten row that is removed stays in the forest as the parent of its children.
+//! Removing a member wakes its children, and each looks for a new witness among its siblings and
+//! the members.
 //!
-//! Many children are first tied into a tree of *bundles*, each of which has the best corner of its
-//! children as its key. A bundle whose corner is beaten hangs on whole, and stays a bundle. Any other
-//! is opened, and its children wake. So only the rows near the skyline are ever looked at again.
+//! If the children are many, they are first tied into a tree of *bundles*, each of which has the
+//! best corner of its children as its key. A bundle whose corner is beaten hangs on its witness as
+//! a whole, and stays a bundle. Any other bundle is opened, and its children wake. So only the rows
+//! near the skyline are ever looked at again.
 
 mod bundles;
 mod members;
@@ -24,7 +26,8 @@ use crate::simd::specialize;
 use members::Members;
 use nodes::{Kind, Nodes};
 
-/// A woken node is compared with this many of the points before it, ahead of the members.
+/// A woken node is compared with this many of the most recently placed points, before the members
+/// are searched.
 const RECENT: usize = 16;
 
 #[derive(Debug)]
@@ -32,20 +35,21 @@ pub(crate) struct Forest {
     space: Space,
     nodes: Nodes,
     members: Members,
-    /// The nodes that wait for a witness. None can beat one that comes out before it.
+    /// The nodes that wait for a witness. No node can beat a node that is popped before it.
     woken: BinaryHeap<Reverse<Turn>>,
-    /// The points that have found their places since the last member left.
+    /// The woken points that have been placed since the last member was removed.
     placed: Vec<u32>,
-    /// Memory for the key of an arrival, for a list of nodes and for searches.
+    /// Scratch memory: the key of an arrival here, and below it a list of nodes and a search stack.
     arrival: Keys,
     list: Vec<u32>,
     traversal: Traversal,
 }
 
-/// A woken node, below a sum that puts its key before all that it beats.
+/// A woken node's priority in the heap: its number in the low 32 bits, and above them a sum that
+/// orders its key before every key that it beats.
 ///
-/// The sum is of the values' places among all floats, since that is exact. In a sum of the values
-/// themselves, a huge one would swallow the others.
+/// The sum is of each value's ordinal among all floats, since an integer sum is exact. In a sum of
+/// the values themselves, a huge value would swallow the others.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn(i128);
 
@@ -75,7 +79,8 @@ impl Forest {
         }
     }
 
-    /// Gives a point that beats no member its place, given the member that beats or equals it.
+    /// Places a point that beats no member. `over` is a member that beats or equals it: the point
+    /// becomes that member's child or copy. With no such member, the point enters the skyline.
     #[inline]
     fn place(&mut self, point: u32, over: Option<Found>, flips: &mut Vec<usize>) {
         match over {
@@ -91,7 +96,7 @@ impl Forest {
         }
     }
 
-    /// Finds new places for all that hung on a member which has left.
+    /// Finds new places for all the children of a member that has been removed.
     fn wake_children(&mut self, member: u32, flips: &mut Vec<usize>) {
         self.open(member);
         self.placed.clear();
@@ -100,7 +105,8 @@ impl Forest {
                 self.nodes.hang(node, witness);
                 continue;
             }
-            // The best members go first in a market, so a witness from the far side lasts longer.
+            // The best members tend to be removed first, as in a market, so a witness from the high
+            // side of the index lasts longer.
             let over = self.members.find(
                 &self.space,
                 self.nodes.key(node),
@@ -117,8 +123,8 @@ impl Forest {
         }
     }
 
-    /// One of the points that woke just before a node, and that beats it. Such a witness is
-    /// nearer than most members, so the node wakes less often.
+    /// A recently placed point that beats `node`. Such a witness is nearer to the node than most
+    /// members are, so the node wakes less often.
     #[expect(clippy::manual_find, reason = "a closure would not be inlined into the SIMD kernel")]
     fn recent_witness_of(&self, node: u32) -> Option<u32> {
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
@@ -141,7 +147,8 @@ impl Forest {
         if self.list.len() > self.space.tuning.bundle.pow(2) as usize {
             bundles::bundle(&self.space, &mut self.nodes, &mut self.list);
         }
-        // The heap would wait for each key in turn. In this loop the reads overlap.
+        // Prefetch the keys. The heap would stall on each cache miss in turn, but in this loop the
+        // reads overlap.
         black_box(self.list.iter().map(|&child| self.nodes.key(child)[0]).sum::<f64>());
         self.woken
             .extend(self.list.iter().map(|&child| Reverse(Turn::of(child, self.nodes.key(child)))));
@@ -196,7 +203,7 @@ impl Removable for Forest {
 
 #[cfg(test)]
 impl Forest {
-    /// How many nodes have memory, vacant ones too.
+    /// The number of allocated nodes, including vacant ones.
     pub(crate) fn capacity(&self) -> usize {
         self.nodes.len()
     }

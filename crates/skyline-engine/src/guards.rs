@@ -1,7 +1,7 @@
-//! A few strong rows that turn most others away before the index is asked.
+//! Guards: a few strong rows that beat most arrivals, so that these need no search of the index.
 //!
-//! Guards are chosen by results alone: some of the rows that get past them are offered a place, and the
-//! guard that has lately stopped fewest rows makes way.
+//! Guards are chosen by results alone: some of the rows that get past them become guards, and
+//! replace the guard that has lately stopped the fewest rows.
 
 use std::hint::select_unpredictable;
 
@@ -16,7 +16,7 @@ use crate::simd::{bits, known, specialize};
 
 const GUARDS: usize = 32;
 
-/// A chunk is screened until this many guards in a row have stopped nothing.
+/// Screening a chunk stops once this many consecutive guards have stopped no row.
 const IDLE_GUARDS: u32 = 3;
 
 /// Guards move up the ranking after this many chunks.
@@ -29,22 +29,22 @@ const CHAMPION_PERIOD: u32 = 256;
 pub(crate) struct Guards {
     level: Level,
     relation: Relation,
-    /// What keys are [narrowed](narrow) against.
+    /// The origin that is subtracted from keys when they are [narrowed](narrow).
     origin: Vec<f64>,
     /// The narrowed keys, column by column.
     lanes: Vec<[f32; GUARDS]>,
     keys: Vec<f64>,
     expiries: [Tick; GUARDS],
-    /// How many rows each was the first to stop. It decays.
+    /// For each guard, how many rows it was the first to stop. `idle_place` decays the counts.
     stops: [u32; GUARDS],
     on_duty: u32,
-    /// Those on duty, with about the most stops first.
+    /// The guards on duty, roughly in descending order of stops.
     ranking: Vec<u8>,
     chunks: u32,
     tests: u32,
-    /// A guard that has made most of all stops.
+    /// The guard that has made more than half of all the stops, if any has.
     champion: Option<u8>,
-    /// The next place to consider for a newcomer.
+    /// The clock hand of `idle_place`: the guard that was last considered for replacement.
     hand: usize,
 }
 
@@ -93,7 +93,8 @@ impl Guards {
         self.ranking.retain(|&guard| guards >> guard & 1 == 0);
     }
 
-    /// Moves the origin to the best guard, or to `fallback`. Chunks narrowed before are then void.
+    /// Moves the origin to the best guard, or to `fallback` if there are no guards. This
+    /// invalidates chunks that were narrowed earlier.
     pub(crate) fn recentre(&mut self, fallback: &[f64]) {
         let width = self.origin.len();
         let centre =
@@ -106,11 +107,13 @@ impl Guards {
         }
     }
 
-    /// Tests the rows of a chunk that are in `rows` against the best guards, whatever their
-    /// expiry. Returns those that may have got past.
+    /// Tests the chunk's rows in the bit mask `rows` against the best guards, ignoring the guards'
+    /// expiries. Returns a mask of the rows that were not stopped, some of which a guard may still
+    /// beat.
     ///
-    /// Less in every narrowed column is less in every exact one, so this needs no confirming. But
-    /// a lower rank alone does not make a category better, so it is not for partial orders.
+    /// A guard that is less in every narrowed column is less in every exact column too, so a stop
+    /// needs no confirming. But a lower rank alone does not make a category better, so this must
+    /// not be used with partial orders.
     #[inline(always)]
     pub(crate) fn screen<S: Simd, const W: usize>(
         &mut self,
@@ -139,7 +142,7 @@ impl Guards {
             let stopped = (rows & beaten).count_ones();
             self.stops[guard] = self.stops[guard].saturating_add(stopped);
             rows &= !beaten;
-            // Once guards stop finding rows, it is cheaper to take the rest row by row.
+            // Once guards no longer stop any rows, it is cheaper to take the rest row by row.
             idle = if stopped == 0 { idle + 1 } else { 0 };
             if rows == 0 || idle == IDLE_GUARDS {
                 break;
@@ -160,7 +163,8 @@ impl Guards {
         self.ranking[0] = rising;
     }
 
-    /// Notes that a single row was tested against all the guards. From time to time, it ranks them.
+    /// Counts one test of a single row against all the guards. Every `CHAMPION_PERIOD` tests, ranks
+    /// the guards and chooses the champion.
     #[inline(always)]
     pub(crate) fn count_test(&mut self) {
         self.tests = self.tests.wrapping_add(1);
@@ -178,8 +182,9 @@ impl Guards {
         self.champion = self.ranking.first().copied().filter(is_champion);
     }
 
-    /// Whether the champion beats this row. Where it nearly always does, that is much the quickest
-    /// test. Elsewhere the branch on it would be a coin toss, so it is not tried.
+    /// Whether the champion beats this row. This is much the quickest test when one guard stops
+    /// nearly every row. Otherwise its branch would be unpredictable, so there is no champion and
+    /// the answer is false.
     #[inline(always)]
     pub(crate) fn champion_stops<const W: usize>(&mut self, key: &[f64]) -> bool {
         let Some(guard) = self.champion.map(|guard| guard as usize % GUARDS) else { return false };
@@ -213,7 +218,7 @@ impl Guards {
         false
     }
 
-    /// The guards that lie on one side of a key, once both are narrowed.
+    /// A bit mask of the guards that lie on the given side of `key`, compared as narrowed values.
     #[inline(always)]
     fn compare<S: Simd>(&self, simd: S, side: Side, key: &[f64]) -> u32 {
         let mut matches = [mask32x16::splat(simd, true); GUARDS / 16];
@@ -236,7 +241,8 @@ impl Guards {
         mask & self.on_duty
     }
 
-    /// Makes a row a guard, in place of those that it makes needless or else of an idle one.
+    /// Makes a row a guard. It replaces the guards that it makes redundant, or else takes a vacant
+    /// or idle guard's place.
     pub(crate) fn offer(&mut self, key: &[f64], expiry: Tick) {
         specialize!(self.level, key.len(), |simd, W| self.offer_with::<_, W>(simd, key, expiry));
     }
@@ -259,7 +265,9 @@ impl Guards {
         self.expiries[guard] = expiry;
     }
 
-    /// Leaves one place, with all their stops, of the guards that `key` seems to beat.
+    /// Merges the `outdone` guards, which `key` beats or equals once narrowed, into one place that
+    /// inherits all their stops. Returns that place, or `None` if a partial order rules them all
+    /// out.
     fn merge(&mut self, mut outdone: u32, key: &[f64]) -> Option<usize> {
         if self.relation.has_partial_order() {
             let beaten = |old: &usize| {
@@ -276,8 +284,8 @@ impl Guards {
         Some(heir)
     }
 
-    /// A vacant place. Failing that, a clock hand goes round, halving each count, until it meets a
-    /// guard with none.
+    /// A place for a new guard: a vacant place if there is one. Otherwise, as in clock replacement,
+    /// a hand goes round and halves each guard's stops until it meets a guard with none.
     #[inline]
     fn idle_place(&mut self) -> usize {
         if self.on_duty != u32::MAX {

@@ -3,9 +3,9 @@
 
 /// Returns a number unchanged, but keeps its arithmetic out of vector registers.
 ///
-/// The compiler would work out a probe's offsets in a vector, and then take longer to get them out
-/// again than the probe takes. At eight columns that costs a static skyline about a tenth of its
-/// speed. `black_box` stops it too, but by way of memory.
+/// The compiler would compute a probe's offsets in a vector register, and extracting them would
+/// take longer than the probe. At eight columns that costs a static skyline about a tenth of its
+/// speed. `black_box` also prevents it, but sends the number through memory.
 #[inline(always)]
 pub(crate) fn scalar(number: usize) -> usize {
     #[cfg(target_arch = "x86_64")]

@@ -27,24 +27,26 @@ pub(crate) use query::{QueryBuffers, Victim};
 pub(crate) use ranking::UNRANKED;
 pub(crate) use single::{First, Found, Traversal};
 
-/// Sibling subtrees may differ this much in height. A rotation spoils the splits that it moves, so
-/// it is kept for streams that drift.
+/// Sibling subtrees may differ this much in height before they are rotated. A rotation spoils the
+/// splits that it moves, so the slack reserves rotations for streams that drift.
 const LEAN: u32 = 3;
 
-/// The root never moves.
+/// The root's node number, which rotations do not change.
 const ROOT: usize = 0;
 
-/// A leaf beside the tree. Points that come one by one gather there, and go down the tree together.
+/// The node number of the nursery, a leaf beside the tree. Points that are inserted one by one
+/// gather there, and later go down the tree together.
 const NURSERY: usize = 1;
 
-/// Points that come one by one are mapped when they fill one part in this many of a leaf.
+/// Points that are inserted one by one are added to their leaf's bitmaps once they fill about 1/N
+/// of the leaf.
 const MAPPINGS: usize = 64;
 
 /// What is stored with a point's key.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tag {
     pub(crate) expiry: Tick,
-    /// A number by which the owner knows the point.
+    /// The number by which the index's owner identifies the point.
     pub(crate) slot: u32,
 }
 
@@ -58,14 +60,15 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Whether points that expire by `latest` could still improve it.
+    /// Whether points that expire by `latest` could still improve the search's result.
     #[inline(always)]
     fn wants(&self, latest: Tick) -> bool {
         self.wake < latest.min(self.enough)
     }
 }
 
-/// Where a point lies, until the next insertion.
+/// Where a point lies in the index. It is valid until the next insertion, flush or garbage
+/// collection.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Address {
     node: u32,
@@ -82,10 +85,11 @@ enum Contents {
 #[derive(Debug)]
 struct Node {
     contents: Contents,
-    /// No point below expires later.
+    /// An upper bound on the expiries of the points in this subtree.
     latest: Tick,
     height: u32,
-    /// The visit of the garbage collector that the most neglected leaf below last had.
+    /// The value of `Index::collections` when the garbage collector last visited a leaf, for the
+    /// least recently visited leaf of this subtree.
     collected: u64,
 }
 
@@ -97,11 +101,11 @@ impl Node {
 #[derive(Debug)]
 pub(crate) struct Index {
     nodes: Vec<Node>,
-    /// The corners of each node's box.
+    /// The low corner of each node's box. `highs` has the high corners.
     lows: Keys,
     highs: Keys,
     vacant: Vec<usize>,
-    /// Points that expire by then are gone.
+    /// The current tick. Points that expire at or before it count as gone.
     pub(crate) clock: Tick,
     collections: u64,
     /// Insertions and removals since the garbage collector's last visit.
@@ -175,14 +179,16 @@ impl Index {
         }
     }
 
-    /// Adds points, best in order of expiry. `order` lists them, and is shuffled.
+    /// Inserts the points that `order` lists, and permutes `order`. Later searches are fastest if
+    /// the points are listed in order of expiry.
     pub(crate) fn insert(&mut self, space: &Space, points: &Points, order: &mut [u32]) {
         self.insert_below(space, ROOT, points, order, 0);
         self.churn += order.len();
         self.collect_garbage(space);
     }
 
-    /// Adds the only point of a list. Queries of many keys must then wait for a [flush](Self::flush).
+    /// Inserts the only point of a list. The index must then be [flushed](Self::flush) before any
+    /// query of many keys.
     pub(crate) fn insert_one(&mut self, space: &Space, point: &Points) {
         let capacity = space.tuning.block as usize;
         let node = if self.nodes[ROOT].height == 0 { ROOT } else { NURSERY };
@@ -204,8 +210,8 @@ impl Index {
         self.collect_garbage(space);
     }
 
-    /// Gives the points that came one by one their places in the tree and in its bitmaps.
-    /// Addresses are void after it.
+    /// Moves the points that were inserted one by one into the tree and its bitmaps. This
+    /// invalidates addresses.
     pub(crate) fn flush(&mut self, space: &Space) {
         if let Contents::Leaf(root) = &mut self.nodes[ROOT].contents {
             root.map(space, &mut self.scratch);
@@ -221,7 +227,8 @@ impl Index {
         self.churn += points;
     }
 
-    /// Visits leaves in proportion to the points that have come or gone. Addresses are void after it.
+    /// Collects garbage from a number of leaves in proportion to the points that have been inserted
+    /// or removed, or have expired. This invalidates addresses.
     #[inline]
     pub(crate) fn collect_garbage(&mut self, space: &Space) {
         let period = space.tuning.block as usize / 2;
@@ -266,7 +273,7 @@ impl Index {
         }
     }
 
-    /// Makes a leaf's summary cover some points that it has taken.
+    /// Widens a leaf's box and latest expiry to cover points that were just added to it.
     #[inline]
     fn widen(&mut self, leaf: usize, points: &Points, order: &[u32]) {
         let (low, high) = (self.lows.get_mut(leaf), self.highs.get_mut(leaf));
@@ -284,7 +291,9 @@ impl Index {
         points
     }
 
-    /// Visits the most neglected leaf. Returns whether `node` is a leaf too sparse to keep.
+    /// Drops the expired points of the least recently visited leaf below `node`, and dissolves that
+    /// leaf if it is left too sparse. Returns whether `node` is itself such a leaf, which its
+    /// parent must then dissolve.
     fn collect_below(&mut self, space: &Space, node: usize) -> bool {
         let Contents::Fork(split, mut children) = self.nodes[node].contents else {
             self.nodes[node].collected = self.collections;
@@ -310,7 +319,7 @@ impl Index {
         false
     }
 
-    /// Brings a fork's summary up to date, after rotating it if it leans too far.
+    /// Rotates a fork if its children differ too much in height, and recomputes its summary.
     fn balance(&mut self, node: usize) {
         let children = self.children(node);
         let heights = children.map(|child| self.nodes[child].height);

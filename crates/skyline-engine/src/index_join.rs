@@ -1,4 +1,5 @@
-//! The second half of a join, in which what the sweeps left of a batch meets the candidates.
+//! The second half of a join, in which the survivors of a batch's sweeps are compared with the
+//! candidates in the index.
 
 use skyline_core::algorithm::{Journal, Run};
 
@@ -20,7 +21,8 @@ impl IndexJoin {
         Self { buffers: QueryBuffers::new(space), victims: Vec::new(), changes: Changes::default() }
     }
 
-    /// Records every change up to a run's last arrival, and moves the candidates' clock there.
+    /// Records every change up to a run's last arrival, moves the candidates' clock to that
+    /// arrival, and indexes the newcomers that are to be kept.
     pub(crate) fn of_run(
         &mut self,
         candidates: &mut Candidates,
@@ -53,15 +55,15 @@ impl IndexJoin {
         newcomers.settle(candidates, victims);
     }
 
-    /// Indexes an epoch's rows. Unless the epoch `is_complete`, a candidate may beat a row for longer
-    /// than the row that its sweep found, so all of them search.
+    /// Indexes an epoch's surviving rows. Unless the epoch `is_complete`, a candidate may beat a
+    /// row for longer than the dominator that the sweep found, so every row must search the index.
     pub(crate) fn of_epoch(
         &mut self,
         candidates: &mut Candidates,
         newcomers: &mut Newcomers,
         is_complete: bool,
     ) {
-        // The longest-lived go first, so that their victims are shelved for longest.
+        // The longest-lived newcomers go first, so that their victims are shelved for longest.
         newcomers.undominated.reverse();
         let all = (!is_complete).then(|| (0..newcomers.rows.len() as u32).collect::<Vec<_>>());
         self.query(candidates, newcomers, all.as_deref());
@@ -72,8 +74,9 @@ impl IndexJoin {
         newcomers.settle(candidates, &self.victims);
     }
 
-    /// Finds which candidates each undominated newcomer is the first to beat, and until when candidates beat each
-    /// of the `seekers`, which are the undominated newcomers unless given.
+    /// Runs both queries of the index. One finds the candidates that each undominated newcomer is
+    /// the first to beat. The other finds until when candidates beat each of the `seekers`, which
+    /// default to the undominated newcomers.
     fn query(
         &mut self,
         candidates: &mut Candidates,

@@ -17,10 +17,11 @@ use crate::schedule::Life;
 use crate::simd::specialize;
 use crate::sweep_limit::SweepLimit;
 
-/// An epoch of a group takes at least this many arrivals, or else this many for each candidate.
+/// The number of arrivals in a group's epoch: its minimum, and the number for each candidate.
 const GROUP_EPOCH: (usize, usize) = (64, 3);
 
-/// Epochs are sized so that about one row in this many of the longest epoch survives.
+/// Epochs are sized so that the rows which survive their sweep number about 1/N of the longest
+/// epoch's arrivals.
 const SURVIVING: usize = 16;
 
 #[derive(Debug)]
@@ -32,7 +33,7 @@ pub(crate) struct Indexed {
     chunk: Chunks,
     limit: SweepLimit,
     load: Load,
-    /// The arrivals that the next epoch may take.
+    /// How many arrivals the next epoch may take.
     epoch_rows: usize,
     next_event: Tick,
     is_grouped: bool,
@@ -68,7 +69,8 @@ impl Indexed {
         state
     }
 
-    /// Most arrivals of a small skyline end here, so this is kept free of calls and of SIMD.
+    /// Inserts one row. On a small skyline the champion stops most arrivals, so this fast path is
+    /// kept free of calls and of SIMD.
     #[inline(always)]
     pub(crate) fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
         let is_held = self.epoch.room > 0
@@ -113,7 +115,8 @@ impl Indexed {
         }
     }
 
-    /// Takes a row that got past the guards. The row that holds it back becomes a guard, or else it does.
+    /// Inserts a row that got past the guards. If a point beats it until the epoch's deadline, that
+    /// point becomes a guard. Otherwise the row may become a guard itself.
     #[inline(never)]
     fn insert_unguarded(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
         let deadline = self.epoch.deadline;
@@ -125,7 +128,8 @@ impl Indexed {
             }
         } else if wake < row.expiry {
             self.candidates.place(Life { expiry: row.expiry, id: row.id }, wake, Some(journal));
-            // Where most rows get this far, few of them make good guards.
+            // When many rows get past the guards, few of those rows make good guards, so only one
+            // in four is offered.
             let is_offered = !self.load.is_heavy() || self.candidates.searches.is_multiple_of(4);
             if row.expiry >= deadline && is_offered {
                 self.guards.offer(row.key, row.expiry);
@@ -192,14 +196,16 @@ impl Indexed {
             }
         }
 
-        // A longer epoch leaves fewer of its rows, but the push that ends it has to index them all.
+        // In a longer epoch a smaller share of the rows survives, but the push that ends the epoch
+        // has to index all the survivors.
         let most = self.candidates.space.tuning.epoch as usize;
         let aim = self.epoch_rows * most / SURVIVING / survivors.max(1);
         self.epoch_rows = aim.min(2 * self.epoch_rows).clamp(most / SURVIVING, most);
     }
 
-    /// Tests up to a chunk of a run's rows, from `start` on, against the guards all at once. Returns
-    /// those rows, and a bit for each that may have got past. The epoch has room for them all.
+    /// Tests up to a chunk of a run's rows, from `start` on, against the guards all at once.
+    /// Returns the range of the rows tested, for all of which the epoch has room, and a bit for
+    /// each row that was not stopped. Returns `None` if the rows must go one by one.
     pub(crate) fn screen_chunk(
         &mut self,
         run: &Run<'_>,
@@ -226,7 +232,7 @@ impl Indexed {
         Plan::new(&self.context, &self.load, self.group_epoch())
     }
 
-    /// Joins the first rows of a run, if that pays. Returns how many.
+    /// Joins the first rows of a run, if that pays. Returns how many rows were joined.
     pub(crate) fn join(&mut self, run: &Run<'_>, journal: &mut Journal) -> usize {
         let plan = self.plan();
         loop {
@@ -244,7 +250,8 @@ impl Indexed {
         }
     }
 
-    /// Takes a whole run in one join, or else none of it. Its keys may hold NaN.
+    /// Takes a whole run in one join, or else none of it, and returns whether it did. The run's
+    /// keys may hold NaN, in which case it is not taken.
     pub(crate) fn try_join(&mut self, run: &Run<'_>, journal: &mut Journal) -> bool {
         self.plan().batch(run, 0).min(self.limit.rows) == run.len()
             && self.join_at_once(run, journal)
@@ -255,7 +262,8 @@ impl Indexed {
             > 0
     }
 
-    /// Ends the epoch, and lets `take` join the first rows of a run. It returns how many it took.
+    /// Ends the epoch, and lets `take` join the first rows of a run. Returns what `take` returns:
+    /// the number of rows joined.
     fn joining(
         &mut self,
         run: &Run<'_>,

@@ -1,9 +1,10 @@
-//! Many arrivals at once, as joins.
+//! Joins, which process many arrivals at once.
 //!
-//! Where rows expire in order, two rows fix all of a row's changes: the youngest older one that beats
-//! it, and the first younger one. It is on the skyline from the former's expiry, or its own arrival,
-//! until the latter's arrival, or its own expiry. Two sweeps find those rows within a batch, and two
-//! queries of the index find them between the batch and the candidates.
+//! Where rows expire in order, two other rows fix all of a row's changes: the youngest older row
+//! that beats it, and the first younger row that beats it. The row is on the skyline from the
+//! former's expiry, or its own arrival, until the latter's arrival, or its own expiry. Two sweeps
+//! find those rows within a batch, and two queries of the index find them between the batch and the
+//! candidates.
 //!
 //! The sweeps need nothing from the candidates. So one thread can sweep the next batch while
 //! another takes this one to the index.
@@ -25,7 +26,7 @@ use crate::threads::Threads;
 pub(crate) struct Join {
     self_join: SelfJoin,
     index_join: IndexJoin,
-    /// What the sweeps left of one batch, and of the next.
+    /// The survivors of one batch's sweeps, and of the next batch's.
     newcomers: [Newcomers; 2],
 }
 
@@ -42,9 +43,9 @@ impl Join {
         Self { self_join: SelfJoin::new(space), index_join: IndexJoin::new(space), newcomers }
     }
 
-    /// Takes a run whose rows all arrive before any of them expires, and plays every event up to
-    /// the last arrival. If a key holds NaN, or the run proves too long for the sweep limit, which then
-    /// shortens, it takes no row and returns false.
+    /// Joins a run whose rows all arrive before any of them expires, and plays every event up to
+    /// the last arrival. Takes no row and returns false if a key holds NaN, or if a sweep has too
+    /// many false hits. In the latter case the sweep limit is lowered.
     pub(crate) fn take(&mut self, parts: Parts<'_>, run: &Run<'_>, journal: &mut Journal) -> bool {
         let (Parts { candidates, guards, limit }, newcomers) = (parts, &mut self.newcomers[0]);
         let is_swept = self.self_join.of_run(&candidates.space, guards, limit, run, newcomers);
@@ -54,8 +55,9 @@ impl Join {
         is_swept
     }
 
-    /// Takes the start of a run that holds no NaN, on two threads. `batch` says how many rows one
-    /// join may take from a position on, and the first zero ends it. Returns how many were taken.
+    /// Joins the start of a run that holds no NaN, on two threads. `batch` says how many rows one
+    /// join may take from a given position, and joining stops when it says zero. Returns how many
+    /// rows were taken.
     pub(crate) fn take_overlapped(
         &mut self,
         parts: Parts<'_>,
@@ -87,8 +89,9 @@ impl Join {
         })
     }
 
-    /// Makes candidates of an epoch's rows, with no change to the skyline. Returns how many
-    /// survived their sweep, or `None` if they proved too many for the sweep limit.
+    /// Makes candidates of an epoch's rows, with no change to the skyline. Returns how many rows
+    /// survived their sweep, or `None` if the sweep had too many false hits and must be retried
+    /// shorter.
     pub(crate) fn absorb(
         &mut self,
         candidates: &mut Candidates,

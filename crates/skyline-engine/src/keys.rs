@@ -12,10 +12,10 @@ pub(crate) const QUAD: usize = 4;
 
 /// How a relation's keys are laid out in lanes.
 ///
-/// A key's own columns come first. Each partial order then adds two lanes, which order
-/// incomparable values in opposite ways as far as they can, so that boxes and bitmaps can tell such
-/// values apart. To be nowhere greater in the lanes is needed to beat a key, but with a partial
-/// order it is not enough.
+/// A key's own columns come first. Each partial order then adds two lanes, which order incomparable
+/// values in opposite ways as far as they can, so that boxes and bitmaps can tell such values
+/// apart. A key that beats another is no greater in any lane, but with a partial order the converse
+/// does not hold.
 #[derive(Clone, Debug)]
 pub(crate) struct Space {
     pub(crate) tuning: Tuning,
@@ -40,7 +40,7 @@ impl Space {
         self.relation.width()
     }
 
-    /// The lanes of a key with its padding.
+    /// The number of lanes in a key, including its padding.
     pub(crate) fn stride(&self) -> usize {
         self.lanes.next_multiple_of(QUAD)
     }
@@ -49,7 +49,8 @@ impl Space {
         Keys { stride: self.stride(), values: Vec::new() }
     }
 
-    /// Adds a row's key to `keys`, laid out in lanes. `W` is the number of its own columns.
+    /// Appends a row's key to `keys`, laid out in lanes. `W` is the number of columns, or 0 if that
+    /// is not a constant.
     #[inline(always)]
     pub(crate) fn lay_out<const W: usize>(&self, key: &[f64], keys: &mut Keys) {
         let (key, end) = (&key[..known::<W>(key.len())], keys.values.len() + keys.stride);
@@ -68,7 +69,7 @@ impl Space {
         keys.values.resize(end, 0.0);
     }
 
-    /// A row's key, as a list of one.
+    /// A row's key, laid out in lanes, as a list of one key.
     pub(crate) fn laid_out(&self, key: &[f64]) -> Keys {
         let mut keys = self.keys();
         keys.reserve(1);
@@ -83,7 +84,7 @@ impl Space {
         (less & !greater) && self.orders_agree(a, b)
     }
 
-    /// If key `a` beats or equals key `b`, whether it equals it.
+    /// `Some(is_equal)` if key `a` beats or equals key `b`, and otherwise `None`.
     #[inline(always)]
     pub(crate) fn covers<S: Simd>(&self, simd: S, a: &[f64], b: &[f64]) -> Option<bool> {
         let (less, greater) = differences(simd, a, b);
@@ -97,7 +98,8 @@ impl Space {
     }
 }
 
-/// A key of `W` lanes, with a length that the compiler knows, so that comparisons are unrolled.
+/// Reslices a key of `W` lanes to a length that the compiler knows, so that comparisons are
+/// unrolled.
 #[inline(always)]
 pub(crate) fn sized<const W: usize>(key: &[f64]) -> &[f64] {
     &key[..known::<W>(key.len()).next_multiple_of(QUAD)]
@@ -133,7 +135,7 @@ impl Keys {
         self.values.len() / self.stride
     }
 
-    /// The key at an index. `W` is the number of lanes.
+    /// The key at an index. `W` is the number of lanes, or 0 if that is not a constant.
     #[inline(always)]
     pub(crate) fn at<const W: usize>(&self, index: usize) -> &[f64] {
         let stride = if W == 0 { self.stride } else { W.next_multiple_of(QUAD) };
@@ -179,7 +181,7 @@ impl Keys {
             .for_each(|lane| self.values.swap(a * self.stride + lane, b * self.stride + lane));
     }
 
-    /// Sets each lane of one key from that lane of two others.
+    /// Sets each lane of the key at `target` to `pick` of that lane of the two `sources`.
     #[inline]
     pub(crate) fn combine(
         &mut self,
@@ -207,7 +209,7 @@ impl Keys {
     }
 }
 
-/// An integer that is in the order of the values. Both zeros have the same.
+/// Maps a float to an integer that sorts in the same order. 0.0 and -0.0 map to the same integer.
 #[inline(always)]
 pub(crate) fn place_among_floats(value: f64) -> i64 {
     let bits = (value + 0.0).to_bits().cast_signed();

@@ -1,12 +1,12 @@
-//! How a table that is all at hand lies in memory.
+//! How the values of a static table lie in memory.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Layout<'a> {
-    /// End to end.
+    /// Row-major: the rows lie end to end.
     Rows(&'a [f64]),
-    /// They are equally long.
+    /// Column-major: one slice for each column, all equally long.
     Columns(&'a [&'a [f64]]),
 }
 
@@ -19,7 +19,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Some rows, end to end. The range may reach past the last row.
+    /// A range of rows, end to end. Columns are transposed into `buffer`. The range may reach past
+    /// the last row.
     pub(crate) fn piece(
         self,
         rows: Range<usize>,
@@ -31,7 +32,8 @@ impl<'a> Layout<'a> {
             Self::Columns(columns) => {
                 let rows = rows.start..rows.end.min(columns[0].len());
                 buffer.resize(rows.len() * width, 0.0);
-                // Two columns at a time halve the passes over the buffer, and its stores.
+                // Copying two columns at a time halves both the passes over the buffer and the
+                // stores to it.
                 let (pairs, odd) = columns.as_chunks::<2>();
                 for (pair, [left, right]) in pairs.iter().enumerate() {
                     let values = left[rows.clone()].iter().zip(&right[rows.clone()]);

@@ -17,10 +17,10 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are replaced or removed there is [`SkylineMap`]. For rows that are all at hand there
-//! are [`skyline`] and [`ranks()`], and [`Dataset`] takes them from structs, arrays or columns. The
-//! `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`, `par_ranks`,
-//! `Dataset::parallel` and `Engine::parallel`.
+//! For rows that are replaced or removed there is [`SkylineMap`]. For a static set of rows there
+//! are [`skyline`] and [`ranks()`], and [`Dataset`] takes such rows from structs, arrays or
+//! columns. The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`,
+//! `par_ranks`, `Dataset::parallel` and `Engine::parallel`.
 
 mod alarms;
 #[cfg(test)]
@@ -83,13 +83,14 @@ use tuning::{Tuning, WIDEST};
 
 /// The SIMD engine.
 ///
-/// Most arrivals are turned away by a few strong rows, in some nanoseconds each. The rest meet an
-/// index of the rows that may still enter the skyline, and do so together where they come in a
-/// batch. Beside those rows, it holds a buffer of up to 32,768 arrivals (in a group, of about three
-/// for each row that may enter).
+/// Most arrivals are beaten by one of a few strong rows, which takes some nanoseconds each. The
+/// rest are looked up in an index of the rows that may still enter the skyline, together if they
+/// come in a batch. Besides the indexed rows, the engine holds a buffer of up to 32,768 arrivals
+/// (in a group, about three for each row that may enter).
 ///
-/// Its worst case needs per-row expiry: many long-lived rows, and a succession of short-lived ones
-/// that beat them all between them but of which none beats most. Each expiry then costs many searches.
+/// The worst case needs per-row expiry: many long-lived rows, and a succession of short-lived rows
+/// that together beat them all, though no single row beats most of them. Each expiry then costs
+/// many searches.
 #[derive(Clone, Copy, Debug)]
 pub struct Engine {
     tuning: Tuning,
@@ -97,13 +98,13 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine for the best instructions that this processor has.
+    /// An engine that uses the best SIMD instructions that this processor has.
     pub fn new() -> Self {
         Self { tuning: Tuning::detect(), threads: Threads::One }
     }
 
-    /// An engine that takes long batches on two threads of the current rayon pool. Its changes are
-    /// the same. It needs the `rayon` feature.
+    /// An engine that processes long batches on two threads of the current rayon pool. It reports
+    /// the same changes as on one thread. This needs the `rayon` feature.
     ///
     /// The second thread helps where the skyline is large, in batches of tens of thousands of rows.
     /// Batches of up to 8,192 rows, light streams and per-row expiry stay on the calling thread.
@@ -112,7 +113,8 @@ impl Engine {
         Self { threads: Threads::Pool, ..Self::new() }
     }
 
-    /// The layout for rows that are all at hand, if the engine takes their relation.
+    /// The key layout for a static set of rows, or an error if the engine does not support their
+    /// relation.
     fn space_at_hand(self, relation: &Relation) -> Result<Space, Error> {
         self.support().check(self.name(), relation, Window::Unbounded)?;
         relation.keys(&[], &mut Vec::new())?;

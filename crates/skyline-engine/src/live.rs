@@ -1,4 +1,5 @@
-//! The engine's state for one group, which starts as a flat list and moves to an index when it must.
+//! The engine's state for one group, which starts as a flat list and moves to an index when it
+//! must.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,11 +13,12 @@ use crate::indexed::Indexed;
 use crate::schedule::Life;
 use crate::simd::bits;
 
-/// A group has short epochs, so it must be this many times as busy for an index to pay.
+/// A group has short epochs, so it must be this many times as busy as an ungrouped stream for an
+/// index to pay.
 const GROUP_FACTOR: u32 = 8;
 
-/// An index takes tens of kilobytes, which a group never earns back while it fills less than one
-/// part in this many of a flat list.
+/// A group stays flat, however busy it is, while it has fewer than 1/N of `Tuning::flat` rows. An
+/// index takes tens of kilobytes, which so small a group never earns back.
 const TINY_GROUP: usize = 8;
 
 #[derive(Debug)]
@@ -30,15 +32,15 @@ pub(crate) struct Small {
     pub(crate) flat: Flat,
     pub(crate) context: Arc<Context>,
     is_grouped: bool,
-    /// Arrivals are counted until this tick, which is the expiry of the first of them.
+    /// The tick at which `arrivals` is reset: the expiry of the first arrival that it counts.
     counting_until: Tick,
     arrivals: u32,
-    /// Every event up to then is done.
+    /// The tick up to which every event has been played.
     clock: Tick,
 }
 
 impl Small {
-    /// An index pays once a row lives to see more arrivals than this.
+    /// The number of arrivals within one row's life beyond which an index pays.
     fn busy(&self) -> u32 {
         self.context.space.tuning.least_join * if self.is_grouped { GROUP_FACTOR } else { 1 }
     }

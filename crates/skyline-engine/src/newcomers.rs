@@ -5,16 +5,16 @@ use crate::index::{Points, Search, Tag, Victim};
 use crate::keys::{Keys, Space};
 use crate::schedule::Life;
 
-/// Rows that meet the candidates all at once, in order of expiry.
+/// Rows that are compared with the candidates all at once, in order of expiry.
 #[derive(Debug)]
 pub(crate) struct Newcomers {
     pub(crate) keys: Keys,
     pub(crate) rows: Vec<Newcomer>,
     pub(crate) searches: Vec<Search>,
-    /// The newcomers that no shorter-lived one beats. Any other has its wake already, and beats no
-    /// candidate that these do not.
+    /// The newcomers that no shorter-lived newcomer beats. Any other newcomer already has its wake
+    /// from the sweep, and beats only candidates that one of these beats too.
     pub(crate) undominated: Vec<u32>,
-    /// For each class, its place among `points` once it has one.
+    /// For each class of equal keys, the index of its point in `points`, once it has a point.
     homes: Vec<Option<u32>>,
     points: Points,
 }
@@ -22,11 +22,13 @@ pub(crate) struct Newcomers {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Newcomer {
     pub(crate) life: Life,
-    /// Its position in its batch.
+    /// The row's position in its batch.
     pub(crate) position: u32,
-    /// A number that it shares with the newcomers of equal key, if it is to be kept.
+    /// The row's class: a number that it shares with the newcomers of equal key. It is meaningful
+    /// only if the row is to be kept.
     pub(crate) class: u32,
-    /// The position of the first younger row that beats it. With one, it is not kept.
+    /// The position of the first younger row that beats this row. If there is one, this row is not
+    /// kept.
     pub(crate) beaten_by: Option<u32>,
 }
 
@@ -60,7 +62,7 @@ impl Newcomers {
         search: Search,
         is_undominated: bool,
     ) {
-        // A push and a cut cost less than a branch that is a coin toss.
+        // Pushing and then truncating costs less than an unpredictable branch.
         self.undominated.push(self.rows.len() as u32);
         self.undominated.truncate(self.undominated.len() - usize::from(!is_undominated));
         self.keys.push(key);
@@ -75,7 +77,8 @@ impl Newcomers {
         (beaten_by.is_none() & (self.searches[number].wake < life.expiry)).then_some(class as usize)
     }
 
-    /// Indexes the newcomers that may yet enter. Each joins the point that it equals, if any.
+    /// Indexes the newcomers that may yet enter. A newcomer that equals an indexed point becomes
+    /// one of that point's rows.
     pub(crate) fn settle(&mut self, candidates: &mut Candidates, victims: &[Victim]) {
         for &Victim { address, query, .. } in victims.iter().filter(|victim| victim.is_equal) {
             if let Some(class) = self.hopeful(query as usize)

@@ -69,7 +69,7 @@ impl Places {
     }
 }
 
-/// Every place.
+/// Every place of a block, in ascending order.
 pub(crate) const IN_ORDER: &[u32; BLOCK] = &{
     let (mut places, mut place) = ([0; BLOCK], 0);
     while place < BLOCK {
@@ -79,7 +79,7 @@ pub(crate) const IN_ORDER: &[u32; BLOCK] = &{
     places
 };
 
-/// Adds to a list those of up to 64 items whose bits are set.
+/// Appends to `list` each of up to 64 items whose bit is set in `chosen`.
 #[inline(always)]
 pub(crate) fn select<S: Simd>(simd: S, chosen: u64, items: &[u32], list: &mut Vec<u32>) {
     let (sixteens, rest) = items.as_chunks::<16>();
@@ -93,7 +93,7 @@ pub(crate) fn select<S: Simd>(simd: S, chosen: u64, items: &[u32], list: &mut Ve
     list.extend(bits(chosen.unbounded_shr(16 * sixteens.len() as u32)).map(|item| rest[item]));
 }
 
-/// All the places before one.
+/// The set of all the places before `place`.
 #[inline(always)]
 pub(crate) fn before<S: Simd>(simd: S, place: usize) -> u64x8<S> {
     let (words, word) = (u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), place as u64 / 64);
@@ -120,7 +120,7 @@ impl Hits {
         Self { places: Places(places.to_array()), words: places.simd_ne(0).to_bitmask() as u32 }
     }
 
-    /// Takes the highest place.
+    /// Removes and returns the highest place.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<usize> {
         let word = self.words.checked_ilog2()? as usize % 8;

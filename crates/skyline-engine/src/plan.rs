@@ -1,4 +1,5 @@
-//! Decides which rows of a run are joined, and on how many threads. No choice here changes an answer.
+//! Decides which rows of a run are joined, and on how many threads. No choice here changes an
+//! answer.
 
 use skyline_core::NEVER;
 use skyline_core::algorithm::Run;
@@ -9,28 +10,31 @@ use crate::threads::Threads;
 /// The longest join, as a multiple of the shortest.
 const LONGEST: usize = 64;
 
-/// Joins pay from so many times the shortest on, where this percentage of arrivals search the index.
+/// Pairs of a multiple and a percentage. A join pays if, for some pair, it is at least that
+/// multiple of the shortest join, and at least that percentage of arrivals search the index.
 const PAYING: [(usize, u64); 3] = [(1, 70), (4, 40), (32, 0)];
 
-/// Percentages of arrivals that search the index: from the first a second thread pays, and from the
-/// second the guards are of little use.
+/// Percentages of arrivals that search the index. From `MODERATE` on a second thread pays, and from
+/// `HEAVY` on the guards are of little use.
 const MODERATE: u64 = 6;
 const HEAVY: u64 = 25;
 
-/// Two threads overlap the halves of successive joins, which pays from this many joins on.
+/// Two threads overlap the halves of successive joins, which pays if a run has at least this many
+/// joins.
 const OVERLAPS: usize = 4;
 
 /// The share of the latest arrivals that had to search the index.
 #[derive(Debug, Default)]
 pub(crate) struct Load {
     percent: u64,
-    /// The count of searches when that was worked out, and the arrivals since.
+    /// The total number of searches when `percent` was last computed. `arrivals` counts from then.
     searches: u64,
     arrivals: u64,
 }
 
 impl Load {
-    /// Takes note of some more arrivals, given the count of all searches so far.
+    /// Counts more arrivals, given the total number of searches so far, and refreshes the
+    /// percentage.
     pub(crate) fn update(&mut self, arrivals: usize, searches: u64) {
         self.arrivals += arrivals as u64;
         if self.arrivals >= 16 {
@@ -46,9 +50,9 @@ impl Load {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
-    /// The shortest join. `None` if rows expire out of order, and cannot be joined.
+    /// The fewest rows in a join. `None` if rows expire out of order, and so cannot be joined.
     least: Option<usize>,
-    /// The arrivals in an epoch, if this is a group.
+    /// The number of arrivals in an epoch, if the state is a group's.
     group_epoch: Option<usize>,
     load: u64,
     threads: Threads,
@@ -65,11 +69,11 @@ impl Plan {
         }
     }
 
-    /// How many rows of a run, from `start` on, one join should take. They all arrive before the
-    /// first expires.
+    /// How many rows of a run, from `start` on, one join should take, or 0 if no join pays. Those
+    /// rows all arrive before the first of them expires.
     ///
-    /// A join indexes every row that no younger one of its batch beats, so on a light stream a
-    /// batch that is much shorter than an epoch is better added to the epoch.
+    /// A join indexes every row that no younger row of its batch beats. So if few arrivals search
+    /// the index, a batch that is much shorter than an epoch is better added to the epoch.
     #[inline]
     pub(crate) fn batch(self, run: &Run<'_>, start: usize) -> usize {
         let Some(least) = self.least.filter(|least| start + least <= run.len()) else { return 0 };
@@ -94,7 +98,7 @@ impl Plan {
         })
     }
 
-    /// The threads to take a run on, if it is worth more than one.
+    /// The threads to join a run on, or `None` if one thread is best.
     pub(crate) fn threads(self, run: &Run<'_>) -> Option<Threads> {
         let is_large = self.load >= MODERATE
             && run.len() > LONGEST * self.least?

@@ -1,4 +1,4 @@
-//! The ranks of rows that are all at hand, which optimisers call non-dominated sorting.
+//! The ranks of a static set of rows. Optimisers call this non-dominated sorting.
 
 mod sweep;
 
@@ -19,18 +19,19 @@ const SAMPLED: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Depth {
-    /// The ranks from 1 to this one.
+    /// The ranks from 1 to N.
     Ranks(u32),
-    /// The fewest whole ranks that hold this many rows, or all if there are fewer rows.
+    /// The fewest whole ranks that hold N rows, or all the ranks if there are fewer rows.
     Rows(usize),
 }
 
-/// The rank of each row, from 1. Rank 1 is the [`skyline`](crate::skyline), rank 2 that of the
-/// other rows, and so on. Equal rows share a rank.
+/// The rank of each row, from 1. Rank 1 is the [`skyline`](crate::skyline), rank 2 is the skyline
+/// of the other rows, and so on. Equal rows share a rank.
 ///
-/// `rows` holds them end to end. [`Dataset`](crate::Dataset) takes other shapes, and can stop after
-/// the first ranks. Up to three columns take a sort and a sweep. More take an index of all the rows, and on
-/// ordinary data little more time a row as the rows grow.
+/// `rows` holds the rows end to end. [`Dataset`](crate::Dataset) takes other shapes, and can stop
+/// after the first ranks. Up to three columns take a sort and a sweep. More columns take an index
+/// of all the rows, and on ordinary data the time for each row grows only slowly with the number of
+/// rows.
 ///
 /// ```
 /// use skyline_engine::{Column::{Max, Min}, ranks};
@@ -49,8 +50,8 @@ pub fn ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Er
     solve(Engine::new(), &relation.into(), rows)
 }
 
-/// [`ranks`], on the threads of the current rayon pool if there are more than three columns. It needs
-/// the `rayon` feature.
+/// [`ranks`], on the threads of the current rayon pool if there are more than three columns. This
+/// needs the `rayon` feature.
 ///
 /// # Errors
 /// As [`skyline`](crate::skyline).
@@ -113,7 +114,8 @@ pub(crate) fn first(
                 if enough <= tried || ranked.len() * space.width() == keys.len() {
                     break (ranked, enough);
                 }
-                // Where the rows at hand are enough, the whole ranks down to theirs are too.
+                // If enough rows were ranked, the whole ranks down to `enough` hold at least as
+                // many, so the next try is the last.
                 tried = if enough == u32::MAX { tried.saturating_mul(4) } else { enough };
             }
         }
@@ -122,10 +124,11 @@ pub(crate) fn first(
     ranked
 }
 
-/// The positions and ranks of all the keys down to rank `last`, and of some deeper ones.
+/// The positions and ranks of all the keys down to rank `last`, and of some deeper keys.
 ///
-/// A key is too deep if one that has that rank in a sample beats it. What beats any other key is
-/// not too deep either, so those keys have the same ranks among themselves as among all.
+/// A sample is ranked first. A key that is beaten by a key of rank `last` in the sample is too
+/// deep, and is dropped. No dropped key beats a remaining key, so the remaining keys have the same
+/// ranks among themselves as among all the keys.
 fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(usize, u32)> {
     let width = space.width();
     let key = |position: usize| &keys[position * width..][..width];
@@ -141,7 +144,7 @@ fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(us
     if barrier.is_empty() {
         return all(space, threads, keys).into_iter().enumerate().collect();
     }
-    // A key would be compared with every copy of itself.
+    // Remove duplicates from the barrier, or a key would be compared with every copy of itself.
     let sampled = |number: u32| key(barrier[number as usize].0 * SAMPLED);
     let mut distinct = in_key_order(barrier.len(), sampled);
     distinct.dedup_by_key(|number| sampled(*number));

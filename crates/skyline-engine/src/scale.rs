@@ -14,18 +14,22 @@ pub(crate) const BUCKETS: usize = 64;
 /// A lane's quartiles are taken from this many values.
 const SAMPLE: usize = 15;
 
-/// Values further than this many interquartile ranges below or above do not get to squeeze the
-/// rest. A long upper tail does little harm, since buckets can widen towards it.
+/// How many interquartile ranges the buckets may reach below the lower quartile and above the upper
+/// quartile, so that outliers do not squeeze the other values into a few buckets. A long upper tail
+/// does little harm, since buckets can widen towards it.
 const FENCES: (f64, f64) = (8.0, 1000.0);
 
-/// Where the median may lie in a lane's range, as a share of it, for buckets to double in width so
-/// many times from first to last. Rows that matter crowd at the good end, as do prices and delays.
+/// Pairs of a share and a number of octaves. The first pair applies for which the median lies
+/// beyond that share of the lane's range. The buckets then cover that many octaves, and double in
+/// width from each to the next. Rows that matter crowd at the good end, as prices and delays do.
 const OCTAVES: [(f64, u32); 4] = [(0.4, 1), (0.26, 2), (0.11, 4), (0.015, 8)];
 
-/// A scale is too coarse for some keys if more than one in this many shares a bucket with the last.
+/// A scale is too coarse for a list of keys if, averaged over the lanes, more than one key in N
+/// shares a bucket with the key before it.
 pub(crate) const CROWDED: usize = 20;
 
-/// A map for each lane. Values below its range get the first bucket, and those above it the last.
+/// For each lane, a map from values to buckets. Values below the lane's range get the first bucket,
+/// and values above it get the last.
 ///
 /// A value is moved linearly into the floats from 2 to 2^(octaves + 1). Its bucket is then six
 /// bits of that float, some from the exponent and the rest from the top of the fraction.
@@ -39,14 +43,15 @@ pub(crate) struct Scale {
 struct Quad {
     origins: [f64; QUAD],
     factors: [f64; QUAD],
-    /// The float that the origin is moved to, and the greatest float of the last bucket.
+    /// The float that each lane's origin is moved to. `ends` has the greatest float of the last
+    /// bucket.
     starts: [f64; QUAD],
     ends: [f64; QUAD],
     shifts: [u64; QUAD],
 }
 
 impl Scale {
-    /// A scale for some of a list of keys. With none, it is a guess.
+    /// Fits a scale to the keys that `list` selects. If the list is empty, the scale is arbitrary.
     pub(crate) fn fit(space: &Space, keys: &Keys, list: &[u32]) -> Self {
         let (mut low, mut high) =
             (vec![f64::INFINITY; space.stride()], vec![f64::NEG_INFINITY; space.stride()]);
@@ -92,7 +97,8 @@ impl Scale {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Buckets(u32);
 
-/// The lowest bit of a lane's bucket. The first lane's is then the offset of its bitmap as it stands.
+/// The position of the lowest bit of a lane's bucket in `Buckets`. Fields start at bit 6, so the
+/// first lane's field is already the byte offset of its 64-byte bitmap.
 const fn field(lane: usize) -> u32 {
     6 + 6 * (lane % QUAD) as u32
 }
@@ -115,11 +121,12 @@ pub(crate) fn collisions(buckets: &[Buckets], lanes: usize) -> usize {
             count += u32::from((a.0 ^ b.0) & field as u32 == 0);
         }
     }
-    // Lanes of padding always collide.
+    // Padding lanes always collide, so subtract them.
     count as usize - later.len() / quads * (quads * QUAD - lanes)
 }
 
-/// The buckets of a list of keys, on a scale that lasts for as long as it suits them.
+/// The buckets of a list of keys, with their scale. The scale is reused for later lists until it is
+/// too coarse for one.
 #[derive(Debug)]
 pub(crate) struct Located {
     pub(crate) scale: Arc<Scale>,
@@ -131,13 +138,14 @@ impl Located {
         Self { scale: Arc::new(Scale::fit(space, &space.keys(), &[])), buckets: Vec::new() }
     }
 
-    /// The buckets, if they are on this scale.
+    /// The buckets, or `None` if they were found on a different scale.
     #[inline(always)]
     pub(crate) fn on(&self, scale: &Arc<Scale>) -> Option<&[Buckets]> {
         Arc::ptr_eq(&self.scale, scale).then_some(&self.buckets)
     }
 
-    /// Finds the buckets of other keys.
+    /// Replaces the buckets by those of `keys`, fitting a new scale if the present one is too
+    /// coarse.
     pub(crate) fn update(&mut self, space: &Space, keys: &Keys) {
         if CROWDED * self.locate(space, keys) > (keys.len() + 2 * CROWDED) * space.lanes {
             let sample: Vec<u32> =
@@ -147,7 +155,7 @@ impl Located {
         }
     }
 
-    /// Returns the collisions.
+    /// Finds the buckets of `keys` on the present scale, and returns the number of collisions.
     fn locate(&mut self, space: &Space, keys: &Keys) -> usize {
         self.buckets.resize(keys.len() * space.stride() / QUAD, Buckets::default());
         specialize!(space.tuning.level, space.lanes, |simd, W| {
@@ -176,7 +184,7 @@ fn range(sample: &[f64], low: f64, high: f64) -> (f64, f64) {
 
 impl Quad {
     fn fit(&mut self, lane: usize, sample: &[f64], low: f64, high: f64) {
-        // Ties at the low end share one bucket on any scale, so they have no say.
+        // Ties at the low end share one bucket on any scale, so they are left out of the median.
         let above = &sample[sample.partition_point(|&value| value <= low)..];
         let median = above.get(above.len() / 2).map_or(1.0, |value| (value - low) / (high - low));
         let octaves = OCTAVES.iter().find(|(share, _)| median > *share).map_or(16, |found| found.1);

@@ -17,9 +17,9 @@ pub(crate) struct Life {
 struct Point {
     /// The row that expires first.
     first: Life,
-    /// Few points have copies, and the box keeps the others small.
+    /// The point's other rows. Few points have any, so the queue is boxed to keep a point small.
     copies: Option<Box<Queue<Life>>>,
-    /// When it wakes, if that is before its first row expires, and otherwise that expiry.
+    /// When the point wakes, if that is before its first row expires, and otherwise that expiry.
     /// [`NEVER`] in a vacant slot.
     alarm: Tick,
 }
@@ -37,12 +37,14 @@ impl Point {
     }
 }
 
-/// Points are known by their slots, which the index stores beside their keys.
+/// The rows and alarms of all the points. A point is identified by its slot, which the index stores
+/// beside its key.
 #[derive(Debug)]
 pub(crate) struct Schedule {
     points: Vec<Point>,
     vacant: Vec<u32>,
-    /// Alarms are not cancelled. One counts only if its point still expects that tick.
+    /// Alarms are never cancelled. An alarm is stale, and ignored, unless its tick equals its
+    /// point's `alarm`.
     alarms: Alarms,
     due: Vec<Alarm>,
     rows: usize,
@@ -73,14 +75,15 @@ impl Schedule {
         self.points[slot as usize].rows()
     }
 
-    /// When a point will enter the skyline, unless it is there already.
+    /// When a point will enter the skyline, or `None` if it is a member already.
     #[inline]
     pub(crate) fn wake(&self, slot: u32) -> Option<Tick> {
         let point = &self.points[slot as usize];
         point.is_asleep().then_some(point.alarm)
     }
 
-    /// Adds a point with one row. It is a member unless it has a `wake`, which is before its expiry.
+    /// Adds a point with one row, and returns its slot. The point is a member if `wake` is `None`.
+    /// Otherwise `wake` must be before the row's expiry.
     #[inline]
     pub(crate) fn add(&mut self, row: Life, wake: Option<Tick>) -> u32 {
         let point = Point { first: row, copies: None, alarm: wake.unwrap_or(row.expiry) };
@@ -100,7 +103,8 @@ impl Schedule {
         slot
     }
 
-    /// Adds a row to a point, unless the row would expire before the point wakes.
+    /// Adds a row to a point and returns true, unless the row would expire by the time the point
+    /// wakes.
     pub(crate) fn add_copy(&mut self, slot: u32, row: Life) -> bool {
         let point = &mut self.points[slot as usize];
         let is_asleep = point.is_asleep();
@@ -125,7 +129,8 @@ impl Schedule {
         }
     }
 
-    /// A slot that is used again for the same tick has two alarms that count, of which one stays.
+    /// Drops stale alarms, and also duplicates: a slot that is reused with the same tick has two
+    /// valid alarms.
     #[cold]
     fn drop_cancelled_alarms(&mut self) {
         let mut seen = vec![false; self.points.len()];
@@ -189,7 +194,7 @@ impl Schedule {
 
 #[cfg(test)]
 impl Schedule {
-    /// `indexed` has the slot and the expiry of each live point of the index.
+    /// Checks the schedule against `indexed`, the slot and expiry of each live point of the index.
     pub(crate) fn audit(&self, indexed: impl Iterator<Item = (u32, Tick)>, clock: Tick) {
         let (alarms, mut slots, mut rows) = (self.alarms.audit(), self.vacant.clone(), 0);
         for (slot, expiry) in indexed {

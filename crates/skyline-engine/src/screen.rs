@@ -7,11 +7,13 @@ use crate::guards::Guards;
 use crate::keys::{Keys, Space};
 use crate::simd::{known, specialize};
 
-/// With no guards yet, this many rows go one by one, to make guards for the rest of their chunk.
+/// If there are no guards yet, this many rows are tested one by one, to become guards for the rest
+/// of their chunk.
 const SCOUTS: u32 = 6;
 
 /// How many of a chunk's rows are offered a place among the guards. An offer costs as much as
-/// several rows that get through, so there are more while guards are new or few rows get through.
+/// several rows that get through. So `EAGER_OFFERS` applies only in a pass's `FIRST_CHUNKS`, while
+/// the guards are new, or when few rows get through.
 const OFFERS: u32 = 3;
 const EAGER_OFFERS: u32 = 8;
 const FIRST_CHUNKS: usize = 6;
@@ -32,7 +34,7 @@ pub(crate) enum Pass {
 /// The rows that got past the guards.
 #[derive(Debug)]
 pub(crate) struct Passed {
-    /// Their positions among the rows that were screened.
+    /// The rows' positions among the rows that were screened.
     pub(crate) rows: Vec<u32>,
     pub(crate) keys: Keys,
 }
@@ -47,10 +49,12 @@ impl Passed {
         self.keys.clear();
     }
 
-    /// Adds the rows that no guard beats. Rows become guards for those after them in the pass, with
-    /// the `expiry` of their position. Returns false, and stops, if a key holds NaN.
+    /// Adds the rows that the guards do not stop. Some of them become guards for the rest of the
+    /// pass, and `expiry` gives their expiries by position. Returns false, and stops, if a key
+    /// holds NaN.
     ///
-    /// No guard beats a NaN, so looking for one costs next to nothing here.
+    /// No guard beats a key that holds NaN, so only the rows that get through need checking for it,
+    /// which costs next to nothing.
     pub(crate) fn screen(
         &mut self,
         space: &Space,

@@ -1,4 +1,4 @@
-//! The first half of a join, in which a batch's rows meet each other.
+//! The first half of a join, in which a batch's rows are compared with each other.
 
 use skyline_core::algorithm::Run;
 use skyline_core::{NEVER, Tick};
@@ -32,8 +32,9 @@ impl SelfJoin {
         }
     }
 
-    /// Lists the rows of a run that may show on the skyline before a younger one beats them, and
-    /// those that no younger one beats. Returns false on a NaN, or if a sweep exceeds its limit.
+    /// Fills `newcomers` with the rows of a run that may be on the skyline before a younger row
+    /// beats them, and the rows that no younger row beats. Returns false on a NaN, or if a sweep
+    /// exceeds its budget of false hits.
     pub(crate) fn of_run(
         &mut self,
         space: &Space,
@@ -48,7 +49,8 @@ impl SelfJoin {
         guards.recentre(keys);
         forward.clear();
         backward.clear();
-        // Where nothing expires, a row that an older one beats is not worth keeping either.
+        // If nothing expires, a row that an older row beats can never enter, so no backward sweep
+        // is needed.
         let is_endless = run.entry(0).expiry == NEVER;
         let pass = if is_endless { Pass::Forward } else { Pass::ForwardSaving };
         let mut is_swept =
@@ -71,7 +73,7 @@ impl SelfJoin {
         if is_swept {
             self.merge(run, is_endless, newcomers);
         } else {
-            // Some guards are rows that have now not arrived after all.
+            // The run is not taken, so drop the guards: some may be rows of this run.
             guards.clear();
         }
         is_swept
@@ -109,7 +111,8 @@ impl SelfJoin {
         kept.for_each(|survivor| list(backward, survivor, survivor.beaten_by, None));
     }
 
-    /// Lists the waiting rows that no longer-lived one beats. Returns false if a sweep exceeds its limit.
+    /// Fills `newcomers` with the waiting rows that no longer-lived row beats. Returns false if the
+    /// sweep exceeds its budget of false hits.
     pub(crate) fn of_epoch(
         &mut self,
         space: &Space,

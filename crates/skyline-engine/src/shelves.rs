@@ -18,16 +18,17 @@ pub(crate) struct Shelf {
     rows: Vec<Life>,
     /// The least value in each lane.
     low: Vec<f64>,
-    /// A lane in which the rows' categories differ. The corner then stands for none of them.
+    /// A partially ordered lane in which the rows differ. If there is one, `low` cannot stand for
+    /// the rows, and the shelf has no corner.
     mixed: Option<usize>,
-    /// Half of the rows expire by then.
+    /// The median expiry of the rows.
     half_life: Tick,
-    /// How often it has been put aside as it is.
+    /// How many times the shelf has been set aside since it was built.
     moves: usize,
 }
 
 impl Shelf {
-    /// `None` if there are no rows.
+    /// A shelf of these rows, or `None` if there are no rows.
     pub(crate) fn new(space: &Space, keys: Keys, rows: Vec<Life>) -> Option<Self> {
         let mut low = keys.iter().next()?.to_vec();
         keys.iter().for_each(|key| lower(&mut low, key));
@@ -45,8 +46,9 @@ impl Shelf {
         self.keys.iter().zip(self.rows.iter().copied())
     }
 
-    /// Whether it has moved once for each of its rows. A merged shelf may need halving
-    /// again at once, if its parts lie behind different rows, so only its moves can pay for that.
+    /// Whether the shelf may be merged: it must have moved once for each of its rows. A merged
+    /// shelf may need halving again at once, if different rows beat its parts, and the moves
+    /// amortise that cost.
     fn is_ripe(&self) -> bool {
         self.moves >= self.len()
     }
@@ -85,7 +87,8 @@ impl Shelf {
 /// Shelves by the tick until which all their rows are beaten.
 #[derive(Debug, Default)]
 pub(crate) struct Shelves {
-    /// Those that are not yet ripe, and those that are and wait for one of their size.
+    /// For each tick, the shelves that are not yet ripe, and the ripe shelves that wait to merge
+    /// with one of their size.
     by_due: BTreeMap<Tick, [Vec<Shelf>; 2]>,
     rows: usize,
 }
@@ -106,7 +109,8 @@ impl Shelves {
         self.by_due.first_key_value().map_or(skyline_core::NEVER, |(&due, _)| due)
     }
 
-    /// Sets a shelf aside. Ripe shelves of about one size merge, so that each tick comes to have only a few.
+    /// Sets a shelf aside until `due`. Ripe shelves of about the same size merge, so that each tick
+    /// ends up with only a few shelves.
     pub(crate) fn put(&mut self, space: &Space, due: Tick, shelf: Shelf) {
         let live = if shelf.half_life <= due {
             shelf.select(space, 0..shelf.len(), due)
@@ -131,7 +135,7 @@ impl Shelves {
         }
     }
 
-    /// The shelves of the earliest tick, if that is `now` or before.
+    /// Removes and returns the shelves of the earliest tick, if that tick is `now` or before.
     pub(crate) fn take_due(&mut self, now: Tick) -> Option<Vec<Shelf>> {
         let [mut shelves, ripe] =
             self.by_due.first_entry().filter(|entry| *entry.key() <= now)?.remove();

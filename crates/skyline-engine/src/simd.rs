@@ -1,7 +1,8 @@
 //! Compiles each kernel once for every instruction set and small width.
 
-/// Evaluates a kernel with a SIMD token and a constant `W`. `W` is the width where unrolling pays,
-/// and otherwise 0. Processors older than AVX2 get only the general form, to keep builds short.
+/// Evaluates a kernel with a SIMD token and a constant `W`. `W` is the width if that is 2 to 8,
+/// where unrolling pays, and otherwise 0. Processors older than AVX2 always get `W = 0`, to keep
+/// builds short.
 macro_rules! specialize {
     ($level:expr, $width:expr, |$simd:ident, $W:ident| $kernel:expr) => {{
         let level: fearless_simd::Level = $level;
@@ -32,7 +33,7 @@ macro_rules! specialize {
 }
 pub(crate) use specialize;
 
-/// The width, as a constant where [`specialize`] gave one.
+/// The width: the constant `W` if [`specialize`] gave one, and otherwise the run-time `width`.
 #[inline(always)]
 pub(crate) fn known<const W: usize>(width: usize) -> usize {
     if W == 0 { width } else { W }
@@ -49,7 +50,7 @@ pub(crate) fn bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
     })
 }
 
-/// As `Vec::retain`, without a branch that would be a coin toss.
+/// As `Vec::retain`, but with no branch on `keep`, which would be unpredictable.
 #[inline(always)]
 pub(crate) fn retain(list: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
     let (items, mut count) = (list.as_mut_slice(), 0);
@@ -61,7 +62,7 @@ pub(crate) fn retain(list: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
     list.truncate(count);
 }
 
-/// Copies items to `sorted`, which is as long, in order of their buckets and otherwise as they were.
+/// A stable counting sort of `items` by bucket into `sorted`, which must have the same length.
 #[inline]
 pub(crate) fn counting_sort<T: Copy>(
     items: &[T],

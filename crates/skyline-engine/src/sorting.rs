@@ -2,11 +2,11 @@
 
 use crate::keys::place_among_floats;
 
-/// The numbers below `count`, in order of their keys, lane by lane. That puts each key before all that
-/// it beats, and equal keys side by side.
+/// The numbers below `count`, in lexicographic order of their keys. That puts each key before all
+/// the keys that it beats, and equal keys side by side.
 ///
-/// Integers sort several times as fast as keys do. So each number shares an integer with the
-/// leading bits of its key's first lane, and only the keys that tie in those bits are compared.
+/// Integers sort several times as fast as keys do. So each number is packed into an integer with
+/// the leading bits of its key's first lane, and only the keys that tie in those bits are compared.
 #[inline]
 pub(crate) fn in_key_order<'a>(count: usize, key: impl Fn(u32) -> &'a [f64]) -> Vec<u32> {
     let numbers = 0..u32::try_from(count).expect("there are fewer than 2^32 rows");
@@ -23,7 +23,8 @@ pub(crate) fn in_key_order<'a>(count: usize, key: impl Fn(u32) -> &'a [f64]) -> 
     sorted.into_iter().map(|packed| (packed & mask) as u32).collect()
 }
 
-/// The last number for which a test holds, if it holds from `first` up to some number and never after.
+/// An exponential search for the last number for which `holds` is true. It must be true from
+/// `first` up to some number and never after, and is not called for `first` itself.
 #[inline(always)]
 pub(crate) fn last_that_holds(first: u32, mut holds: impl FnMut(u32) -> bool) -> u32 {
     let (mut last, mut step) = (first, 1);

@@ -1,8 +1,9 @@
 //! The skyline of a sequence of rows as it grows from one end, with nothing expiring.
 //!
-//! A *survivor* is a row that no earlier row of the sweep beats. For each, the sweep finds the first
-//! later row that beats it. Run forward over a batch, that gives the rows that can show on the skyline
-//! and when they leave. Run backward, it gives the rows worth keeping and when they may enter.
+//! A *survivor* is a row that no earlier row of the sweep beats. For each survivor, the sweep finds
+//! the first later row that beats it. Run forward over a batch, that gives the rows that can be on
+//! the skyline and when they leave. Run backward, it gives the rows worth keeping and when they may
+//! enter.
 
 use crate::bitmaps::Selection;
 use crate::block::{Block, Work};
@@ -12,13 +13,13 @@ use crate::screen::Passed;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Survivor {
-    /// Its position among the rows that were swept.
+    /// The survivor's position among the rows that were screened for the sweep.
     pub(crate) row: u32,
-    /// The number of its key.
+    /// The index of the survivor's key in `Sweep::passed`.
     key: u32,
-    /// The number of the last survivor's key that equals its own.
+    /// The `key` of the last survivor whose key is equal, so that equal survivors share a class.
     pub(crate) class: u32,
-    /// The position of the first row after it in the sweep that beats it.
+    /// The position of the first later row of the sweep that beats the survivor.
     pub(crate) beaten_by: Option<u32>,
 }
 
@@ -27,7 +28,7 @@ pub(crate) struct Sweep {
     /// The rows to sweep, in the order of the sweep.
     pub(crate) passed: Passed,
     located: Located,
-    /// The numbers of the survivors' keys, in the order of the sweep.
+    /// The indices of the survivors' keys in `passed`, in the order of the sweep.
     survivors: Vec<u32>,
     /// For each key, its class and the row that beats it.
     fates: Vec<(u32, Option<u32>)>,
@@ -50,7 +51,7 @@ impl Sweep {
         }
     }
 
-    /// In the order of the sweep.
+    /// The survivors, in the order of the sweep.
     pub(crate) fn survivors(&self) -> impl DoubleEndedIterator<Item = Survivor> {
         self.survivors.iter().map(|&key| {
             let (class, beaten_by) = self.fates[key as usize];
@@ -75,7 +76,7 @@ impl Sweep {
 
     /// Finds the survivors among the rows that have passed the guards.
     ///
-    /// It gives up, and returns false, once it has had more false hits than `budget`.
+    /// Gives up, and returns false, once there have been more false hits than `budget`.
     pub(crate) fn resolve(&mut self, space: &Space, budget: usize) -> bool {
         self.located.update(space, &self.passed.keys);
         self.work.successions.clear();
@@ -86,7 +87,7 @@ impl Sweep {
             if self.used == 0 || capacity - self.blocks[self.used - 1].len() <= capacity / 16 {
                 self.open_block(space);
             }
-            // Early rounds are short, since there is little yet to turn their rows away.
+            // Early rounds are short, since there are few survivors yet to filter their rows.
             let room = capacity - self.blocks[self.used - 1].len();
             let end = self.passed.rows.len().min(start + room.min(start.max(capacity / 4)));
             lists[0].clear();
@@ -105,7 +106,7 @@ impl Sweep {
                 if is_equal { (next, None) } else { (key, Some(self.passed.rows[next as usize])) };
             self.fates[key as usize] = fate;
         }
-        // A row that a copy succeeds shares the fate of that copy.
+        // A row that was replaced by a later equal row takes that row's class and dominator.
         for &key in self.survivors.iter().rev() {
             self.fates[key as usize] = self.fates[self.fates[key as usize].0 as usize];
         }
@@ -120,7 +121,8 @@ impl Sweep {
         self.used += 1;
     }
 
-    /// Takes the rows of the first list, for all of which the last block has room.
+    /// Sweeps the rows in `round`, for all of which the last block has room. `next` is scratch
+    /// memory.
     fn play_round(&mut self, space: &Space, [round, next]: &mut [Vec<u32>; 2]) {
         let Self { passed: Passed { keys, .. }, located, blocks, work, .. } = self;
         let all = Selection { keys, list: &[], located: Some(located) };

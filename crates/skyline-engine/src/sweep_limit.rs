@@ -1,8 +1,8 @@
 //! How many rows to sweep at once.
 //!
-//! A sweep compares each row with all the unbeaten ones, which is fast only while bitmaps rule most
+//! A sweep compares each row with all the unbeaten rows, which is fast only while bitmaps rule most
 //! pairs out. Where they do not, as on one long front in two columns, shorter sweeps leave more of
-//! the work to the index, whose leaves each have a scale of their own.
+//! the work to the index, whose leaves can each have a scale of their own.
 
 use crate::tuning::Tuning;
 
@@ -13,7 +13,7 @@ const FALSE_HITS: usize = 24;
 pub(crate) struct SweepLimit {
     /// The most rows that the next sweep should take.
     pub(crate) rows: usize,
-    /// A sweep this short is never given up.
+    /// A sweep of at most this many rows is never given up.
     least: usize,
 }
 
@@ -22,12 +22,13 @@ impl SweepLimit {
         Self { rows: usize::MAX, least: tuning.block as usize }
     }
 
-    /// The false hits that a sweep of so many rows may have.
+    /// How many false hits a sweep of `rows` rows may have before it is given up.
     pub(crate) fn budget(&self, rows: usize) -> usize {
         if rows <= self.least { usize::MAX } else { FALSE_HITS.min(self.least / 8) * rows }
     }
 
-    /// Takes note of how a sweep went. Doubling its rows would double the false hits of each.
+    /// Adjusts the limit after a sweep. The limit doubles only if there is ample budget to spare,
+    /// since twice the rows would have twice the false hits for each row.
     pub(crate) fn learn(&mut self, rows: usize, false_hits: usize) {
         if false_hits > self.budget(rows) {
             self.rows = self.least.max(rows / 4);

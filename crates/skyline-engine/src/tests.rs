@@ -156,7 +156,8 @@ fn every_structure_keeps_its_invariants() {
     suite().rows(100).cases(40).check(flat).unwrap();
 }
 
-/// Brute force is too slow for streams this long, and single pushes are held to it above.
+/// Brute force is too slow for streams this long, so the oracle is single pushes, which the
+/// conformance tests compare with brute force.
 #[test]
 fn long_batches_give_the_changes_of_single_pushes() {
     let engine = Engine { threads: THREADS, ..Engine::new() };
@@ -294,8 +295,8 @@ fn too_many_columns_are_refused() {
     assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64); use naive");
 }
 
-/// Counts work rather than timing it: a row that woke whenever some witness expired would take
-/// thousands of searches here.
+/// Counts searches rather than timing them. If a row woke whenever any row that beats it expired,
+/// each row would take thousands of searches here.
 #[test]
 fn worsening_rows_do_not_wake_again_and_again() {
     for distribution in [Distribution::Chain, Distribution::Worsening] {

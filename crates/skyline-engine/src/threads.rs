@@ -17,12 +17,13 @@ impl Threads {
         }
     }
 
-    /// These threads if the work is large enough to share, and otherwise one.
+    /// `self` if the work is large enough to share, and otherwise `One`.
     pub(crate) fn only_if(self, is_large: bool) -> Self {
         if is_large && self.count() > 1 { self } else { Self::One }
     }
 
-    /// Moves work that forks several times into the pool, so that it waits for a thread only once.
+    /// Runs `work` inside the pool, so that work which forks several times waits for a thread only
+    /// once.
     pub(crate) fn enter<T: Send>(self, work: impl FnOnce() -> T + Send) -> T {
         match self {
             Self::One => work(),

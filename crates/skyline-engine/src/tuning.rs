@@ -20,9 +20,9 @@ pub(crate) struct Tuning {
     pub(crate) least_join: u32,
     /// Fewer rows than this are not worth turning into a chunk, or sweeping.
     pub(crate) least_chunk: u32,
-    /// The rows of a shelf this small arrive again one by one.
+    /// A due shelf of at most this many rows is not halved: its rows are inserted again one by one.
     pub(crate) least_shelf: u32,
-    /// The most nodes in a bundle at the foot of a tree.
+    /// The most children of a bundle at the lowest level of a tree of bundles.
     pub(crate) bundle: u32,
 }
 

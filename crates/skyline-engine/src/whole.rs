@@ -1,7 +1,8 @@
-//! The skyline of rows that are all at hand.
+//! The skyline of a static set of rows.
 //!
-//! Rows are read in rounds that grow. Guards and the skyline of the earlier rounds turn most of a
-//! round's rows away. The rest are packed into an index, and each looks there for a row that beats it.
+//! Rows are read in rounds of growing size. Guards and the skyline of the earlier rounds filter out
+//! most of a round's rows. The rest are packed into an index, which each of them then searches for
+//! a row that beats it.
 
 use skyline_core::{Column, Error, NEVER, Relation};
 
@@ -21,17 +22,18 @@ const ANY: Search = Search { wake: 0, enough: 1 };
 /// A round has this many times the rows of all the rounds before it.
 const GROWTH: usize = 3;
 
-/// The most points that are remembered by hash.
+/// The most entries in the hash table that finds duplicate keys.
 const RECENT: usize = 1 << 15;
 
-/// Rows go down the index this many at a time, so that each leaf serves many while it is in the cache.
+/// Rows go down the index this many at a time, so that each leaf serves many queries while it is in
+/// the cache.
 pub(crate) const QUERIES: usize = 16_384;
 
 /// The positions, from 0 and in order, of the rows that no other row beats.
 ///
-/// `rows` holds them end to end, and [`Dataset`](crate::Dataset) takes other shapes. Equal rows all
-/// stay. A small skyline costs little more than reading the rows; a large one also takes memory for
-/// a copy of those that come near it.
+/// `rows` holds the rows end to end, and [`Dataset`](crate::Dataset) takes other shapes. Equal rows
+/// all stay. A small skyline costs little more than reading the rows. A large skyline also takes
+/// memory for a copy of the rows that come near it.
 ///
 /// ```
 /// use skyline_engine::{Column::{Max, Min}, skyline};
@@ -42,7 +44,7 @@ pub(crate) const QUERIES: usize = 16_384;
 /// ```
 ///
 /// # Errors
-/// The [`Engine`] cannot take the relation, or a row is short or holds a value that its column
+/// The [`Engine`] does not support the relation, or a row is short or holds a value that its column
 /// cannot take.
 pub fn skyline(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<usize>, Error> {
     solve(Engine::new(), &relation.into(), rows)
@@ -63,7 +65,8 @@ pub(crate) fn solve(
     rows: &[f64],
 ) -> Result<Vec<usize>, Error> {
     let space = engine.space_at_hand(relation)?;
-    // Checking them all again gives the error its true position.
+    // On an invalid row, validate all the rows again, so that the error names the row's position in
+    // the whole input.
     positions(&space, engine.threads, Layout::Rows(rows))
         .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
@@ -80,7 +83,7 @@ impl Engine {
     }
 }
 
-/// `None` if a row is invalid.
+/// The positions of the skyline's rows, in order, or `None` if a row is invalid.
 pub(crate) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
     let piece = (rows.values() / space.width() / 256)
         .next_multiple_of(CHUNK)
@@ -115,20 +118,20 @@ pub(crate) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Op
     Some(positions)
 }
 
-/// The numbers below `count`, in an order of which every start is spread evenly. A file that is
-/// sorted worst first then gives as good a filter as any other.
+/// The numbers below `count` in bit-reversed order, in which every prefix is spread evenly. So the
+/// early rounds give a good filter even if the input is sorted worst first.
 fn scattered(count: usize) -> impl Iterator<Item = usize> {
     let bits = count.next_power_of_two().ilog2();
     let reversed = move |number: usize| number.reverse_bits().unbounded_shr(usize::BITS - bits);
     (0..1 << bits).map(reversed).filter(move |&number| number < count)
 }
 
-/// One thread's means of turning rows away.
+/// One thread's guards and buffers for filtering out beaten rows.
 struct Filter {
     guards: Guards,
     chunks: Chunks,
     buffer: Vec<f64>,
-    /// The rows that got past the guards, and have yet to meet the index.
+    /// The rows that got past the guards, and have yet to be looked up in the index.
     passed: Passed,
     positions: Vec<usize>,
 }
@@ -144,7 +147,8 @@ impl Filter {
         }
     }
 
-    /// The keys and positions of the rows, in some pieces, that neither guards nor `front` beat.
+    /// Filters the pieces of `piece` rows that begin at `starts`. Returns the keys and positions of
+    /// the rows that neither the guards nor `front` beat, or `None` if a row is invalid.
     fn pass(
         &mut self,
         space: &Space,
@@ -174,7 +178,8 @@ impl Filter {
         recentre: bool,
     ) -> Option<()> {
         let Self { guards, chunks, buffer, passed, positions } = self;
-        // The screen itself spots NaN, which is all that can be wrong with a plain row.
+        // If every column is `Min`, the values are keys already and only NaN is invalid. The screen
+        // detects NaN itself, so such rows skip validation.
         let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
         let keys = if is_plain && values.len().is_multiple_of(space.width()) {
             values
@@ -214,13 +219,15 @@ pub(crate) fn unbeaten(space: &Space, index: &Index, keys: &Keys) -> Vec<u32> {
 
 /// The rows that nothing is yet known to beat.
 struct Contenders {
-    /// Copies share a point, or each would be compared with all the others. A tag's slot is the
-    /// point's number.
+    /// The rows' keys. Equal rows share a point, or each would be compared with all the others. A
+    /// tag's slot is the point's index in this list.
     points: Points,
-    /// The points before this one are the skyline of the earlier rounds, and beat none of the others.
+    /// How many points, at the start of `points`, are the skyline of the earlier rounds. They beat
+    /// none of the later points.
     settled: usize,
-    /// By hash, the last point of each hash and some more bits of the hash. It misses a few copies,
-    /// but never the many of a common key, and it stays in the cache.
+    /// A direct-mapped hash table that finds duplicate keys. An entry has more bits of the hash, as
+    /// a check, and the last point that hashed there. The table misses a few duplicates, but never
+    /// the many of a common key, and it stays in the cache.
     recent: Vec<(u32, u32)>,
     /// Each row's point and position.
     rows: Vec<(u32, usize)>,
@@ -253,7 +260,8 @@ impl Contenders {
     fn settle(&mut self, space: &Space, threads: Threads) {
         let index = Index::packed(space, &self.points, self.settled, threads);
         let earlier = std::mem::replace(&mut self.points, Points::new(space));
-        // Points ask leaf by leaf, so that those which ask together need the same few leaves.
+        // Query in the order of the leaves, so that the points of one share need the same few
+        // leaves.
         let settled = earlier.keys.iter().zip(earlier.tags.iter().copied()).take(self.settled);
         let in_order: Vec<(&[f64], Tag)> = settled.chain(index.points()).collect();
         // A share that is small beside the index would bring few queries to each leaf.

@@ -3,10 +3,10 @@
 use super::nodes::{Kind, Nodes};
 use crate::keys::{Keys, Space, lower};
 
-/// The lane to cut at is chosen by this many keys.
+/// The lane to split on is chosen from a sample of this many keys.
 const SAMPLE: usize = 8;
 
-/// A node, the number of its key's copy, and its value in the lane that is being cut.
+/// A node, the index of its key in `Bundler::keys`, and its value in the lane that is being split.
 #[derive(Clone, Copy)]
 struct Item {
     value: f64,
@@ -17,12 +17,14 @@ struct Item {
 struct Bundler<'a> {
     space: &'a Space,
     nodes: &'a mut Nodes,
-    /// The nodes lie all over memory, so each level of the tree reads these copies of their keys.
+    /// Copies of the nodes' keys, side by side. Each level of the tree reads them, and the
+    /// originals are scattered in memory.
     keys: Keys,
     corner: Vec<f64>,
 }
 
-/// Replaces a list of nodes that have no witness by a few that hold them all.
+/// Replaces a list of nodes that have no witness by the few top nodes of a tree that holds them
+/// all.
 pub(super) fn bundle(space: &Space, nodes: &mut Nodes, list: &mut Vec<u32>) {
     let mut keys = space.keys();
     keys.reserve(list.len());
@@ -51,7 +53,8 @@ impl Bundler<'_> {
         }
     }
 
-    /// The first lane in which a sample differs: a partial order's, or else one from `first_lane` on and round.
+    /// The first lane in which a sample of the items differs. Partially ordered columns are tried
+    /// first, and then all columns in rotation from `first_lane`.
     fn lane_to_cut(&self, items: &[Item], first_lane: usize) -> usize {
         let (width, value) =
             (self.space.width(), |item: &Item, lane: usize| self.keys.get(item.key as usize)[lane]);
@@ -63,7 +66,9 @@ impl Bundler<'_> {
             .unwrap_or(first_lane % width)
     }
 
-    /// Hangs two or more nodes on a new bundle. No corner stands for rows of several categories.
+    /// Hangs the nodes on a new bundle, and returns the bundle. Returns `None` if there are fewer
+    /// than two nodes, or if they differ in a partially ordered column, since no corner can stand
+    /// for several categories.
     fn tie(&mut self, children: &[u32]) -> Option<u32> {
         let Self { space, nodes, corner, .. } = self;
         let [first, _, ..] = *children else { return None };

@@ -7,13 +7,14 @@ use crate::keys::{Space, sized};
 use crate::simd::specialize;
 use crate::threads::Threads;
 
-/// The list holds one part in this many of the longest flat list.
+/// The members move to an index once they exceed 1/N of `Tuning::flat`.
 const LIST_SHARE: usize = 8;
 
-/// A tag's slot is its point's node.
+/// The roots of a forest, searchable by key. Each tag's slot is the number of the member's node.
 #[derive(Debug)]
 pub(super) struct Members {
-    /// All the members until there is an index, and then the one that is being added.
+    /// All the members, until there is an index. After that, only a buffer for the member that is
+    /// being added.
     list: Points,
     index: Option<Box<Index>>,
     victims: Vec<Victim>,
@@ -106,7 +107,7 @@ impl Members {
 
 #[cfg(test)]
 impl Members {
-    /// Returns their nodes.
+    /// Checks the index and the members' keys, and returns the members' nodes.
     pub(super) fn audit(&self, space: &Space, nodes: &super::Nodes) -> Vec<u32> {
         self.index.iter().for_each(|index| index.audit(space));
         let listed = self.list.keys.iter().zip(self.list.tags.iter().copied());

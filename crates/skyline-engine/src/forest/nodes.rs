@@ -1,7 +1,7 @@
 //! The nodes of a forest.
 //!
-//! Nodes lie all over memory, so what counts is how few of them an operation reads. A beaten row
-//! that is removed stays where it hangs, as a bundle, until the garbage is collected.
+//! Nodes are scattered in memory, so an operation is fast only if it reads few of them. A beaten
+//! row that is removed stays where it hangs, as a bundle, until the next garbage collection.
 
 use smallvec::SmallVec;
 
@@ -14,11 +14,12 @@ pub(super) enum Kind {
     Point,
     /// A row with the key of a point. It has no witness and no children.
     Copy,
-    /// No row, but a key that beats or equals all its children.
+    /// A node that is not a row. Its key beats or equals the keys of all its children.
     Bundle,
 }
 
-/// What removing a row must know. The marks of all the nodes fit in the cache, unlike the nodes.
+/// The facts about a node that a removal needs. They are stored apart because the marks of all the
+/// nodes fit in the cache, and the nodes do not.
 #[derive(Clone, Copy, Debug)]
 struct Mark {
     kind: Kind,
@@ -32,7 +33,8 @@ pub(super) type Children = SmallVec<[u32; 4]>;
 #[derive(Debug)]
 struct Node {
     children: Children,
-    /// Its neighbours in the ring of the rows that share its key.
+    /// With `next`, the node's neighbours in the circular list (the ring) of rows that share its
+    /// key.
     previous: u32,
     next: u32,
     label: u32,
@@ -119,7 +121,7 @@ impl Nodes {
         }
     }
 
-    /// Gives a node more children. The shorter of the two lists is the one that is copied.
+    /// Gives a node more children. Only the shorter of the two lists is copied.
     fn adopt(&mut self, node: u32, mut children: Children) {
         let own = &mut self.nodes[node as usize].children;
         if own.len() < children.len() {
@@ -129,7 +131,7 @@ impl Nodes {
         self.marks[node as usize].has_children = !own.is_empty();
     }
 
-    /// Hangs a node that has no witness on one.
+    /// Makes `node`, which has no witness yet, a child of `witness`.
     #[inline]
     pub(super) fn hang(&mut self, node: u32, witness: u32) {
         self.nodes[witness as usize].children.push(node);
@@ -156,7 +158,8 @@ impl Nodes {
         self.marks[first as usize].has_copies = first != second;
     }
 
-    /// Makes a point that has no witness, and its copies, copies of an equal one.
+    /// Turns `point`, which has no witness, and its copies into copies of the point `equal`, which
+    /// adopts its children.
     pub(super) fn merge(&mut self, point: u32, equal: u32) {
         self.marks[point as usize].kind = Kind::Copy;
         let children = self.take_children(point);
@@ -165,7 +168,8 @@ impl Nodes {
         self.tie(equal, point);
     }
 
-    /// Takes a row out of its ring of copies, and returns the next row there, if it had any.
+    /// Takes a row out of its ring of copies. Returns the next row of the ring, or `None` if the
+    /// row had no copies.
     #[inline]
     fn leave_copies(&mut self, row: u32) -> Option<u32> {
         self.marks[row as usize].has_copies.then(|| {
@@ -180,7 +184,7 @@ impl Nodes {
         self.free(copy);
     }
 
-    /// If a member has copies, frees it and returns the one that takes its place.
+    /// If a member has copies, frees the member and returns the copy that takes its place.
     #[inline]
     pub(super) fn hand_over_to_copy(&mut self, member: u32) -> Option<u32> {
         let heir = self.leave_copies(member)?;
@@ -190,7 +194,8 @@ impl Nodes {
         Some(heir)
     }
 
-    /// Turns a beaten point into a bundle of its children, and of one of its copies.
+    /// Removes a beaten point by turning it into a bundle of its children. If it has copies, one of
+    /// them becomes a point and hangs on that bundle.
     #[inline]
     pub(super) fn remove_beaten(&mut self, point: u32) {
         self.marks[point as usize].kind = Kind::Bundle;
@@ -219,14 +224,15 @@ impl Nodes {
                 self.adopt(parent, children);
             }
         }
-        // New nodes are written faster in order than all over memory.
+        // Sort the free list, since new nodes are written faster in address order than at random.
         let mut is_vacant = vec![false; self.nodes.len()];
         self.vacant.drain(..).for_each(|node| is_vacant[node as usize] = true);
         self.vacant.extend(0..self.nodes.len() as u32);
         retain(&mut self.vacant, |node| is_vacant[node]);
     }
 
-    /// Frees the empty bundles in a list of nodes that have no witness. No branch: it would be a coin toss.
+    /// Frees the empty bundles in a list of nodes that have no witness, and removes them from the
+    /// list. The loop has no branch, since it would be unpredictable.
     #[inline]
     pub(super) fn free_empty_bundles(&mut self, list: &mut Children) {
         let (nodes, mut kept) = (list.as_mut_slice(), 0);
@@ -239,8 +245,8 @@ impl Nodes {
         list.truncate(kept);
     }
 
-    /// Frees a node, and the only child below it, for as long as that is a needless bundle.
-    /// Returns the node that is left in its place.
+    /// While `node` is a bundle of fewer than two children, frees it and moves on to its child.
+    /// Returns the node that takes the original's place, or `None` if nothing is left.
     #[inline]
     fn dissolve(&mut self, mut node: u32) -> Option<u32> {
         while self.is_empty_bundle(node)

@@ -18,7 +18,7 @@ impl Index {
         );
     }
 
-    /// Returns the keys below a node.
+    /// Checks a subtree, adds its nodes to `seen`, and returns its keys.
     fn audit_below(&self, space: &Space, node: usize, seen: &mut Vec<usize>) -> Vec<&[f64]> {
         seen.push(node);
         let (own, mut keys) = (&self.nodes[node], Vec::new());

@@ -8,13 +8,13 @@ use crate::keys::{Keys, Space, lower, raise};
 use crate::scale::Scale;
 use crate::threads::Threads;
 
-/// A split is the median of this many values.
+/// A split's value is chosen from a sample of at most this many keys.
 const SAMPLE: usize = 63;
 
 /// The most lanes that are tried for one split.
 const RIVAL_LANES: usize = 12;
 
-/// This many keys fit in the second cache.
+/// This many keys fit in the L2 cache.
 const CACHED: usize = 8192;
 
 /// Points on their way into the index.
@@ -54,7 +54,7 @@ impl Points {
     }
 }
 
-/// Keys below a value in one lane go to the low side.
+/// A splitting plane. Keys that are below `value` in `lane` go to the low side.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Split {
     pub(crate) lane: usize,
@@ -62,12 +62,14 @@ pub(crate) struct Split {
 }
 
 impl Split {
-    /// A cut that leaves about `share` of a sample on the low side, unless ties forbid it.
+    /// A split that leaves about `share` of a sample on the low side, or `None` if one side would
+    /// get less than an eighth, as ties can cause.
     fn at(sample: &[&[f64]], lane: usize, share: f64) -> Option<Self> {
         let mut values: Vec<f64> = sample.iter().map(|key| key[lane]).collect();
         let aim = (values.len() as f64 * share) as usize;
         let value = *values.select_nth_unstable_by(aim, f64::total_cmp).1;
-        // Ties with that value go to whichever side leaves the cut nearer to its aim.
+        // Keys that tie with `value` go to whichever side brings the low side's size nearer to
+        // `aim`.
         let cuts = [value, value.next_up()]
             .map(|cut| (cut, values.iter().filter(|&&other| other < cut).count()));
         let (value, low) = cuts[usize::from(cuts[1].1.abs_diff(aim) < cuts[0].1.abs_diff(aim))];
@@ -87,7 +89,7 @@ impl Split {
         sample.iter().filter(|key| (key[self.lane] >= self.value) & reaches(key)).count()
     }
 
-    /// Moves the low side's keys to the front of a list, and returns the two sides, each in order.
+    /// Partitions `order` stably, with the low side's keys first, and returns the two sides.
     pub(super) fn divide<'a>(
         self,
         keys: &Keys,
@@ -109,10 +111,10 @@ impl Split {
     }
 }
 
-/// Cuts two or more keys into two sides, of which the low one gets about `share` of them.
+/// Splits two or more keys into two sides, of which the low side gets about `share` of the keys.
 ///
-/// Lanes take turns, from `first_lane` on. One with too many ties to cut is passed over, and so is
-/// one that leaves the sides much more entangled than a later lane does.
+/// Lanes are tried in rotation, from `first_lane` on. A lane is skipped if it has too many ties to
+/// split, or if its split has much more entanglement than a later lane's.
 pub(crate) fn split<'a>(
     space: &Space,
     keys: &Keys,
@@ -201,7 +203,8 @@ impl Subtree {
 }
 
 impl Index {
-    /// An index of a list's points from `first` on. No others will join them, so its leaves are nearly full.
+    /// Bulk-loads an index with a list's points from `first` on. The leaves are packed nearly full,
+    /// since most such indexes are only searched.
     pub(crate) fn packed(space: &Space, points: &Points, first: usize, threads: Threads) -> Self {
         let mut order: Vec<u32> = (first as u32..points.tags.len() as u32).collect();
         let sample: Vec<u32> = order.iter().copied().step_by(order.len() / 1024 + 1).collect();
@@ -212,7 +215,8 @@ impl Index {
         index
     }
 
-    /// Replaces a leaf by a subtree of these points, with room for more in each leaf.
+    /// Replaces a leaf by a subtree of these points, leaving room in each new leaf for later
+    /// insertions.
     pub(super) fn pack(&mut self, space: &Space, node: usize, points: &Points, lane: usize) {
         let fill = space.tuning.block as usize * 3 / 4;
         let packing = Packing { space, scale: &self.scale, fill, threads: Threads::One };

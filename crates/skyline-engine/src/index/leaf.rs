@@ -16,7 +16,8 @@ use crate::simd::{bits, specialize};
 pub(super) struct Leaf {
     pub(super) keys: Keys,
     entries: Vec<Entry>,
-    /// Whether all the points expire together, so that any which beats a key ends its search.
+    /// Whether all the points have the same expiry, so that a search of the leaf can stop at any
+    /// point that beats its key.
     is_timeless: bool,
     /// The places that queries see. A place is never used twice.
     pub(super) present: Places,
@@ -38,7 +39,7 @@ impl Leaf {
         Self { keys, entries, is_timeless: true, present: Places::default(), bitmaps }
     }
 
-    /// The places that have been used.
+    /// The number of places used so far, including those of removed points.
     pub(super) fn len(&self) -> usize {
         self.entries.len()
     }
@@ -53,7 +54,8 @@ impl Leaf {
         self.entries.last().map_or(Tick::MIN, |entry| entry.latest)
     }
 
-    /// Adds points, which only queries of one key see until they are [mapped](Self::map).
+    /// Adds points. Until they are [mapped](Self::map) into the bitmaps, only single-key queries
+    /// see them.
     #[inline]
     pub(super) fn extend<'a>(&mut self, points: impl Iterator<Item = (&'a [f64], Tag)>) {
         let (first, mut latest) = (self.len(), self.latest());
@@ -66,19 +68,21 @@ impl Leaf {
         self.present.add_all(first..self.len());
     }
 
-    /// How many of the last points the bitmaps lack. A query of one key tests each of them exactly.
+    /// How many of the newest points are not yet in the bitmaps. A single-key query compares itself
+    /// exactly with each of these points.
     pub(super) fn unmapped(&self) -> usize {
         self.len() - self.bitmaps.len()
     }
 
-    /// Brings the bitmaps up to date. It rewrites them all, however few points are new.
+    /// Brings the bitmaps up to date. This rewrites every bitmap, however few points are new.
     pub(super) fn map(&mut self, space: &Space, scratch: &mut Scratch) {
         let all =
             Selection { keys: &self.keys, list: &IN_ORDER[..self.entries.len()], located: None };
         self.bitmaps.extend(space, all, scratch);
     }
 
-    /// Goes on with a search among some hits. Returns the place of the point that it last found.
+    /// Continues a search by testing a probe's hits on the exact keys. Returns the place of the
+    /// point that last raised `search.wake`, if any did.
     #[inline(always)]
     pub(super) fn confirm_dominators<S: Simd, const W: usize>(
         &self,
@@ -88,7 +92,8 @@ impl Leaf {
         search: &mut Search,
     ) -> Option<usize> {
         let (simd, mut hits, mut found) = (hits.simd, Hits::new(hits), None);
-        // Points mostly lie in order of expiry, so the first that is confirmed ends the loop.
+        // Points mostly lie in order of expiry and hits come last first, so the first confirmed hit
+        // usually ends the loop.
         while let Some(place) = hits.pop() {
             let Entry { tag, latest } = self.entries[place];
             if !search.wants(latest) {
@@ -104,7 +109,8 @@ impl Leaf {
         found
     }
 
-    /// Goes on with some searches, and reports those that have found enough.
+    /// Continues each query's search in this leaf, and calls `close` with each query whose search
+    /// has reached its `enough`.
     pub(super) fn search(
         &self,
         space: &Space,
@@ -146,8 +152,8 @@ impl Leaf {
         });
     }
 
-    /// Lists each point's place with the first of some queries that beats it, and with those before
-    /// that one which equal it.
+    /// Calls `found(place, query, is_equal)` for each point and the first query that beats it, and
+    /// also for each earlier query that equals the point.
     pub(super) fn victims(
         &self,
         space: &Space,

@@ -1,7 +1,9 @@
-//! The index's two questions: who beats a key for longest, and whom a key beats.
+//! The index's two queries, for many keys at once: which point beats a key for longest, and which
+//! points a key beats.
 //!
-//! Many keys go down the tree together. They are put in blocks of their own, so that one probe with
-//! a node's corner tests 512 of them. A leaf then serves all its keys while it is in the cache.
+//! The keys go down the tree together. They get bitmaps of their own, so that one probe with a
+//! node's corner tests 512 keys. Each leaf then serves all the keys that reach it while it is in
+//! the cache.
 
 use fearless_simd::Simd;
 
@@ -31,9 +33,10 @@ impl Victim {
 /// Many keys that go down the tree together.
 pub(crate) struct QuerySet<'a> {
     queries: Selection<'a>,
-    /// The keys in order, unless they or the leaves are so few that each key may meet each leaf's box.
+    /// Bitmaps over the query keys, in the order of the list. Empty if the keys or the leaves are
+    /// so few that it is cheaper to test each key against each box.
     blocks: &'a [Bitmaps],
-    /// If there are blocks, each query's place in the list.
+    /// Each query's index in the list, by the number of its key. Empty if there are no blocks.
     numbers: Vec<u32>,
 }
 
@@ -49,7 +52,7 @@ impl QueryBuffers {
         Self { located: Located::new(space), blocks: Vec::new() }
     }
 
-    /// Some of a list of keys, as a set of queries.
+    /// Makes a set of queries from the keys that `list` selects.
     pub(crate) fn gather<'a>(
         &'a mut self,
         space: &Space,
@@ -78,14 +81,16 @@ impl QueryBuffers {
     }
 }
 
-/// Up to this many leaves, it costs less to test each key with each box than to put keys in blocks.
+/// With up to this many leaves, testing each key against each box costs less than building bitmaps
+/// over the keys.
 const FEW_LEAVES: usize = 8;
 
 /// A set of queries on its way down the tree.
 struct Descent<'a> {
     space: &'a Space,
     set: &'a QuerySet<'a>,
-    /// For each node on the path, the places in each of the set's blocks that got there.
+    /// For each node on the path from the root, and each of the set's blocks, the places of the
+    /// queries that reached the node.
     path: Vec<Places>,
     /// For each of the set's blocks, the places whose queries are not yet answered.
     open: Vec<Places>,
@@ -109,8 +114,9 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Goes down to a node, with the queries that may lie on one side of its corner and be `wanted`
-    /// there. Returns whether there are any. Either way, [`Self::leave`] must follow.
+    /// Descends to a node, with the queries that are `wanted` there and may lie on the given side
+    /// of its corner. Returns whether there are any such queries. Either way, [`Self::leave`] must
+    /// follow.
     fn enter(&mut self, side: Side, corner: &[f64], wanted: impl Fn(usize) -> bool) -> bool {
         let QuerySet { queries: Selection { keys, list, .. }, blocks, .. } = *self.set;
         let (start, mut reached) = (self.path.len(), false);
@@ -123,7 +129,8 @@ impl<'a> Descent<'a> {
                 let remaining = blocks[number].probe::<_, W>(side, &mut single, open);
                 places.store(remaining);
                 let Some(sample) = Hits::new(remaining).pop() else { continue };
-                // Testing each query exactly pays where many would fail, so one speaks for the rest.
+                // Testing every query exactly pays only if many would fail, so do it only if one
+                // sample query fails.
                 let share = &list[number * self.space.tuning.block as usize..];
                 let query = share[sample] as usize;
                 if !(wanted(query) && reaches(simd, side, corner, keys.at::<W>(query))) {
@@ -150,7 +157,7 @@ impl<'a> Descent<'a> {
         self.path.truncate(self.path.len() - self.set.blocks.len());
     }
 
-    /// Lists the queries that got to the current leaf, whose corner is given.
+    /// Fills `self.list` with the queries that reached the current leaf, given the leaf's corner.
     fn list(&mut self, side: Side, corner: &[f64]) {
         let QuerySet { queries: Selection { keys, list, .. }, blocks, .. } = *self.set;
         self.list.clear();
@@ -172,7 +179,7 @@ impl<'a> Descent<'a> {
     }
 }
 
-/// Whether a key lies on one side of a corner, exactly.
+/// Whether a key lies on the given side of a corner, by their exact values.
 #[inline(always)]
 fn reaches<S: Simd>(simd: S, side: Side, corner: &[f64], key: &[f64]) -> bool {
     match side {
@@ -182,14 +189,15 @@ fn reaches<S: Simd>(simd: S, side: Side, corner: &[f64], key: &[f64]) -> bool {
 }
 
 impl Index {
-    /// A fork's children, with first the one whose points can end a search soonest.
+    /// A fork's children, with the one that has the later expiry first, since its points can end a
+    /// search sooner.
     #[inline(always)]
     pub(super) fn by_promise(&self, fork: usize) -> [usize; 2] {
         let [low, high] = self.children(fork);
         if self.nodes[high].latest > self.nodes[low].latest { [high, low] } else { [low, high] }
     }
 
-    /// Searches for many keys.
+    /// For each query of the set, continues its search for the longest-lived point that beats it.
     pub(crate) fn search(&self, space: &Space, set: &QuerySet<'_>, searches: &mut [Search]) {
         self.search_below(ROOT, &mut Descent::new(space, set), searches);
     }
@@ -227,8 +235,8 @@ impl Index {
         descent.leave();
     }
 
-    /// Lists each point with the first of some queries that beats it, after those before that
-    /// one which equal it.
+    /// Fills `victims` with each point and the first query that beats it. Earlier queries that
+    /// equal the point are listed too, ahead of that entry.
     pub(crate) fn victims(&self, space: &Space, set: &QuerySet<'_>, victims: &mut Vec<Victim>) {
         victims.clear();
         self.victims_below(ROOT, &mut Descent::new(space, set), victims);

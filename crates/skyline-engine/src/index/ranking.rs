@@ -1,8 +1,8 @@
 //! Finds the rank of every point of a packed index.
 //!
-//! No point on the high side of a fork beats one on its low side, so leaves are ranked from the
-//! lowest to the highest. A ranked point has its rank in place of an expiry. The search for the
-//! longest-lived point that beats a key then finds the deepest one.
+//! No point on the high side of a fork beats a point on its low side, so leaves are ranked from the
+//! lowest to the highest. A ranked point stores its rank in place of an expiry. The search for the
+//! longest-lived point that beats a key then finds the dominator with the deepest rank.
 
 use std::collections::BinaryHeap;
 
@@ -22,11 +22,12 @@ use crate::tuning::BLOCK;
 /// The expiry of a point that has no rank yet.
 pub(crate) const UNRANKED: Tick = 0;
 
-/// A leaf can be searched in only its deepest ranks, up to this many.
+/// A search of a ranked leaf can be restricted to its N deepest ranks, for N below this limit.
 const LEVELS: usize = 32;
 
 impl Index {
-    /// The rank of each point, by its slot. All must be [`UNRANKED`], with slots from 0.
+    /// The rank of each point, by its slot. Every point must be [`UNRANKED`], and the slots must be
+    /// numbered from 0.
     pub(crate) fn into_ranks(mut self, space: &Space, threads: Threads) -> Vec<u32> {
         let (mut leaves, mut parents) = (Vec::new(), vec![None; self.nodes.len()]);
         self.list_leaves(ROOT, &mut leaves, &mut parents);
@@ -66,9 +67,11 @@ impl Index {
         }
     }
 
-    /// Sorts leaves into waves, so that each depends only on those of earlier waves.
+    /// Groups the leaves into waves, such that a leaf's ranks depend only on leaves of earlier
+    /// waves. The leaves of one wave can be ranked in parallel.
     fn waves(&self, space: &Space, leaves: &[usize], parents: &[Option<usize>]) -> Vec<Vec<usize>> {
-        // For each node, how many waves it takes to rank the leaves so far below it.
+        // `needed` has, for each node, the number of waves that it takes to rank the leaves below
+        // it that have been assigned so far.
         let (mut waves, mut needed) = (Vec::<Vec<usize>>::new(), vec![0; self.nodes.len()]);
         for &leaf in leaves {
             let (mut wave, mut stack) = (0, vec![ROOT]);
@@ -87,7 +90,7 @@ impl Index {
         waves
     }
 
-    /// Whether the boxes of two nodes allow a point of the first to beat one of the second.
+    /// Whether, to judge by their boxes, a point of node `first` may beat a point of node `second`.
     #[inline(always)]
     fn may_beat<S: Simd>(&self, simd: S, first: usize, second: usize) -> bool {
         let (less, greater) = differences(simd, self.lows.get(first), self.highs.get(second));
@@ -95,8 +98,8 @@ impl Index {
     }
 }
 
-/// For each number from 0, the places in that many of a ranked leaf's deepest ranks. The last set
-/// has every place, and stands for all greater numbers.
+/// For each N from 0, the places of the points in a ranked leaf's N deepest ranks. The last set has
+/// every place, and serves for every greater N.
 fn levels(leaf: &Leaf) -> Vec<Places> {
     let (mut levels, mut start) = (vec![Places::default()], leaf.len());
     while start > 0 {
@@ -108,7 +111,7 @@ fn levels(leaf: &Leaf) -> Vec<Places> {
     levels
 }
 
-/// A node and all those above it.
+/// A node and its ancestors, up to the root.
 fn ancestry(parents: &[Option<usize>], node: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(node), |&node| parents[node])
 }
@@ -121,9 +124,11 @@ struct Ranking<'a> {
     levels: &'a [Vec<Places>],
     node: usize,
     leaf: &'a Leaf,
-    /// One place for each distinct key, with none after a place that it beats.
+    /// One place for each distinct key, ordered so that a key comes before all the keys that it
+    /// beats.
     distinct: Vec<u32>,
-    /// Each other place, with the one in `distinct` that has its key.
+    /// Each place that is not in `distinct`, paired with the place in `distinct` that has an equal
+    /// key.
     copies: Vec<[u32; 2]>,
     /// For each place, the deepest rank among the points that are known to beat it.
     deepest: [u32; BLOCK],
@@ -144,7 +149,8 @@ impl<'a> Ranking<'a> {
         Self { space, index, levels, node, leaf, distinct, copies, deepest: [0; BLOCK], scratch }
     }
 
-    /// The leaf with its distinct points in order of rank, and the rank of each of its old places.
+    /// Ranks the leaf's points. Returns a new leaf of the distinct points in order of rank, and the
+    /// rank of each place of the old leaf.
     fn finish(mut self) -> (Box<Leaf>, Vec<u32>) {
         specialize!(self.space.tuning.level, self.space.lanes, |simd, W| {
             self.search_ranked_leaves::<_, W>(simd);
@@ -166,7 +172,8 @@ impl<'a> Ranking<'a> {
         (ranked, ranks)
     }
 
-    /// Visits the ranked leaves deepest first, each with the points whose rank it could still raise.
+    /// Searches the leaves that are already ranked, deepest first. Each is searched only for the
+    /// points whose rank it could still raise.
     #[inline(always)]
     fn search_ranked_leaves<S: Simd, const W: usize>(&mut self, simd: S) {
         let Self { index, leaf, .. } = *self;
@@ -240,8 +247,11 @@ impl<'a> Ranking<'a> {
         }
     }
 
-    /// Whatever a point of one rank beats, a point of each rank above beats too. Past the deepest
-    /// rank that other leaves gave, those points are all in this leaf, so their ranks can be bisected.
+    /// Finishes the ranks by comparing the leaf's points with each other.
+    ///
+    /// If a point of rank R beats a key, then so does a point of every rank less than R. Beyond the
+    /// deepest rank that other leaves gave, those dominators are all in this leaf, so the deepest
+    /// rank that beats the key can be found by bisection.
     #[inline(always)]
     fn search_own_leaf<S: Simd, const W: usize>(&mut self, simd: S) {
         let Self { space, leaf, .. } = *self;
@@ -276,7 +286,7 @@ impl<'a> Ranking<'a> {
     }
 }
 
-/// The places whose numbers are below a limit.
+/// The set of places whose entries in `numbers` are below `limit`.
 #[inline(always)]
 fn below<S: Simd>(simd: S, numbers: &[u32; BLOCK], limit: u32) -> u64x8<S> {
     let mut words = [0; 8];

@@ -1,4 +1,4 @@
-//! The index's questions for one key at a time.
+//! The index's queries for a single key.
 
 use fearless_simd::Simd;
 
@@ -16,14 +16,14 @@ pub(crate) struct Found {
     pub(crate) is_equal: bool,
 }
 
-/// Which side of each fork a search tries first. The low one ends it soonest.
+/// Which side of each fork a search tries first. The low side finds a dominator soonest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum First {
     Low,
     High,
 }
 
-/// Memory for the queries of one key. It takes none until it is used.
+/// Scratch memory for single-key queries. Nothing is allocated until it is first used.
 #[derive(Debug, Default)]
 pub(crate) struct Traversal {
     stack: Vec<usize>,
@@ -31,7 +31,8 @@ pub(crate) struct Traversal {
 }
 
 impl Traversal {
-    /// The nodes to start from, of which the last comes first, and the key as a query.
+    /// Starts a traversal. Returns a stack of the nodes `tops`, of which the last is visited first,
+    /// and the key as a query for bitmaps.
     #[inline(always)]
     fn start<'a>(
         &'a mut self,
@@ -127,7 +128,8 @@ impl Index {
         })
     }
 
-    /// Searches for one key. Returns the last point found.
+    /// Searches for the longest-lived point that beats one key. Returns the address of the point
+    /// that last raised `search.wake`, if any did.
     pub(crate) fn search_one(
         &self,
         space: &Space,

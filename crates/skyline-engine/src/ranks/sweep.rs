@@ -1,7 +1,7 @@
-//! Ranks keys of up to three lanes, in order of the first.
+//! Ranks keys of up to three lanes, by sweeping them in order of the first lane.
 //!
-//! Every key that beats another has then come before it, so each rank need only remember its best
-//! values in the other lanes.
+//! In that order a key comes after every key that beats it, so each rank need only remember its
+//! best values in the other lanes.
 
 use crate::keys::place_among_floats;
 use crate::sorting::{in_key_order, last_that_holds};
@@ -9,26 +9,29 @@ use crate::sorting::{in_key_order, last_that_holds};
 /// The second lane is cut into this many bands.
 const BANDS: usize = 128;
 
-/// A step is added by moving those after it, so a staircase may be only this many blocks long.
+/// Inserting a step shifts all the steps after it, so the sweep gives up on a staircase that is
+/// longer than this many times the block size.
 const BLOCKS_OF_STEPS: usize = 16;
 
 /// Keys are estimated this many at a time, so that their bisections overlap in the processor.
 const ESTIMATED: usize = 16;
 
-/// What the ranks remember of the keys so far.
+/// What the sweep remembers, for each rank, of the keys that it has seen.
 trait Memory<const W: usize> {
-    /// Work on a key that stays true however many keys are added before it.
+    /// A partial result for a key, which stays valid however many other keys are added before that
+    /// key.
     type Estimate: Copy + Default;
 
     fn estimate(&self, key: [f64; W]) -> Self::Estimate;
 
-    /// Adds a key and returns its rank, or gives up.
+    /// Adds a key and returns its rank, or `None` to give up the sweep.
     fn add(&mut self, key: [f64; W], estimate: Self::Estimate) -> Option<u32>;
 }
 
 fn sweep<const W: usize, M: Memory<W>>(keys: &[[f64; W]], mut memory: M) -> Option<Vec<u32>> {
     let order = in_key_order(keys.len(), |row| &keys[row as usize]);
-    // The sweep would wait for each key in turn. In this loop the reads overlap.
+    // Gather the keys first. The sweep would stall on each cache miss in turn, but in this loop the
+    // reads overlap.
     let sorted: Vec<[f64; W]> = order.iter().map(|&row| keys[row as usize]).collect();
     let (mut ranks, mut previous, mut rank) = (vec![0; keys.len()], [f64::NAN; W], 0);
     let mut estimates = [M::Estimate::default(); ESTIMATED];
@@ -52,7 +55,7 @@ pub(super) fn over_lows<const W: usize>(keys: &[[f64; W]]) -> Option<Vec<u32>> {
     sweep(keys, Lows(Vec::new()))
 }
 
-/// The ranks of keys with three lanes, unless a staircase grows too long.
+/// The ranks of keys with three lanes, or `None` if a staircase grows too long.
 pub(super) fn over_staircases(keys: &[[f64; 3]], block: usize) -> Option<Vec<u32>> {
     let sample = keys.iter().step_by(keys.len() / BANDS + 1);
     let mut edges: Vec<i64> = sample.map(|key| place_among_floats(key[1])).collect();
@@ -61,7 +64,8 @@ pub(super) fn over_staircases(keys: &[[f64; 3]], block: usize) -> Option<Vec<u32
     sweep(keys, Staircases { steps: Vec::new(), edges, lows, block })
 }
 
-/// Each rank's least value in the last lane. The rank beats a key if that is no greater.
+/// Each rank's least value in the last lane. A rank beats a key if that value is no greater than
+/// the key's.
 struct Lows(Vec<f64>);
 
 impl<const W: usize> Memory<W> for Lows {
@@ -111,7 +115,8 @@ impl Memory<3> for Staircases {
     #[inline]
     fn add(&mut self, key: [f64; 3], (band, known): (usize, usize)) -> Option<u32> {
         let [_, y, z] = key.map(place_among_floats);
-        // The last staircase that is searched in vain is the key's own, unless its rank is new.
+        // `after` ends as the key's position in the last staircase that did not beat it. That is
+        // the staircase of the key's own rank, unless the rank is new.
         let mut after = 0;
         let above = last_that_holds(known as u32, |rank| {
             let Some(steps) = self.steps.get(rank as usize - 1) else { return false };

@@ -9,7 +9,7 @@ use crate::ranks::{first, solve};
 use crate::threads::Threads;
 use crate::{Dataset, Depth, Engine, ranks};
 
-/// Takes the skyline away, again and again.
+/// Ranks by their definition: removes the skyline repeatedly.
 fn by_definition(relation: &Relation, rows: &[f64]) -> Vec<u32> {
     let rows: Vec<_> =
         rows.chunks(relation.width()).map(|row| relation.key(row).unwrap()).collect();

@@ -53,7 +53,8 @@ fn a_forest_keeps_its_invariants() {
     suite().cases(50).check_removal(Audited(Engine::new())).unwrap();
 }
 
-/// Counts flips, of which there would be thousands a step if the front entered before its new leader did.
+/// Counts flips. There would be thousands in each step if the front entered the skyline between one
+/// leader and the next.
 #[test]
 fn a_front_stays_behind_a_leader_that_is_replaced() {
     for constant in [0.0, 1e22, f64::INFINITY] {
