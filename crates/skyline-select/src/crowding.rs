@@ -4,12 +4,13 @@ use skyline_engine::Dataset;
 
 use crate::scale::scaled;
 
-/// How much room each row has within its rank, as NSGA-II measures it.
+/// The crowding distance of each row within its rank, as NSGA-II defines it.
 ///
-/// In each column the rank is sorted, with ties in order of position. The first and last rows get
-/// infinity, and each other adds the gap between its two neighbours, as a share of the column's
-/// range. A column that is constant in the rank adds nothing, even to those two. Infinite values lie
-/// at the ends of the finite range, so no distance is NaN. A rank of one or two rows is all infinity.
+/// The rows of a rank are sorted by each column in turn, with ties in order of position. The first
+/// and last rows get infinity, and every other row adds the gap between its two neighbours, as a
+/// share of the column's range. A column that is constant in the rank adds nothing, even to the
+/// first and last rows. Infinite values lie at the ends of the finite range, so no distance is NaN.
+/// In a rank of one or two rows, every distance is infinity.
 ///
 /// ```
 /// use skyline_select::{Column::Min, Dataset, crowding_distances};

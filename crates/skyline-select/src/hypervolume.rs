@@ -1,4 +1,5 @@
-//! The exact volume of what some rows beat, up to a reference point.
+//! The exact hypervolume: the volume of the space that a set of rows beats, up to a reference
+//! point.
 
 mod split;
 mod sweep;
@@ -10,7 +11,8 @@ use skyline_engine::{Column, Dataset};
 use crate::error::{Error, check_width};
 use crate::scale::finite_range;
 
-/// Up to this many columns, the most rows that take about a minute on the hardest fronts measured.
+/// Pairs of a number of columns and the most rows allowed with up to that many columns. At the
+/// limit, the hardest fronts measured take about a minute.
 const LIMITS: [(usize, usize); 13] = [
     (3, usize::MAX),
     (4, 5_000_000),
@@ -32,21 +34,22 @@ const SAMPLED: usize = 64;
 
 /// The volume of all the points that some row beats or equals, and that beat `reference`.
 ///
-/// The reference is a row like any other, with a value for each column. A row that is not better in
-/// every column adds nothing. Up to three columns take `O(n log n)` time. Beyond those the time
-/// grows exponentially with the columns, so the skyline may have only this many distinct rows within
-/// the reference. At the limit, hard fronts take a minute or two.
+/// The reference is given like a row, with a value for each column. A row that is not better than
+/// the reference in every column adds nothing. Up to three columns take `O(n log n)` time. With
+/// more, the time grows exponentially with the number of columns, so the table below limits the
+/// skyline's distinct rows within the reference. At the limit, hard fronts take a minute or two.
 ///
 /// | Columns, up to | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 12 | 15 | 20 | 30 | more |
 /// |---|---|---|---|---|---|---|---|---|---|---|---|---|
 /// | Rows | 5,000,000 | 1,000,000 | 200,000 | 20,000 | 5,000 | 1,200 | 500 | 150 | 70 | 38 | 27 | 24 |
 ///
 /// # Errors
-/// There are more rows than that, a column holds categories, the reference is not one finite value
-/// for each column, or the volume is infinite or too large for `f64`.
+/// There are more rows than the table allows, a column holds categories, the reference is not one
+/// finite value for each column, or the volume is infinite or too large for `f64`.
 pub fn hypervolume(rows: &Dataset<'_>, reference: &[f64]) -> Result<f64, Error> {
     let width = rows.relation().width();
-    // A sweep passes over beaten rows by itself, and over a large skyline sooner than the engine.
+    // The sweeps for up to three columns skip beaten rows by themselves. If most rows are on the
+    // skyline, that is faster than having the engine find the skyline first.
     let is_mostly_skyline = || {
         let sample = rows.subset((0..rows.len()).step_by(SAMPLED));
         2 * sample.skyline().len() > sample.len()
@@ -63,11 +66,12 @@ pub fn hypervolume(rows: &Dataset<'_>, reference: &[f64]) -> Result<f64, Error> 
     })
 }
 
-/// For each row, how much of the [`hypervolume()`] would go if the skyline lost that row alone.
+/// For each row, how much of the [`hypervolume()`] would be lost if that row alone left the
+/// skyline.
 ///
 /// A beaten row contributes 0, and does not stand in for the row that beats it. Equal rows stand in
 /// for each other, so they contribute 0 too. No volumes are subtracted, so even a tiny contribution
-/// has nearly all its digits. It takes 10 to 50 times as long as the hypervolume.
+/// keeps nearly full precision. This takes 10 to 50 times as long as the hypervolume.
 ///
 /// # Errors
 /// As [`hypervolume()`].
@@ -82,10 +86,11 @@ pub fn contributions(rows: &Dataset<'_>, reference: &[f64]) -> Result<Vec<f64>, 
     Ok(contributions)
 }
 
-/// A reference that is worse than all the rows: in each column the worst finite value, plus a tenth
-/// of the range of those. Give it the rows of a skyline, or of all the skylines to be compared.
+/// A reference point that is worse than all the rows: in each column, the worst finite value, made
+/// worse by a tenth of the range of the finite values. Pass the rows of a skyline, or of all the
+/// skylines to be compared.
 ///
-/// If a column has only one value, that is its reference, and the hypervolume is 0.
+/// If a column has only one value, that value is the column's reference, and the hypervolume is 0.
 pub fn default_reference(rows: &Dataset<'_>) -> Vec<f64> {
     let value = |(index, column): (usize, &Column)| {
         let (best, worst) =
@@ -102,8 +107,8 @@ pub fn default_reference(rows: &Dataset<'_>) -> Vec<f64> {
 
 /// The rows that are better than the reference in every column.
 ///
-/// Each column is scaled by a power of two to an extent near 1. That is exact, and no product of
-/// sides then overflows on the way to a volume that does not.
+/// Each column is scaled by a power of two to an extent near 1. The scaling is exact, and keeps a
+/// partial product of sides from overflowing when the volume itself fits in `f64`.
 struct Points {
     positions: Vec<usize>,
     keys: Vec<f64>,

@@ -7,7 +7,8 @@
 //! | Which rows of a rank have the fewest close neighbours? | [`crowding_distances`] |
 //! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`] |
 //!
-//! Each takes a [`Dataset`], which also gives the skyline and the ranks, and names rows by position.
+//! Each of these takes a [`Dataset`], which also gives the skyline and the ranks. Answers name rows
+//! by position.
 //!
 //! ```
 //! use skyline_select::{Column::{Max, Min}, Dataset, hypervolume, shortlist};

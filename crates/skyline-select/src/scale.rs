@@ -2,11 +2,12 @@
 
 use skyline_engine::Dataset;
 
-/// One column of some rows, from 0 for the best of them to 1 for the worst.
+/// One column of the rows at `positions`, scaled from 0 for the best value to 1 for the worst.
 ///
-/// Infinities lie at the ends, with the best and worst finite values. A constant column is all 0.
+/// Infinities lie at the ends, with the best and worst finite values. If the finite values are all
+/// equal they scale to 0, or to 0.5 if some key is negative infinity.
 pub(crate) fn scaled(rows: &Dataset<'_>, positions: &[usize], column: usize) -> Vec<f64> {
-    // The range of halves cannot overflow.
+    // Halve the values, so that their range cannot overflow.
     let halves: Vec<f64> = positions.iter().map(|&row| rows.key(row)[column] / 2.0).collect();
     let (low, high) = finite_range(halves.iter().copied()).unwrap_or_default();
     let lone_value = if halves.contains(&f64::NEG_INFINITY) { 0.5 } else { 0.0 };

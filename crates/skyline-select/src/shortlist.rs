@@ -4,15 +4,17 @@ use skyline_engine::{Dataset, Depth};
 
 use crate::scale::scaled;
 
-/// Squares of distances that differ by this share are tied. Rounding can part equal ones that much.
+/// Squared distances that differ by at most this share count as tied, since rounding can separate
+/// equal distances by that much.
 const TIE: f64 = 1e-12;
 
-/// The position and rank of exactly `count` rows, or of all if there are fewer, in order of position.
+/// The position and rank of exactly `count` rows, or of all the rows if there are fewer, in order
+/// of position.
 ///
-/// It takes whole ranks while they fit, and then a *spread* of the next. For that, each column is
-/// scaled to [0, 1] over the rank. The row nearest the ideal corner is taken first, and then always
-/// the row farthest from those taken. Ties go to the earlier row. So a shortlist of one is the
-/// balanced choice, and a longer one contains every shorter one.
+/// The shortlist takes whole ranks while they fit, and then a *spread* of the next rank. For the
+/// spread, each column is scaled to [0, 1] over that rank. The row nearest the ideal corner is
+/// taken first, and then always the row farthest from those taken. Ties go to the earlier row. So a
+/// shortlist of one row is the balanced choice, and a longer shortlist contains every shorter one.
 ///
 /// Infinities lie at the ends of the scale, and categories are evenly spaced in their order.
 /// The spread takes time in proportion to the rank's rows times those taken from it.
@@ -20,7 +22,8 @@ pub fn shortlist(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
     cut(rows, rows.first_ranks(Depth::Rows(count)), count)
 }
 
-/// Cuts the last of some whole ranks down to a spread, so that `count` rows are left.
+/// Reduces `ranked`, which holds whole ranks, to at most `count` rows, by keeping only a spread of
+/// its deepest rank.
 pub(crate) fn cut(
     rows: &Dataset<'_>,
     mut ranked: Vec<(usize, u32)>,
@@ -56,7 +59,8 @@ fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
     while taken.len() < count {
         taken.push(positions[next]);
         gaps.iter_mut().zip(distances_from(Some(next))).for_each(|(gap, new)| *gap = gap.min(new));
-        // A copy of a taken row has a gap of 0, and must still come before the row itself again.
+        // Mark the row as taken with a negative gap. Its copies have a gap of 0, and must be chosen
+        // in preference to taking it twice.
         gaps[next] = -1.0;
         next = first_best(&gaps, f64::max);
     }

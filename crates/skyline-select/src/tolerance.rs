@@ -7,7 +7,7 @@ use skyline_engine::{Column, Dataset, Depth};
 use crate::error::{Error, check_width};
 use crate::shortlist::cut;
 
-/// From here on, `f64` cannot number neighbouring boxes apart.
+/// From this box number on, `f64` cannot tell neighbouring boxes apart.
 const MOST_BOXES: f64 = (1u64 << 53) as f64;
 
 /// How large a difference in one column must be to count.
@@ -18,19 +18,21 @@ pub enum Tolerance {
     Exact,
     /// Boxes are this wide, in the column's own units.
     Absolute(f64),
-    /// Each box ends this share above its start, so 0.05 is 5%. Values must be positive, and in a
-    /// [`Near`](Column::Near) column the distances must.
+    /// Each box ends this share above its start, so 0.05 is 5%. Values must be positive. In a
+    /// [`Near`](Column::Near) column, it is the distances from the target that must be positive.
     Relative(f64),
 }
 
 impl Tolerance {
-    /// Where a key lies, in boxes. `None` if it has no logarithm.
+    /// A key's coordinate in units of boxes. `None` if the tolerance is relative and the value is
+    /// not positive, and so has no logarithm.
     fn in_boxes(self, key: f64, column: &Column) -> Option<f64> {
         let sign = if *column == Column::Max { -1.0 } else { 1.0 };
         match self {
             Self::Exact => Some(key),
             Self::Absolute(width) => Some(key / width),
-            // The worst value there is lies in the worst box, whichever way the column runs.
+            // The worst possible value lies in the worst box, even in a `Max` column, where it is
+            // negative.
             Self::Relative(_) if key == f64::INFINITY => Some(key),
             Self::Relative(share) => {
                 (sign * key > 0.0).then(|| sign * (sign * key).ln() / (1.0 + share).ln())
@@ -41,9 +43,10 @@ impl Tolerance {
 
 /// Rows sorted into boxes, which are then compared in place of the values.
 ///
-/// With `x` turned so that less is better, a row's box in a column of tolerance `t` is `floor(x / t)`,
-/// in `f64`. Each box *keeps* the row nearest its best corner, in units of `t`, and the earlier on
-/// a tie. The other rows appear in no answer. Two close rows may still lie either side of an edge.
+/// Let `x` be a row's value, turned so that less is better. In a column of absolute tolerance `t`,
+/// the row's box is `floor(x / t)`, computed in `f64`. Each box *keeps* the row nearest its best
+/// corner, in units of `t`, and the earlier row on a tie. The other rows appear in no answer. Two
+/// close rows may still lie on either side of a box's edge.
 ///
 /// ```
 /// use skyline_select::{Boxes, Column::{Max, Min}, Dataset, Tolerance::{Absolute, Exact}};
@@ -56,7 +59,7 @@ impl Tolerance {
 #[derive(Clone, Debug)]
 pub struct Boxes<'a> {
     rows: &'a Dataset<'a>,
-    /// The position of each box's row. They ascend.
+    /// The position of the row that each box keeps, in ascending order.
     keepers: Vec<usize>,
     /// The best corner of each box.
     corners: Dataset<'static>,
@@ -65,15 +68,15 @@ pub struct Boxes<'a> {
 }
 
 impl<'a> Boxes<'a> {
-    /// It takes one tolerance for each column.
+    /// Sorts the rows into boxes, given one tolerance for each column.
     ///
     /// # Errors
-    /// A tolerance is not positive, is of categories, is relative where a value is not positive, or
-    /// is too small for `f64` to resolve at some value.
+    /// A tolerance is not positive, is given for a column of categories, is relative where a value
+    /// is not positive, or is too small for `f64` to resolve at some value.
     pub fn new(rows: &'a Dataset<'a>, tolerances: &[Tolerance]) -> Result<Self, Error> {
         let (corners, offsets) = locate(rows, tolerances)?;
         let corner = |row: usize| &corners[row * tolerances.len()..][..tolerances.len()];
-        // Rounding must not let a row tie with one that it beats.
+        // Rounding can tie a row's offset with that of a row which it beats, so test dominance too.
         let is_nearer = |row: usize, other: usize| {
             offsets[row] < offsets[other]
                 || rows.relation().excludes(rows.key(row), rows.key(other))
@@ -109,13 +112,14 @@ impl<'a> Boxes<'a> {
         ranked.map(|(number, rank)| (self.keepers[number], rank)).collect()
     }
 
-    /// As [`shortlist`](crate::shortlist()), likewise. The spread is of the rows' own values.
+    /// As [`shortlist`](crate::shortlist()), for the kept rows and the ranks of their boxes. The
+    /// spread uses the rows' own values, not the boxes' corners.
     pub fn shortlist(&self, count: usize) -> Vec<(usize, u32)> {
         cut(self.rows, self.first_ranks(Depth::Rows(count)), count)
     }
 
-    /// Whether the row at one position keeps that at another off the [skyline](Self::skyline): its
-    /// box beats the other's, or they share a box that keeps the first.
+    /// Whether the row at position `row` keeps the row at `other` off the [skyline](Self::skyline):
+    /// either its box beats the other's box, or they share a box that keeps `row`.
     ///
     /// # Panics
     /// A position is past the last row.
@@ -128,7 +132,8 @@ impl<'a> Boxes<'a> {
     }
 }
 
-/// The bits of each row's corner, end to end, and the square of its distance from there.
+/// Finds each row's box. Returns the boxes' best corners as `f64` bits, end to end, and each row's
+/// squared distance from its corner.
 fn locate(rows: &Dataset<'_>, tolerances: &[Tolerance]) -> Result<(Vec<u64>, Vec<f64>), Error> {
     let columns = rows.relation().columns();
     check_width(columns.len(), tolerances.len())?;

@@ -29,7 +29,7 @@ fn beats(a: &[f64], b: &[f64]) -> bool {
     a != b && a.iter().zip(b).all(|(a, b)| a <= b)
 }
 
-/// One column of some rows, from 0 to 1.
+/// A row's value in one column, scaled from 0 to 1 over the rows of `among`.
 fn share(rows: &Dataset<'_>, among: &[usize], row: usize, column: usize) -> f64 {
     let values = || among.iter().map(|&other| rows.key(other)[column]);
     let (low, high) = (values().fold(INFINITY, f64::min), values().fold(-INFINITY, f64::max));
@@ -42,7 +42,8 @@ fn in_order_of_choice(rows: &Dataset<'_>) -> Vec<(usize, u32)> {
     for rank in 1..=rows.len() as u32 {
         let all: Vec<usize> = (0..rows.len()).filter(|&row| ranks[row] == rank).collect();
         let distance = |row, other: Option<usize>| -> f64 {
-            // Every range divides 60, so in sixtieths the distances are exact, and so are their ties.
+            // Every range divides 60, so in sixtieths the distances are exact, and so are their
+            // ties.
             let place = |row, column| (60.0 * share(rows, &all, row, column)).round();
             let gap = |column| place(row, column) - other.map_or(0.0, |it| place(it, column));
             (0..rows.relation().width()).map(|column| gap(column) * gap(column)).sum()

@@ -1,11 +1,12 @@
 //! Hypervolume in any number of columns, by splitting space into boxes.
 //!
-//! A *region* is a box with the points that cover some of it, each clipped to the box. Its *pivot* is
-//! the point that covers the most. What the pivot leaves is cut into one smaller region for each
-//! column: better than the pivot in that column, and no better in the columns cut before. Most
-//! points reach few of those regions, and a point that the pivot beats reaches none.
+//! A *region* is a box with the points that cover some of it, each clipped to the box. Its *pivot*
+//! is the point that covers the most. The part that the pivot does not cover is cut into one
+//! smaller region for each column: better than the pivot in that column, and no better in the
+//! columns cut before. Most points reach few of those regions, and a point that the pivot beats
+//! reaches none.
 
-/// Up to this many points, it is quicker to add and subtract the volumes of all their intersections.
+/// For a region of up to this many points, inclusion-exclusion is quicker than splitting.
 const FEW_POINTS: usize = 6;
 
 /// The volume that some points cover.
@@ -20,11 +21,12 @@ pub(super) fn volume(points: &[f64], reference: &[f64]) -> f64 {
     }
 }
 
-/// `W` is the number of columns, which lets their loops unroll, or else 0.
+/// The volume that some points cover. `W` is the number of columns, so that loops over them unroll,
+/// or 0 if that is not a constant.
 fn volume_in<const W: usize>(points: &[f64], reference: &[f64]) -> f64 {
     let width = if W == 0 { reference.len() } else { W };
-    // The regions that wait their turn, each as its worst corner and its points. Recursion could
-    // overflow the stack.
+    // `waiting` is a stack of the regions still to be measured, each as its worst corner and then
+    // its points. Recursion could overflow the call stack.
     let (mut waiting, mut starts) = ([reference, points].concat(), vec![0]);
     let (mut region, mut cuts) = (Vec::new(), vec![Cut::default(); width]);
     let (mut meets, mut volume) = (vec![f64::NEG_INFINITY; width << FEW_POINTS], 0.0);
@@ -50,7 +52,9 @@ fn volume_in<const W: usize>(points: &[f64], reference: &[f64]) -> f64 {
     volume
 }
 
-/// `meets` has room for the intersection of each subset of the points, and starts with that of none.
+/// The volume that a few points cover, by inclusion-exclusion. `meets` has room for the best corner
+/// of the intersection of each subset of the points. Its first corner, for the empty subset, must
+/// be all negative infinity.
 #[inline(always)]
 fn by_inclusion_and_exclusion(points: &[f64], worst: &[f64], meets: &mut [f64]) -> f64 {
     let (width, mut volume) = (worst.len(), 0.0);
@@ -71,13 +75,14 @@ fn by_inclusion_and_exclusion(points: &[f64], worst: &[f64], meets: &mut [f64]) 
 
 /// For each point, the volume that it alone covers.
 ///
-/// A pivot *owns* its box, which is then split among the other points in the same way. Every
-/// region in there that no point reaches is the owner's alone.
+/// A pivot *owns* its box, which is then split among the other points in the same way. Every region
+/// in that box which no other point reaches counts towards the owner's contribution.
 pub(super) fn contributions(points: &[f64], reference: &[f64]) -> Vec<f64> {
     let (width, stride) = (reference.len(), reference.len() + 1);
     let (mut contributions, mut cuts) =
         (vec![0.0; points.len() / width], vec![Cut::default(); width]);
-    // A region is its best corner, its worst, and its points, each with its number at the end.
+    // A region is stored as its best corner, its worst corner, and its points. Each point is
+    // followed by its index.
     let mut whole = [&vec![f64::NEG_INFINITY; width], reference].concat();
     for (number, point) in points.chunks(width).enumerate() {
         whole.extend(point.iter().copied().chain([number as f64]));
@@ -124,13 +129,13 @@ fn box_volume(best: &[f64], worst: &[f64]) -> f64 {
     best.iter().zip(worst).map(|(best, worst)| worst - best).product()
 }
 
-/// As `f64::max`, which is slower because it looks for NaN.
+/// The greater of two values. `f64::max` is slower, because it checks for NaN.
 #[inline(always)]
 fn worse(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-/// Points lie `stride` values apart.
+/// The point whose box up to `worst` has the greatest volume. Points lie `stride` values apart.
 #[inline(always)]
 fn pivot<'a>(points: &'a [f64], stride: usize, worst: &[f64]) -> &'a [f64] {
     let (mut most, mut pivot) = (-1.0, 0);
@@ -146,13 +151,14 @@ fn pivot<'a>(points: &'a [f64], stride: usize, worst: &[f64]) -> &'a [f64] {
 struct Cut {
     column: usize,
     value: f64,
-    /// How many points are on its better side.
+    /// How many points are on the plane's better side.
     better: usize,
 }
 
 impl Cut {
-    /// A later cut's points have been clipped in more columns, so more of them beat each other.
-    /// The cuts with the most points therefore come last.
+    /// Fills `cuts` with one cut through the pivot for each column, in the order in which to make
+    /// them. A later cut's points have been clipped in more columns, so more of them beat each
+    /// other. The cuts with the most points therefore come last.
     #[inline(always)]
     fn plan(points: &[f64], pivot: &[f64], cuts: &mut [Self]) {
         for (column, cut) in cuts.iter_mut().enumerate() {
@@ -166,11 +172,13 @@ impl Cut {
         cuts.sort_unstable_by_key(|cut| cut.better);
     }
 
-    /// Copies the points that reach the better side, and then clips them all to the other side.
+    /// Appends to `copies` the points that reach the cut's better side, and then clips all of
+    /// `points` to its worse side.
     #[inline(always)]
     fn divide(&self, points: &mut [f64], stride: usize, copies: &mut Vec<f64>) {
         let mut end = copies.len();
-        // Every point is written, and the next overwrites it if it is not wanted. That saves a branch.
+        // Every point is written, and an unwanted point is overwritten by the next. That saves a
+        // branch.
         copies.resize(end + (self.better + 1) * stride, 0.0);
         for point in points.chunks_exact_mut(stride) {
             copies[end..end + stride].copy_from_slice(point);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// An integer that is in the order of the values, and sorts faster than they do.
+/// Maps a float to an integer that sorts in the same order, and faster.
 fn ordered(value: f64) -> i64 {
     let bits = value.to_bits().cast_signed();
     bits ^ (bits >> 63 & i64::MAX)
@@ -21,12 +21,13 @@ pub(super) fn area(points: &[[f64; 2]], reference: &[f64]) -> f64 {
     area
 }
 
-/// In order of the third column, each point adds a prism: the area that it adds to the staircase of
-/// the points before it, as high as the reference.
+/// The volume that points cover in three columns. In order of the third column, each point adds a
+/// prism. Its base is the area that the point adds to the staircase of the earlier points, and it
+/// reaches up to the reference.
 pub(super) fn volume(points: &[[f64; 3]], reference: &[f64]) -> f64 {
     let mut points = points.to_vec();
     points.sort_unstable_by_key(|point| ordered(point[2]));
-    // Two steps that no point beats bound the staircase.
+    // Two sentinel steps, which no point beats, bound the staircase.
     let ends = [[f64::NEG_INFINITY, reference[1]], [reference[0], f64::NEG_INFINITY]];
     let mut steps = BTreeMap::from(ends.map(|step| (ordered(step[0]), step)));
     let (mut volume, mut beaten) = (0.0, Vec::new());
