@@ -6,8 +6,8 @@ use skyline_core::{Error, NEVER, Relation, Window};
 use crate::{AntiDominanceRegion, BestFirst, Everywhere, Point, Region, Tree, Visit};
 
 impl<const D: usize> Tree<D> {
-    /// Adds to `skyline` each row of this tree, within `region`, that neither `skyline` nor
-    /// another such row dominates, and calls `found` on it.
+    /// Adds to `skyline` each of this tree's rows in `region` that is dominated neither by a row of
+    /// `skyline` nor by another of the tree's rows in `region`. Calls `found` with each row added.
     ///
     /// This is constrained BBS. It opens only the nodes whose best corner is not dominated.
     pub fn extend_skyline(
@@ -35,12 +35,12 @@ impl<const D: usize> Tree<D> {
 
 /// The positions, from 0 and in order, of the rows that no other row beats.
 ///
-/// `rows` holds them end to end. Packing them into a tree takes O(n log n) time, and usually
-/// more than the search does.
+/// `rows` holds the rows end to end. Packing them into a tree takes O(n log n) time, and usually
+/// longer than the search.
 ///
 /// # Errors
-/// There are no columns or more than `D`, it is a reverse skyline, some categories are not a chain,
-/// or a row is short or holds a value that its column cannot take.
+/// There are no columns or more than `D`, the relation is a reverse skyline, some categories are
+/// not a chain, or a row is short or holds a value that its column cannot take.
 pub fn bbs<const D: usize>(
     relation: impl Into<Relation>,
     rows: &[f64],

@@ -28,7 +28,7 @@ pub struct BestFirst<'a, const D: usize, R> {
 pub enum Visit<'a, const D: usize> {
     /// A row in the region.
     Row(&'a Point<D>),
-    /// A subtree that may hold such rows.
+    /// A subtree that may hold rows in the region.
     Branch(Branch<'a, D>),
 }
 
@@ -37,7 +37,7 @@ pub enum Visit<'a, const D: usize> {
 pub struct Branch<'a, const D: usize>(&'a ParentNode<Leaf<D>>);
 
 impl<const D: usize> Branch<'_, D> {
-    /// The best corner of its box.
+    /// The best (lowest) corner of the subtree's bounding box.
     #[inline]
     pub fn low(&self) -> [f64; D] {
         self.0.envelope().low
@@ -45,7 +45,7 @@ impl<const D: usize> Branch<'_, D> {
 }
 
 impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
-    /// Starts at the root.
+    /// Starts a traversal of `region` at the tree's root.
     pub fn new(tree: &'a Tree<D>, region: R) -> Self {
         let mut traversal =
             Self { region, meter: tree.meter(), heap: BinaryHeap::with_capacity(64) };
@@ -53,8 +53,8 @@ impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
         traversal
     }
 
-    /// Queues those children of a branch that are in the region, and whose lowest and highest
-    /// corners `keep` accepts. For a row, both are its key.
+    /// Queues each child of a branch that may meet the region, if `keep` accepts the child's lowest
+    /// and highest corners. For a row, both corners are its key.
     #[inline]
     pub fn expand(
         &mut self,
@@ -97,7 +97,8 @@ struct Queued<'a, const D: usize> {
     node: &'a RTreeNode<Leaf<D>>,
 }
 
-/// The best is the greatest, as the heap wants.
+/// Orders by the sum of the best corner, and then column by column. The order is reversed, since
+/// `BinaryHeap` pops its greatest item.
 impl<const D: usize> Ord for Queued<'_, D> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {

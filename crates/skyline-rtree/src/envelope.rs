@@ -1,5 +1,5 @@
-//! A box that also knows the latest expiry and the lowest id below it. `rstar` has no data on
-//! its nodes, but it keeps their envelopes up to date.
+//! A bounding box that also stores the latest expiry and the lowest id of the rows in it. `rstar`
+//! has no user data on its nodes, but it keeps their envelopes up to date.
 
 use std::array;
 
@@ -8,14 +8,15 @@ use skyline_core::{RowId, Tick};
 
 use crate::Point;
 
-/// Sides count as at least this long. Otherwise one constant column makes every area zero, and
-/// the tree is built blind.
+/// A box's sides count as at least this long. Otherwise one constant column would make every area
+/// zero, and the tree's insertion and split heuristics would have nothing to compare.
 const SHORTEST_SIDE: f64 = 1e-18;
 
-/// And as at most this long, so that the area of 16 sides stays finite.
+/// A box's sides count as at most this long, so that the product of 16 sides stays finite.
 const LONGEST_SIDE: f64 = 1e18;
 
-/// On streams, nodes of 8 to 12 with no reinsertion measured fastest; 6 and 24 lose up to 40%.
+/// The tree's node sizes. On streams, a maximum of 8 to 12 children with no reinsertion measured
+/// fastest; maximums of 6 and 24 lose up to 40%.
 #[derive(Debug)]
 pub(crate) struct Params;
 
@@ -26,7 +27,7 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-/// Keeps `rstar`'s trait off the public type.
+/// Wraps a `Point`, so that the public type need not implement `rstar`'s trait.
 #[derive(Debug)]
 pub(crate) struct Leaf<const D: usize>(pub(crate) Point<D>);
 
@@ -44,11 +45,13 @@ pub(crate) struct Labelled<const D: usize> {
     pub(crate) low: [f64; D],
     pub(crate) high: [f64; D],
     pub(crate) latest: Tick,
-    /// Finds the row to expire among many copies of it.
+    /// The lowest id in the box. It lets a removal find the row that expires among many rows with
+    /// the same key.
     pub(crate) oldest: RowId,
 }
 
-/// Keys hold no NaN, so these need none of the care of `f64::min` and `f64::max`.
+/// `lesser` and `greater` skip the NaN handling of `f64::min` and `f64::max`, since keys hold no
+/// NaN.
 #[inline(always)]
 fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
@@ -59,7 +62,8 @@ fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-/// A side from one infinity to the same is NaN, and comes out as the shortest.
+/// The clamped length of a box's side. If both ends are the same infinity, their difference is NaN,
+/// and the length is `SHORTEST_SIDE`.
 #[inline(always)]
 fn side(low: f64, high: f64) -> f64 {
     lesser(greater(high - low, SHORTEST_SIDE), LONGEST_SIDE)

@@ -1,4 +1,5 @@
-//! Two searches as the SDRS paper prints them, so that they can be measured against ours.
+//! Two searches as the SDRS paper prints them, so that they can be measured against this crate's
+//! own.
 
 use std::collections::BinaryHeap;
 
@@ -10,7 +11,8 @@ use crate::tree::{count_visit, for_each_below};
 use crate::{Point, Region, Tree};
 
 impl<const D: usize> Tree<D> {
-    /// Opens a node, and gives its rows that are in a region, and its children that may hold some.
+    /// Opens a node, and yields its rows that are in `region` and its child nodes that may hold
+    /// such rows.
     #[inline]
     fn children_in<'a>(
         &self,
@@ -26,8 +28,8 @@ impl<const D: usize> Tree<D> {
         })
     }
 
-    /// As [`latest_in`](Self::latest_in), with one heap of all the entries that are still to be
-    /// looked at. This is Algorithm 2.
+    /// As [`latest_in`](Self::latest_in), but with one heap of all the entries that are still to be
+    /// visited. This is Algorithm 2 of the SDRS paper.
     pub fn latest_in_by_heap(&self, region: &impl Region<D>) -> Option<&Point<D>> {
         let (mut entries, mut heap, mut node) = (Vec::new(), BinaryHeap::new(), self.tree.root());
         loop {
@@ -42,8 +44,9 @@ impl<const D: usize> Tree<D> {
         }
     }
 
-    /// As [`take_in`](Self::take_in), but the rows of a node whose box `is_enclosed` are taken with no
-    /// test, and all go in one pass that mends the tree on its way up. This is Algorithm 3.
+    /// As [`take_in`](Self::take_in), but the rows of a node whose box `is_enclosed` are taken with
+    /// no test, and all the rows are removed in one pass that repairs the tree on its way up. This
+    /// is Algorithm 3 of the SDRS paper.
     pub fn take_in_by_nodes(
         &mut self,
         region: &impl Region<D>,
@@ -71,7 +74,7 @@ impl<const D: usize> Tree<D> {
     }
 }
 
-/// Some rows of a region, by their ids in order.
+/// Selects rows for removal, given a region that holds them and their sorted ids.
 struct Found<'a, const D: usize>(&'a dyn Region<D>, &'a [RowId]);
 
 impl<const D: usize> SelectionFunction<Leaf<D>> for Found<'_, D> {

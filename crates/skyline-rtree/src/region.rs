@@ -8,7 +8,8 @@ pub trait Region<const D: usize> {
     /// `true` costs only time.
     fn may_meet(&self, low: &[f64; D], high: &[f64; D]) -> bool;
 
-    /// Whether this key is in the region. The default suits one whose box test is exact on points.
+    /// Whether this key is in the region. The default suits a region whose `may_meet` is exact for
+    /// a box that is a single point.
     #[inline]
     fn contains(&self, key: &[f64; D]) -> bool {
         self.may_meet(key, key)
@@ -19,7 +20,8 @@ pub trait Region<const D: usize> {
     fn note_visit(&self) {}
 }
 
-/// Counts a search's work. Only a search that is counted goes through this, so others pay nothing.
+/// Wraps a region to count a search's tests and node visits. Searches use it only if the meter is
+/// on, so unmetered searches pay nothing.
 pub(crate) struct Metered<'a, const D: usize>(pub(crate) &'a dyn Region<D>, pub(crate) &'a Meter);
 
 impl<const D: usize> Region<D> for Metered<'_, D> {
@@ -38,7 +40,7 @@ impl<const D: usize> Region<D> for Metered<'_, D> {
     }
 }
 
-/// The keys that this one dominates: its DR.
+/// The keys that the given key dominates: its dominance region (DR).
 #[derive(Clone, Copy, Debug)]
 pub struct DominanceRegion<'a, const D: usize>(pub &'a [f64; D]);
 
@@ -49,7 +51,7 @@ impl<const D: usize> Region<D> for DominanceRegion<'_, D> {
     }
 }
 
-/// The keys that dominate this one: its ADR.
+/// The keys that dominate the given key: its anti-dominance region (ADR).
 #[derive(Clone, Copy, Debug)]
 pub struct AntiDominanceRegion<'a, const D: usize>(pub &'a [f64; D]);
 

@@ -14,11 +14,11 @@ use crate::{Everywhere, Region};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Point<const D: usize> {
-    /// Its key, padded with zeros.
+    /// The row's key, padded with zeros.
     pub key: [f64; D],
-    /// Its arrival number.
+    /// The row's arrival number.
     pub id: RowId,
-    /// Its expiry. Each node knows the latest below it.
+    /// The row's expiry. Each node of the tree stores the latest expiry below it.
     pub expiry: Tick,
     /// A tick for the algorithm's own use. It starts as `Tick::MIN`.
     pub note: Tick,
@@ -32,7 +32,7 @@ impl<const D: usize> Point<D> {
         Self { key, id: row.id, expiry: row.expiry, note: Tick::MIN }
     }
 
-    /// The row again, given its width.
+    /// The point as a row again, with its key cut back to `width` columns.
     pub fn entry(&self, width: usize) -> Entry<'_> {
         Entry::new(self.id, self.expiry, &self.key[..width.min(D)])
     }
@@ -52,7 +52,7 @@ impl<const D: usize> Default for Tree<D> {
     }
 }
 
-/// Packs the tree in one go, which is faster than inserting and gives tighter boxes.
+/// Bulk-loads the tree, which is faster than inserting and gives tighter boxes.
 impl<const D: usize> FromIterator<Point<D>> for Tree<D> {
     fn from_iter<I: IntoIterator<Item = Point<D>>>(points: I) -> Self {
         let tree = RTree::bulk_load_with_params(points.into_iter().map(Leaf).collect());
@@ -61,13 +61,14 @@ impl<const D: usize> FromIterator<Point<D>> for Tree<D> {
 }
 
 impl<const D: usize> Tree<D> {
-    /// An empty tree whose searches are counted. Finding where to insert or remove a row is no search.
+    /// An empty tree whose searches are counted by `meter`. Finding where to insert or remove a row
+    /// is not counted.
     pub fn metered(meter: &Meter) -> Self {
         const { assert!(D >= 2, "an R-tree needs at least 2 dimensions; rows may be narrower") };
         Self { tree: RTree::new_with_params(), meter: meter.clone() }
     }
 
-    /// What its searches are counted by.
+    /// The meter that counts the tree's searches.
     pub fn meter(&self) -> &Meter {
         &self.meter
     }
@@ -110,7 +111,7 @@ impl<const D: usize> Tree<D> {
         });
     }
 
-    /// Whether a region holds any row. It stops at the first.
+    /// Whether a region holds any row. The search stops at the first row that it finds.
     pub fn any_in(&self, region: &impl Region<D>) -> bool {
         self.search(region, &mut |_| ControlFlow::Break(())).is_break()
     }
@@ -129,7 +130,8 @@ impl<const D: usize> Tree<D> {
 
     /// Removes the rows in a region, and returns them.
     pub fn take_in(&mut self, region: &impl Region<D>) -> Vec<Point<D>> {
-        // Draining would move every node that it passes, even when it finds nothing.
+        // Find the rows first: `rstar`'s drain would move every node that it passes, even when it
+        // finds nothing.
         let mut found = Vec::new();
         self.for_each_in(region, |point| found.push(*point));
         for point in &found {
@@ -151,7 +153,8 @@ impl<const D: usize> Tree<D> {
     }
 }
 
-/// For a search that tests every child of a node that it opens.
+/// Counts one visit to a node and one test for each child, for a search that tests every child of a
+/// node that it opens.
 #[cold]
 pub(crate) fn count_visit<const D: usize>(node: &ParentNode<Leaf<D>>, meter: &Meter) {
     meter.add_visits(1);
@@ -196,7 +199,8 @@ fn find_latest<'a, const D: usize>(
 ) {
     region.note_visit();
     let floor = |best: &Option<&Point<D>>| best.map_or(Tick::MIN, |point| point.expiry);
-    // Packing a tree in one go can leave a node with more children than inserts would.
+    // Bulk loading can leave a node with more than `MAX_SIZE` children, which would overflow
+    // `open`.
     for children in node.children().chunks(Params::MAX_SIZE) {
         let (mut open, mut count) = ([(0, node); Params::MAX_SIZE], 0);
         for child in children {
