@@ -9,13 +9,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-/// Past this many threads, the one that reads and the one that takes the results are the limit.
+/// Beyond this many threads, the serial steps (reading the file and consuming the results) are the
+/// bottleneck.
 const MOST_THREADS: usize = 16;
 
 pub(crate) type Task<T> = Box<dyn FnOnce() -> T + Send>;
 pub(crate) type Tasks<T> = Box<dyn Iterator<Item = Task<T>> + Send>;
 
-/// `None` follows the last task.
+/// A task's result, or its panic. `Ok(None)` means that there are no more tasks.
 type Outcome<T> = thread::Result<Option<T>>;
 
 pub(crate) struct Ahead<T> {
@@ -24,28 +25,31 @@ pub(crate) struct Ahead<T> {
 }
 
 struct Shared<T> {
-    /// With the number of the next one.
+    /// The tasks still to be drawn, and the sequence number of the next task.
     tasks: Mutex<(std::iter::Fuse<Tasks<T>>, usize)>,
     queue: Mutex<Queue<T>>,
     changed: Condvar,
-    /// The most results that may be waiting or under way.
+    /// The most tasks that may be running, or finished but not yet taken by the caller.
     lead: usize,
 }
 
 struct Queue<T> {
-    /// A place for each task that has been claimed and not yet taken.
+    /// One slot, in task order, for each task that has been claimed and whose result the caller has
+    /// not taken. A slot is `None` while its task runs.
     outcomes: VecDeque<Option<Outcome<T>>>,
     taken: usize,
     is_closed: bool,
 }
 
-/// A task's panic is caught and passed on to the caller, so a poisoned lock has nothing to add.
+/// Locks a mutex and ignores poisoning: a task's panic is caught and passed on to the caller
+/// anyway.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T: Send + 'static> Ahead<T> {
-    /// `threads` counts the caller's. With only that one, no task is drawn before it is asked for.
+    /// `threads` includes the caller's thread. With only that thread, no task is drawn before its
+    /// result is asked for.
     pub(crate) fn new(tasks: Tasks<T>, threads: usize) -> Self {
         let threads = threads.clamp(1, MOST_THREADS);
         let shared = Arc::new(Shared {

@@ -20,7 +20,7 @@ use crate::prefix::Prefix;
 use lock::Lock;
 use note::Note;
 
-/// The state of a watch, its place in its input and the length of its output, in a file.
+/// A file that holds the state of a watch, its position in its input and the length of its output.
 ///
 /// The input must be [resumable](crate::Reading::resumable).
 #[derive(Debug)]
@@ -28,14 +28,16 @@ pub struct Checkpoint {
     path: PathBuf,
     output: Output,
     lock: Option<Lock>,
-    /// Whether the next run can take back what this one prints after its last save.
+    /// Whether the output is a regular file, so that the next run can retract what this run prints
+    /// after its last save.
     can_take_back: bool,
-    /// Where the run was when it was last saved or loaded.
+    /// The run's progress at the last save or restore. A save is skipped if nothing has moved
+    /// since.
     saved_at: Option<Stage>,
 }
 
-/// The records read, the rows held back, the changes made, and how far snapshots have got. A clock
-/// moves all but the first with no record at all.
+/// A run's progress: the records read, the rows held back, the changes made, and the time that
+/// snapshots have reached. A wall clock can move the last three without any record being read.
 type Stage = (u64, usize, u64, Option<Tick>);
 
 fn stage(watch: &Watch, snapshots: Option<&Snapshots>, input: &Input) -> Stage {
@@ -50,16 +52,17 @@ impl Checkpoint {
         Self { path, output, lock: None, can_take_back: false, saved_at: None }
     }
 
-    /// The file that is [locked](Self::lock).
+    /// The path of the lock file that [`lock`](Self::lock) creates.
     pub fn lock_file(&self) -> PathBuf {
         self.path.with_added_extension("lock")
     }
 
-    /// Keeps other runs from this checkpoint until it is dropped. [`resume`](Self::resume) does that
-    /// too, but a run that will be refused should not first take rows from a pipe.
+    /// Locks out other runs until this `Checkpoint` is dropped. [`resume`](Self::resume) also takes
+    /// the lock, but call this before opening the input, so that a run that will be refused does
+    /// not first consume rows from a pipe.
     ///
     /// # Errors
-    /// Another run has it, or its folder cannot be written.
+    /// Another run holds the lock, or the checkpoint's folder cannot be written.
     pub fn lock(&mut self) -> Result<(), Error> {
         if self.lock.is_none() {
             self.lock = Some(Lock::take(self.lock_file(), &self.path)?);
@@ -67,19 +70,20 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// Where it is written before it is renamed.
+    /// The temporary file that a save writes and then renames to the checkpoint's path.
     pub fn draft(&self) -> PathBuf {
         self.path.with_added_extension("tmp")
     }
 
-    /// Where the changes so far are kept, if the output is a file of Parquet or Arrow. Such a file
-    /// cannot be added to, so each run makes it anew from these.
+    /// The spool file that holds the changes so far, if the output is a Parquet or Arrow file.
+    /// Those formats cannot be appended to, so each run rebuilds the output from the spool.
     pub fn spool(&self) -> Option<PathBuf> {
         let is_needed = self.output.format.is_typed() && self.output.path.is_some();
         is_needed.then(|| self.path.with_added_extension("rows"))
     }
 
-    /// The output that the run goes on with.
+    /// The output that the run prints to. Resuming may switch its format to CSV, if the checkpoint
+    /// was written with CSV and no format was given.
     pub fn output(&self) -> &Output {
         &self.output
     }
@@ -88,9 +92,9 @@ impl Checkpoint {
         Error::Resume { path: self.path.clone(), why }
     }
 
-    /// Brings a new watch, any snapshots that are printed in place of its changes, and a new input
-    /// to where the last run stopped, if there was one, and opens the output there. Nothing is
-    /// written unless all of them fit.
+    /// Restores a new `watch` and a new `input` to where the last run stopped, if there was one,
+    /// and opens the output at that point. Pass `snapshots` if the run prints those instead of
+    /// changes. Nothing is written unless all of them match the checkpoint.
     ///
     /// # Errors
     /// The checkpoint is in use or does not fit, or a file cannot be read or written.
@@ -116,12 +120,14 @@ impl Checkpoint {
             self.refusal(spool.clone().map_or(Unfit::OtherOutput, Unfit::OtherSpool))
         })?;
         self.can_take_back = sink.is_file();
-        // A checkpoint must not outlive a crash that the output's name does not.
+        // Sync the output's directory entry, so that a crash cannot keep the checkpoint but lose
+        // the output file.
         sync_folder(path);
         Printer::onto(sink, spool.is_some(), &self.output, first, printing)
     }
 
-    /// Returns what the last run had printed.
+    /// Restores the watch, snapshots and input from a checkpoint's bytes. Returns the length and
+    /// checksum of what the last run had printed.
     fn restore(
         &mut self,
         bytes: &[u8],
@@ -131,7 +137,8 @@ impl Checkpoint {
     ) -> Result<Prefix, Error> {
         let note = watch.restore(bytes).map_err(|error| self.refusal(Unfit::Refused(error)))?;
         let (note, rest) = Note::read(&note).ok_or_else(|| self.refusal(Unfit::OtherProgram))?;
-        // The first release wrote CSV whatever the output's extension, and such a run goes on in CSV.
+        // Some checkpoints record CSV although the output's extension names another format. Unless
+        // a format was given, such a run continues in CSV.
         if !self.output.is_format_given && note.is_of(input, Format::Csv) {
             self.output.format = Format::Csv;
         }
@@ -164,7 +171,8 @@ impl Checkpoint {
         printer: &mut Printer,
     ) -> Result<(), Error> {
         let (written, now) = (printer.settle()?, Some(stage(watch, snapshots, input)));
-        // Before a file's first whole row, even its header may be only half written.
+        // Skip the save if nothing has moved, or if a file has no complete row yet: even its header
+        // may be only half written.
         if self.saved_at == now || (input.is_file() && input.intake.counts().read == 0) {
             return Ok(());
         }
@@ -179,11 +187,13 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// After the save at the end of a file, lets the input give what waits for more to come: a last
-    /// line with no end, and rows that are held for late ones. The output is then whole if the file
-    /// is, and the next run takes that part back. Nothing may be saved afterwards.
+    /// Call this after the final save at the end of a file. The input then yields what it was
+    /// holding for the next run: an unterminated last line, and rows held back in case late rows
+    /// come. So the output is complete if the file is, and the next run retracts the extra part.
+    /// Nothing may be saved afterwards.
     ///
-    /// Returns false, and does nothing, if the input is a pipe or the output cannot be taken back.
+    /// Returns false, and does nothing, if the input is a pipe or the output is not a regular file,
+    /// since only a file's output can be retracted.
     pub fn read_on(&self, input: &mut Input) -> bool {
         let can = self.can_take_back && input.is_file();
         if can {
@@ -193,7 +203,8 @@ impl Checkpoint {
     }
 }
 
-/// A rename is all or nothing, so a crash or a full disk leaves the last good checkpoint.
+/// Writes `draft` and renames it to `path`. The rename is atomic, so a crash or a full disk leaves
+/// the last good checkpoint.
 fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(draft)?;
     file.write_all(bytes)?;
@@ -203,7 +214,8 @@ fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Does what it can, since not every system lets a folder be synced.
+/// Syncs the folder that holds a file. Errors are ignored, since not every system lets a folder be
+/// synced.
 fn sync_folder(of_file: &Path) {
     if let Some(folder) = of_file.canonicalize().ok().as_deref().and_then(Path::parent) {
         let _ = File::open(folder).and_then(|folder| folder.sync_all());

@@ -7,7 +7,8 @@ use skyline_table::{Place, Role, quoted};
 
 /// A file could not be read or written. A `name` is a path, or "standard input".
 ///
-/// Where the way out is a setting, the message stops short of it, and each front end adds its own.
+/// If a setting would fix the problem, the message does not name it. Each front end adds that
+/// advice in its own terms.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -15,7 +16,7 @@ pub enum Error {
     #[error("cannot open {name}: {cause}")]
     #[non_exhaustive]
     Open { name: String, cause: io::Error },
-    /// `incomplete_line` is one that had begun to arrive.
+    /// `incomplete_line` is the number of a line that had only partly arrived when the read failed.
     #[error("cannot read {name}: {cause}")]
     #[non_exhaustive]
     Read { name: String, cause: io::Error, incomplete_line: Option<u64> },
@@ -71,7 +72,8 @@ pub enum Error {
     #[error("another run is writing {}; wait for it to end", path.display())]
     #[non_exhaustive]
     Busy { path: PathBuf },
-    /// `writer` and `other` are the labels that [`check_distinct`](crate::check_distinct) was given.
+    /// `writer` and `other` are the labels that [`check_distinct`](crate::check_distinct) was
+    /// given.
     #[error("{writer} {} would overwrite {other}; name another file", path.display())]
     #[non_exhaustive]
     Overwrite { writer: String, path: PathBuf, other: String },
@@ -184,7 +186,8 @@ pub enum Unfit {
     OtherSpool(PathBuf),
 }
 
-/// Other libraries' messages may hold the file's bytes.
+/// Escapes a message and cuts it to 200 characters, since other libraries' messages may quote the
+/// file's bytes.
 fn one_line(text: &str) -> String {
     format!("{:.200}", text.escape_debug().to_string())
 }
@@ -206,7 +209,8 @@ impl Error {
         Self::Create { path: path.into(), cause }
     }
 
-    /// Makes sure that the message names the file, where there are several that it could be about.
+    /// Adds the file's path, unless the message already names it. Use it when there are several
+    /// files that the error could be about.
     pub fn in_file(self, path: &Path) -> Self {
         match self {
             Self::Syntax { .. }

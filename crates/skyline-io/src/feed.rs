@@ -18,15 +18,17 @@ pub(crate) const SILENCE: Duration = Duration::from_millis(100);
 /// Each task makes the next block.
 pub(crate) type Blocks<B> = Tasks<Result<B, Error>>;
 
-/// The rows that were taken, and what stopped the taking, if anything did.
+/// The rows that were taken, and the error at the next record, if one was refused.
 pub(crate) type Taken = (Batch, Result<(), Error>);
 
 type Drafted<B> = Result<(B, Option<Draft>), Error>;
 
 enum Supply<B> {
-    /// The caller reads, with any helpers, and waits for as long as a read does.
+    /// The caller's thread reads, along with any helper threads, and blocks for as long as a read
+    /// does.
     Direct(Ahead<Drafted<B>>),
-    /// Another thread reads, so the caller can stop waiting. It may hold the block that came next.
+    /// A background thread reads, so that the caller can wait with a timeout. The second field
+    /// holds a block that `is_silent` received and `advance` has not yet taken.
     Relayed(Receiver<Drafted<B>>, Option<Box<Drafted<B>>>),
 }
 
@@ -45,7 +47,8 @@ pub(crate) struct Current<B> {
 }
 
 impl<B: Records> Feed<B> {
-    /// Unless the blocks are `ready` to be read, as a file's are, only one thread reads them.
+    /// `ready` means that reading a block never waits for data to arrive, as with a file. Otherwise
+    /// only one thread reads the blocks.
     pub(crate) fn new(blocks: Blocks<B>, reading: &Reading, ready: bool, intake: &Intake) -> Self {
         let threads = if ready { reading.threads } else { 1 };
         let decoder = (threads > 1).then(|| Arc::new(Mutex::new(intake.decoder().clone())));
@@ -75,7 +78,8 @@ impl<B: Records> Feed<B> {
         self.current.as_ref().is_some_and(|current| !current.left.is_empty())
     }
 
-    /// With a [clock](Reading::clock), waits a little for a pipe, and returns whether nothing came.
+    /// Waits up to `SILENCE` for a pipe's next block, and returns whether none came. Always false
+    /// without a [clock](Reading::clock), or while records are left.
     pub(crate) fn is_silent(&mut self) -> bool {
         let has_records = self.has_records();
         match &mut self.supply {
@@ -88,7 +92,8 @@ impl<B: Records> Feed<B> {
         }
     }
 
-    /// The block that has records left, or else the next one, which may have none. `None` at the end.
+    /// The current block if it has records left, or else the next block, which may be empty. `None`
+    /// at the end.
     pub(crate) fn advance(&mut self, intake: &Intake) -> Result<Option<&mut Current<B>>, Error> {
         if !self.has_records() {
             if let Some(decoder) = &self.decoder {

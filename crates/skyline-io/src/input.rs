@@ -20,7 +20,8 @@ use notices::Notices;
 pub use table::column_names;
 pub(crate) use table::{Reader, Table};
 
-/// A file whose columns are deferred stays open, and a process can have only so many open.
+/// With more files than this, no columns are deferred. A file with deferred columns stays open, and
+/// the system limits a process's open files.
 const MOST_DEFERRED_FILES: usize = 100;
 
 /// The rows of some files, one file after another, as a query sees them.
@@ -34,16 +35,19 @@ pub struct Input {
     /// One for each file that has been opened.
     pub(crate) layouts: Vec<Arc<Layout>>,
     completions: Vec<Option<Completion>>,
-    /// Those of the files that have been read to their ends.
+    /// The notation of each file that has been read to its end.
     notations: Vec<Notation>,
-    /// The size of each file. That of a pipe is 0.
+    /// The size of each file in bytes, or 0 for a pipe.
     sizes: Vec<u64>,
-    /// What stopped the last batch short. It is reported after that batch's rows have been.
+    /// The error that cut the last batch short. The next call returns it, so the rows before it are
+    /// handled first.
     failure: Option<Error>,
     has_ended: bool,
-    /// Whether rows that wait for late ones are released at the end.
+    /// Whether no run will resume this one, so that rows held back for late rows are released at
+    /// the end.
     is_last_run: bool,
-    /// When, by the clock, a pipe began to give only records that are left out.
+    /// The clock's time when a pipe began to give only records that are skipped, dropped or bad.
+    /// Such a pipe counts as silent.
     rowless_since: Option<Tick>,
     notices: Notices,
 }
@@ -165,13 +169,14 @@ impl Input {
         self.begin_table(notices).map(|()| Some(self.intake.release(false)))
     }
 
-    /// How many records so far have moved time on, or could have.
+    /// How many records so far were not skipped, dropped or bad, and so could advance time.
     fn timely_rows(&self) -> u64 {
         let counts = self.intake.counts();
         counts.read.saturating_sub(counts.skipped + counts.dropped + counts.bad)
     }
 
-    /// At the end of a file that may grow, goes on as if it never will.
+    /// At the end of a file that may grow, continues as if the file were complete: takes an
+    /// unterminated last record, and releases the rows that are held back.
     pub(crate) fn read_on(&mut self) {
         (self.has_ended, self.is_last_run) = (false, true);
         if let Reader::Text(reader) = &mut self.table.reader {
@@ -179,7 +184,8 @@ impl Input {
         }
     }
 
-    /// The least lateness that lets in every row, from a second reading. Pipes have none.
+    /// The least lateness that would admit every row, found by reading the files a second time.
+    /// `None` if any input is a pipe, which cannot be read again.
     fn lateness_of_files(&self) -> Option<u64> {
         if self.sizes.contains(&0) {
             return None;
@@ -195,8 +201,8 @@ impl Input {
         Some(second.intake.counts().most_late)
     }
 
-    /// Whether an error is an ambiguous value that a later one in the file has now settled. A pipe
-    /// cannot be searched without stalling it.
+    /// If the error is an ambiguous number or date, searches the file for a value that settles the
+    /// notation, and returns whether one did. A pipe cannot be searched without stalling it.
     fn settles(&mut self, error: &Error) -> bool {
         let Error::Table(skyline_table::Error::Field(field)) = error else { return false };
         let path = &self.paths[self.layouts.len() - 1];
@@ -229,7 +235,8 @@ impl Input {
         Ok(())
     }
 
-    /// The query, [resolved](Query::resolve) against the first file's header. Run this one.
+    /// The query, [resolved](Query::resolve) against the first file's header. Run this query, not
+    /// the one that was passed to `open`.
     pub fn query(&self) -> &Query {
         self.intake.query()
     }
@@ -239,7 +246,7 @@ impl Input {
         &self.intake
     }
 
-    /// The layout of each file so far, which is one or more.
+    /// The layout of each file opened so far. There is always at least one.
     pub fn layouts(&self) -> &[Arc<Layout>] {
         &self.layouts
     }
@@ -271,7 +278,8 @@ impl Input {
     }
 }
 
-/// This also finds a mistyped name before the files in front of it are read.
+/// A file's size in bytes, or 0 for a pipe. Asking for every size up front also finds a mistyped
+/// path before the earlier files are read.
 fn size_of_file(path: &Path) -> Result<u64, Error> {
     if path == "-" {
         return Ok(0);

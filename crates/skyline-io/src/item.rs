@@ -1,11 +1,12 @@
 //! The bytes of a record that came from Parquet, Arrow or `.npy`.
 //!
-//! A record is one *item* for each column. An item is a LEB128 number, which is 0 for a null and
-//! otherwise one more than the length of the bytes that follow it. Those are a value as Arrow lays
-//! it out in little-endian memory (a boolean is one byte, and a dictionary's value stands in full),
-//! or the items of a list's elements or a struct's fields.
+//! A record is one *item* for each column. An item starts with a LEB128 number, which is 0 for a
+//! null and otherwise one more than the length of the bytes that follow it. Those bytes are a value
+//! as Arrow lays it out in little-endian memory (a boolean is one byte, and a dictionary's value is
+//! written in full), or the items of a list's elements or a struct's fields.
 //!
-//! Checkpoints with a note of version 2 store such records, so this encoding must never change.
+//! Checkpoints with a note of version 2 or later store such records, so this encoding must never
+//! change.
 
 /// `None` is a null.
 pub(crate) type Item<'a> = Option<&'a [u8]>;

@@ -12,7 +12,7 @@ pub struct Layout {
     pub(crate) name: String,
     pub(crate) syntax: Syntax,
     pub(crate) header: Header,
-    /// The header of delimited text as it was typed, and empty if there is none.
+    /// The header line of delimited text as the file has it, or empty if there is none.
     pub(crate) header_text: Vec<u8>,
 }
 
@@ -30,7 +30,8 @@ impl Layout {
         self.header.names()
     }
 
-    /// Text that two tables share if the records of each can be printed as if they were the other's.
+    /// A string that is equal for two tables if the records of either can be printed with the
+    /// other's layout.
     pub fn signature(&self) -> String {
         let mut names: Vec<_> = self.names().iter().collect();
         match &self.syntax {
@@ -48,7 +49,7 @@ impl Layout {
     pub(crate) fn positions_of(&self, first: &Self) -> Vec<Option<usize>> {
         let mut positions = vec![None; first.names().len()];
         let mut is_free = vec![true; self.names().len()];
-        // Equal names pair off before those that differ in case do.
+        // Exact matches are paired first, and then names that differ only in case.
         for exactly in [true, false] {
             for (position, name) in positions.iter_mut().zip(first.names()) {
                 let fits = |&own: &usize| is_free[own] && (!exactly || self.names()[own] == *name);

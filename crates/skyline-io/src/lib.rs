@@ -1,8 +1,8 @@
 //! Files and pipes for skyline queries: delimited text, JSON Lines, Parquet, Arrow IPC and `.npy`.
 //!
-//! An [`Input`] reads files as batches for `skyline-table`, on several threads. A [`Printer`] writes
-//! the rows that come back, a [`Plot`] draws them, and a [`Checkpoint`] lets a run go on later.
-//! This crate handles no signal, and writes nothing to standard error.
+//! An [`Input`] reads files as batches for `skyline-table`, on several threads. A [`Printer`]
+//! writes the rows that come back, a [`Plot`] draws them, and a [`Checkpoint`] lets a run go on
+//! later. This crate handles no signal, and writes nothing to standard error.
 //!
 //! ```
 //! use skyline_io::{Input, Output, Printer, Printing, Reading};

@@ -1,4 +1,4 @@
-//! What a user should hear of, though it stops nothing.
+//! Warnings: problems that a user should hear of, but that do not stop the run.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -7,7 +7,8 @@ use skyline_table::quoted;
 
 /// A warning about the input.
 ///
-/// Where a setting would help, the message stops short of it, and each front end adds its own.
+/// If a setting would help, the message does not name it. Each front end adds that advice in its
+/// own terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notice {
@@ -25,9 +26,9 @@ pub enum Notice {
     HeldBack(u64),
     /// This line had begun to arrive when the reading stopped.
     Incomplete(u64),
-    /// A JSON object has this key, and the first did not.
+    /// A JSON object has this key, which the first object lacks, so the key is not printed.
     UnprintedKey(String),
-    /// A later file has this column, and the first does not.
+    /// A later file has this column, which the first file lacks, so the column is not printed.
     UnprintedColumn(String),
     /// The files differ in their decimal marks, or in the order of day and month.
     MixedNotations,
@@ -51,14 +52,16 @@ pub enum Notice {
     FirstDropped(String),
     /// The last record of a file starts on this line, has no end yet, and waits for a later run.
     Unfinished(u64),
-    /// This many rows still waited for late ones when the reading stopped, with no later run to come.
+    /// This many rows were still held back for late rows when reading stopped, and no later run
+    /// will release them.
     Unreleased(u64),
     /// The notice is about one of several files.
     InFile(PathBuf, Box<Notice>),
 }
 
 impl Notice {
-    /// Whether the two are of one kind, of which only the first is worth telling.
+    /// Whether both notices are of the same kind, and that kind is reported only once. So
+    /// `notice.is_like(&notice)` tests for such a kind.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         use Notice::*;
         std::mem::discriminant(self) == std::mem::discriminant(other)

@@ -23,10 +23,10 @@ use dot::Dot;
 use picture::Picture;
 use sample::{Sample, is_sampled};
 
-/// About this many rows of the ranks after the first are drawn, at most.
+/// Roughly the most rows that are drawn from ranks after the first.
 const DEEPER_ROWS: usize = 3000;
 
-/// A tooltip shows this many columns, and cuts each field to this width.
+/// The most columns in a tooltip, and the width in pixels to which each line is cut.
 const TOOLTIP: (usize, f64) = (40, 600.0);
 
 const LOGARITHMIC: &str = "a logarithmic axis";
@@ -48,8 +48,8 @@ impl Plot {
         Self { sample: Sample::new(window), label: None, logarithmic: Vec::new(), sought: None }
     }
 
-    /// A plot for an input's query. Any column can be the `label` that names the skyline's rows, and
-    /// compared columns can have `logarithmic` axes.
+    /// A plot for an input's query. Any column can be the `label` that names the skyline's rows,
+    /// and compared columns can have `logarithmic` axes.
     ///
     /// # Errors
     /// There is no such column.
@@ -57,7 +57,7 @@ impl Plot {
         Ok(Self::of_table(input.intake(), &input.layouts()[0].header, label, logarithmic)?)
     }
 
-    /// As [`of`](Self::of), for a table that is no file.
+    /// As [`of`](Self::of), for a table that does not come from a file, such as a data frame.
     #[doc(hidden)]
     pub fn of_table(
         intake: &Intake,
@@ -80,7 +80,7 @@ impl Plot {
         self.logarithmic.iter().try_for_each(|&column| intake.check_numbers(column, LOGARITHMIC))
     }
 
-    /// Notes a batch that the skyline is given.
+    /// Samples the rows of a batch. Call it with every batch that the skyline is given.
     pub fn note(&mut self, batch: &Batch) {
         self.sample.note(batch);
     }
@@ -91,7 +91,8 @@ impl Plot {
         self.sought = Some(sought.clone());
     }
 
-    /// Takes the skyline's rows and their equals out of the sample, which then holds only beaten ones.
+    /// Removes the skyline's rows, and rows with the same values and group, from the sample. It
+    /// then holds only beaten rows.
     pub fn exclude(&mut self, members: &[Member]) {
         let identity = |row: &Member| {
             (Vec::from_iter(row.values.iter().map(|value| value.to_bits())), row.group.clone())
@@ -128,13 +129,14 @@ impl Plot {
         )
     }
 
-    /// The row that is marked, if any is, and then the sample.
+    /// The marked row, if there is one, and then the sampled rows.
     #[doc(hidden)]
     pub fn background(&self) -> Vec<Member> {
         self.sought.iter().chain(self.sample.rows.iter()).cloned().collect()
     }
 
-    /// Draws members over the [background](Self::background). `texts` gives a row's field in each named column.
+    /// Draws members over the [background](Self::background). `texts` gives a row's field in each
+    /// named column.
     #[doc(hidden)]
     pub fn draw_with_texts<E>(
         &self,

@@ -1,6 +1,6 @@
 //! Recognises a file that has grown, but not otherwise changed.
 
-/// How much has gone by, and its checksum.
+/// The length and CRC-32 of all that has been read from, or written to, a file so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Prefix {
     /// In bytes or, in a table that is not text, in rows.

@@ -24,7 +24,7 @@ pub struct Dialect {
     pub encoding: Option<&'static Encoding>,
     /// A line that starts with this byte is a comment. It is never detected.
     pub comment: Option<u8>,
-    /// Whether delimited text starts with a row. Its columns are then called 1, 2 and so on, and
+    /// Whether delimited text has no header line. Its columns are then called 1, 2 and so on, and
     /// comments start with `#` unless another byte is given.
     pub no_header: bool,
 }
@@ -35,21 +35,23 @@ pub struct Dialect {
 pub struct Reading {
     /// How text is written.
     pub dialect: Dialect,
-    /// How many threads parse a file, the caller's among them. A pipe is never read ahead, so the
-    /// caller's thread parses it alone. No batch depends on this number.
+    /// How many threads parse a file, including the caller's. Text or an Arrow stream from a pipe
+    /// is always parsed by one thread. No batch depends on this number.
     pub threads: usize,
-    /// Whether a [`Checkpoint`](crate::Checkpoint) will follow it. It then keeps a checksum of what
-    /// it has read. At the end, rows that wait for late ones keep waiting for the next run, and so
-    /// does a file's last line if that has no end.
+    /// Whether the input will be saved in a [`Checkpoint`](crate::Checkpoint). The input then keeps
+    /// a checksum of what it has read. At the end, rows held back for late rows wait for the next
+    /// run, and so does a file's last line if it is unterminated.
     pub resumable: bool,
     /// Whether the columns of a Parquet file that the query does not name are left unread until
     /// [`Input::complete`](crate::Input::complete). No record can be printed before that.
     pub defers_columns: bool,
     /// As [`Intake::measure_from_zero`](skyline_table::Intake::measure_from_zero).
     pub measures_from_zero: bool,
-    /// Reads a named pipe or, given none, standard input. Set it to make waits interruptible.
+    /// Makes the reader for a named pipe or, given `None`, for standard input. Set it to make waits
+    /// interruptible.
     pub open_pipe: Option<fn(Option<File>) -> io::Result<Pipe>>,
-    /// Tells the time, in nanoseconds since 1970. While a pipe is silent, ten batches a second
-    /// [advance](skyline_table::Intake::advance) to it. A file is never silent.
+    /// Returns the current time, in nanoseconds since 1970. While a pipe is silent, the input
+    /// yields ten batches a second that [advance](skyline_table::Intake::advance) to that time. A
+    /// file is never silent.
     pub clock: Option<fn() -> Tick>,
 }

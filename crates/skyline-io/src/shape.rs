@@ -12,17 +12,17 @@ use crate::item::{self, Item};
 const MILLISECOND: i128 = 1_000_000;
 const DAY: i128 = 86_400_000 * MILLISECOND;
 
-/// Arrow types that differ only in their layout, such as the kinds of string, have one shape. It
-/// displays as a name that checkpoints store, so no name may change.
+/// A column's logical type. Arrow types that differ only in their layout, such as the kinds of
+/// string, have one shape. Checkpoints store the names that `Display` gives, so no name may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     Scalar(Scalar),
-    /// With the number of elements, if that is fixed. A map is a list of its entries.
+    /// The elements' shape, and their number if it is fixed. A map is a list of its entries.
     List(Box<Shape>, Option<i32>),
     Struct(Vec<(String, Shape)>),
 }
 
-/// Sizes are in bits.
+/// The type of a single value. Sizes are in bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
     Null,
@@ -46,12 +46,13 @@ pub(crate) enum Scalar {
     Interval(IntervalUnit),
     Text,
     Uuid,
-    /// With their number, if that is fixed.
+    /// Binary data, with its length in bytes if that is fixed.
     Bytes(Option<i32>),
 }
 
 impl Shape {
-    /// `None` for unions, run-end encoding and list views.
+    /// The shape of an Arrow field. `None` for unions, run-end encoding and list views, which are
+    /// not supported.
     pub(crate) fn of(field: &arrow_schema::Field) -> Option<Self> {
         match Self::of_type(field.data_type())? {
             Self::Scalar(Scalar::Bytes(Some(16)))
@@ -101,7 +102,7 @@ impl Shape {
         }))
     }
 
-    /// Whether a query can use such a column in this way.
+    /// Whether a query can use a column of this shape in this role.
     pub(crate) fn can_be(&self, role: Role) -> bool {
         let Self::Scalar(scalar) = self else { return false };
         match scalar {
@@ -114,7 +115,7 @@ impl Shape {
         }
     }
 
-    /// A null is blank, and a list or a struct is JSON.
+    /// Writes an item as text. A null is blank, and a list or a struct is JSON.
     pub(crate) fn write_text(&self, item: Item<'_>, out: &mut Vec<u8>) -> io::Result<()> {
         match (self, item) {
             (_, None) => Ok(()),
@@ -123,7 +124,8 @@ impl Shape {
         }
     }
 
-    /// JSON has no infinities and no NaN, so those are strings, as dates are.
+    /// Writes an item as JSON. JSON has no infinities and no NaN, so those are strings, as dates
+    /// are.
     pub(crate) fn write_json(&self, item: Item<'_>, out: &mut Vec<u8>) -> io::Result<()> {
         let Some(bytes) = item else { return out.write_all(b"null") };
         match self {
@@ -169,7 +171,8 @@ impl Shape {
 }
 
 impl Scalar {
-    /// What no other kind of field can hold, such as a number of months, stays bytes.
+    /// Decodes an item's bytes. A value that no other kind of `Field` can hold, such as an interval
+    /// with months, becomes `Field::Bytes`.
     #[inline]
     pub(crate) fn field(self, bytes: &[u8]) -> Field<'_> {
         self.typed_field(bytes).unwrap_or(Field::Bytes(bytes))
@@ -243,7 +246,7 @@ fn wide_digits(bytes: &[u8]) -> Option<i256> {
     narrow.or_else(|_| bytes.try_into().map(i256::from_le_bytes)).ok()
 }
 
-/// Its months, and the rest in nanoseconds.
+/// Decodes an interval as its months, and the rest in nanoseconds.
 fn interval(unit: IntervalUnit, bytes: &[u8]) -> Option<(i128, i128)> {
     let part = |range| signed(bytes.get(range)?);
     Some(match unit {

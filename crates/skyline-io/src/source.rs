@@ -22,7 +22,8 @@ pub(crate) enum Content {
     Npy,
 }
 
-/// A header of text may start with `PAR1`, so Parquet is known by the byte after that too.
+/// The magic bytes that start each format. A text header may start with `PAR1`, so Parquet's
+/// signatures include the next byte too.
 const SIGNATURES: [(&[u8], Content); 8] = [
     (b"\x1f\x8b", Content::Gzip),
     (b"\x28\xb5\x2f\xfd", Content::Zstd),
@@ -34,7 +35,7 @@ const SIGNATURES: [(&[u8], Content); 8] = [
     (b"\x93NUMPY", Content::Npy),
 ];
 
-/// How many of a file's bytes have been dealt with.
+/// How many of a file's bytes have been read, shared between threads for reporting progress.
 pub(crate) type Progress = Arc<AtomicU64>;
 
 pub(crate) struct Source {
@@ -42,12 +43,13 @@ pub(crate) struct Source {
     pub(crate) content: Content,
     /// All of the content, uncompressed.
     pub(crate) bytes: Pipe,
-    /// The first two or more of those bytes, unless there are fewer.
+    /// A copy of the first two or more bytes of the content, or all of it if it is shorter. They
+    /// tell UTF-16 from other text.
     pub(crate) start: Vec<u8>,
-    /// Whether it can be read again from the start.
+    /// Whether the source is a regular file, which can be read again from the start.
     pub(crate) is_file: bool,
     pub(crate) progress: Progress,
-    /// The file itself, if it holds the content as it is.
+    /// The file itself, if it is a regular file and is not compressed.
     plain_file: Option<File>,
 }
 
@@ -87,8 +89,8 @@ impl Source {
         Ok(Self { name, content, bytes, start, is_file, progress, plain_file })
     }
 
-    /// The content as a file, for formats that cannot be read from front to back. That of a pipe
-    /// or a compressed file goes to a temporary one first.
+    /// The content as a seekable file, for formats that cannot be read from front to back. The
+    /// content of a pipe or a compressed file is copied to a temporary file first.
     pub(crate) fn into_seekable(mut self) -> Result<File, Error> {
         let mut file = match self.plain_file {
             Some(file) => file,
@@ -107,8 +109,9 @@ impl Source {
     }
 }
 
-/// The decoder waits for more input before it hands over output that did not fit the last read. So
-/// it always gets room for all that one piece of input can hold.
+/// Decompresses gzip from a pipe without holding rows back. If output did not fit the last read,
+/// the decoder waits for more input before it hands over the rest. So the output buffer has room
+/// for the most that one piece of input can expand to.
 fn inflate_live(bytes: Pipe) -> Pipe {
     const PIECE: usize = 4 << 10;
     const GREATEST_RATIO: usize = 1040;
@@ -116,7 +119,9 @@ fn inflate_live(bytes: Pipe) -> Pipe {
     Box::new(BufReader::with_capacity(PIECE * GREATEST_RATIO, decoder))
 }
 
-/// No header is shorter than two bytes or ends within a signature, so this never stalls a live pipe.
+/// Tells the format by its signature. Returns the format, the bytes that were inspected, and a
+/// reader of the whole content. No header line is shorter than two bytes or ends within a
+/// signature, so this never stalls a live pipe.
 fn recognise(mut bytes: Pipe) -> io::Result<(Content, Vec<u8>, Pipe)> {
     let mut start = Vec::new();
     bytes.by_ref().take(2).read_to_end(&mut start)?;

@@ -1,4 +1,4 @@
-//! Keeps two runs from going on from one checkpoint at the same time.
+//! Keeps two runs from resuming one checkpoint at the same time.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -8,8 +8,9 @@ use same_file::Handle;
 use crate::error::Error;
 use crate::output::lock;
 
-/// A locked file beside the checkpoint, which itself is replaced at each save and so cannot hold a
-/// lock. The system lifts the lock when a run ends in any way, so a file left behind stops nobody.
+/// A locked file beside the checkpoint. The checkpoint itself is replaced at each save, so it
+/// cannot hold the lock. The system releases the lock however a run ends, so a lock file that is
+/// left behind blocks nobody.
 #[derive(Debug)]
 pub(super) struct Lock {
     path: PathBuf,
@@ -23,7 +24,8 @@ impl Lock {
             let file = File::options().write(true).create(true).truncate(false).open(&path);
             let file = file.and_then(Handle::from_file).map_err(cannot)?;
             lock(file.as_file(), checkpoint)?;
-            // The run before may have removed this file between its opening and its locking here.
+            // The previous run may have removed the file after we opened it and before we locked
+            // it. If so, try again.
             match Handle::from_path(&path) {
                 Ok(named) if named == file => return Ok(Self { path, _file: file }),
                 Err(error) if path.exists() => return Err(cannot(error)),

@@ -1,4 +1,5 @@
-//! What a run adds to the library's checkpoint: its settings, and its places in its input and output.
+//! The *note*, which a run adds to the library's checkpoint: the run's settings, and its positions
+//! in its input and output.
 //!
 //! This file converts to and from the wire types, and changes when the crate's own types do.
 
@@ -14,7 +15,7 @@ use crate::prefix::Prefix;
 use crate::reading::Dialect;
 use crate::text::Charset;
 
-/// The head of a note of any version, in the latest one's terms.
+/// The head of a note of any version, converted to the latest wire types.
 pub(super) struct Note {
     version: u8,
     head: v2::Head,
@@ -25,7 +26,8 @@ fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
     postcard::to_extend(value, bytes).expect("a vector has room")
 }
 
-/// `None` if the version cannot express the format.
+/// Encodes the query's fingerprint, the dialect and the output format, which must all match on
+/// resuming. `None` if this version of the note cannot express the format.
 fn settings(input: &Input, format: Format, version: u8) -> Option<Vec<u8>> {
     let Dialect { delimiter, decimal, date_order, encoding, .. } = input.reading.dialect;
     let dialect = v1::Dialect {
@@ -73,7 +75,8 @@ fn every(snapshots: &Snapshots) -> v4::Every {
     }
 }
 
-/// Uses the earliest version that will do, so that earlier releases can read all that they could.
+/// Encodes a note in the lowest version that can express it, so that older releases can read the
+/// checkpoint of any run that uses only features they have.
 pub(super) fn write(
     input: &Input,
     snapshots: Option<&Snapshots>,
@@ -108,13 +111,15 @@ pub(super) fn write(
     append([snapshots, head, input.intake.save()].concat(), &output.map(stored))
 }
 
-/// Reads the end of a note. The inner `None` is standard output.
+/// Reads the last part of a note: the output's length and checksum. The outer `None` means that the
+/// bytes are malformed, and the inner `None` means standard output.
 pub(super) fn read_output(bytes: &[u8]) -> Option<Option<Prefix>> {
     Some(postcard::from_bytes::<Option<v1::Prefix>>(bytes).ok()?.map(restored))
 }
 
 impl Note {
-    /// Returns the bytes that follow the head too.
+    /// Parses a note's head, and returns it with the bytes that follow it. `None` if the head is
+    /// malformed or its version is unknown.
     pub(super) fn read(bytes: &[u8]) -> Option<(Self, &[u8])> {
         let (snapshots, bytes) = match bytes {
             [v4::VERSION, rest @ ..] => {
@@ -144,12 +149,13 @@ impl Note {
         Some((Self { version, head, snapshots }, rest))
     }
 
-    /// Whether it was written for this query and dialect, with this format of output.
+    /// Whether the note was written for this input's query and dialect, and for this output format.
     pub(super) fn is_of(&self, input: &Input, format: Format) -> bool {
         settings(input, format, self.version).as_ref() == Some(&self.head.settings)
     }
 
-    /// Returns whether the run printed such snapshots too, or changes too, and goes on with them.
+    /// Restores the snapshots' progress. Returns whether both runs print the same thing: snapshots
+    /// at the same interval, or changes.
     pub(super) fn restore_snapshots(&self, snapshots: Option<&mut Snapshots>) -> bool {
         match (&self.snapshots, snapshots) {
             (Some(stored), Some(snapshots)) => {
@@ -160,7 +166,8 @@ impl Note {
         }
     }
 
-    /// Moves a new input to the note's position, and returns whether it is the note's input.
+    /// Moves a new input to the note's position. Returns whether it is the same input that the note
+    /// was written for.
     pub(super) fn seek(&self, input: &mut Input) -> Result<bool, Error> {
         let head = &self.head;
         if head.syntax != syntax(input) || head.position.is_some() != input.is_file() {

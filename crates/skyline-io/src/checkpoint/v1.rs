@@ -1,5 +1,5 @@
-//! Wire types of the note, version 1, in postcard encoding. Users' checkpoints hold these, so nothing
-//! here may change, not even the order of fields or variants. To store more, add a version.
+//! Wire types of the note, version 1, in postcard encoding. Users' checkpoints hold these, so
+//! nothing here may change, not even the order of fields or variants. To store more, add a version.
 //!
 //! A note is its version as one byte, a [`Head`], what `Intake::save` gives, and an
 //! `Option<Prefix>` for the output, which is `None` for standard output.
@@ -24,7 +24,7 @@ pub(super) struct Dialect {
     pub(super) delimiter: Option<u8>,
     pub(super) has_decimal_comma: Option<bool>,
     pub(super) has_month_first: Option<bool>,
-    /// Its name in the Encoding Standard.
+    /// The encoding's name in the WHATWG Encoding Standard.
     pub(super) encoding: Option<&'static str>,
 }
 

@@ -1,5 +1,6 @@
-//! Wire types of the note, version 2, which adds typed input and output. As with version 1, nothing
-//! here may change. A run that has neither still writes version 1.
+//! Wire types of the note, version 2, which adds typed (Parquet, Arrow or `.npy`) input and typed
+//! output. As with version 1, nothing here may change. A run on text alone, with no filters or
+//! keys, still writes version 1.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,14 +16,16 @@ pub(super) const VERSION_WITH_WITHDRAWALS: u8 = 3;
 pub(super) struct Head {
     /// What `Query::fingerprint` gives, then a [`v1::Dialect`] and a [`Format`].
     pub(super) settings: Vec<u8>,
-    /// `None` for a pipe. In a typed table it counts rows, and sums the items of the query's columns.
+    /// `None` for a pipe. For typed input, the length is in rows, and the checksum covers the items
+    /// of the query's columns.
     pub(super) position: Option<v1::Prefix>,
     pub(super) syntax: Syntax,
     pub(super) names: Vec<String>,
     pub(super) charset: v1::Charset,
 }
 
-/// With a typed one, the output's prefix is that of its spool.
+/// The output format. For Parquet and Arrow, the output's `Prefix` in the note describes the spool,
+/// not the output file.
 #[derive(Serialize)]
 pub(super) enum Format {
     Text(v1::Format),
@@ -33,6 +36,7 @@ pub(super) enum Format {
 #[derive(PartialEq, Deserialize, Serialize)]
 pub(super) enum Syntax {
     Text(v1::Syntax),
-    /// With the name of each column's shape. Records are then items.
+    /// Holds the name of each column's `Shape`. Records are then stored in the encoding of
+    /// `item.rs`.
     Typed(Vec<String>),
 }

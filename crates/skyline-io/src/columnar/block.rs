@@ -11,7 +11,7 @@ use super::paths::Path;
 use crate::error::Error;
 use crate::prefix::Prefix;
 
-/// The most rows in a block of a format that can be cut anywhere at no cost.
+/// The most rows in a block, for the formats that can be cut at any row for free: Arrow and `.npy`.
 pub(super) const BLOCK_ROWS: usize = 16_384;
 
 /// The columns of a file that its blocks leave unread.
@@ -19,29 +19,31 @@ pub(super) const BLOCK_ROWS: usize = 16_384;
 /// A *partial* record is its row's number from 0, as 8 little-endian bytes, and then the items of
 /// the columns that were read.
 pub(super) trait Unread: Send + Sync {
-    /// Calls `keep` with the whole record for each partial one. Their rows must ascend.
+    /// Calls `keep` with the whole record for each partial record. The partial records must be in
+    /// ascending order of row.
     fn complete(&self, partials: &[Vec<u8>], keep: &mut dyn FnMut(&[u8])) -> Result<(), Error>;
 }
 
 /// What a block does about the columns that it lacks.
 #[derive(Clone)]
 pub(super) enum Rest {
-    /// It lacks none.
+    /// The block holds every column.
     None,
-    /// It reads them for the records that are copied.
+    /// The missing columns are read when records are copied, and only for those records.
     OnCopy(Arc<dyn Unread>),
-    /// Its copies are partial records.
+    /// Copies are partial records, which `Input::complete` fills in later.
     Deferred,
 }
 
 pub(super) struct Block {
-    /// The `own` columns in the table's order, and then the nested fields that the query names.
+    /// First the `own` top-level columns that were read, in the table's order, and then the nested
+    /// fields that the query names.
     columns: Vec<Column>,
     own: usize,
-    /// Which of those each of the query's columns is.
+    /// For each of the query's columns, its index in `columns`.
     queried: Vec<usize>,
     rest: Rest,
-    /// How many rows of the table come before it.
+    /// How many rows of the table come before this block.
     first_row: u64,
     len: usize,
     size: usize,
@@ -68,8 +70,8 @@ impl Block {
         Self { columns, own, queried, rest, first_row, len: batch.num_rows(), size }
     }
 
-    /// Adds some rows' values in the query's columns to a checksum. So a table is the same one,
-    /// however it is compressed or cut into row groups.
+    /// Adds some rows' values in the query's columns to a checksum. Since it covers values and not
+    /// the file's bytes, the checksum does not depend on compression or row groups.
     pub(super) fn digest(&self, rows: Range<usize>, prefix: &mut Prefix) {
         let mut items = Vec::new();
         for row in rows.clone() {

@@ -9,25 +9,25 @@ use skyline_table::Field;
 use crate::item::{self, Item};
 use crate::shape::{Scalar, Shape};
 
-/// An Arrow array, as fields.
+/// An Arrow array whose rows are read as `Field`s.
 pub struct Column {
     nulls: Option<NullBuffer>,
     values: Values,
-    /// That of a list or a struct is `Null`, and is never asked for.
+    /// The type of the values. For a list or a struct it is `Null`, and is never used.
     scalar: Scalar,
 }
 
 enum Values {
     Null,
     Bits(BooleanBuffer),
-    /// With the bytes in each.
+    /// The values end to end, and the width of one value in bytes.
     Fixed(Buffer, usize),
-    /// With the offset of each, and of the end.
+    /// The values end to end, and the byte offset of each value followed by the end offset.
     Variable(Buffer, Vec<usize>),
     Views(BinaryViewArray),
-    /// With the key of each.
+    /// The dictionary's values, and each row's index into them.
     Dictionary(Box<Column>, Vec<usize>),
-    /// With the offset of each, and of the end.
+    /// The elements of all the lists, and the offset of each list followed by the end offset.
     List(Box<Column>, Vec<usize>),
     Struct(Vec<Column>),
 }
@@ -43,7 +43,8 @@ impl std::fmt::Debug for Column {
 }
 
 impl Column {
-    /// `None` if the array holds lists, structs or anything else that is no field.
+    /// Wraps an array of scalars. `None` if the array holds lists, structs or any other type that a
+    /// `Field` cannot represent.
     pub fn of_scalars(array: &dyn Array) -> Option<Self> {
         matches!(Shape::of_type(array.data_type()), Some(Shape::Scalar(_)))
             .then(|| Self::new(array))
@@ -107,7 +108,8 @@ impl Column {
         }
     }
 
-    /// The field at a position in a struct, or in one within that. It is null where any of them is.
+    /// The struct field that `path` leads to, with one position for each level of nesting. A row is
+    /// null if the field or any enclosing struct is null.
     pub(super) fn nested(array: &dyn Array, path: &[usize]) -> Self {
         let Some((&position, rest)) = path.split_first() else { return Self::new(array) };
         let field = Self::nested(array.as_struct().column(position), rest);
@@ -119,7 +121,8 @@ impl Column {
         self.scalar_item(row).map_or(Field::Null, |bytes| self.scalar.field(bytes))
     }
 
-    /// As [`Records::read_numbers`](skyline_table::Records::read_numbers), for the usual types.
+    /// As [`Records::read_numbers`](skyline_table::Records::read_numbers), for floats and signed
+    /// integers of 32 or 64 bits. Nulls and all other types give NaN.
     pub fn read_numbers(&self, first: usize, out: &mut [f64]) {
         fn convert<const SIZE: usize>(
             bytes: &[u8],

@@ -33,7 +33,8 @@ impl Ipc {
         })
     }
 
-    /// A stream that `may_go_on` can stop after any batch. Any other needs its end marker.
+    /// Opens an IPC stream. If `may_go_on`, as for a pipe or a file that may grow, the stream may
+    /// stop after any whole batch. Otherwise it must have its end marker.
     pub(super) fn of_stream(bytes: Pipe, origin: Origin, may_go_on: bool) -> Result<Self, Error> {
         let bytes = Watched { bytes: BufReader::new(bytes), count: 0, has_ended: false };
         let mut reader = origin.read(|| Ok(StreamReader::try_new(bytes, None)?))?;
@@ -79,7 +80,8 @@ impl Ipc {
     }
 }
 
-/// A batch's columns share one allocation, so the sum of their capacities would count it many times.
+/// The mean bytes in a row, from the lengths of the buffers. A batch's columns share one
+/// allocation, so summing their capacities would count it many times.
 fn row_size(batch: &RecordBatch) -> usize {
     fn size(data: &arrow_data::ArrayData) -> usize {
         let own: usize = data.buffers().iter().map(|buffer| buffer.len()).sum();
@@ -89,7 +91,8 @@ fn row_size(batch: &RecordBatch) -> usize {
     bytes.div_ceil(batch.num_rows().max(1))
 }
 
-/// The library takes a stream that stops between messages, or just inside one, for a whole one.
+/// A reader that counts bytes and notes the end of input, to detect a truncated stream. The Arrow
+/// library treats a stream that stops between messages, or just inside one, as complete.
 struct Watched {
     bytes: BufReader<Pipe>,
     count: usize,

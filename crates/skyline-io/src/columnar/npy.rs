@@ -25,7 +25,8 @@ use crate::error::Error;
 use crate::feed::Blocks;
 use crate::source::Progress;
 
-/// No algorithm is of use past this many columns, and a damaged header could claim any number.
+/// The most columns in an array. No algorithm is of use with more, and a damaged header could claim
+/// any number.
 const WIDEST: u64 = u16::MAX as u64;
 
 const BLOCK_BYTES: usize = 4 << 20;
@@ -35,14 +36,14 @@ pub(super) struct Npy {
     file: SharedFile,
     pub(super) schema: SchemaRef,
     columns: Vec<Stored>,
-    /// Where the values start.
+    /// The byte offset in the file at which the values start.
     start: u64,
     rows: u64,
     row_size: usize,
     is_column_by_column: bool,
 }
 
-/// Where a column's value is in a row, in bytes.
+/// How a column's value is stored in a row. The offset and size are in bytes.
 struct Stored {
     offset: usize,
     size: usize,
@@ -165,7 +166,8 @@ fn gather(rows: &[u8], row_size: usize, size: usize) -> Vec<u8> {
     copy(rows.chunks(row_size))
 }
 
-/// With whether it is big-endian.
+/// The Arrow type for a NumPy type, and whether its values are big-endian. `None` unless it is a
+/// supported number or boolean.
 fn arrow_type(kind: &DType) -> Option<(DataType, bool)> {
     let DType::Plain(kind) = kind else { return None };
     let arrow_type = match (kind.type_char(), kind.size_field()) {

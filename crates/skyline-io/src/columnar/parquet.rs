@@ -1,5 +1,5 @@
-//! Parquet. The query's columns are read a part of a row group at a time, and the others only for
-//! the rows whose records are wanted.
+//! Parquet. The query's columns are read in blocks, each a part of a row group. The other columns
+//! are read only for the rows whose whole records are needed.
 
 use std::fs::File;
 use std::ops::Range;
@@ -44,7 +44,7 @@ pub(super) struct Parquet {
     origin: Origin,
     file: SharedFile,
     metadata: ArrowReaderMetadata,
-    /// The first row of each row group, and the end.
+    /// The first row of each row group, followed by the total number of rows.
     starts: Vec<u64>,
     /// For each column, whether blocks hold it.
     is_read: Vec<bool>,
@@ -74,7 +74,8 @@ impl Parquet {
         self.metadata.schema().clone()
     }
 
-    /// The library drops an interval's months without a word, so a file that has any is refused.
+    /// Refuses a column of intervals that would lose its months, which the Parquet library silently
+    /// drops. Nested intervals are not inspected, so they are always refused.
     fn check_intervals(&self) -> Result<(), Error> {
         let leaves = self.metadata.parquet_schema();
         for leaf in (0..leaves.num_columns())
@@ -123,7 +124,8 @@ impl Parquet {
         self.is_read.contains(&false)
     }
 
-    /// Some rows of a row group, in the columns that blocks hold or else in the others.
+    /// A reader for some rows of a row group, `at_once` rows to a batch. It reads the columns that
+    /// blocks hold if `is_read`, and otherwise the remaining columns.
     fn rows(
         &self,
         group: usize,
@@ -149,8 +151,8 @@ impl Parquet {
         (self.starts[group + 1] - self.starts[group]) as usize
     }
 
-    /// About how many bytes a row of a row group takes, in the columns that blocks hold or else in
-    /// the others.
+    /// About how many bytes a row of a row group takes: in the columns that blocks hold if
+    /// `is_read`, and otherwise in the remaining columns.
     fn row_size(&self, group: usize, is_read: bool) -> usize {
         let (leaves, rows) = (self.metadata.parquet_schema(), self.rows_in(group).max(1));
         let chunks = self.metadata.metadata().row_group(group).columns().iter().enumerate();
@@ -234,8 +236,8 @@ impl Parquet {
     }
 }
 
-/// The library cannot decode booleans, decimals or half floats as dictionaries, so it is asked for
-/// their values.
+/// Changes the schema so that dictionaries of booleans, decimals and half floats are read as plain
+/// values. The Parquet library cannot decode those types as dictionaries.
 fn with_plain_values(metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata, BoxError> {
     let plain = |field: &FieldRef| match field.data_type() {
         DataType::Dictionary(_, values)
@@ -259,7 +261,7 @@ fn row_of(partial: &[u8]) -> u64 {
 }
 
 impl Unread for Parquet {
-    /// The rows must be of one row group, as those of a block are.
+    /// The rows must all be in one row group, as a block's rows are.
     fn complete(&self, partials: &[Vec<u8>], keep: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         let Some(group) = partials.first().map(|first| self.group_of(first)) else { return Ok(()) };
         let rows = partials.iter().map(|partial| (row_of(partial) - self.starts[group]) as usize);

@@ -8,14 +8,15 @@ pub(super) type Path = Vec<usize>;
 
 #[derive(Debug)]
 pub(crate) struct Paths {
-    /// The columns, and after them the nested fields.
+    /// The names of the top-level columns, and then of the nested fields.
     pub(crate) header: Header,
-    /// One for each of the header's names.
+    /// The path and Arrow field for each name in `header`.
     pub(super) fields: Vec<(Path, FieldRef)>,
 }
 
 impl Paths {
-    /// A name belongs to the least nested field that has it.
+    /// Lists the columns and their nested fields. If several have the same dotted name, the least
+    /// nested gets it.
     pub(super) fn of(columns: &Fields) -> Self {
         let mut names: Vec<String> = columns.iter().map(|column| column.name().clone()).collect();
         let mut fields: Vec<_> =

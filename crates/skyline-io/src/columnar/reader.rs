@@ -28,18 +28,18 @@ pub(crate) struct ColumnReader {
     pub(crate) layout: Layout,
     pub(crate) paths: Paths,
     reading: Reading,
-    /// Only an Arrow stream is read from a pipe as it comes.
+    /// Whether rows are read as they arrive, which is true only of an Arrow stream from a pipe.
     is_live: bool,
     progress: Progress,
-    /// The feed takes it over when the query's columns are known.
+    /// The opened file, until `begin` learns the query's columns and moves it into `feed`.
     opened: Option<Opened>,
     feed: Option<Feed<Block>>,
-    /// The rows that have been taken, if that is tracked.
+    /// The count and checksum of the rows taken so far. `None` unless the input is resumable.
     pub(crate) position: Option<Prefix>,
     deferred: Option<Arc<Parquet>>,
 }
 
-/// Makes whole the records of a file whose other columns were deferred.
+/// Completes partial records, by reading the deferred columns of their file.
 pub(crate) type Completion = Box<dyn Fn(Vec<&mut Box<[u8]>>) -> Result<(), Error> + Send>;
 
 impl ColumnReader {
@@ -158,8 +158,8 @@ impl ColumnReader {
         Ok(Some(taken))
     }
 
-    /// Goes on from a position, before any record is taken. Returns whether the rows up to there
-    /// are the same.
+    /// Skips to a checkpoint's position. Call it before any record is taken. Returns whether the
+    /// skipped rows match the position's count and checksum.
     pub(crate) fn seek(&mut self, position: Prefix, intake: &Intake) -> Result<bool, Error> {
         let (Some(feed), Some(reached)) = (&mut self.feed, &mut self.position) else {
             return Ok(false);

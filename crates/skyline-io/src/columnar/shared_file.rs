@@ -10,10 +10,12 @@ use parquet::file::reader::{ChunkReader, Length};
 
 use crate::ahead::lock;
 
-/// Most reads of no stated length are of a Parquet page's header.
+/// The buffer size for reads of no stated length. Most of them are for a Parquet page's header,
+/// which is small.
 const SMALL_READ: usize = 1024;
 
-/// Clones of a [`File`] share one position, so the Parquet library's own reader for it will not do.
+/// A file behind a lock, so that each seek and read is atomic. The Parquet library's own reader
+/// clones the [`File`], and clones share one position, so threads would disturb each other.
 #[derive(Clone, Debug)]
 pub(super) struct SharedFile {
     file: Arc<Mutex<File>>,

@@ -1,4 +1,4 @@
-//! What an input has to tell, as it goes and at its end.
+//! Collects an input's warnings, both while it is read and for the summary at its end.
 
 use skyline_table::FieldError;
 
@@ -10,14 +10,16 @@ use crate::text::LeftOut;
 #[derive(Debug, Default)]
 pub(super) struct Notices {
     due: Vec<Notice>,
-    /// Those so far of which only the first of a kind is told.
+    /// The notices given so far whose kind is reported only once.
     firsts: Vec<Notice>,
-    /// Of the files before the current one.
+    /// The counts of records left out of the files before the current one.
     left_out: LeftOut,
     pub(super) incomplete_line: Option<u64>,
-    /// What is printed only where JSON objects are printed as they came.
+    /// A notice of a JSON key that the first object lacks, from an earlier file. Such a key is
+    /// printed only if the output copies JSON objects unchanged.
     unprinted_key: Option<Notice>,
-    /// A column of a later file that the first lacks, and whether that file is JSON.
+    /// For each later file with a column that the first file lacks: the notice, and whether the
+    /// later file is JSON.
     unprinted_columns: Vec<(Notice, bool)>,
 }
 
@@ -39,7 +41,8 @@ impl Input {
         }
     }
 
-    /// A pipe may never end, so its user cannot wait for the counts.
+    /// Reports the first bad row and, for a pipe, the first skipped row and the first dropped row.
+    /// A pipe may never end, so its user cannot wait for the final counts.
     pub(super) fn notice_omissions(&mut self) {
         let (omissions, is_pipe) = (self.intake.omissions(), !self.is_file());
         let why = |first: &Option<FieldError>| first.as_ref().map(FieldError::to_string);
@@ -93,8 +96,8 @@ impl Input {
         std::mem::take(&mut self.notices.due)
     }
 
-    /// What has been left out, for the end of a run. If the output `keeps_every_key`, JSON objects
-    /// are printed as they came.
+    /// Warnings about all that has been left out, for the end of a run. Set `keeps_every_key` if
+    /// the output copies JSON objects unchanged, so that their extra keys need no warning.
     pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
         let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
         let LeftOut { blank, malformed } = self.left_out();

@@ -29,8 +29,8 @@ fn is_typed(source: &Source) -> bool {
     !matches!(source.content, Content::Text | Content::Gzip | Content::Zstd)
 }
 
-/// The columns of a Parquet, Arrow or `.npy` file. Text gives `None`, since it takes a query to tell
-/// its header from a title.
+/// The columns of a Parquet, Arrow or `.npy` file. Text gives `None`, since it takes a query to
+/// tell its header from a title.
 ///
 /// # Errors
 /// The file cannot be read.
@@ -83,7 +83,8 @@ impl Table {
         }
     }
 
-    /// Finds the query's columns. Returns what completes the records, if they will be partial.
+    /// Finds the query's columns. If other columns are deferred, returns the function that
+    /// completes the partial records.
     pub(super) fn begin(&mut self, intake: &mut Intake) -> Result<Option<Completion>, Error> {
         match &mut self.reader {
             Reader::Text(reader) => reader.begin(intake).map(|()| None),
@@ -104,8 +105,8 @@ impl Table {
         }
     }
 
-    /// Searches a file of text for a value that can be read in only one way, and returns whether
-    /// that settled anything.
+    /// Searches a text file for an unambiguous number or date, and returns whether that settled
+    /// more of the notation. Always false for a pipe or a typed file.
     pub(super) fn look_ahead(&self, path: &Path, reading: &Reading, intake: &mut Intake) -> bool {
         let (Reader::Text(reader), true) = (&self.reader, self.is_file) else { return false };
         match Self::open(path, intake.query(), reading, &mut Vec::new()).map(|table| table.reader) {

@@ -9,16 +9,17 @@ use arrow_schema::{ArrowError, DataType, Fields, SchemaRef};
 
 use crate::item::{self, Item};
 
-/// Remembers the dictionaries that it has built, so that later batches can share them.
+/// Builds record batches. It remembers the dictionaries that it has built, so that later batches
+/// can share them.
 #[derive(Debug, Default)]
 pub(super) struct Builder {
-    /// The key of each value, for each dictionary in the order in which the schema has them.
+    /// For each dictionary in the schema, in order, a map from value to dictionary key.
     dictionaries: Vec<HashMap<Vec<u8>, usize>>,
     next_dictionary: usize,
 }
 
 impl Builder {
-    /// Each row is one item for each column.
+    /// Builds a batch from rows that each hold one item for each column.
     pub(super) fn batch(
         &mut self,
         schema: &SchemaRef,
@@ -111,7 +112,8 @@ impl Builder {
     }
 }
 
-/// A null, which has no bytes, is filled with zeros.
+/// Packs values of `width` bytes into a buffer. A null has no bytes, so its slot is filled with
+/// zeros.
 fn fixed<'a>(width: usize, values: impl Iterator<Item = &'a [u8]>) -> Buffer {
     let mut bytes = MutableBuffer::new(0);
     for value in values {

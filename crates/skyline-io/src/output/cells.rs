@@ -40,11 +40,12 @@ impl<'a> Cell<'a> {
 #[derive(Debug)]
 pub(super) struct Table {
     pub(super) layout: Arc<Layout>,
-    /// Its position for each of the output's columns.
+    /// For each of the output's columns, its position in this table, if the table has it.
     pub(super) positions: Vec<Option<usize>>,
-    /// Whether its columns are the output's, in the same order.
+    /// Whether this table has exactly the output's columns, in the same order.
     pub(super) is_in_order: bool,
-    /// For JSON, the output's columns as it spells them. An object may have keys that its first lacks.
+    /// For JSON, the output's columns as this table spells them. They are not limited to the
+    /// table's header, since an object may have keys that the table's first object lacks.
     keys: Header,
 }
 

@@ -22,7 +22,8 @@ pub(super) enum Encoder {
     ArrowStream(Box<StreamWriter<BufWriter<Sink>>>),
 }
 
-/// A failed write keeps its kind, so that a closed pipe is still known as one.
+/// Converts an Arrow error. An I/O error keeps its `ErrorKind`, so that callers can still recognise
+/// a broken pipe.
 pub(super) fn from_arrow(error: ArrowError) -> io::Error {
     match error {
         ArrowError::IoError(_, cause) => cause,
@@ -57,7 +58,7 @@ impl Encoder {
         })
     }
 
-    /// A stream's reader gets the batch at once.
+    /// Writes a batch. An Arrow stream is flushed, so that its reader gets the batch at once.
     pub(super) fn write(&mut self, batch: &RecordBatch) -> io::Result<()> {
         match self {
             Self::Parquet(writer) => {

@@ -33,7 +33,8 @@ impl Format {
         }
     }
 
-    /// Whether the output is of use only once it has been [finished](crate::Printer::finish).
+    /// Whether the format is Parquet or Arrow. Such output is complete only once it has been
+    /// [finished](crate::Printer::finish).
     pub fn is_typed(self) -> bool {
         matches!(self, Self::Parquet | Self::Arrow)
     }
@@ -64,7 +65,8 @@ impl Printing {
         }
     }
 
-    /// Whether it comes bit by bit, so that what has been printed stands if the run then fails.
+    /// Whether the output is incremental, so that what has been printed stays valid if the run then
+    /// fails.
     pub(super) fn is_running(self) -> bool {
         matches!(self, Self::Changes | Self::Snapshots)
     }
@@ -102,8 +104,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// With no path, or `-`, it is standard output. With no format, it is the one that the path's
-    /// extension names, or else CSV.
+    /// With no path, or `-`, the output is standard output. With no format, the path's extension
+    /// decides, and the default is CSV.
     pub fn new(path: Option<&Path>, format: Option<Format>) -> Self {
         Self {
             path: path.filter(|path| *path != "-").map(Path::to_owned),
@@ -113,15 +115,17 @@ impl Output {
         }
     }
 
-    /// Its format.
+    /// The output's format.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// Checks that no column of a table could pass for one of a change's own.
+    /// Checks that no column of a table has the name of a column that each change adds: `_at`,
+    /// `_diff`, `_reason` or `_row`.
     ///
     /// # Errors
-    /// One could. In CSV none can, since the columns of a change come first.
+    /// A name clashes. CSV allows that, since the added columns come first and are known by
+    /// position.
     pub fn check_room_for_changes(&self, layout: &Layout) -> Result<(), Error> {
         self.check_room(layout, Printing::Changes)
     }

@@ -7,7 +7,7 @@ use skyline_table::{Field, Mark, is_missing};
 
 use crate::item;
 
-/// In order of preference. Text holds anything.
+/// The types that a column can get, in order of preference. `Text` holds any value.
 const KINDS: [Kind; 10] = [
     Kind::Null,
     Kind::Boolean,
@@ -49,8 +49,8 @@ impl Kind {
         }
     }
 
-    /// Adds the item for some text, unless this kind cannot hold it. With no `mark`, the decimal
-    /// mark is in doubt, and a number that has one stays text.
+    /// Parses text as this kind and appends its item, or returns `None` if the kind cannot hold it.
+    /// With no `mark`, the decimal mark is in doubt, and a number that has one stays text.
     pub(super) fn push_item(
         self,
         text: &[u8],
@@ -88,7 +88,8 @@ impl Kind {
     }
 }
 
-/// The likes of 007 are codes, not numbers.
+/// Parses an integer only if it prints back as the same text: a value such as 007 is a code, not a
+/// number.
 fn integer(text: &str) -> Option<i64> {
     text.parse().ok().filter(|integer: &i64| integer.to_string() == text)
 }
@@ -109,7 +110,8 @@ fn float(text: &str, mark: Option<Mark>) -> Option<f64> {
     is_faithful.then_some(number)
 }
 
-/// Nanoseconds since 1970, for a date in ISO 8601 with its hyphens.
+/// Parses an ISO 8601 date or timestamp whose date has hyphens. Returns its nanoseconds since 1970,
+/// and its parsed parts.
 fn moment(text: &str) -> Option<(i128, Pieces<'_>)> {
     let pieces = Pieces::parse(text).ok();
     let pieces =
@@ -142,7 +144,8 @@ impl Guess {
         self.has_value |= !is_missing(Field::Text(text));
     }
 
-    /// A column that has only the likes of `NA` may well be one of codes.
+    /// The first kind that holds every value. A column with only missing-value markers such as `NA`
+    /// stays text, since they may well be codes.
     pub(super) fn kind(&self) -> Kind {
         if self.has_value || self.kinds[0] == Kind::Null { self.kinds[0] } else { Kind::Text }
     }

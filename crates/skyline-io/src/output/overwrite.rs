@@ -6,11 +6,11 @@ use same_file::Handle;
 
 use crate::error::Error;
 
-/// Checks that no file which is written, under some label, is also read or written under another,
-/// by whatever name.
+/// Checks that no file in `written` is also an input or another entry of `written`, even under a
+/// different path. Each entry has a label, which names it in the error.
 ///
 /// # Errors
-/// [`Error::Overwrite`], if one is.
+/// [`Error::Overwrite`], if two of the paths are the same file.
 pub fn check_distinct(read: &[&Path], written: &[(&str, Option<&Path>)]) -> Result<(), Error> {
     let handle = |path: &Path| match path.metadata() {
         _ if path == "-" => Handle::stdin()

@@ -26,17 +26,18 @@ pub struct Printer {
     output: Output,
     printing: Printing,
     tables: Tables,
-    /// Text output has none.
+    /// The columns of Parquet or Arrow output. Empty for text output.
     columns: Columns,
     has_printed: bool,
-    /// Lines of text, or rows as a spool has them.
+    /// Output that has not been written yet: lines of text, or rows in the spool's encoding.
     buffer: Vec<u8>,
-    /// The output itself or, if it `is_spooled`, its spool. A live stream takes it over.
+    /// The output itself or, if `is_spooled`, the spool. `None` once `live` has taken it over.
     sink: Option<Sink>,
     is_spooled: bool,
     replacement: Option<Replacement>,
     live: Option<Live>,
-    /// That of the latest change or snapshot.
+    /// How the time of the latest change or snapshot is written. It decides the type of `_at` in a
+    /// live Arrow stream.
     style: Option<Style>,
 }
 
@@ -44,7 +45,8 @@ impl Printer {
     /// Opens the output. A file of text for changes or snapshots is emptied now.
     ///
     /// # Errors
-    /// It cannot be written, or [has no room](Output::check_room_for_changes) for changes or ranks.
+    /// The output cannot be written, or an input column [clashes](Output::check_room_for_changes)
+    /// with a column that changes, ranks or snapshots add.
     pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
         output.check_room(first, printing)?;
         if output.format.is_typed() {
@@ -60,7 +62,8 @@ impl Printer {
         Ok(Self { replacement, ..Self::onto(sink, is_spooled, output, first, printing)? })
     }
 
-    /// It starts with the header, unless the sink has one already.
+    /// A printer that writes to an open sink. CSV output starts with its header, unless the sink
+    /// already has content.
     pub(crate) fn onto(
         sink: Sink,
         is_spooled: bool,
@@ -68,7 +71,8 @@ impl Printer {
         first: &Arc<Layout>,
         printing: Printing,
     ) -> Result<Self, Error> {
-        // A path that cannot be written must come out before the work is done.
+        // Spooled output is created only at the end, so report an unwritable path now, before the
+        // work is done.
         if let Some(path) = output.path.as_deref().filter(|path| is_spooled && !path.exists()) {
             Sink::check_creatable(path)?;
         }
@@ -99,7 +103,8 @@ impl Printer {
     /// it before printing their records.
     ///
     /// # Errors
-    /// Rows have been printed with the types of a typed first table, and a later table has others.
+    /// Rows have already been printed with the column types of a typed first table, and a later
+    /// table has different types.
     pub fn learn(&mut self, layouts: &[Arc<Layout>]) -> Result<(), Error> {
         for layout in layouts.iter().skip(self.tables.all.len()) {
             self.output.check_room(layout, self.printing)?;
@@ -192,7 +197,8 @@ impl Printer {
         self.drain().map_err(Error::Write)
     }
 
-    /// All that has been printed is then on the disk. Returns its length and checksum.
+    /// Flushes, and syncs a file to disk. Returns the length and checksum of all that has been
+    /// written to the output or its spool.
     pub(crate) fn settle(&mut self) -> Result<Prefix, Error> {
         self.flush()?;
         let Some(sink) = &self.sink else { return Ok(Prefix::default()) };

@@ -1,4 +1,4 @@
-//! Replaces a file only once all that takes its place has been written.
+//! Replaces a file only once its new content has been written in full.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
@@ -9,7 +9,8 @@ use tempfile::NamedTempFile;
 use super::sink::{Sink, lock};
 use crate::error::Error;
 
-/// A draft beside the file that it will replace. If this is dropped, the draft goes and the file stays.
+/// A temporary file beside the file that it will replace. Dropping this without a commit deletes
+/// the temporary file and leaves the target untouched.
 #[derive(Debug)]
 pub(super) struct Replacement {
     draft: NamedTempFile,
@@ -19,8 +20,9 @@ pub(super) struct Replacement {
 }
 
 impl Replacement {
-    /// A sink for a whole output. Standard output, devices, pipes and files in folders that take no
-    /// new file are written in place, and have no replacement to [commit](Self::commit).
+    /// Opens a sink for a whole output. Standard output, devices, pipes, and files in folders where
+    /// no new file can be created are written in place, and have no replacement to
+    /// [commit](Self::commit).
     pub(super) fn begin(path: Option<&Path>) -> Result<(Sink, Option<Self>), Error> {
         let Some((path, target)) = path.and_then(|path| Some((path, replaceable(path)?))) else {
             return Ok((Sink::create(path)?, None));
@@ -59,10 +61,12 @@ impl Replacement {
     }
 }
 
-/// Where a path leads, if that is an ordinary file or nothing yet.
+/// The absolute path to rename over, with links resolved. `None` unless the path leads to a regular
+/// file or does not exist yet.
 fn replaceable(path: &Path) -> Option<PathBuf> {
     let absolute = std::path::absolute(path).ok()?;
-    // These name a file that is already open, and whoever opened it would not see a new one.
+    // Paths such as `/dev/stdout` name a file that is already open, and whoever opened it would not
+    // see a replacement.
     let is_descriptor = absolute.parent()? == Path::new("/dev")
         || absolute.starts_with("/dev/fd")
         || absolute.starts_with("/proc");
@@ -76,7 +80,7 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 /// Writes a file, and leaves any earlier one as it was if that fails.
 ///
 /// # Errors
-/// It cannot be written.
+/// The file cannot be written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let (mut sink, replacement) = Replacement::begin(Some(path))?;
     let outcome =

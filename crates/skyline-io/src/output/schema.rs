@@ -15,7 +15,8 @@ const MILLISECONDS_A_DAY: i64 = 86_400_000;
 #[derive(Debug, Default)]
 pub(super) struct Columns {
     pub(super) names: Vec<String>,
-    /// With no field, a column is spooled as text, and its type is inferred from that.
+    /// For each column, the input's Arrow field, if the output keeps its type. With `None`, the
+    /// column is spooled as text, and its type is inferred from that text.
     pub(super) kept: Vec<Option<Field>>,
     first: Option<Schema>,
 }
@@ -36,7 +37,8 @@ impl Columns {
         })
     }
 
-    /// Makes room for a later table's values. Once a row has been spooled, no type can change.
+    /// Adjusts the column types to hold a later table's values too. Once a row has been spooled no
+    /// type can change, so a different type is then an error.
     pub(super) fn admit(&mut self, later: &Table, has_spooled: bool) -> Result<(), Error> {
         let [absent, text] = [DataType::Null, DataType::Utf8].map(|it| Field::new("", it, true));
         for (kept, position) in self.kept.iter_mut().zip(&later.positions) {
@@ -80,7 +82,7 @@ impl Columns {
     }
 }
 
-/// The type with 32-bit keys, if it is a dictionary with narrower ones.
+/// For a dictionary type with keys narrower than 32 bits, the same type with 32-bit keys.
 pub(super) fn with_wide_keys(kind: &DataType) -> Option<DataType> {
     match kind {
         DataType::Dictionary(key, values) if key.primitive_width() < Some(4) => {
@@ -90,10 +92,11 @@ pub(super) fn with_wide_keys(kind: &DataType) -> Option<DataType> {
     }
 }
 
-/// Turns an item of one type into that of another, unless it does not fit.
+/// Converts an item's bytes from one type to another. `None` if the value does not fit.
 pub(super) type Recode = fn(&[u8]) -> Option<Vec<u8>>;
 
-/// The nearest type that Parquet has, for one that it lacks and would store as a bare integer.
+/// For an Arrow type that Parquet lacks and would store as a bare integer: the nearest type that
+/// Parquet has, and the conversion to it.
 pub(super) fn parquet_substitute(kind: &DataType) -> Option<(DataType, Recode)> {
     Some(match kind {
         DataType::Timestamp(TimeUnit::Second, zone) => {

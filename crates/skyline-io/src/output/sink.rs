@@ -12,13 +12,13 @@ use crate::prefix::Prefix;
 pub(crate) struct Sink {
     file: Option<File>,
     pub(crate) written: Prefix,
-    /// Whether the file goes on past what has been `written`. An earlier run printed that after its
-    /// last checkpoint, and this one will mostly print the same again. It stays until it turns out to
-    /// differ, so whoever follows the file sees no line twice.
+    /// Whether the file continues past what has been `written`. An earlier run printed that stale
+    /// end after its last checkpoint, and this run will mostly print the same bytes again. The file
+    /// is truncated only where the two differ, so a reader that tails it sees no line twice.
     has_stale_end: bool,
 }
 
-/// Keeps other runs from a file for as long as it is open, on file systems that have locks.
+/// Locks a file against other runs for as long as it is open, on file systems that have locks.
 pub(crate) fn lock(file: &File, path: &Path) -> Result<(), Error> {
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(Error::Busy { path: path.into() }),
@@ -27,7 +27,7 @@ pub(crate) fn lock(file: &File, path: &Path) -> Result<(), Error> {
 }
 
 impl Sink {
-    /// A file is emptied. With no path, it is standard output.
+    /// Creates or truncates a file. With no path, the sink is standard output.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self, Error> {
         let Some(path) = path else { return Ok(Self::default()) };
         Ok(Self::resume(path, Prefix::default(), false)?.expect("every file starts with nothing"))
@@ -37,20 +37,21 @@ impl Sink {
         Self { file: Some(empty), ..Self::default() }
     }
 
-    /// A file with no name, which can be read back.
+    /// An anonymous temporary file, which can be read back.
     pub(super) fn temporary() -> Result<Self, Error> {
         let file = tempfile::tempfile();
         file.map(Self::of_file).map_err(|cause| Error::creating(&std::env::temp_dir(), cause))
     }
 
-    /// Tries a path at which there is nothing yet, and leaves nothing there.
+    /// Checks that a file can be created at a path that does not exist yet, by creating and
+    /// removing it.
     pub(crate) fn check_creatable(path: &Path) -> Result<(), Error> {
         let tried = File::create(path).and_then(|_| std::fs::remove_file(path));
         tried.map_err(|cause| Error::creating(path, cause))
     }
 
-    /// Goes on after what a checkpoint knows of a file. If it does not start with that, it is left
-    /// as it is, and the answer is `None`.
+    /// Opens a file to continue after the prefix that a checkpoint has recorded. If the file does
+    /// not start with that prefix, returns `None` and leaves the file unchanged.
     pub(crate) fn resume(
         path: &Path,
         known: Prefix,
@@ -89,7 +90,8 @@ impl Sink {
         Ok(Some(sink))
     }
 
-    /// Whether a later run can take back what is written.
+    /// Whether the sink is a regular file, which a later run can truncate to retract what is
+    /// written.
     pub(crate) fn is_file(&self) -> bool {
         self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()))
     }
@@ -104,7 +106,8 @@ impl Sink {
         Ok(())
     }
 
-    /// Passes the start of some bytes, as far as the stale end has them, and returns how far that is.
+    /// Skips the leading bytes that the file's stale end already holds, and returns their count.
+    /// The file is truncated at the first difference.
     fn pass_stale(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (Some(file), true) = (&mut self.file, self.has_stale_end) else { return Ok(0) };
         let mut stale = Vec::new();

@@ -88,7 +88,8 @@ fn write_csv(
         is_ours && memchr(b'"', text).is_none() && memchr_iter(b',', text).count() + 1 == width;
     if !is_plain {
         let (cells, fields) = tables.cells(record)?;
-        // A space beside a quote is more than other readers of CSV will take.
+        // Rewrite the record unless it is already CSV in the output's columns. Other CSV readers do
+        // not accept a space beside a quote, so that is rewritten too.
         if !is_ours
             || fields != width
             || text.windows(2).any(|pair| pair == b" \"" || pair == b"\" ")
@@ -154,7 +155,8 @@ fn write_json(
     out.write_all(b"}\n")
 }
 
-/// Text that is a JSON number stays one. Anything else, such as 007, is a string.
+/// Writes text that is a valid JSON number as a number, and anything else, such as 007, as a
+/// string.
 fn write_json_text(out: &mut Vec<u8>, text: &[u8]) -> io::Result<()> {
     match serde_json::from_slice::<serde_json::Number>(text) {
         Ok(_) if text.trim_ascii() == text => out.write_all(text),

@@ -1,12 +1,12 @@
 //! Writes records as Parquet or Arrow.
 //!
-//! Neither format can be cut back or added to, and the type of a column of text is known only when
-//! all its values are. So rows first go to a *spool*, and the output is made from that at the end.
-//! Only an Arrow stream of changes or snapshots is written as they come.
+//! Neither format can be truncated or appended to, and the type of a text column is known only once
+//! all its values have been seen. So rows first go to a *spool* file, and the output is made from
+//! that at the end. Only an Arrow stream of changes or snapshots is written as they come.
 //!
 //! In a spool, each row is its length as 8 little-endian bytes and then one [item](crate::item) for
-//! each column. The leading columns, and all those that keep no type, hold text. A checkpoint
-//! with a note of version 2 may have a spool beside it, so this must never change.
+//! each column. The leading columns, and all those that keep no type, hold text. A checkpoint with
+//! a note of version 2 or later may have a spool beside it, so this encoding must never change.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -81,7 +81,7 @@ fn for_each_row(
 enum Conversion {
     Keep,
     Recode(Recode),
-    /// They are text, with this decimal mark.
+    /// The items are text, to be parsed as this kind with this decimal mark.
     Parse(Kind, Option<Mark>),
 }
 
@@ -116,7 +116,8 @@ impl Converter {
         let kept = leading.iter().map(|_| None).chain(columns.kept.iter().cloned());
         let field = |((name, kept), conversion): ((_, Option<Field>), &mut Conversion)| {
             let field = match (kept, *conversion) {
-                // A dictionary is rebuilt from the printed rows, so its order no longer means anything.
+                // A dictionary is rebuilt from the printed rows, so its order no longer means
+                // anything.
                 (Some(field), _) => field.with_dict_is_ordered(false),
                 (None, Conversion::Parse(kind, _)) => Field::new(name, kind.arrow_type(), true),
                 (None, _) => unreachable!("a column that keeps no type is parsed"),
@@ -133,7 +134,8 @@ impl Converter {
         Self { schema: Arc::new(columns.schema(fields)), conversions, builder: Builder::default() }
     }
 
-    /// Several tables or row groups together may have more values than their keys can number.
+    /// Widens narrow dictionary keys to 32 bits. Several tables or row groups together may have
+    /// more distinct values than the input's key type can index.
     fn widen_keys(&mut self) {
         let widen = |field: &Arc<Field>| match with_wide_keys(field.data_type()) {
             Some(kind) => Arc::new(Field::clone(field).with_data_type(kind)),
@@ -143,7 +145,8 @@ impl Converter {
         self.builder = Builder::default();
     }
 
-    /// With no encoder, it only fills the builder's dictionaries.
+    /// Converts spooled rows and writes them in batches. With no encoder, it only fills the
+    /// builder's dictionaries.
     fn convert(
         &mut self,
         spool: impl BufRead,
@@ -214,7 +217,8 @@ pub(super) fn write_spool(
     let from_start = || (&mut &*spool).rewind().map(|()| BufReader::new(spool));
     let conversions = infer(columns, printing, mark, from_start()?)?;
     let mut converter = Converter::new(columns, printing, conversions, output.format);
-    // A first pass shows whether the keys suffice, and lets an Arrow file's batches share dictionaries.
+    // A first pass shows whether the dictionary keys are wide enough, and lets an Arrow file's
+    // batches share complete dictionaries.
     if converter.schema.fields().iter().any(|field| has_dictionary(field.data_type())) {
         match converter.convert(from_start()?, None) {
             Err(error) if is_key_overflow(&error) => {
@@ -234,15 +238,15 @@ fn is_key_overflow(error: &io::Error) -> bool {
     matches!(cause, Some(ArrowError::DictionaryKeyOverflowError))
 }
 
-/// An Arrow stream of changes or snapshots. Its schema goes out with the first of them.
+/// An Arrow stream of changes or snapshots. Its schema is written with the first batch.
 pub(super) struct Live {
     converter: Converter,
     encoder: Encoder,
 }
 
 impl Live {
-    /// Later rows are not known yet, so columns of text stay text, keys are wide, and `_at` gets
-    /// a type that holds any time of its `style`.
+    /// Starts the stream. Later rows are not known yet, so text columns stay text, dictionary keys
+    /// get at least 32 bits, and `_at` gets a type that holds any time of its `style`.
     pub(super) fn start(
         sink: Sink,
         output: &Output,

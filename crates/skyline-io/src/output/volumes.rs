@@ -16,7 +16,7 @@ const COLUMN: &str = "hypervolume";
 /// Writes a row for each group: its fields, and then `hypervolume`.
 ///
 /// # Errors
-/// The output cannot be written, or is not CSV and a group's column has that name too.
+/// The output cannot be written, or it is not CSV and a group column is also called `hypervolume`.
 pub fn print_volumes(output: &Output, volumes: &Volumes) -> Result<(), Error> {
     if output.format != Format::Csv && volumes.group_columns.iter().any(|name| name == COLUMN) {
         return Err(Error::ColumnOfOutput { column: COLUMN.into() });
@@ -27,7 +27,8 @@ pub fn print_volumes(output: &Output, volumes: &Volumes) -> Result<(), Error> {
         Layout { name: COLUMN.into(), syntax: Syntax::Delimited(b','), header, header_text };
     let mut printer = Printer::new(output, &Arc::new(layout), Printing::Rows)?;
     for (fields, volume) in &volumes.groups {
-        // This form has a point even in a whole number, so the column's type is always floats.
+        // `{:?}` prints a decimal point even in a whole number, so the column's type is always
+        // inferred as float.
         let bytes = csv_line(&[&fields[..], &[format!("{volume:?}")]].concat())?.into();
         printer.row(&Record { table: 0, bytes })?;
     }

@@ -11,12 +11,12 @@ pub(super) struct Axis<'a> {
     name: &'a str,
     column: &'a Column,
     intake: &'a Intake,
-    /// Which of the relation's columns it is.
+    /// The column's index in the relation.
     index: usize,
     is_logarithmic: bool,
-    /// Whether some value has no logarithm.
+    /// Whether the axis is logarithmic and some value is zero or negative.
     has_misfits: bool,
-    /// The ends of the values that fit on it.
+    /// The least value that fits on the axis. `high` is the greatest.
     low: f64,
     high: f64,
 }
@@ -40,16 +40,18 @@ impl<'a> Axis<'a> {
         Self { name, column, intake, index, is_logarithmic, has_misfits, low, high }
     }
 
-    /// From 0 to 1. Infinities, and values with no logarithm, lie at the very ends, beyond a margin.
+    /// A value's position along the axis, from 0 to 1. Infinities, and values with no logarithm,
+    /// lie at the very ends, beyond a margin.
     pub(super) fn share(&self, value: f64) -> f64 {
-        // The range of halves cannot overflow.
+        // Values are halved so that `high - low` cannot overflow.
         let place =
             |value: f64| if self.is_logarithmic { value.max(0.0).ln() } else { value / 2.0 };
         let share = (place(value) - place(self.low)) / (place(self.high) - place(self.low));
         if share.is_nan() { 0.5 } else { (0.04 + 0.92 * share).clamp(0.0, 1.0) }
     }
 
-    /// Round values, as shares with their labels. There are at most `most` gaps between them.
+    /// Ticks at round values, each as its position from 0 to 1 and its label. There are at most
+    /// `most` gaps between them.
     pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         let is_wide = self.is_logarithmic && self.high >= 10.0 * self.low;
         let mut values = if is_wide { self.powers_of_ten(most) } else { self.multiples(most) };
@@ -64,7 +66,7 @@ impl<'a> Axis<'a> {
             .collect()
     }
 
-    /// As many ticks as have room side by side in some width.
+    /// As many ticks as fit side by side in `width` without their labels overlapping.
     pub(super) fn ticks_across(&self, width: f64) -> Vec<(f64, String)> {
         let has_room = |[a, b]: &[(f64, String); 2]| {
             (b.0 - a.0) * width > (width_of(&a.1) + width_of(&b.1)) / 2.0 + 6.0
@@ -86,7 +88,8 @@ impl<'a> Axis<'a> {
         rounded.filter(|value| (self.low..=self.high).contains(value)).collect()
     }
 
-    /// Each with its double and its fivefold if there is room, or else only every so many.
+    /// Ticks for a logarithmic axis: 1, 2 and 5 times each power of ten if there is room, or else
+    /// only every Nth power.
     fn powers_of_ten(&self, most: usize) -> Vec<f64> {
         let times = |factors: &[f64]| -> Vec<f64> {
             let powers = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
@@ -102,7 +105,8 @@ impl<'a> Axis<'a> {
         }
     }
 
-    /// Which way along the axis is worse, if that holds all along it.
+    /// The position of the axis's worse end, 0 or 1. `None` if values do not get steadily worse in
+    /// one direction.
     pub(super) fn worse_end(&self) -> Option<f64> {
         match self.column {
             Column::Min => Some(1.0),
@@ -112,7 +116,7 @@ impl<'a> Axis<'a> {
         }
     }
 
-    /// The column's name gives way if the whole would be wider than this.
+    /// The axis's title. The column's name is shortened if the title would be wider than `width`.
     pub(super) fn title(&self, width: f64) -> String {
         let aim = match self.column {
             Column::Min => ": less is better".into(),

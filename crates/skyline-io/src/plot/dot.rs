@@ -10,7 +10,7 @@ const WIDEST_LABEL: f64 = 200.0;
 pub(super) struct Dot<'a> {
     pub(super) row: &'a Member,
     pub(super) rank: u32,
-    /// Whether it is the row that [`Pick::Why`](skyline_table::Pick::Why) asks about.
+    /// Whether this is the row that [`Pick::Why`](skyline_table::Pick::Why) asks about.
     pub(super) is_sought: bool,
     pub(super) label: Option<String>,
     pub(super) tooltip: Vec<String>,

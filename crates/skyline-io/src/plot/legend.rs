@@ -8,12 +8,12 @@ use skyline_table::Member;
 use super::dot::Dot;
 use super::svg::{self, Colour, Point, Style};
 
-/// Groups take these in turn, and then again with another shape. The first six are of Okabe and
-/// Ito's palette, which colour-blind readers can tell apart.
+/// Groups take these colours in turn, and then again with another shape. The first six are from
+/// Okabe and Ito's palette, which colour-blind readers can tell apart.
 pub(super) const COLOURS: [u32; 8] =
     [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x8c510a];
 
-/// The groups that have a style of their own. The rest share one.
+/// How many groups get a style of their own. The remaining groups share one style.
 const NAMED_GROUPS: usize = COLOURS.len() * Style::SHAPES;
 const OTHER_GROUPS: u32 = 0x555577;
 
@@ -23,14 +23,14 @@ const LISTED_RANKS: u32 = 5;
 const WIDEST_NAME: f64 = 220.0;
 const ENTRY_HEIGHT: f64 = 19.0;
 
-/// The room for an entry's dot and line.
+/// The width of the sample dot and line in front of an entry's name.
 const KEY: f64 = 30.0;
 
 pub(super) struct Legend<'a> {
     /// Each group's number, in order of name.
     groups: BTreeMap<&'a [u8], usize>,
     deepest_rank: u32,
-    /// A heading has no style.
+    /// The legend's lines, each a style and a name. A heading has no style.
     entries: Vec<(Option<Style>, String)>,
 }
 

@@ -7,7 +7,7 @@ use super::legend::COLOURS;
 use super::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
 use super::svg::{self, Colour, LINE, Style};
 
-/// The axes span at least this width, and lie at least this far apart.
+/// The least width that the axes span together. `SPACING` is the least gap between two axes.
 const SPAN: f64 = 560.0;
 const SPACING: f64 = 140.0;
 
@@ -16,7 +16,8 @@ const LEADER: f64 = 36.0;
 
 const AXIS: Style = Style::plain(0x222222, (1.0, 1.0));
 
-/// More lines than there are [`COLOURS`] run through these, from the top of the first axis down.
+/// If there are more lines than [`COLOURS`], they are coloured along this gradient, from the top of
+/// the first axis down.
 const GRADIENT: [u32; 5] = [0x440154, 0x0072b2, 0x009e73, 0xe69f00, 0xc01c28];
 
 pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
@@ -27,14 +28,15 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     let ticks = axes[0].ticks(8).into_iter().map(|tick| svg::width_of(&tick.1) + 9.0);
     let left = MARGIN + ticks.fold(svg::width_of(&titles[0]) / 2.0, f64::max);
     let x_at = |column: usize| left + column as f64 * spacing;
-    // Every axis has its better end at the top, so lines cross only where rows trade one thing for another.
+    // Every axis has its better end at the top, so lines cross only where rows trade one thing for
+    // another.
     let y_on = |column: usize, share: f64| {
         y_at(if axes[column].worse_end() == Some(1.0) { 1.0 - share } else { share })
     };
     let point = |dot: &Dot<'_>, column: usize| {
         (x_at(column), y_on(column, axes[column].share(dot.row.values[column])))
     };
-    // The short stub shows a row even where there is one axis.
+    // Each line starts with a short stub, so that a row is visible even if there is only one axis.
     let path = |dot| {
         [(left - 6.0, point(dot, 0).1)]
             .into_iter()
@@ -85,7 +87,8 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     Ok(Chart { svg, width: right + MARGIN, unlabelled: labels.len() - shown.len() })
 }
 
-/// Unless colours stand for groups or ranks, each line has its own, so that the eye can follow it.
+/// The style of each picked row's line. Unless colours stand for groups or ranks, each line has its
+/// own colour, so that the eye can follow it.
 fn styles(picture: &Picture<'_>, start: impl Fn(&Dot<'_>) -> f64) -> Vec<Style> {
     let (dots, count) = (&picture.picked, picture.picked.len());
     let stroke = match count {

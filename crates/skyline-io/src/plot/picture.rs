@@ -8,7 +8,7 @@ use super::axis::Axis;
 use super::dot::Dot;
 use super::legend::Legend;
 
-/// The edges of the axes.
+/// The y coordinate of the top of the axes. `BOTTOM` is their other end.
 pub(super) const TOP: f64 = 72.0;
 pub(super) const BOTTOM: f64 = 452.0;
 
@@ -19,7 +19,7 @@ pub(super) struct Picture<'a> {
     pub(super) query: &'a Query,
     pub(super) axes: Vec<Axis<'a>>,
     pub(super) legend: Legend<'a>,
-    /// The deepest come first, so that the skyline is drawn on top.
+    /// The rows of the answer, deepest rank first, so that the skyline is drawn on top.
     pub(super) picked: Vec<Dot<'a>>,
     /// How many rows were picked, of which some may not be drawn.
     pub(super) count: usize,
@@ -34,7 +34,7 @@ pub(super) struct Chart {
     pub(super) unlabelled: usize,
 }
 
-/// The height at which a share of an axis lies.
+/// The y coordinate of a position from 0 (bottom) to 1 (top) on a vertical axis.
 pub(super) fn y_at(share: f64) -> f64 {
     BOTTOM - share * (BOTTOM - TOP)
 }

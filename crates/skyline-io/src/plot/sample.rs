@@ -8,11 +8,12 @@ const MOST_ROWS: usize = 2000;
 #[derive(Debug)]
 pub(super) struct Sample {
     pub(super) rows: LiveRows,
-    /// One row in 2 to this power is sampled.
+    /// One row in `2^thinning` is sampled.
     thinning: u32,
 }
 
-/// Scrambled, so that no rhythm in the rows lines up with the sample.
+/// Whether a row is in the sample. The id is hashed, so that no periodic pattern in the rows lines
+/// up with the sample.
 pub(super) fn is_sampled(id: RowId, thinning: u32) -> bool {
     id.wrapping_mul(0x9e37_79b9_7f4a_7c15).leading_zeros() >= thinning
 }

@@ -1,4 +1,4 @@
-//! Two columns as a scatter, with the steps that bound what the skyline beats.
+//! Two columns as a scatter plot, with the staircase that bounds the region that the skyline beats.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +14,7 @@ const GRID: Style = Style::plain(0x000000, (1.0, 0.08));
 const LEADER: Style = Style::plain(0x000000, (0.8, 0.5));
 const OTHER: Style = Style::plain(0xbbbbbb, (1.0, 1.0));
 
-/// More labels than this never fit, so no room is sought for them.
+/// More labels than this never fit, so a longer list is thinned before any label is placed.
 const MOST_LABELS: usize = 300;
 
 /// A label this near its dot needs no line to it.
@@ -85,7 +85,8 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     Ok(Chart { svg, width, unlabelled })
 }
 
-/// From the best x to the worst, the steps that bound all that some points beat.
+/// The corners of the staircase that bounds the region that `points` beat, from the best x to the
+/// worst.
 fn steps(mut points: Vec<Point>, worst: Point) -> Vec<Point> {
     points.sort_by(|a, b| (b.0 - worst.0).abs().total_cmp(&(a.0 - worst.0).abs()));
     let levels = [worst.1].into_iter().chain(points.iter().map(|point| point.1));
@@ -104,8 +105,9 @@ struct Room {
 }
 
 impl Room {
-    /// Finds the nearest free place for a dot's label. Returns its middle and, unless it touches the
-    /// dot, the end of a line that leads there. The `better` way is tried first, since no step or dot lies there.
+    /// Finds the nearest free place for a dot's label. Returns the label's centre and, unless the
+    /// label touches the dot, the end of a leader line to it. The `better` direction is tried
+    /// first, since neither the staircase nor another dot lies there.
     fn take(&mut self, dot: Point, width: f64, better: Point) -> Option<(Point, Option<Point>)> {
         let diagonals = [(1.0, 1.0), (-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0)];
         let directions = [diagonals, [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)]].concat();
@@ -123,7 +125,7 @@ impl Room {
             };
             let distance =
                 |&(x, y): &Point| (x - x.clamp(from.0, to.0)).hypot(y - y.clamp(from.1, to.1));
-            // With no line to its dot, a label must be clearly nearer to that than to any other.
+            // With no leader line, a label must be clearly nearer to its own dot than to any other.
             let clearance = if gap > TOUCHING { 0.0 } else { distance(&dot) } + 4.0;
             if low.0 <= from.0
                 && low.1 <= from.1

@@ -7,7 +7,7 @@ pub(super) type Point = (f64, f64);
 /// The height of a line of text.
 pub(super) const LINE: f64 = 15.0;
 
-/// Shapes of dots, each with the dashes of its lines.
+/// For each style, the SVG path of its dot (empty for a circle) and the dash pattern of its line.
 const SHAPES: [(&str, &str); 3] =
     [("", "none"), ("m-3.3-3.3h6.6v6.6h-6.6z", "7 4"), ("m0-4.8l4.6 8h-9.2z", "1 4")];
 
@@ -15,9 +15,9 @@ const SHAPES: [(&str, &str); 3] =
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Style {
     pub(super) colour: Colour,
-    /// Which of the [`SHAPES`].
+    /// An index into [`SHAPES`].
     pub(super) shape: usize,
-    /// The width of its line, and its opacity.
+    /// The line's width and opacity.
     pub(super) stroke: (f64, f64),
 }
 
@@ -49,7 +49,7 @@ impl fmt::Display for Colour {
     }
 }
 
-/// The viewer chooses the font, so this errs on the wide side.
+/// Estimates the width of text. The viewer chooses the font, so this errs on the wide side.
 pub(super) fn width_of(words: &str) -> f64 {
     words.chars().map(letter_width).sum()
 }
@@ -63,7 +63,7 @@ fn letter_width(letter: char) -> f64 {
     }
 }
 
-/// The same words, or their start and an ellipsis if they are wider than this.
+/// The text unchanged if it fits in `width`, or else its start and an ellipsis.
 pub(super) fn shortened(words: &str, width: f64) -> String {
     if width_of(words) <= width {
         return words.into();
@@ -77,13 +77,14 @@ pub(super) fn shortened(words: &str, width: f64) -> String {
 }
 
 fn escaped(words: &str) -> String {
-    // XML cannot hold these even when they are escaped.
+    // XML cannot hold most control characters, U+FFFE or U+FFFF, even when they are escaped.
     let words =
         words.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     html_escape::encode_text(&words).into()
 }
 
-/// The point is level with the middle of the letters, at their `anchor`: start, middle or end.
+/// Writes text that is centred vertically on the point. `anchor` says which part of it lies at the
+/// point: `start`, `middle` or `end`.
 pub(super) fn text(f: &mut impl Write, (x, y): Point, anchor: &str, words: &str) -> fmt::Result {
     writeln!(
         f,
@@ -135,7 +136,8 @@ fn close(f: &mut impl Write, element: &str, tooltip: &[String]) -> fmt::Result {
     writeln!(f, r#" class="row"><title>{}</title></{element}>"#, lines.join("\n"))
 }
 
-/// Text gets a white halo only where the viewer can paint that first. Elsewhere it would hide the text.
+/// Writes the opening tag, the styles and the background. Text gets a white halo only if the viewer
+/// supports `paint-order`. Otherwise the halo would be painted over the text and hide it.
 pub(super) fn open(f: &mut impl Write, (width, height): Point) -> fmt::Result {
     let (width, height) = (width.ceil(), height.ceil());
     writeln!(

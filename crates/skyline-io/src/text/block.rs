@@ -11,9 +11,11 @@ use crate::error::Malformed;
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 
-/// A stretch of a block's bytes. No chunk comes near 4 GiB, even with its fields written again.
+/// A range of a block's bytes, as two 32-bit offsets. No chunk comes near 4 GiB, even with copies
+/// of its fields appended.
 ///
-/// Both ends share a word, since loading two words that were just stored, as one, stalls a processor.
+/// Both offsets share one word, since storing two words and at once loading them as one defeats
+/// store forwarding and stalls the processor.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span(u64);
 
@@ -38,18 +40,18 @@ impl Span {
 pub(super) struct Entry {
     /// The record in UTF-8, without its line end.
     pub(super) text: Span,
-    /// How much of the chunk has been taken once this record has.
+    /// The offset in the chunk just past this record and the first byte of its line end.
     pub(super) taken: u32,
-    /// How many lines of the chunk come before it.
+    /// How many lines of the chunk come before this record.
     pub(super) line: u32,
 }
 
 /// How many records never reached the intake.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LeftOut {
-    /// All their fields were blank.
+    /// Records whose fields were all blank.
     pub(crate) blank: u64,
-    /// They were skipped as bad.
+    /// Malformed records that were skipped.
     pub(crate) malformed: u64,
 }
 
@@ -70,24 +72,25 @@ pub(super) struct Block {
     /// For each record, the fields of the query's `width` columns.
     pub(super) fields: Vec<Span>,
     pub(super) width: usize,
-    /// What is wrong with the record after the last, and its line.
+    /// The line and the fault of the malformed record that ended the block early, if one did.
     pub(super) fault: Option<(u64, Malformed)>,
-    /// Each comes after the number of the record that it is about.
+    /// Warnings, each with the index of the record that it is about.
     pub(super) notices: Vec<(usize, Notice)>,
     pub(super) left_out: LeftOut,
     /// As [`Chunk::is_unfinished`](super::buffer::Chunk::is_unfinished).
     pub(super) is_unfinished: bool,
-    /// The record that settled the character set, if one did.
+    /// The index of the record that settled the character set, if one did, and that character set.
     pub(super) charset: Option<(usize, Charset)>,
     /// For each of the query's columns, whether some JSON object had its key.
     pub(super) seen: Vec<bool>,
-    /// A key of some JSON object that the first did not have.
+    /// A key that some JSON object in the block has and the table's header lacks.
     pub(super) unknown_key: Option<String>,
 }
 
 impl Block {
-    /// The text and the character set, once this many records have been taken. An unfinished record
-    /// never counts, since the next run must read it again.
+    /// The length and checksum of the text read, and the character set, once `taken` records of
+    /// this block have been taken. An unfinished record never counts, since the next run must read
+    /// it again.
     pub(super) fn position(&self, taken: usize) -> (Option<Prefix>, Charset) {
         if self.is_unfinished {
             return (self.start.prefix, self.start.charset);

@@ -12,17 +12,18 @@ use crate::reading::Pipe;
 
 const FIRST_SIZE: usize = 64 << 10;
 
-/// An unclosed quote makes one record of all that follows. This bounds the memory it can take.
+/// The most bytes in a record. An unclosed quote makes one record of all that follows, so this
+/// bounds the memory that it can take.
 const LONGEST_RECORD: usize = 64 << 20;
 
-/// A point between records. It holds all that the text before it means for the text after it.
+/// A position between records, with all the state that is needed to parse the text after it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Point {
-    /// LF, CR and CRLF count alike.
+    /// The line number, from 1. LF, CR and CRLF each count as one line end.
     pub(super) line: u64,
     after_return: bool,
     pub(super) charset: Charset,
-    /// All the text before it, if that is tracked.
+    /// The length and checksum of all the text before this point, if the input is resumable.
     pub(super) prefix: Option<Prefix>,
 }
 
@@ -33,7 +34,7 @@ impl Point {
         self.after_return = byte == b'\r';
     }
 
-    /// Passes a record that has no line end within it, and the byte that ends it.
+    /// Advances past a record that has no line end within it, and past the byte `end` that ends it.
     #[inline]
     pub(super) fn pass_line(&mut self, end: u8) {
         (self.line, self.after_return) = (self.line + 1, end == b'\r');
@@ -61,29 +62,30 @@ pub(super) struct Chunk {
     pub(super) start: Point,
     pub(super) bytes: Vec<u8>,
     pub(super) lines: usize,
-    /// Whether it is the last record of a file that may grow, and has no end of its own yet.
+    /// Whether the chunk is the last record of a file that may grow, and that record is still
+    /// unterminated.
     pub(super) is_unfinished: bool,
 }
 
 pub(super) struct Buffer {
     source: Pipe,
     pub(super) name: String,
-    /// What a comment starts with.
+    /// The byte that starts a comment line.
     pub(super) comment: Option<u8>,
     /// Whether a later run may find more bytes after the end.
     pub(super) may_grow: bool,
     bytes: Vec<u8>,
-    /// What lies before it has been taken.
+    /// The offset in `bytes` of the first byte that has not been taken.
     start: usize,
     /// Where `start` is in the text.
     pub(super) point: Point,
     filled: usize,
     ended: bool,
-    /// A read has failed. The records before the failure are handed out first.
+    /// The error of a failed read. It is held until the records before it have been handed out.
     failure: Option<Error>,
-    /// Whether the last byte read was other than a line end.
+    /// Whether the bytes read so far stop in the middle of a line.
     in_line: bool,
-    /// Whether the last line had no end, and was given one.
+    /// Whether the last line was unterminated, so that `fill` appended a line feed.
     has_made_up_end: bool,
 }
 
@@ -115,7 +117,8 @@ impl Buffer {
         &self.bytes[self.start..self.filled]
     }
 
-    /// The same, without a line end that a later run may not find.
+    /// As `ahead`, but without the line feed that `fill` appended to a file that may grow. A later
+    /// run may find that the line continues.
     fn lasting(&self) -> &[u8] {
         let ahead = self.ahead();
         &ahead[..ahead.len().saturating_sub(usize::from(self.may_grow && self.has_made_up_end))]
@@ -125,7 +128,7 @@ impl Buffer {
         Framing { delimiter, comment: self.comment, skips_malformed: false }
     }
 
-    /// The whole lines that have been read and not yet taken, but for blank ones and comments.
+    /// The whole lines that have been read and not yet taken, except blank lines and comments.
     pub(super) fn lines_ahead(&self) -> impl Iterator<Item = &[u8]> {
         let whole = &self.lasting()[..memrchr2(b'\n', b'\r', self.lasting()).unwrap_or(0)];
         whole
@@ -166,7 +169,7 @@ impl Buffer {
         }
     }
 
-    /// Takes the next record, in UTF-8, after its line.
+    /// Takes the next record. Returns its line number and its text in UTF-8.
     pub(super) fn next_record(&mut self, delimiter: u8) -> Result<Option<(u64, Vec<u8>)>, Error> {
         let Some(length) = self.frame(Some(delimiter))? else { return Ok(None) };
         let (line, record) = (self.point.line, &self.bytes[self.start..][..length]);
@@ -175,7 +178,8 @@ impl Buffer {
         Ok(Some((line, text)))
     }
 
-    /// Takes all the whole records there are, once there is one and `least` bytes have been read.
+    /// Reads until at least one whole record and `least` bytes are buffered, or the text ends, and
+    /// then takes all the whole records as one chunk.
     pub(super) fn next_chunk(
         &mut self,
         framing: Framing,
@@ -206,7 +210,8 @@ impl Buffer {
                 && let Some(end) = framing.end_in_chunk(rest)
             {
                 if !framing.is_comment(rest) {
-                    // While the character set is unknown, no record is refused.
+                    // This call only settles the character set. It cannot fail while that is
+                    // unknown.
                     let _ = self.point.charset.recode(&rest[..end]);
                 }
                 rest = &rest[end + 1..];
@@ -215,7 +220,8 @@ impl Buffer {
         Ok(Some(Chunk { start, bytes, lines, is_unfinished }))
     }
 
-    /// Whether the bytes that are left over at the end may be the start of a record.
+    /// Whether the bytes left over at the end may be the start of a record that is still being
+    /// written.
     fn awaits_more(&self) -> bool {
         let mut end = self.point;
         end.pass_lines(self.ahead());
@@ -231,7 +237,8 @@ impl Buffer {
         failure
     }
 
-    /// The last line always has an end, so any bytes that are left over lie inside a quote.
+    /// Fails if bytes are left over at the end of the text. `fill` terminates the last line, so
+    /// such bytes must lie inside an unclosed quote.
     fn check_end(&self) -> Result<(), Error> {
         if self.ahead().is_empty() {
             Ok(())
@@ -240,7 +247,8 @@ impl Buffer {
         }
     }
 
-    /// Goes on to a position, and returns whether the text up to there is the same.
+    /// Skips to a checkpoint's position, and returns whether the text up to there matches its
+    /// length and checksum.
     pub(super) fn seek(&mut self, position: Prefix) -> Result<bool, Error> {
         loop {
             let to_go =
@@ -254,7 +262,8 @@ impl Buffer {
         }
     }
 
-    /// Reads once more. A last line with no end is given one.
+    /// Reads once from the source. At the end of the text, appends a line feed if the last line is
+    /// unterminated.
     fn fill(&mut self) -> Result<(), Error> {
         if self.start > 0 {
             self.bytes.copy_within(self.start..self.filled, 0);

@@ -6,7 +6,7 @@ use encoding_rs::WINDOWS_1252;
 
 use crate::error::Malformed;
 
-/// What the bytes above ASCII have turned out to be.
+/// The encoding of the non-ASCII bytes. It is `Unknown` while all the text so far is ASCII.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Charset {
     Unknown,
@@ -15,7 +15,8 @@ pub(crate) enum Charset {
 }
 
 impl Charset {
-    /// A record in UTF-8. The first text above ASCII decides what the rest must agree with.
+    /// Converts a record to UTF-8. The first non-ASCII record settles the character set, and a
+    /// later record in the other character set is an error.
     pub(super) fn recode<'a>(&mut self, record: &'a [u8]) -> Result<Cow<'a, [u8]>, Malformed> {
         if record.is_ascii() {
             return Ok(record.into());

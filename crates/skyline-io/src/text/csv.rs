@@ -14,10 +14,12 @@ use crate::error::Malformed;
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
 
-/// Each field costs far more memory than its one byte, so a record's length alone is no bound.
+/// The most fields in a record. Each field costs far more memory than its one byte of input, so a
+/// limit on a record's length is not enough.
 pub(super) const MOST_FIELDS: usize = 250_000;
 
-/// Where a quote may be a stray one, or its end may be yet to come, it is given this many lines to close.
+/// How many lines a quote may stay open before it counts as unclosed. This applies only when
+/// malformed records are skipped, or at the end of a file that may grow.
 pub(super) const MOST_OPEN_LINES: usize = 100;
 
 fn is_blank(byte: &u8) -> bool {
@@ -28,13 +30,14 @@ pub(super) fn first_line_end(bytes: &[u8]) -> Option<usize> {
     memchr2(b'\n', b'\r', bytes)
 }
 
-/// What tells where a record ends.
+/// The settings that decide where a record ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Framing {
-    /// With none, quotes mean nothing and a record is a line.
+    /// With `None`, quotes mean nothing and each line is a record.
     pub(super) delimiter: Option<u8>,
     pub(super) comment: Option<u8>,
-    /// Whether a line whose quote does not close in good order is a record of its own, to be skipped.
+    /// Whether malformed records are skipped. A line with an unclosed or stray quote is then a
+    /// record of its own, so that the lines after it are not lost.
     pub(super) skips_malformed: bool,
 }
 
@@ -46,21 +49,24 @@ impl Framing {
         self.comment.is_some_and(|mark| bytes.iter().find(|&&byte| byte != b' ') == Some(&mark))
     }
 
-    /// The end of the first record of a chunk. A quote that is open at the chunk's end never closes.
+    /// The end of the first record of a chunk. A quote that is open at the chunk's end never
+    /// closes.
     pub(super) fn end_in_chunk(self, bytes: &[u8]) -> Option<usize> {
         let end = Framer::new(self).first_end(bytes);
         end.or_else(|| first_line_end(bytes).filter(|_| self.skips_malformed))
     }
 }
 
-/// Finds where records end. It goes on from where it stopped as more bytes come.
+/// Finds where records end. It is incremental: as more bytes arrive, each call resumes where the
+/// last one stopped.
 #[derive(Debug, Default)]
 pub(super) struct Framer {
     framing: Framing,
     scanned: usize,
     record_start: usize,
     in_quotes: bool,
-    /// Just past the last closing quote. A quote there makes the two one quote of the text.
+    /// The offset just past the last closing quote. Another quote there makes the pair an escaped
+    /// quote (`""`), and reopens the field.
     closed_at: Option<usize>,
     quoted_lines: usize,
 }
@@ -99,7 +105,8 @@ impl Framer {
             && self.framing.delimiter.is_some_and(is_malformed)
     }
 
-    /// The position of the last line end that is not quoted, among the bytes that are new.
+    /// The position of the last line end that is not quoted, among the bytes added since the last
+    /// call.
     pub(super) fn last_end(&mut self, bytes: &[u8]) -> Option<usize> {
         let start = std::mem::replace(&mut self.scanned, bytes.len());
         let new = &bytes[start..];
@@ -113,7 +120,8 @@ impl Framer {
                 last = Some(self.record_start + length);
                 self.record_start += length + 1;
             }
-            // No later call may take the short way over a quote that is still open.
+            // This branch does not track quotes, and one may still be open, so keep later calls off
+            // the fast path above.
             self.in_quotes = true;
             return last;
         }
@@ -125,7 +133,8 @@ impl Framer {
         last
     }
 
-    /// Passes a quote or a line end. A quote opens only at the start of a field, or after spaces there.
+    /// Handles the quote or line end at `at`, and returns whether it ends a record. A quote opens a
+    /// quoted field only at the start of the field, or after spaces there.
     #[inline]
     fn ends_record(&mut self, bytes: &[u8], at: usize) -> bool {
         if bytes[at] != b'"' {
@@ -201,7 +210,8 @@ impl Fields {
         Ok(())
     }
 
-    /// Returns what follows the closing quote.
+    /// Adds the quoted field at the start of `rest`, unquoted. Returns what follows the closing
+    /// quote.
     fn push_quoted<'a>(&mut self, mut rest: &'a [u8]) -> Result<&'a [u8], Malformed> {
         let start = self.bytes.len();
         while let Some(inside) = rest.strip_prefix(b"\"") {
@@ -212,7 +222,8 @@ impl Fields {
         self.end_field(start).map(|()| rest)
     }
 
-    /// With no `end`, the field is all of `rest`. Returns what follows the field.
+    /// Adds the unquoted field that ends at `end`, or all of `rest` if `end` is `None`. Returns
+    /// what follows the field.
     fn push_bare<'a>(&mut self, rest: &'a [u8], end: Option<usize>) -> Result<&'a [u8], Malformed> {
         let (start, (field, after)) = (self.bytes.len(), rest.split_at(end.unwrap_or(rest.len())));
         self.bytes.extend(field);
@@ -228,7 +239,7 @@ impl Fields {
 /// Splits a list as one CSV record, so that an item with a comma can be quoted.
 ///
 /// # Errors
-/// Its quotes are malformed.
+/// The list's quotes are malformed.
 pub fn split_list(text: &str) -> Result<Vec<String>, Malformed> {
     let mut fields = Fields::default();
     fields.split(text.as_bytes(), b',').map(|()| fields.names())

@@ -1,4 +1,4 @@
-//! Reads the likes of 42, -12.50 and 0.8567171327003362 with vector instructions.
+//! Parses plain decimals, such as 42, -12.50 and 0.8567171327003362, with vector instructions.
 //!
 //! Parsing numbers is most of the work of reading a numeric file. This takes the same few
 //! instructions for a number of any length, and leaves all other text to the general parser.
@@ -35,11 +35,12 @@ struct Form {
 }
 
 impl Form {
-    /// That of text which is left to the general parser.
+    /// Marks a field that is left to the general parser.
     const OTHER: Self = Self { places: u8::MAX, is_negative: false };
 }
 
-/// Sets each number to the float nearest its field, or else to NaN.
+/// Sets each of `numbers` to the float nearest its field, or to NaN if the field is left to the
+/// general parser.
 pub(super) fn read_decimals(
     bytes: &[u8],
     fields: impl Iterator<Item = Range<usize>>,
@@ -49,8 +50,8 @@ pub(super) fn read_decimals(
     dispatch!(Level::new(), simd => read_all(simd, bytes, fields, takes_points, numbers));
 }
 
-/// Each step is a long chain of instructions that wait for each other. In a loop of its own, the
-/// processor overlaps many fields.
+/// Parses fields in batches, with one loop for each step. A step is a long chain of dependent
+/// instructions, and in a loop of its own the processor can overlap the chains of many fields.
 #[inline(always)]
 fn read_all<S: Simd>(
     simd: S,
@@ -74,7 +75,8 @@ fn read_all<S: Simd>(
     }
 }
 
-/// Puts a field's digits in the last lanes of a vector, after zeros.
+/// Puts a field's digits in the last lanes of a vector, after zeros. `None` if the field is not a
+/// plain decimal, or ends too near the start of `bytes` for the 33-byte load.
 #[inline(always)]
 fn align<S: Simd>(
     simd: S,
@@ -103,7 +105,7 @@ fn align<S: Simd>(
     is_number.then_some(Form { places: places as u8 * u8::from(has_point), is_negative })
 }
 
-/// All ones in the last `count` lanes. Loading this takes less time than computing it.
+/// A mask with all ones in the last `count` lanes. Loading it takes less time than computing it.
 #[inline(always)]
 fn last_lanes<S: Simd>(simd: S, count: usize) -> Option<u8x32<S>> {
     static HALVES: [[u8; 32]; 2] = [[0; 32], [u8::MAX; 32]];
@@ -119,7 +121,8 @@ fn join_eights<S: Simd>(simd: S, digits: u8x32<S>) -> u64x4<S> {
     (scaled & u64x4::splat(simd, u32::MAX.into())) + (fours.bitcast::<u64x4<S>>() >> 32)
 }
 
-/// `None` past 19 digits or places, and for the few numbers nearly halfway between two floats.
+/// The float nearest a number given as four groups of eight digits. `None` for more than 19 digits
+/// or places, and for the few numbers nearly halfway between two floats.
 #[inline(always)]
 fn nearest_float(eights: [u64; 4], Form { places, is_negative }: Form) -> Option<f64> {
     let [0, first @ ..1000, middle, last] = eights else { return None };
@@ -140,7 +143,8 @@ mod tests {
 
     use super::*;
 
-    /// Holds any answer to the standard library's, and returns whether there was one.
+    /// Parses `text` where it follows `before`. Asserts that any result equals the standard
+    /// library's, and returns whether there was a result.
     fn check(before: &str, text: &str, takes_points: bool) -> bool {
         let (bytes, mut number) = (format!("{before:->40}{text}"), [0.0]);
         let field = bytes.len() - text.len()..bytes.len();
@@ -170,7 +174,8 @@ mod tests {
     #[test]
     fn numbers_at_and_beside_a_tie_round_correctly() {
         for step in 0..20_000u64 {
-            // From 2^33 on, floats are 2^-19 apart. These miss a tie by less than their last place.
+            // From 2^33 to 2^34, floats are 2^-19 apart. Printed to nine places, each of these
+            // numbers misses a tie between two floats by less than its last decimal place.
             let tie = (2 * step + 1) as f64 / f64::from(1 << 20);
             check("", &format!("8589934592{}", &format!("{tie:.9}")[1..]), true);
             check("", &format!("{}.5", (1 << 52) + step), true);

@@ -13,10 +13,11 @@ use crate::reading::Dialect;
 
 pub(super) const DELIMITERS: &[u8] = b",;\t|";
 
-/// With no names to go by, the delimiter that is least likely to be part of a value is tried first.
+/// The delimiters for text with no header. With no names to go by, the one that is least likely to
+/// be part of a value is tried first.
 const DELIMITERS_OF_ROWS: &[u8] = b"\t;|, ";
 
-/// The header must be among this many lines that are not empty.
+/// How many non-empty lines are searched for the header, since titles may come before it.
 const MOST_TITLES: usize = 100;
 
 fn width(header: &Header) -> usize {
@@ -27,8 +28,9 @@ fn holds(header: &Header, wanted: &[&str]) -> bool {
     wanted.iter().all(|name| !header.matches(name).is_empty())
 }
 
-/// The header is the first line that holds all the `wanted` columns under some delimiter. That
-/// passes over titles. Returns the delimiter too, and stops before the line.
+/// Finds the header: the first line that holds all the `wanted` columns under some delimiter, so
+/// title lines are skipped. Returns the delimiter and the header, and leaves the buffer at the
+/// start of the header's line.
 pub(super) fn find_header(
     buffer: &mut Buffer,
     wanted: &[&str],
@@ -44,11 +46,12 @@ pub(super) fn find_header(
         for &delimiter in delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref) {
             readings.extend(peek(buffer, delimiter)?.map(|names| (delimiter, Header::new(names))));
         }
-        // Of equally good readings the last is taken, and the comma should win.
+        // `max_by_key` takes the last of equally good readings, so reverse them to let the comma
+        // win.
         readings.reverse();
         let complete = readings.iter().filter(|(_, header)| holds(header, wanted));
         if let Some((found, header)) = complete.max_by_key(|(_, header)| width(header)) {
-            // With one column, a comma in a row is part of its number.
+            // With only one column, a comma in a row is part of a number, so split at tabs instead.
             let found = if width(header) == 1 { b'\t' } else { *found };
             return Ok((delimiter.unwrap_or(found), header.clone()));
         }
@@ -82,8 +85,9 @@ pub(super) fn find_header(
     Err(lacking.map_or_else(|| Error::NoHeader { name: buffer.name.clone() }, Error::from))
 }
 
-/// The words of a title may be the wanted names too, and so may a row of small numbers. Words are
-/// a header only if the next line fits them, and no other header is in sight.
+/// Whether a line of space-separated `words` is the header. A title, or a row of small numbers, may
+/// contain the wanted names too. So the next line must have a matching number of fields, and no
+/// later line in the buffer may be a header under another delimiter.
 fn is_header_with_blanks(
     buffer: &mut Buffer,
     words: &Header,
@@ -94,7 +98,8 @@ fn is_header_with_blanks(
     }
     buffer.wait_for_lines(2)?;
     let later = || buffer.lines_ahead().skip(1).take(MOST_TITLES);
-    // R writes a name in front of each row, which is refused later with its own message.
+    // Allow one extra field: R writes a name in front of each row, and that is refused later with
+    // its own message.
     let fits = |names: Vec<String>| (width(words)..=width(words) + 1).contains(&names.len());
     let is_header = |line| {
         DELIMITERS

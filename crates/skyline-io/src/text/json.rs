@@ -16,7 +16,7 @@ pub(super) const ABSENT: std::ops::Range<usize> = 0..0;
 
 const DEEPEST: usize = 128;
 
-/// The most bytes of keys and paths that are gathered to find a name among them.
+/// The most bytes of keys and nested paths that are collected when searching for a column's name.
 const PATH_BYTES: usize = 256 << 10;
 
 /// An object's members in order. Values stay as they were typed, so no number is rounded.
@@ -41,7 +41,8 @@ impl<'de> Visitor<'de> for Object<'de> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         while let Some(member) = members.next_entry()? {
-            // One member too many shows that the object is too wide.
+            // Keep one member over the limit, so that `of_line` can tell that the object is too
+            // wide.
             self.0.extend((self.0.len() <= MOST_FIELDS).then_some(member));
         }
         Ok(self)
@@ -49,7 +50,8 @@ impl<'de> Visitor<'de> for Object<'de> {
 }
 
 impl<'a> Object<'a> {
-    /// `repaired` gets a copy of a line that has Python's bare `NaN` or `Infinity`, with those quoted.
+    /// Parses a line as an object. If that fails, the line is copied into `repaired` with Python's
+    /// bare `NaN` and `Infinity` in quotes, and the copy is parsed.
     fn of_line(line: &'a [u8], repaired: &'a mut Vec<u8>) -> Result<Self, Malformed> {
         if memchr::memchr2_iter(b'[', b'{', line).nth(DEEPEST).is_some() && depth(line) > DEEPEST {
             return Err(Malformed::TooDeep);
@@ -72,7 +74,8 @@ impl<'a> Object<'a> {
         value.get().starts_with('{').then(|| serde_json::from_str(value.get()).ok())?
     }
 
-    /// The value at a path such as `metrics.loss`. A key of that very name comes first.
+    /// The value at a path such as `metrics.loss`. A key with exactly that name, dots included,
+    /// takes precedence over a nested field.
     fn find(&self, path: &str) -> Option<&'a RawValue> {
         let own = self.0.iter().find(|(key, _)| key.0 == path).map(|&(_, value)| value);
         own.or_else(|| {
@@ -83,7 +86,8 @@ impl<'a> Object<'a> {
         })
     }
 
-    /// Stops when `visit` gives `None`.
+    /// Calls `visit` with the dotted path of each member, depth first, until `visit` returns
+    /// `None`.
     fn walk(&self, prefix: &str, visit: &mut impl FnMut(&str) -> Option<()>) -> Option<()> {
         self.0.iter().try_for_each(|(key, value)| {
             let path = format!("{prefix}{}", key.0);
@@ -132,7 +136,8 @@ pub(super) fn keys(line: &[u8]) -> Result<Vec<String>, Malformed> {
     Ok(Object::of_line(line, &mut Vec::new())?.0.into_iter().map(|(key, _)| key.0.into()).collect())
 }
 
-/// The keys of some objects, and the paths of their nested fields, each once. There may be more.
+/// The keys of some objects, and the paths of their nested fields, each once. The list stops at
+/// `PATH_BYTES`, so it may be incomplete.
 pub(super) fn paths<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Vec<String> {
     let (mut paths, mut met, mut room) = (Vec::new(), HashSet::new(), PATH_BYTES);
     let mut gather = |path: &str| {
@@ -148,15 +153,15 @@ pub(super) fn paths<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> Vec<String
 }
 
 impl Fields {
-    /// Gives each column its value's text. One that is null or absent is blank. Returns a key that
-    /// the header lacks, if there is one.
+    /// Sets each column's field to the text of its value in the object on `line`. A null or absent
+    /// value is blank. Returns a key that the header lacks, if there is one.
     pub(crate) fn fill_from_json(
         &mut self,
         line: &[u8],
         header: &Header,
     ) -> Result<Option<String>, Malformed> {
         let (names, mut repaired, mut unknown) = (header.names(), Vec::new(), None);
-        // The padding keeps an empty value apart from an absent one.
+        // One byte of padding keeps an empty value's span from being `0..0`, which means `ABSENT`.
         self.bytes.resize(1, 0);
         self.spans.clear();
         self.spans.resize(names.len(), ABSENT);

@@ -1,4 +1,4 @@
-//! The columns of JSON Lines, and which of the query's keys have been met.
+//! The columns of JSON Lines, and which of the query's keys have been seen.
 
 use skyline_core::nearest_name;
 use skyline_table::{Error as TableError, Header, Problem};
@@ -12,16 +12,17 @@ const MOST_SEARCHED: usize = 100;
 
 #[derive(Debug, Default)]
 pub(super) struct Keys {
-    /// The query's keys that no object has had so far, each after its column.
+    /// The query's keys that no object has had so far, each with its position in the header.
     pub(super) unseen: Vec<(usize, String)>,
     /// Keys and paths that some object has, from which to suggest the nearest.
     known: Vec<String>,
-    /// A key of some object that the first did not have.
+    /// A key that some object has and the header lacks.
     pub(super) unknown: Option<String>,
 }
 
 impl Keys {
-    /// The columns are the first object's keys, and then any `wanted` ones that it lacks or has nested.
+    /// Builds the header: the first object's keys, and then any `wanted` names that are nested
+    /// fields or that the first object lacks.
     pub(super) fn find(buffer: &mut Buffer, wanted: &[&str]) -> Result<(Self, Header), Error> {
         let length = buffer.frame(None)?.unwrap_or(0);
         let first = &buffer.ahead()[..length];
@@ -56,7 +57,8 @@ impl Keys {
             .collect()
     }
 
-    /// A missing value under a key that no object has had is more likely a mistyped name.
+    /// Turns a missing-value error into `Error::AbsentKey` if no object has had that key, since the
+    /// name is then more likely mistyped.
     pub(super) fn explain(&self, error: Error) -> Error {
         if let Error::Table(TableError::Field(field)) = &error
             && let Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey =
@@ -70,10 +72,12 @@ impl Keys {
         error
     }
 
-    /// At the end, such a key is a mistyped name even if missing values are allowed.
+    /// At the end of the input, fails if no object had one of the query's keys. That is taken for a
+    /// mistyped name even if missing values are allowed.
     pub(super) fn check_all_seen(&self) -> Result<(), Error> {
         let Some((_, key)) = self.unseen.first() else { return Ok(()) };
-        // The header of the others must not take a key in another case for this one.
+        // The error comes from looking the key up among the known keys. That lookup ignores case,
+        // so first remove the keys that differ from this one only in case.
         let mut others = self.candidates();
         let nearest = nearest_name(key, &others).0.to_owned();
         others.retain(|other| Header::new(vec![other.clone()]).matches(key).is_empty());

@@ -26,7 +26,7 @@ pub(super) struct Positions<'a> {
 }
 
 impl Positions<'_> {
-    /// Goes on from a position that is not past the end.
+    /// Moves to the first mark at or after `position`, which must not be past the end of the bytes.
     pub(super) fn seek(&mut self, position: usize) {
         self.word = position / 64;
         self.rest = self.words[self.word] & (u64::MAX << (position % 64));

@@ -11,8 +11,8 @@ use crate::source::Source;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Text in UTF-16, or in a named encoding, becomes UTF-8 on its way into the buffer. That encoding
-/// comes back too.
+/// Opens a source as a buffer of text. UTF-16, or an encoding that the dialect names, is transcoded
+/// to UTF-8 on its way in. Returns the original encoding too, if the text is transcoded.
 pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'static Encoding>) {
     let dialect = reading.dialect;
     let encoding = dialect.encoding.or(match source.start[..] {
@@ -60,7 +60,8 @@ pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
     }
 }
 
-/// What a file is that starts with these bytes and is not read, and what to do about it.
+/// Recognises an unsupported format by its first bytes. Returns what the file is and what the user
+/// can do about it, for the error message.
 fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
     const EXPORT: &str = "save its table as CSV or Parquet";
     Some(match start {

@@ -12,11 +12,12 @@ use crate::notice::Notice;
 use crate::reading::Reading;
 use crate::source::Source;
 
-/// Reads `better,worse` pairs as chains. A line with one value declares it, with no preference.
-/// A first line that reads `better,worse` is a header.
+/// Reads a file of `better,worse` pairs, each as a chain of values, best first. A line with one
+/// value declares that value, with no preference. A first line that reads `better,worse` is a
+/// header.
 ///
 /// # Errors
-/// The file cannot be read, or a line is no pair.
+/// The file cannot be read, or a line is neither a pair nor a single value.
 pub fn read_pairs(path: &Path, notices: &mut Vec<Notice>) -> Result<Vec<Vec<String>>, Error> {
     let reading = Reading::default();
     let (mut buffer, _) = opening::open(Source::open(path, &reading)?, &reading);

@@ -21,7 +21,8 @@ use crate::prefix::Prefix;
 use crate::reading::Reading;
 use crate::source::Source;
 
-/// A chunk of a file stays in one core's cache from its reading to its decoding.
+/// The size in bytes at which a file is cut into chunks. It is small enough for a chunk to stay in
+/// one core's cache from reading to decoding.
 const CHUNK: usize = 256 << 10;
 
 pub(crate) struct TextReader {
@@ -30,19 +31,20 @@ pub(crate) struct TextReader {
     is_file: bool,
     /// The positions of the query's columns.
     columns: Vec<usize>,
-    /// The feed takes it over at the first record.
+    /// The text, until `start_feed` moves it into `feed` for the first record.
     buffer: Option<Buffer>,
     feed: Option<Feed<Block>>,
-    /// Where the feed started, or will.
+    /// The position at which the feed started, or will start.
     start: Point,
     /// How many of the current block's notices have been passed on.
     noticed: usize,
     transcoded: Option<&'static Encoding>,
     keys: Keys,
     pub(crate) left_out: LeftOut,
-    /// The line of a last record that has no end yet, and has not been taken.
+    /// The line number of an unterminated last record that has not been taken.
     pub(crate) unfinished: Option<u64>,
-    /// Whether such a record is taken if it is a good one.
+    /// Whether an unterminated last record is taken if it is valid, instead of being left for the
+    /// next run.
     pub(crate) takes_unfinished: bool,
 }
 
@@ -107,7 +109,8 @@ impl TextReader {
         Ok(())
     }
 
-    /// A pipe's block is whatever has arrived, so a live row is answered at once.
+    /// Cuts the text into chunks, with a task to split each. A pipe's chunk is whatever has
+    /// arrived, so a live row is answered at once.
     fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
         let delimiter =
             if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
@@ -164,7 +167,8 @@ impl TextReader {
             self.unfinished = has_content.then_some(block.start.line);
             return self.keys.check_all_seen().map(|()| None);
         }
-        // The intake finds bad records too, and the first of all is the one to show.
+        // Stop before the first record that the splitter skipped. The intake may find an earlier
+        // bad record, and only the earliest is reported.
         let malformed = block.notices.iter().find(|(_, it)| matches!(it, Notice::FirstBad(_)));
         if let Some((record, _)) = malformed.filter(|(record, _)| *record > first) {
             most = most.min(record - first);
@@ -190,20 +194,21 @@ impl TextReader {
         Ok(Some((batch, outcome.map_err(|error| self.keys.explain(error)))))
     }
 
-    /// A key of some JSON object that the first did not have.
+    /// A key that some JSON object has and the header lacks.
     pub(crate) fn unknown_key(&self) -> Option<String> {
         self.keys.unknown.clone()
     }
 
-    /// Searches a second reader of the same file for a value that can be read in only one way, and
-    /// returns whether that settled anything.
+    /// Searches `second`, another reader of the same file, for an unambiguous number or date.
+    /// Returns whether that settled more of the notation.
     pub(crate) fn look_ahead(&self, mut second: Self, intake: &mut Intake) -> bool {
         let Some(buffer) = second.buffer.take() else { return false };
         let mut blocks = self.blocks(buffer, intake.query()).map_while(|split| split().ok());
         blocks.any(|block| !block.is_unfinished && intake.study(&block))
     }
 
-    /// The text that has been taken, if that is tracked, and its character set.
+    /// The length and checksum of the text taken so far, if the input is resumable, and the text's
+    /// character set.
     pub(crate) fn position(&self) -> (Option<Prefix>, Charset) {
         match self.feed.as_ref().and_then(|feed| feed.current.as_ref()) {
             Some(current) => current.block.position(current.left.start),
@@ -211,14 +216,15 @@ impl TextReader {
         }
     }
 
-    /// The first object of this run need not have the keys of the very first.
+    /// Replaces the JSON header with the keys that a checkpoint has saved. The first object of a
+    /// resumed run may have different keys from the first object of the original run.
     pub(crate) fn adopt_keys(&mut self, keys: Vec<String>) {
         self.layout.header = Header::new(keys);
         self.keys.unseen.clear();
     }
 
-    /// Goes on from a [position](Self::position), before any record is taken. Returns whether the
-    /// text up to there is the same.
+    /// Skips to a saved [position](Self::position). Call it before any record is taken. Returns
+    /// whether the text up to there matches the position's length and checksum.
     pub(crate) fn seek(
         &mut self,
         position: Option<Prefix>,

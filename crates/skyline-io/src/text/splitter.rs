@@ -1,8 +1,9 @@
 //! Splits a chunk into records and fields.
 //!
-//! Regular records, with no quote and the header's number of fields, take a tight loop. Most others
-//! take the quick way, which also visits only the marked bytes and copies nothing. The rest take the
-//! careful way, which alone knows every rule.
+//! There are three paths. Regular records, with no quote and the header's number of fields, take
+//! the tight loop of `split_regular_records`. Most others take `split_quickly`, which also visits
+//! only the marked bytes and copies nothing. The rest take `split_carefully`, the only path that
+//! implements every rule.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -23,16 +24,16 @@ use crate::notice::Notice;
 /// What a decoder puts in the place of bytes that its encoding lacks.
 const REPLACEMENT: &str = "\u{fffd}";
 
-/// What is the same for all the chunks of a table.
+/// The settings for splitting, which are the same for all the chunks of a table.
 #[derive(Debug, Default)]
 pub(super) struct Splitter {
-    /// JSON Lines has no delimiter.
+    /// How records end. Its delimiter is `None` for JSON Lines.
     pub(super) framing: Framing,
     pub(super) header: Header,
     pub(super) has_quoted_header: bool,
     /// The positions of the query's columns.
     pub(super) columns: Vec<usize>,
-    /// The encoding that the text was turned into UTF-8 from.
+    /// The original encoding, if the text was transcoded to UTF-8.
     pub(super) transcoded: Option<&'static Encoding>,
 }
 
@@ -43,7 +44,8 @@ struct Splitting<'a> {
     fields: Fields,
     /// The current record's fields, in the chunk or else among the bytes of `fields`.
     spans: Vec<Span>,
-    /// Its bytes are those that will follow the chunk's.
+    /// The block being built. Until the split ends, its `bytes` holds only the unquoted or recoded
+    /// text, which is then appended to the chunk.
     block: Block,
 }
 
@@ -88,12 +90,14 @@ impl Splitting<'_> {
             || (self.point.charset == Charset::Utf8
                 && str::from_utf8(chunk).is_ok()
                 && !(transcoded.is_some() && has_replacement(chunk)));
-        // Runs of spaces are single spaces with empty fields between them, which quotes and tabs upset.
+        // With `BLANKS`, the quick path splits at every space and drops the empty fields. That is
+        // wrong if the chunk has tabs or quotes, so such a chunk takes the careful path.
         let delimiter =
             framing.delimiter.filter(|&it| it != BLANKS || memchr2(b'\t', b'"', chunk).is_none());
         let all_marks = Marks::new(chunk, delimiter.unwrap_or(b'"'));
         let (mut marks, mut start) = (all_marks.positions(), 0);
-        // One try is enough, since a table that has an irregular record tends to have many.
+        // The tight loop is not re-entered once it stops, since a table that has one irregular
+        // record tends to have many.
         if let Some(delimiter) = delimiter.filter(|&it| needs_no_recoding && it != BLANKS) {
             start = self.split_regular_records(&all_marks, delimiter);
             marks.seek(start);
@@ -141,9 +145,11 @@ impl Splitting<'_> {
     fn skip_or_fail(&mut self, fault: Malformed, record: Range<usize>) -> Result<(), Malformed> {
         let is_stray = match fault {
             Malformed::RowNames => false,
-            // Valid UTF-8 is no accident, so it is the earlier line that was the stray one.
+            // Valid UTF-8 is rarely an accident. If it follows Windows-1252, the earlier line was
+            // the bad one, so this record must not be skipped.
             Malformed::OtherEncoding { .. } => self.point.charset == Charset::Utf8,
-            // Two stray quotes may have made one record of many good rows.
+            // Never skip a record of several lines: two stray quotes may have made it out of many
+            // good rows.
             _ => first_line_end(&self.chunk[record]).is_none(),
         };
         if !(self.splitter.framing.skips_malformed && is_stray) || self.block.is_unfinished {
@@ -162,8 +168,9 @@ impl Splitting<'_> {
         }
     }
 
-    /// Adds the chunk's records up to the first that has a quote, a field too many or too few, or a
-    /// first field that needs a closer look. Returns where that one starts.
+    /// Adds the chunk's records up to the first irregular one: a record with a quote or the wrong
+    /// number of fields, or one that may be blank, a comment or a row of totals. Returns the offset
+    /// at which that record starts.
     #[inline(never)]
     fn split_regular_records(&mut self, marks: &Marks, delimiter: u8) -> usize {
         let (chunk, columns) = (self.chunk, &self.splitter.columns[..]);
@@ -240,12 +247,14 @@ impl Splitting<'_> {
         Ok(())
     }
 
-    /// All bytes that an encoding lacks become one character, which would make two labels equal.
+    /// Refuses a record with undecodable bytes in one of the query's columns, and warns of those in
+    /// other columns. They all become U+FFFD, which could make two different labels equal.
     fn check_decoding(&mut self, record: &[u8]) -> Result<(), Malformed> {
         let Some(encoding) = self.splitter.transcoded.filter(|_| has_replacement(record)) else {
             return Ok(());
         };
-        // In UTF-16, for one, the character may be the file's own.
+        // If the encoding can represent U+FFFD, as UTF-16 can, the character may really be in the
+        // file, so only warn.
         let (.., is_never_written) = encoding.encode(REPLACEMENT);
         let Fields { bytes, spans } = &self.fields;
         let mut queried = self.splitter.columns.iter().filter_map(|&column| spans.get(column));
@@ -256,7 +265,8 @@ impl Splitting<'_> {
         Ok(())
     }
 
-    /// Checks the current fields of a `record`, which lie in `bytes`. One of blank fields is no row.
+    /// Checks the current `spans` of a `record`, which point into `bytes`. Returns false if all the
+    /// fields are blank, and fails if their number is wrong.
     #[inline(always)]
     fn is_a_row(&mut self, record: &[u8], bytes: &[u8]) -> Result<bool, Malformed> {
         let (spans, expected) = (&self.spans, self.splitter.header.names().len());
@@ -278,8 +288,9 @@ impl Splitting<'_> {
         Ok(true)
     }
 
-    /// A blank field too many follows either a trailing delimiter, or a name that R has put in front
-    /// of the row. Only R quotes a row's number and leaves its other numbers bare.
+    /// Checks a record with one extra, blank field. The cause is either a trailing delimiter, or a
+    /// row name that R has put in front. Only R quotes a row's number and leaves its other numbers
+    /// bare, so that pattern is an error, and any other is a warning.
     #[cold]
     fn check_row_name(&mut self, record: &[u8], first: &[u8]) -> Result<(), Malformed> {
         let is_all_quoted = memchr_iter(b'"', record).count() >= 2 * (self.spans.len() - 1);
@@ -291,7 +302,7 @@ impl Splitting<'_> {
         Ok(())
     }
 
-    /// Adds the current record, of whose fields the first `added` are in the block already.
+    /// Adds the current record to the block. Its first `added` fields are in the block already.
     #[inline(always)]
     fn add(&mut self, text: Span, end: usize, added: usize) {
         for &column in &self.splitter.columns[added..] {
@@ -321,8 +332,9 @@ fn after(chunk: &[u8], range: Range<usize>) -> Span {
     Span::new(chunk.len() + range.start..chunk.len() + range.end)
 }
 
-/// Finds the fields of the record at `start`, and returns where it ends. It gives up at any quote
-/// but those of a field that is wholly quoted, with no quote or line end inside.
+/// Finds the fields of the record at `start`, and returns where it ends. Returns `None` for too
+/// many fields, and for any quote except those around a whole field that has no quote or line end
+/// inside.
 #[inline(always)]
 fn split_quickly(
     chunk: &[u8],

@@ -52,7 +52,8 @@ fn rows_are_released_expire_and_come_too_late_by_the_clock() {
     }
     assert_eq!(input.intake().counts().dropped, 1);
 
-    // A row that is left out does not break the silence, though the next is there to be read.
+    // A dropped row does not count as activity, so time advances by the clock even though another
+    // row is waiting to be read.
     writer.write_all(b"1,1\n2,1\n").unwrap();
     while input.intake().counts().dropped < 2 {
         input.next_batch(1).unwrap();

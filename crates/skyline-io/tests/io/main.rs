@@ -1,4 +1,4 @@
-//! What the program's own tests cannot reach.
+//! Tests of `skyline-io` for behaviour that the `skyline` program's own tests cannot reach.
 
 mod live;
 mod structs;

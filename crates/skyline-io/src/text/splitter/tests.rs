@@ -1,4 +1,5 @@
-//! The buffer and the splitter together, against the `csv` crate and against reading record by record.
+//! The buffer and the splitter together, against the `csv` crate and against reading record by
+//! record.
 
 use std::io::{self, Read};
 
