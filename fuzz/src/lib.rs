@@ -9,7 +9,8 @@ use skyline_flags::{DialectFlags, QueryFlags, TimeFlags};
 use skyline_io::{Format, Input, Output, Printer, Printing, Reading};
 use skyline_table::{Length, Query, Watch};
 
-/// Makes a program of a function of bytes. Outside `cargo fuzz`, it replays the files that it is given.
+/// Defines a fuzz target from a function that takes bytes. Outside `cargo fuzz`, the program
+/// instead replays the files named on its command line.
 #[macro_export]
 macro_rules! target {
     ($check:path) => {
@@ -52,7 +53,7 @@ impl Read for Drip {
 }
 
 impl Case {
-    /// From the program's flags.
+    /// Builds a case from flags of the `skyline` program, separated by spaces.
     pub fn new(flags: &str) -> Self {
         let flags = Flags::parse_from([""].into_iter().chain(flags.split_whitespace()));
         let mut question = flags.query.question(flags.window, &flags.time).unwrap();
@@ -63,7 +64,8 @@ impl Case {
         Self(Query::new(question).unwrap(), reading)
     }
 
-    /// `None` if the start of the table is refused.
+    /// Opens `table` as a pipe, with a watch for the query. `None` if the table's header is
+    /// refused.
     pub fn open(&self, table: &[u8]) -> Option<(Input, Watch)> {
         PIPE.set(table.into());
         let input = Input::open(&["-"], &self.0, self.1).ok()?;
@@ -88,7 +90,7 @@ impl Case {
     }
 }
 
-/// Splits off a first byte, which chooses one of some things.
+/// Uses the first byte to choose one of `things`. Returns the choice and the remaining bytes.
 pub fn choose<'a, 'b, T>(things: &'a [T], bytes: &'b [u8]) -> (&'a T, &'b [u8]) {
     let (first, rest) = bytes.split_first().unwrap_or((&0, &[]));
     (&things[usize::from(*first) % things.len()], rest)

@@ -1,4 +1,5 @@
-//! Checkpoints that have been altered and given a right checksum. Each must be refused, or go on.
+//! Checkpoints that have been mutated and then given a valid checksum. Each must be refused or
+//! resumed, without a panic.
 #![cfg_attr(fuzzing, no_main)]
 
 use std::fs;
@@ -13,7 +14,7 @@ const FIRST: &str =
     "t,u,a,d,g\n1,9,5,2024-03-01,x\n4,30,7,2024-03-02,y\n3,8,6,2024-03-03,x\n7,20,8,2024-03-04,x\n";
 const REST: &str = "t,u,a,d,g\n6,50,1,2024-03-01,y\n30,99,9,2024-03-09,x\n60,99,2,2024-03-01,z\n";
 
-/// With the distance between snapshots, if there are any.
+/// Each case's flags, and its interval between snapshots, which is empty if it prints changes.
 const FLAGS: [(&str, &str); 7] = [
     ("--min a --max d --window 3", ""),
     ("--min a --max d --by g --time t --window 10s --lateness 2s", ""),
@@ -35,13 +36,14 @@ static SAVED: LazyLock<[(Case, &str, Vec<u8>); 7]> = LazyLock::new(|| {
     })
 });
 
-/// Only a run on the `FIRST` rows saves.
+/// Resumes from the checkpoint file, if there is one, and runs over `table`. It saves a checkpoint
+/// only if `table` is `FIRST`.
 fn run(case: &Case, every: &str, table: &str) -> Result<(), skyline_io::Error> {
     let (mut input, mut watch) = case.open(table.as_bytes()).unwrap();
     let mut snapshots = every.parse().ok().map(|it| Snapshots::new(input.query(), it).unwrap());
     let mut checkpoint = Checkpoint::new(&STATE, &Output::new(None, None));
     let mut printer = checkpoint.resume(&mut watch, snapshots.as_mut(), &mut input)?;
-    // An altered time may rightly call for snapshots without end.
+    // A mutated time can legitimately call for an endless run of snapshots, so cap their output.
     let mut room = 1000u32;
     while let Some(batch) = input.next_batch(usize::MAX)? {
         match &mut snapshots {

@@ -20,7 +20,8 @@ static CASES: LazyLock<[Case; 7]> = LazyLock::new(|| {
 
 fn check(bytes: &[u8]) {
     let (case, table) = choose(&*CASES, bytes);
-    // Other projects' decoders read compressed and typed input.
+    // Skip input that may start with the signature of a compressed or typed format, since
+    // third-party decoders read those.
     if !matches!(table, [0x1f | 0x28 | 0x50 | 0x41 | 0x93, ..] | [0xff, 0xff, ..]) {
         case.watch(table);
     }

@@ -1,4 +1,4 @@
-//! JSON Lines: keys, nested fields and Python's words for floats.
+//! JSON Lines: keys, nested fields, and Python's bare `NaN` and `Infinity`.
 #![cfg_attr(fuzzing, no_main)]
 
 use std::sync::LazyLock;
