@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.float64]
-#: What is timed, and what turns its result into the numbers to print.
+#: The function to time, and a function that turns its result into the numbers to print.
 Task = tuple[Callable[[], Any], Callable[[Any], Iterable[Any]]]
 
 FRAME_ROWS = 65_536
@@ -35,7 +35,7 @@ def moocore_ranks(rows: Rows) -> Task:
 
 
 def moocore_hypervolume(rows: Rows) -> Task:
-    """The first row is the reference."""
+    """The first row is the reference point, and the others are the data."""
     import moocore
 
     return lambda: moocore.hypervolume(rows[1:], ref=rows[0]), lambda volume: [volume]
@@ -44,14 +44,14 @@ def moocore_hypervolume(rows: Rows) -> Task:
 def paretoset_skyline(rows: Rows) -> Task:
     from paretoset import paretoset
 
-    paretoset(rows[:100].copy(), distinct=False)  # The first call compiles it.
+    paretoset(rows[:100].copy(), distinct=False)  # Compile before the timing.
     return lambda: paretoset(rows, distinct=False), np.flatnonzero
 
 
 def mask_numpy(rows: Rows) -> Task:
     import skyline
 
-    # A small array never gets threads, and a call with no arguments is what people write.
+    # A small array never gets threads, so time the plain call that people would write.
     query: Any = {"threads": 1} if len(rows) > 1000 else {}
     return lambda: skyline.mask(rows, **query), np.flatnonzero
 
@@ -65,7 +65,7 @@ def mask_polars(rows: Rows) -> Task:
 
 
 def stream(rows: Rows, window: int) -> Task:
-    """The answer is the arrival number of each change."""
+    """Pushes frames into a `Stream`. The answer is the row number of each change."""
     import polars
     import skyline
 

@@ -28,8 +28,9 @@ fn dominance_and_validation(criterion: &mut Criterion) {
     }
 }
 
-/// With no window, rows that are already beaten leave the engine as it was. Correlated ones stop
-/// at the guards, and anti-correlated ones mostly reach the index.
+/// Pushes dominated rows into an unbounded window, which leaves the engine's state unchanged from
+/// one iteration to the next. Correlated rows stop at the guards, and anti-correlated rows mostly
+/// reach the index.
 fn engine(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("engine");
     group.throughput(Throughput::Elements(ROWS as u64));

@@ -1,4 +1,4 @@
-//! Each algorithm's time for a row, once its window is full.
+//! Each algorithm's time per row, once its window is full.
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use skyline_core::{Relation, Skyline, Window};

@@ -1,4 +1,5 @@
-//! Compares an algorithm of yours with ours. Copy it into a crate that depends on `skyline-benches`.
+//! Compares an algorithm of yours with ours. Copy this file into a crate that depends on
+//! `skyline-benches`.
 //!
 //! `cargo run --release --example your_own -- --dims 2,4 --window 1000 --algo engine,eager,mine`
 

@@ -1,17 +1,17 @@
-//! What a pass over the rows gave, in a form that can be compared.
+//! The result of one run, with a checksum by which the algorithms' answers are compared.
 
 use std::time::Duration;
 
 use skyline_core::Change;
 
-/// One pass over all the rows.
+/// One run over all the rows: its time, the size of the final skyline, and the answer's checksum.
 pub(crate) struct Run {
     pub(crate) time: Duration,
     pub(crate) skyline: usize,
     pub(crate) checksum: Checksum,
 }
 
-/// Depends on every item and on their order.
+/// A running hash that depends on every item added, and on their order.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Checksum(pub(crate) u64);
 

@@ -1,4 +1,4 @@
-//! Ranks and hypervolume of rows that are all at hand: ours, and moocore's.
+//! Static benchmarks of Pareto ranks and hypervolume: our implementations against moocore's.
 
 use anyhow::Result;
 use skyline_select::{Dataset, default_reference, hypervolume};
@@ -8,7 +8,8 @@ use crate::python;
 use crate::solvers::{plain_keys, timed};
 use crate::workload::{Kind, Workload};
 
-/// The algorithms that this machine has for a workload.
+/// The algorithms for a ranks or hypervolume workload: the engine, and moocore if it is installed
+/// and the workload has one thread and at least two columns.
 pub(crate) fn algos(workload: &Workload) -> Vec<String> {
     let has_rival =
         python::is_installed("moocore") && workload.threads == 1 && workload.relation.width() > 1;
@@ -39,7 +40,8 @@ fn ranks(algo: &str, Workload { relation, threads, .. }: &Workload, rows: &[f64]
     Ok(Run { time, skyline: ranks.iter().filter(|&&rank| rank == 1).count(), checksum })
 }
 
-/// The reference is the default for all the rows, which is about 1.1 on a sphere.
+/// Times the hypervolume of `rows` against their default reference point, whose coordinates are
+/// about 1.1 for rows on the unit sphere.
 fn volume(algo: &str, Workload { relation, .. }: &Workload, rows: &[f64]) -> Result<Run> {
     let dataset = || Dataset::from_flat(relation.clone(), rows);
     let reference = default_reference(&dataset()?);
@@ -50,7 +52,7 @@ fn volume(algo: &str, Workload { relation, .. }: &Workload, rows: &[f64]) -> Res
         }
         _ => timed(|| Ok(vec![hypervolume(&dataset()?, &reference)?]))?,
     };
-    // Sums in different orders differ in their last digits, so only the first ten must agree.
+    // Floating-point sums depend on their order, so only ten significant digits must agree.
     let mut checksum = Checksum::default();
     let digits: String = volumes.iter().map(|volume| format!("{volume:.9e}")).collect();
     digits.bytes().for_each(|byte| checksum.add(byte.into()));

@@ -14,7 +14,8 @@ pub(crate) struct Column {
     per: Option<String>,
     #[serde(default)]
     pub(crate) unit: Unit,
-    /// What it means, unless a standard column has the same metrics.
+    /// The column's definition, for the report. It may be left out if a standard column has the
+    /// same `metric` and `per`.
     about: Option<String>,
 }
 
@@ -98,7 +99,7 @@ impl Column {
         STANDARD.map(column).into()
     }
 
-    /// Its title, for where no cell shows its unit.
+    /// The title for a plot or a summary, where no cell shows the unit. Times are labelled as such.
     pub(crate) fn heading(&self) -> String {
         if let Unit::Nanoseconds = self.unit {
             format!("{} (time)", self.title)
@@ -121,7 +122,8 @@ impl Column {
         ["ns_per_row", "single_ns_per_row"].contains(&&*self.metric) && self.per.is_none()
     }
 
-    /// Whether a plot of it would show more than that of another column does, or of the noise.
+    /// Whether the report plots this column. Rates and ratios would repeat the plot of the time,
+    /// and the spread and the worst latency would mostly show noise.
     pub(crate) fn is_worth_a_plot(&self) -> bool {
         !["rows_per_second", "ratio_to_best", "spread", "worst_ns"]
             .iter()
@@ -140,7 +142,7 @@ impl Column {
     }
 }
 
-/// The columns that any outcome has a value for.
+/// The columns for which at least one outcome has a value.
 pub(crate) fn in_use<'a>(columns: &'a [Column], outcomes: &[Outcome]) -> Vec<&'a Column> {
     columns
         .iter()
@@ -148,7 +150,7 @@ pub(crate) fn in_use<'a>(columns: &'a [Column], outcomes: &[Outcome]) -> Vec<&'a
         .collect()
 }
 
-/// One outcome's line: its algorithm, its values, and a last cell that says if it was stopped.
+/// One outcome's table row: its algorithm, its values, and a last cell that says if it timed out.
 pub(crate) fn cells(columns: &[&Column], outcome: &Outcome) -> Vec<String> {
     let values = columns.iter().map(|column| column.show(&outcome.figures));
     let remark = match outcome.timed_out {
@@ -171,7 +173,7 @@ impl Unit {
         }
     }
 
-    /// The same without zeros at the end of its fraction, for the ticks of an axis.
+    /// Like `show`, but without trailing zeros in the fraction, for the ticks of an axis.
     pub(crate) fn show_round(self, value: f64) -> String {
         let text = self.show(value);
         let (number, unit) =

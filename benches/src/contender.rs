@@ -16,7 +16,7 @@ use crate::solvers::{self, Answer, Solver};
 use crate::workload::{Kind, Workload};
 use crate::{choosing, data, frames, keyed, program, python, recent, scenario};
 
-/// The algorithms that the program has added to the workspace's.
+/// The guests: algorithms that the caller has added with `Runner::algorithm`.
 pub(crate) static GUESTS: OnceLock<Vec<Guest>> = OnceLock::new();
 
 type Make = Box<dyn Fn(&Settings, usize) -> Box<dyn Algorithm> + Send + Sync>;
@@ -47,16 +47,16 @@ fn guests() -> impl Iterator<Item = &'static Guest> {
     GUESTS.get().into_iter().flatten()
 }
 
-/// What a pass attaches to an algorithm, beside the clock that times the whole pass.
+/// The instrumentation that a pass attaches to an algorithm, besides timing the pass as a whole.
 #[derive(Clone, Copy)]
 pub(crate) enum Probe<'a> {
     None,
-    /// STARS times its own operations.
+    /// Gives STARS a clock with which to time its own operations. Other algorithms ignore it.
     Stopwatch,
     Meter(&'a Meter),
 }
 
-/// An algorithm whose states get a meter.
+/// Wraps an algorithm so that its states count dominance tests and node visits in a `Meter`.
 #[derive(Debug)]
 struct Metered(Box<dyn Algorithm>, Meter);
 
@@ -78,7 +78,7 @@ impl Algorithm for Metered {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Contender<'a> {
-    /// Its name, with any settings.
+    /// A streaming algorithm, by its name with any settings, such as `sdrs:recent=0`.
     Streaming(&'a str),
     Static(Solver),
 }
@@ -100,19 +100,22 @@ impl<'a> Contender<'a> {
         }
     }
 
-    /// The guests that take a workload.
+    /// The names of the caller's own algorithms that can run `workload`. They join only
+    /// single-threaded streams.
     pub(crate) fn guests_for(workload: &Workload) -> impl Iterator<Item = String> {
         let is_open = workload.kind == Kind::Stream && workload.threads == 1;
         let fits = move |name: &&str| is_open && Contender::Streaming(name).check(workload).is_ok();
         guests().map(|guest| guest.name).filter(fits).map(String::from)
     }
 
-    /// The names that were asked for, which must all fit, or else all that do.
+    /// The algorithms to run on `workload`: those in `asked`, or every one that supports it if
+    /// `asked` is empty. On a single-threaded stream or static workload, asking for an algorithm
+    /// that does not support it is an error.
     pub(crate) fn names_for(workload: &Workload, asked: &[String]) -> Result<Vec<String>> {
         let check =
             |name: &String| Contender::named(name, workload.kind)?.check(workload).map_err(usage);
         if !matches!(workload.kind, Kind::Stream | Kind::Static) {
-            // These have algorithms of their own, which --algo can only narrow down.
+            // The other kinds have fixed lists of algorithms, which --algo can only narrow down.
             let wanted = |name: &String| {
                 (asked.is_empty() || asked.contains(name))
                     && (name != "recompute" || data::fits_in_memory(workload))
@@ -198,7 +201,8 @@ fn all(kind: Kind) -> Vec<String> {
     }
 }
 
-/// `None` if no streaming algorithm has the name.
+/// Builds the streaming algorithm called `name`, with the settings in that name. Returns `None` if
+/// there is no such algorithm.
 fn streaming(name: &str, width: usize, probe: Probe<'_>) -> Result<Option<Box<dyn Algorithm>>> {
     let (bare, settings) = Settings::of(name);
     let is_as_published = || settings.get("published").unwrap_or(false);
@@ -214,7 +218,8 @@ fn streaming(name: &str, width: usize, probe: Probe<'_>) -> Result<Option<Box<dy
     algorithm.map(|algorithm| settings.check(bare).map(|()| algorithm)).transpose()
 }
 
-/// `stars-minmax` is short for `stars:mapping=minmax`, and `stars-scan` has no arrangement.
+/// Builds STARS if `name` is one of its variants. `stars-minmax` is short for
+/// `stars:mapping=minmax`, and `stars-scan` scans the skyline in place of the line arrangement.
 fn stars(name: &str, settings: &Settings, probe: Probe<'_>) -> Option<Stars> {
     static BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
     let mut stars = match name.strip_prefix("stars")? {
@@ -232,7 +237,7 @@ fn stars(name: &str, settings: &Settings, probe: Probe<'_>) -> Option<Stars> {
     })
 }
 
-/// `auto`, `minmax`, or a pair such as `0-2`.
+/// Parses a STARS mapping: `auto`, `minmax`, or a pair of columns such as `0-2`.
 fn mapping(name: &str) -> Option<Mapping> {
     match name {
         "auto" => Some(Mapping::Auto),
@@ -243,7 +248,7 @@ fn mapping(name: &str) -> Option<Mapping> {
     }
 }
 
-/// `stars-pairs` stands for every pair of columns.
+/// Expands `stars-pairs` into one name for each pair of columns. Any other name stands for itself.
 fn spelled_out(name: &str, width: usize) -> Vec<String> {
     let pairs = (0..width).flat_map(|a| (a + 1..width).map(move |b| format!("stars-{a}-{b}")));
     if name == "stars-pairs" { pairs.collect() } else { vec![name.to_owned()] }

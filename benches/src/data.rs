@@ -1,4 +1,4 @@
-//! A workload's rows, ready to be pushed with no parsing in the way.
+//! A workload's rows, parsed or generated outside the timed code.
 
 use std::ops::Range;
 use std::path::Path;
@@ -16,10 +16,11 @@ use crate::workload::{Kind, Source, Workload};
 
 const BATCH: usize = 8192;
 
-/// Two threads need several joins in a batch to overlap.
+/// The batch size for a stream with several threads. The threads can overlap their work only if a
+/// batch spans several of the engine's joins.
 const SHARED_BATCH: usize = 8 * BATCH;
 
-/// A synthetic stream with more values than this is made on the fly, between timed batches.
+/// A synthetic stream with more values than this is generated on the fly, between timed batches.
 const MOST_VALUES_HELD: usize = 50_000_000;
 
 pub(crate) fn fits_in_memory(workload: &Workload) -> bool {
@@ -32,7 +33,8 @@ pub(crate) fn fits_in_memory(workload: &Workload) -> bool {
         || workload.rows.unwrap_or(0).saturating_mul(width as u64) <= MOST_VALUES_HELD as u64
 }
 
-/// The lists other than `values` are empty where the query has no use for them.
+/// A workload's rows. `times`, `expiries` and `groups` are empty where the query does not use them,
+/// and `values` is empty if the rows are generated on the fly.
 #[derive(Debug, Default)]
 pub(crate) struct Data {
     pub(crate) rows: usize,
@@ -150,8 +152,9 @@ impl Data {
     }
 }
 
-/// Lives change their pattern every half window: random, nearly all short, ending in reverse order,
-/// all long, and all short.
+/// The expiry of a row that arrives at `time`, where `chance` is uniform in [0, 1). The pattern of
+/// lifetimes changes every `life / 2` ticks, in a cycle: random, nearly all short, expiring in
+/// reverse order of arrival, all long, and all short.
 fn expiry(time: Tick, life: Tick, chance: f64) -> Tick {
     let spell = (life / 2).max(1);
     time + match time / spell % 5 {
@@ -196,7 +199,7 @@ impl<'a> Part<'a> {
     }
 }
 
-/// The columns, among a1 to aN, that a query names.
+/// The synthetic columns, among `a1` to `aN`, that a query names. With no query, all are kept.
 #[derive(Clone, Debug)]
 struct Selection {
     width: usize,

@@ -1,4 +1,4 @@
-//! Errors that are the command line's fault.
+//! Usage errors: those that the command line causes.
 
 use skyline_flags::Failure;
 

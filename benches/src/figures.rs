@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Figures {
     pub(crate) metrics: BTreeMap<String, f64>,
-    /// Of the answer: the whole change stream, or the static skyline.
+    /// The checksum of the answer: the whole change stream, or the static skyline.
     pub(crate) checksum: Option<u64>,
 }
 
@@ -23,7 +23,8 @@ impl Figures {
         self.metrics.get(name).copied()
     }
 
-    /// Passes them to the parent process, which also starts the time limit anew.
+    /// Sends the figures to the parent process as a line of JSON, which also restarts the job's
+    /// time limit.
     pub(crate) fn send(&self) -> Result<()> {
         Ok(writeln!(io::stdout(), "{}", serde_json::to_string(self)?)?)
     }

@@ -33,7 +33,7 @@ pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
             Ok(changed)
         })?,
     };
-    // A row that has changed an odd number of times is on the skyline.
+    // A row's changes alternate between entering and leaving, so an odd count means a member.
     let (mut checksum, mut is_member) = (Checksum::default(), vec![false; data.rows + 1]);
     for row in changed {
         checksum.add(row);

@@ -15,24 +15,24 @@ use crate::workload::{Kind, Medium, Pass, Source, Workload};
 
 const FEWEST_ROWS: u64 = 30_000;
 
-/// Every combination of its lists is one workload.
+/// One `[[grid]]` table of a suite. Every combination of values from its lists is one workload.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Grid {
     pub(crate) kind: Kind,
-    /// Names, or tables of settings to sweep.
+    /// The algorithms to run: names, or tables of settings to sweep.
     pub(crate) algos: Vec<toml::Value>,
     dists: Vec<String>,
     dims: Vec<u16>,
     /// Sets of domains, which make the synthetic columns categories.
     sets: Vec<Set>,
-    /// Lists of settings, for a kind that is no skyline.
+    /// Lists of settings to sweep, for the kinds that are not skylines: `incoherency` and `cann`.
     settings: toml::Table,
-    /// A file, from the suite's own folder, in place of `dists` and `dims`.
+    /// An input file, relative to the suite's own folder, in place of `dists` and `dims`.
     pub(crate) input: Option<PathBuf>,
     /// Query flags, in place of those on the command line.
     query: Option<String>,
-    /// Makes it the reverse skyline of the point with this value in every column.
+    /// Makes the query a reverse skyline, whose query point has this value in every column.
     reverse: Option<f64>,
     windows: Vec<u64>,
     /// The stream has at least `rows` rows, and at least `fills` windows' worth plus `extra`.
@@ -47,7 +47,7 @@ pub(crate) struct Grid {
     keys: u64,
     /// Each synthetic row has its own expiry, up to two windows away.
     own_expiries: bool,
-    /// Each is added to the seed, and makes a workload of its own.
+    /// Offsets to add to the run's seed. Each offset makes a workload of its own.
     seeds: Vec<u64>,
     threads: Option<u16>,
     pub(crate) medium: Medium,
@@ -78,7 +78,7 @@ impl Set {
 }
 
 impl Grid {
-    /// The one that the workload flags fill in.
+    /// The grid for a run without `--suite`. It holds defaults, which the workload flags override.
     pub(crate) fn custom(options: &Options) -> Self {
         Self {
             kind: if options.whole { Kind::Static } else { Kind::Stream },
@@ -89,7 +89,7 @@ impl Grid {
         }
     }
 
-    /// Finds what its keys' types alone do not rule out.
+    /// Rejects values and combinations of keys that deserialise but make no sense.
     pub(crate) fn check(&self) -> Result<()> {
         let is_scenario = matches!(self.kind, Kind::Incoherency | Kind::Cann);
         ensure!(

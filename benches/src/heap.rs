@@ -21,7 +21,8 @@ fn count(bytes: isize) {
     }
 }
 
-// SAFETY: each method passes its arguments, and so its caller's promises, on to the system's.
+// SAFETY: each method forwards its arguments unchanged to the system allocator, so the caller's
+// guarantees are those that the system allocator needs.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize);
@@ -44,7 +45,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// The result of `work`, and the most bytes that it held at once.
+/// Runs `work`, and returns its result and its peak heap usage in bytes.
 pub(crate) fn peak_of<T>(work: impl FnOnce() -> T) -> (T, usize) {
     HELD.store(0, Relaxed);
     PEAK.store(0, Relaxed);

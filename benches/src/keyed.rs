@@ -13,7 +13,8 @@ type Map = SkylineMap<u64, ()>;
 
 pub(crate) const ALGOS: [&str; 2] = ["engine", "lookout"];
 
-/// One pass over the rows. Removals and a leader's replacements come one by one.
+/// One run of a keyed workload. Rows are inserted in batches unless the workload is `single`. A
+/// drain's removals and a leader's replacements always come one by one.
 pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
     let algorithm = skyline_catalog::find(algo).expect("it is one of ALGOS");
     let mut map = Map::new(algorithm, workload.relation.clone(), Window::Unbounded)?;
@@ -23,7 +24,7 @@ pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
         changes.for_each(|(change, ..)| checksum.add_change(change))
     };
     let (keys, mut arrival) = (if workload.keys > 0 { workload.keys } else { data.rows as u64 }, 0);
-    // It is better than any synthetic row, and gets a little worse each time.
+    // The leader dominates every synthetic row, and gets a little worse with each replacement.
     let leader = |turn: usize| vec![turn as f64 - 1e12; width];
     if workload.kind == Kind::Leader {
         note(map.insert(u64::MAX, &leader(0), ())?);
@@ -58,7 +59,8 @@ pub(crate) fn run(algo: &str, workload: &Workload, data: &Data) -> Result<Run> {
     Ok(Run { time: time + began.elapsed(), skyline: map.len(), checksum })
 }
 
-/// A new key while there are any, and then a scattered old one.
+/// The key of the row with this arrival number: an unused key until all `keys` are taken, and after
+/// that a pseudo-random existing key.
 fn key_of(arrival: u64, keys: u64) -> u64 {
     if arrival < keys {
         arrival
@@ -67,7 +69,8 @@ fn key_of(arrival: u64, keys: u64) -> u64 {
     }
 }
 
-/// The rows by their sums, so that each is a member when its turn comes.
+/// The rows' keys in ascending order of the rows' sums. A row's dominators all come before it, so
+/// each row is on the skyline when it is removed.
 fn best_first(values: &[f64], width: usize) -> Vec<u64> {
     let mut rows: Vec<(f64, u64)> =
         values.chunks(width).map(|row| row.iter().sum()).zip(0..).collect();

@@ -1,8 +1,9 @@
 //! Compares skyline algorithms side by side: ours, and any of yours.
 //!
-//! A program that is one call of [`Runner`] takes all the flags of `cargo xtask bench`, checks that
-//! every algorithm gives the same answers, and writes the same report. See `examples/your_own.rs`.
-//! This crate counts heap bytes with a global allocator, so that program can have none of its own.
+//! A program whose `main` just calls [`Runner`] takes all the flags of `cargo xtask bench`, checks
+//! that every algorithm gives the same answers, and writes the same report. See
+//! `examples/your_own.rs`. This crate counts heap bytes with a global allocator, so such a program
+//! cannot set its own.
 
 mod checksum;
 mod choosing;

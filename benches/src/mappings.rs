@@ -1,4 +1,5 @@
-//! STARS's minmax mapping against its best and worst pairs of columns, as its report sums them up.
+//! Compares STARS's minmax mapping with the best and the worst mapping by a pair of columns, as the
+//! STARS technical report does.
 
 use crate::figures::Figures;
 
@@ -9,7 +10,8 @@ const MEASURES: [(&str, Measure); 2] = [
     ("tested", |figures| Some(figures.get("mending_tests")? / figures.get("mending_members")?)),
 ];
 
-/// Adds `time_to_best_pair`, `tested_to_worst_pair` and so on, if every pair has finished.
+/// Adds `time_to_best_pair`, `tested_to_worst_pair` and so on to the figures of `stars-minmax`, if
+/// the run of every pair has finished.
 pub(crate) fn compare<'a>(rivals: impl Iterator<Item = (&'a str, &'a mut Figures)>) {
     let (mut minmax, mut pairs) = (None, Vec::new());
     for (algo, figures) in rivals {

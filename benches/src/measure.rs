@@ -1,4 +1,5 @@
-//! One job, in its own process. It reports each finished run as a line on standard output.
+//! Measures one job, in the child process. Each finished run is reported as a line on standard
+//! output.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -18,7 +19,7 @@ use crate::{choosing, frames, heap, keyed, program, python, recent, scenario};
 
 const MOST_RUNS: usize = 5;
 
-/// No further run starts once this much time has gone into them.
+/// A timing is not repeated again once its runs have taken this long in total.
 const ENOUGH: Duration = Duration::from_millis(1500);
 
 pub(crate) fn run(job: &Job, binary: Option<&Path>) -> Result<()> {
@@ -78,7 +79,7 @@ fn passes(algo: &str, workload: &Workload, data: &Data, figures: &mut Figures) -
     Ok(())
 }
 
-/// The least that any algorithm could take.
+/// The time to read every value once, which is a lower bound for any algorithm.
 fn one_read(values: &[f64]) -> Duration {
     let read = |_| {
         let began = Instant::now();
@@ -99,7 +100,8 @@ impl Figures {
     }
 }
 
-/// The names of its metrics start with `timing`.
+/// Repeats `run`, and records its best and its slowest time per row. `timing` is the prefix of the
+/// metrics' names.
 fn best_of(
     figures: &mut Figures,
     timing: &str,
@@ -112,7 +114,8 @@ fn best_of(
         times.push(run.time.as_nanos() as f64 / figures.metrics["rows"]);
         figures.set(&format!("{timing}ns_per_row"), times.iter().copied().fold(f64::MAX, f64::min));
         if times.len() > 1 {
-            // The first run meets cold caches, so it counts as noise only until there are two others.
+            // The first run meets cold caches, so it is left out of the slowest time once there are
+            // two other runs.
             let warm = times[usize::from(times.len() > 2)..].iter().copied();
             figures.set(&format!("{timing}slowest_ns_per_row"), warm.fold(0.0, f64::max));
         }
@@ -155,7 +158,8 @@ fn whole(contender: Contender<'_>, workload: &Workload, data: &Data) -> Result<R
     Ok(Run { time, skyline: positions.len(), checksum })
 }
 
-/// Counts tests and visits over the same rows as the speed pass, which so pays nothing for them.
+/// Counts dominance tests and node visits in a pass of their own, so that counting does not slow
+/// the speed pass.
 fn work(
     contender: Contender<'_>,
     workload: &Workload,
@@ -165,7 +169,7 @@ fn work(
     let meter = Meter::on();
     let mut skyline = contender.start(workload, Probe::Meter(&meter))?;
     data.feed(|part| {
-        // An algorithm that has counted nothing in a whole batch counts nothing at all.
+        // If the first batch counted no tests, the algorithm ignores the meter: skip the rest.
         if skyline.arrivals() == 0 || meter.tests() > 0 {
             skyline.push_batch(part.batch())?;
         }
@@ -179,7 +183,8 @@ fn work(
     Ok(())
 }
 
-/// Pushes rows one by one and times each, which is too intrusive to share a pass with speed.
+/// Pushes rows one by one, and records latency, rows retained, heap and counters. Timing every push
+/// is too intrusive to do in the speed pass.
 fn steps(
     contender: Contender<'_>,
     workload: &Workload,

@@ -1,4 +1,4 @@
-//! How the reports of one workload compare, and how those of several seeds combine.
+//! Compares the algorithms' results on each workload, and combines the results of several seeds.
 
 use std::collections::BTreeSet;
 
@@ -9,19 +9,20 @@ use crate::figures::Figures;
 use crate::mappings;
 use crate::workload::{Job, Kind, Pass};
 
-/// The factor that a time is taken to be in doubt by, however steady it looks, with one seed and with
-/// several. One process's runs are too close in time to show a machine's slow spells.
+/// The least factor by which a time is assumed to be uncertain, however steady it looks: with one
+/// seed, and with several. One seed's runs are too close in time to reveal a machine's slow spells.
 const LEAST_NOISE: [f64; 2] = [1.5, 1.1];
 
-/// For batches and for single pushes, what the names of the metrics start with.
+/// The prefixes of the timing metrics' names: for batches, and for single pushes.
 const TIMINGS: [&str; 2] = ["", "single_"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub(crate) job: Job,
-    /// Those of the runs that finished. A run that was stopped leaves none. Over several seeds, the medians.
+    /// The figures of the runs that finished; a run that timed out adds none. Once several seeds
+    /// have been combined, these are the medians.
     pub(crate) figures: Figures,
-    /// Each seed's own, once they have been combined.
+    /// The figures of each seed. Empty until `over_seeds` has combined the seeds.
     pub(crate) seeds: Vec<Figures>,
     pub(crate) timed_out: bool,
 }
@@ -57,14 +58,15 @@ impl Outcome {
         values.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
     }
 
-    /// The least and the greatest time that was seen: over the seeds, or else over one seed's repeats.
+    /// The fastest and the slowest time per row: over the seeds, or with one seed over its repeated
+    /// runs. One seed with a single run has no slowest time.
     fn times_seen(&self, timing: &str) -> Option<(f64, Option<f64>)> {
         let (low, high) = self.range(|figures| figures.get(&format!("{timing}ns_per_row")))?;
         let slowest = || self.figures.get(&format!("{timing}slowest_ns_per_row"));
         Some((low, if self.seeds.len() > 1 { Some(high) } else { slowest() }))
     }
 
-    /// Whether the time limit is why it has no timing.
+    /// Whether the job timed out before its speed pass had produced a time.
     pub(crate) fn lost_speed(&self) -> bool {
         self.timed_out
             && self.job.workload.passes.contains(&Pass::Speed)
@@ -110,8 +112,9 @@ fn add_ratios(rivals: &mut [Outcome]) {
     }
 }
 
-/// Combines the runs of each job, which come one seed after another. A figure that some seed lacks
-/// is left out, since the median of the others would flatter it.
+/// Combines each job's outcomes over the seeds into medians. `runs` holds all the jobs of the first
+/// seed, then all those of the second, and so on. A figure that some seed lacks is left out, since
+/// the median of the other seeds would flatter the algorithm.
 pub(crate) fn over_seeds(runs: &[Outcome], seeds: usize) -> Vec<Outcome> {
     let combine = |number: usize| {
         let own: Vec<&Outcome> = runs.iter().skip(number).step_by(runs.len() / seeds).collect();
@@ -147,7 +150,8 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
     values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
-/// Adds each time's spread, and marks those whose best is no worse than the fastest one's worst.
+/// Adds the spread of each algorithm's time. Marks its ratio to the best as unsure if its fastest
+/// time is no worse than the winner's slowest, since noise could then reverse their order.
 fn add_noise(rivals: &mut [Outcome], timing: &str) {
     let ratio = format!("{timing}ratio_to_best");
     let Some(best) = rivals.iter().position(|it| it.figures.get(&ratio) == Some(1.0)) else {

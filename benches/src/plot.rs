@@ -1,4 +1,4 @@
-//! Each measure against the window, the dimension or a scenario's setting, on log axes.
+//! Plots each measure against the window, the dimension or a scenario's setting, on log axes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -37,7 +37,8 @@ fn colour(number: usize) -> RGBColor {
 enum Axis<'a> {
     Window,
     Dimension,
-    /// The runner has checked that it is one of the scenario's own, so it is no user's text.
+    /// The name of a scenario's setting. Unknown names have already been refused, so this is never
+    /// arbitrary text from a user, and is safe in the SVG.
     Setting(&'a str),
 }
 
@@ -57,7 +58,8 @@ impl<'a> Axis<'a> {
         }
     }
 
-    /// Where a workload lies on the axis, and what it shares with the others in its plot.
+    /// A workload's position on this axis, and the caption of its plot. Workloads that differ only
+    /// along the axis get the same caption, and so share a plot.
     fn place(self, workload: &Workload) -> Option<(f64, String)> {
         let (name, width) = (workload.family(), workload.relation.width());
         Some(match (self, &workload.source, &workload.length) {
@@ -85,7 +87,7 @@ impl<'a> Axis<'a> {
 struct Point {
     x: f64,
     y: f64,
-    /// Over the seeds.
+    /// The least and the greatest `y` over the seeds.
     range: (f64, f64),
 }
 
@@ -101,7 +103,8 @@ pub(crate) struct Section<'a> {
     pub(crate) plots: Vec<(String, String)>,
 }
 
-/// A plot is drawn only where some line has two points, or three against one of a scenario's many settings.
+/// One section for each measure and axis. A plot is drawn only if some line has at least two
+/// points, or three if the axis is a scenario's setting, since a scenario has many settings.
 pub(crate) fn sections<'a>(
     columns: &[&Column],
     outcomes: &'a [Outcome],
@@ -161,14 +164,15 @@ fn gather(
     plots
 }
 
-/// The whole decades that hold some points and their ranges.
+/// The smallest range of whole decades that holds `points` with their ranges over the seeds.
 fn decades(points: &[Point]) -> Range<f64> {
     let bottom = points.iter().map(|point| point.range.0).fold(f64::MAX, f64::min);
     let top = points.iter().map(|point| point.range.1).fold(f64::MIN, f64::max);
     10f64.powf(bottom.log10().floor())..10f64.powf(top.log10().floor() + 1.0)
 }
 
-/// The axes are those that hold all the `neighbours`, which include the lines' own points.
+/// Draws one plot as SVG. The axes are scaled to `neighbours`, which are the points of all the
+/// plots in the section, including this one.
 fn draw(lines: &Lines, neighbours: &[Point], axis: Axis<'_>, unit: Unit) -> Result<String> {
     let mut xs: Vec<f64> = neighbours.iter().map(|point| point.x).collect();
     xs.sort_by(f64::total_cmp);

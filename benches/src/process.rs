@@ -16,7 +16,8 @@ use crate::figures::Figures;
 use crate::outcome::Outcome;
 use crate::workload::Job;
 
-/// `program` is the runner's own build of `skyline`, if it has made one.
+/// Runs the jobs one after another, with a time limit of `limit` seconds a run. `program` is the
+/// path of the `skyline` program, if the runner has built it.
 pub(crate) fn run_all(jobs: &[Job], limit: f64, program: Option<&Path>) -> Result<Vec<Outcome>> {
     let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}")?;
     let progress = ProgressBar::new(jobs.len() as u64).with_style(style);
@@ -55,7 +56,7 @@ fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Res
         stderr.read_to_string(&mut text).map_or(String::new(), |_| text)
     });
 
-    // The first line says that the rows are loaded, which does not count against the limit.
+    // The first line says that the rows are loaded. Loading does not count against the limit.
     let mut last = lines.recv().ok();
     let timed_out = loop {
         match lines.recv_timeout(limit) {
@@ -79,8 +80,8 @@ fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Res
     Ok(Outcome { job: job.clone(), figures, seeds: Vec::new(), timed_out })
 }
 
-/// Stops a run, and where it can, any program that the run has started. That would otherwise go on
-/// competing with the next.
+/// Kills a job's process and, where `pkill` is available, its children. A surviving child would
+/// compete with the next job for the processor.
 fn stop(child: &mut Child) -> Result<()> {
     let _ = Command::new("pkill").args(["-KILL", "-P", &child.id().to_string()]).output();
     Ok(child.kill()?)

@@ -1,4 +1,4 @@
-//! The `skyline` program itself, from its start to its end. Every run's output is checked.
+//! Times the `skyline` program end to end, from start-up to exit. Every run's output is checked.
 
 mod baselines;
 mod binary;
@@ -30,7 +30,7 @@ struct Trial<'a> {
     binary: &'a Path,
     workload: &'a Workload,
     data: &'a Data,
-    /// With none, the rows come through a pipe.
+    /// The input file, or `None` if the rows come through a pipe.
     input: Option<PathBuf>,
     output: PathBuf,
     expected: u64,
@@ -49,7 +49,7 @@ pub(crate) fn run(
     for pass in &workload.passes {
         match (pass, &trial.input) {
             (Pass::Speed, Some(input)) => trial.time(input, figures)?,
-            // That would time the writer.
+            // A pipe gets no speed pass, which would only time the runner writing the rows.
             (Pass::Speed, None) | (Pass::Single | Pass::Work, _) => {}
             (Pass::Steps, _) => trial.weigh(figures)?,
         }

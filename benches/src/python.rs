@@ -1,4 +1,4 @@
-//! Python packages: ours, and its rivals. A suite goes on without one that is not installed.
+//! Runs Python packages: ours, and its rivals. A suite skips any package that is not installed.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -15,14 +15,15 @@ static HAS_SKYLINE: LazyLock<bool> = LazyLock::new(|| can_import("skyline._core"
 static HAS_MOOCORE: LazyLock<bool> = LazyLock::new(|| can_import("moocore"));
 pub(crate) static HAS_POLARS: LazyLock<bool> = LazyLock::new(|| can_import("polars"));
 
-/// It starts in our own folder, so that no file of the user's can stand in for a module.
+/// A command that runs `script` in Python. It starts in this crate's folder, so that no file in the
+/// user's working directory can shadow a module.
 pub(crate) fn running(script: &str) -> Command {
     let mut python = Command::new("python3");
     python.current_dir(env!("CARGO_MANIFEST_DIR")).args(["-c", script]);
     python
 }
 
-/// Whether the packages that an algorithm needs are installed. Those in Rust need none.
+/// Whether the Python packages that `algo` needs are installed. Algorithms in Rust need none.
 pub(crate) fn is_installed(algo: &str) -> bool {
     match algo {
         "moocore" => *HAS_MOOCORE,

@@ -1,4 +1,4 @@
-//! SDRS's queries about part of the window, against working the answer out anew.
+//! Times SDRS's n-of-N and (n1, n2)-of-N queries against recomputing each answer from scratch.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -18,7 +18,8 @@ pub(crate) const ALGOS: [&str; 2] = ["sdrs", "recompute"];
 
 const QUERIES: usize = 1000;
 
-/// Recomputing is slow, so it gets only the first so many. The checksum covers those.
+/// Recomputing is slow, so it answers only this many of the queries, the first ones. The checksum
+/// covers only those, for both algorithms.
 const RECOMPUTED: usize = 40;
 
 pub(crate) fn run(
@@ -64,7 +65,7 @@ pub(crate) fn run(
     time_queries(&spans, answer, figures)
 }
 
-/// Returns the time a row, too.
+/// Pushes all the rows into a new SDRS. Returns the nanoseconds per row, and the filled skyline.
 fn fill(history: History, workload: &Workload, data: &Data) -> Result<(f64, Skyline)> {
     let algorithm = skyline_catalog::sdrs(history);
     let (mut skyline, mut seconds) =
@@ -92,8 +93,9 @@ fn time_queries(
     Ok(())
 }
 
-/// One scan keeps, in each orthant, the rows that at most one other covers. Those hold every
-/// result, and a row to exclude each of the rest.
+/// The reverse skyline of `rows`, from scratch. One scan keeps each orthant's 2-skyband: the rows
+/// that at most one other row covers. These bands hold every result, and for every other row a row
+/// that excludes it.
 fn recompute(relation: &Relation, values: &[f64], rows: std::ops::Range<usize>) -> Vec<RowId> {
     let (width, point) = (relation.width(), relation.reverse_point().unwrap_or_default());
     let key = |row: usize| &values[row * width..][..width];
@@ -115,7 +117,8 @@ fn recompute(relation: &Relation, values: &[f64], rows: std::ops::Range<usize>) 
     }
     let mut results = Vec::new();
     for band in bands.values() {
-        // A row on an axis can exclude rows of other orthants, so those come last.
+        // Other orthants' bands are searched too, because a row on an axis can exclude rows of
+        // another orthant. They come last, since the row's own band is the likeliest.
         let rivals = || band.iter().chain(bands.values().flatten());
         let excluded = |row: usize| {
             rivals().any(|&(other, _)| other != row && relation.excludes(key(other), key(row)))

@@ -1,4 +1,4 @@
-//! results.json, results.csv, and report.html, which needs no other file.
+//! Writes `results.json`, `results.csv` and a self-contained `report.html`.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -25,7 +25,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .1em .8em; text-align: right } td:first-child, td:last-child { text-align: left }
 thead th { position: sticky; top: 0; background: #fff } tbody th { text-align: left; background: #eee }";
 
-/// The files of results have each seed's `runs`, and the page their `outcomes`. Returns its path.
+/// Writes the three files, and returns the path of the HTML page. The JSON and CSV files list
+/// `runs`, one for each job and seed. The page shows `outcomes`, in which the seeds are combined.
 pub(crate) fn write(
     suite: &Suite,
     runs: &[Outcome],
@@ -55,7 +56,7 @@ pub(crate) fn write(
     Ok(page)
 }
 
-/// A row for each run, with a column for each key that any has.
+/// A row for each run, with a column for each key that occurs in any run.
 fn as_csv(results: &[Value]) -> Result<Vec<u8>> {
     const FIRST: [&str; 6] = ["algo", "workload", "data", "dims", "window", "seed"];
     let keys = results.iter().flat_map(Value::as_object).flat_map(|object| object.keys());
@@ -67,7 +68,7 @@ fn as_csv(results: &[Value]) -> Result<Vec<u8>> {
     for result in results {
         csv.write_record(keys.iter().map(|&key| match &result[key] {
             Value::Null => String::new(),
-            // A spreadsheet would run the name of a file such as =1+1.csv.
+            // A spreadsheet would evaluate a file name such as =1+1.csv as a formula.
             Value::String(text) if text.starts_with(['=', '+', '-', '@']) => format!("'{text}"),
             Value::String(text) => text.clone(),
             other => other.to_string(),

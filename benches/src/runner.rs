@@ -1,7 +1,8 @@
 //! From the command line to the report.
 //!
-//! The runner expands a suite into jobs and starts its own program once for each, with the same
-//! arguments and the job's number. So every run has its own heap, and can be stopped at its time limit.
+//! The runner expands a suite into jobs and starts its own executable once for each, with the same
+//! arguments and the job's number. So every job has its own heap, and can be stopped at its time
+//! limit.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -20,7 +21,7 @@ use crate::suite::Suite;
 use crate::workload::{Job, Kind};
 use crate::{measure, outcome, process, program, report, summary, table};
 
-/// The whole of a program that compares algorithms.
+/// A complete command-line program that compares algorithms.
 #[derive(Debug, Default)]
 #[must_use]
 pub struct Runner {
@@ -28,22 +29,24 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// With only the workspace's algorithms.
+    /// Creates a runner with only the workspace's own algorithms.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds an algorithm, which then joins every stream that it [supports](Algorithm::support).
+    /// Adds an algorithm, which then runs on every streaming workload that it
+    /// [supports](Algorithm::support).
     ///
-    /// `make` gets the settings that follow its name, as in `--algo mine:size=8`, and the rows' width.
+    /// `make` gets the settings that follow the algorithm's name, as in `--algo mine:size=8`, and
+    /// the number of columns.
     pub fn algorithm<A: Algorithm>(mut self, make: fn(&Settings, usize) -> A) -> Self {
         let make = move |settings: &Settings, width| Box::new(make(settings, width)) as Box<_>;
         self.guests.push(Guest::new(Box::new(make)));
         self
     }
 
-    /// Does what the command line says. Call it at the start of `main`, since the program starts itself
-    /// again for each run.
+    /// Does what the command line says. Call it at the start of `main`, since the program starts
+    /// itself again for each run.
     pub fn main(self) -> ExitCode {
         skyline_io::silence_caught_panics();
         GUESTS.get_or_init(|| self.guests);
@@ -69,7 +72,8 @@ fn run(options: &Options) -> Result<()> {
         return Err(usage("a seed is given twice; give each once"));
     }
     let suite = Suite::chosen(options)?;
-    // All of one seed's jobs come before the next seed's, so a slow spell does not hit one algorithm alone.
+    // All of one seed's jobs come before the next seed's, so that a slow spell of the machine does
+    // not hit every seed of one algorithm.
     let by_seed = options.seed.iter().map(|&seed| suite.jobs(options, seed));
     let jobs: Vec<Job> = by_seed.collect::<Result<Vec<_>>>()?.concat();
     if let Some(number) = options.job {

@@ -1,4 +1,4 @@
-//! Workloads that are no skylines. Their settings are a table in a suite.
+//! Workloads that are not skyline queries. Their settings are a table in a suite.
 
 mod aggregates;
 mod neighbours;

@@ -9,10 +9,10 @@ use crate::failure::usage;
 
 /// The settings that follow an algorithm's name, as in `stars:mapping=minmax:granularity=20`.
 ///
-/// The runner refuses one that the algorithm never asks for, or whose value does not parse.
+/// The runner refuses a setting that the algorithm never asks for, or whose value does not parse.
 #[derive(Debug, Default)]
 pub struct Settings {
-    /// With whether each has been understood.
+    /// Each setting's key and value, and whether the algorithm has read and parsed it.
     given: Vec<(String, String, Cell<bool>)>,
     asked_for: RefCell<Vec<String>>,
 }
@@ -29,7 +29,8 @@ impl Settings {
         parse(value).inspect(|_| is_understood.set(true))
     }
 
-    /// Splits off the algorithm's own name.
+    /// Splits a name such as `sdrs:recent=0` into the algorithm's bare name and its settings. A key
+    /// with no value is set to `true`.
     pub(crate) fn of(name: &str) -> (&str, Self) {
         let mut parts = name.split(':');
         let bare = parts.next().unwrap_or_default();
@@ -39,7 +40,8 @@ impl Settings {
         (bare, Self { given, ..Self::default() })
     }
 
-    /// Call it once the algorithm has been made.
+    /// Fails if a setting was never read, or did not parse. Call this after the algorithm has been
+    /// built, since building it is what reads the settings.
     pub(crate) fn check(&self, algorithm: &str) -> Result<()> {
         let Some((key, value, _)) =
             self.given.iter().find(|(.., is_understood)| !is_understood.get())
@@ -57,7 +59,7 @@ impl Settings {
     }
 }
 
-/// Every way to take one value from each list.
+/// The Cartesian product of `lists`. A value that is not a list counts as a list of one.
 pub(crate) fn combinations(lists: &toml::Table) -> Vec<toml::Table> {
     lists.iter().fold(vec![toml::Table::new()], |tables, (key, list)| {
         let values = list.as_array().map_or(std::slice::from_ref(list), |values| values);
@@ -68,7 +70,7 @@ pub(crate) fn combinations(lists: &toml::Table) -> Vec<toml::Table> {
     })
 }
 
-/// A value without the quotes of TOML.
+/// A TOML value as text, with no quotes around a string.
 pub(crate) fn bare(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }

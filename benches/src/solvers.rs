@@ -12,7 +12,7 @@ use crate::python;
 /// The positions of the skyline's rows, in order, and the time that it took to find them.
 pub(crate) type Answer = (Vec<usize>, Duration);
 
-/// With no rows, it only checks that it takes the relation.
+/// A static skyline algorithm. Calling it with no rows checks that it supports the relation.
 pub(crate) type Solver = fn(&Relation, &[f64]) -> Result<Answer>;
 
 pub(crate) const ALL: &[(&str, Solver)] = &[
@@ -35,7 +35,7 @@ pub(crate) fn with_threads(threads: usize, relation: &Relation, rows: &[f64]) ->
     pool.install(|| timed(|| Ok(skyline_engine::par_skyline(relation.clone(), rows)?)))
 }
 
-/// Any streaming algorithm will do too, with no window.
+/// Finds a static skyline with a streaming algorithm, by pushing all rows into an unbounded window.
 pub(crate) fn by_streaming(mut skyline: Skyline, rows: &[f64]) -> Result<Answer> {
     debug_assert_eq!(skyline.window(), Window::Unbounded);
     timed(|| {
@@ -44,7 +44,8 @@ pub(crate) fn by_streaming(mut skyline: Skyline, rows: &[f64]) -> Result<Answer>
     })
 }
 
-/// Rivals get their keys ready-made and checked, outside the timing.
+/// Validates `rows` and converts them to keys in which smaller is better, so that rival libraries
+/// do not pay for either in their timing. Refuses partial orders and reverse skylines.
 pub(crate) fn plain_keys(name: &str, relation: &Relation, rows: &[f64]) -> Result<Vec<f64>> {
     ensure!(
         !relation.has_partial_order() && relation.reverse_point().is_none(),
@@ -62,7 +63,8 @@ fn with_pareto_front(relation: &Relation, rows: &[f64]) -> Result<Answer> {
         }
     }
 
-    /// A constant width is what its users would write, and is its best case.
+    /// The width is a constant because users of `pareto_front` would write it so, and because that
+    /// is the crate's best case.
     fn solve<const D: usize>(keys: &[f64]) -> Result<Answer> {
         timed(|| {
             let front: ParetoFront<Row<D>> = keys

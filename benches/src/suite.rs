@@ -38,7 +38,8 @@ impl Suite {
         Self::parse(include_str!("../suites.toml"), &root).expect("suites.toml is valid")
     }
 
-    /// The text is one suite, or a list of them under `[[suite]]`. Its inputs lie in `folder`.
+    /// Parses one suite, or a list of suites under `[[suite]]`. Input paths are relative to
+    /// `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Vec<Self>> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
@@ -88,7 +89,8 @@ impl Suite {
         Ok(suite)
     }
 
-    /// The standard ones, and those that our own suites show for its other kinds than streams.
+    /// The columns for a suite that names none: the standard columns, plus those of every built-in
+    /// suite that shares with it a kind of workload other than a stream.
     fn usual_columns(&self) -> Vec<Column> {
         let is_own = |grid: &Grid| {
             grid.kind != Kind::Stream && self.grid.iter().any(|it| it.kind == grid.kind)
@@ -106,14 +108,15 @@ impl Suite {
         columns
     }
 
-    /// Every seed has the same jobs, in the same order. Those of one workload lie together.
+    /// Expands the suite into jobs for one seed. Every seed gives the same jobs in the same order,
+    /// and the jobs of one workload are adjacent.
     pub(crate) fn jobs(&self, options: &Options, seed: u64) -> Result<Vec<Job>> {
         if options.whole && self.grid.iter().any(|grid| grid.kind != Kind::Static) {
             return Err(usage("this suite is not static; leave out --static or --suite"));
         }
         let mut jobs: Vec<Job> = Vec::new();
         for grid in &self.grid {
-            // A suite goes on without a rival that is not installed. Polars also writes the Parquet.
+            // Parquet inputs are written by Polars, so skip the grid if Polars is not installed.
             if grid.medium == Medium::Parquet && !*python::HAS_POLARS {
                 continue;
             }
@@ -125,7 +128,8 @@ impl Suite {
             }
             for workload in grid.workloads(options, seed)? {
                 let mut algos = Contender::names_for(&workload, &names)?;
-                // Flags may narrow a suite down, but a suite must not lose an algorithm by itself.
+                // Flags may narrow a suite down. Otherwise it is an error for a grid to name an
+                // algorithm that cannot run the workload.
                 let is_lost = |name: &&String| *name != "stars-pairs" && !algos.contains(name);
                 if let Some(name) = names.iter().find(is_lost)
                     && options.algo.is_empty()

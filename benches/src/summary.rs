@@ -38,7 +38,8 @@ pub(crate) fn method(outcomes: &[Outcome]) -> Vec<String> {
     lines.into_iter().flatten().collect()
 }
 
-/// The measures that a summary ranks by: the times, or else the first column. Less must be better.
+/// The columns by which the summary ranks the algorithms: the times, or else the first column, in
+/// which less must be better.
 pub(crate) fn headlines<'a>(columns: &[&'a Column]) -> Vec<&'a Column> {
     let times: Vec<_> = columns.iter().copied().filter(|column| column.is_time_of_run()).collect();
     if times.is_empty() { columns.iter().copied().take(1).collect() } else { times }
@@ -64,7 +65,7 @@ pub(crate) fn standing(algo: &str, column: &Column, outcomes: &[Outcome]) -> Str
         .join("; ")
 }
 
-/// Each once, in order.
+/// The distinct algorithm names, in order of first appearance.
 pub(crate) fn algorithms(outcomes: &[Outcome]) -> Vec<&str> {
     let mut names = Vec::new();
     for Outcome { job, .. } in outcomes {

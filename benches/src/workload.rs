@@ -40,15 +40,17 @@ pub(crate) enum Kind {
     Reprice,
     /// All the rows go in, and then nine in ten are removed, best first.
     Drain,
-    /// All the rows go in behind a leader, which is then replaced as many times.
+    /// One leader dominates all the rows. Once they are in, the leader is replaced once for each
+    /// row.
     Leader,
     /// n-of-N queries, once all the rows are in.
     LastN,
-    /// (n1, n2)-of-N queries, likewise.
+    /// (n1, n2)-of-N queries, once all the rows are in.
     Between,
     /// `skyline watch` in a window, and otherwise `skyline front`.
     Program,
-    /// `skyline cluster watch` on two CSV shards, whose rows come one a second in turn.
+    /// `skyline cluster watch` on two CSV shards. Rows are a second apart, and alternate between
+    /// the shards.
     Cluster,
     /// Messages for a sum with an error bound.
     Incoherency,
@@ -57,7 +59,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    /// Whether it has all its rows at hand.
+    /// Whether this kind takes all its rows at once, with no window.
     pub(crate) fn is_static(self) -> bool {
         matches!(self, Self::Static | Self::Ranks | Self::Hypervolume)
     }
@@ -89,9 +91,10 @@ pub(crate) enum Medium {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Source {
-    /// With its number of columns.
+    /// A distribution, and the number of columns.
     Synthetic(Distribution, usize),
-    /// With the name of its set of domains, and the first so many of them.
+    /// Categorical columns: a distribution, the name of the set of domains, and one partial order
+    /// for each column, from the first domains of that set.
     Categories(Distribution, String, Vec<PartialOrder>),
     File(PathBuf),
     Scenario(toml::Table),
@@ -133,28 +136,29 @@ impl Source {
 pub(crate) struct Workload {
     pub(crate) kind: Kind,
     pub(crate) source: Source,
-    /// As it was typed.
+    /// The window's length, as the user typed it.
     pub(crate) length: Option<String>,
     pub(crate) window: Window,
     pub(crate) relation: Relation,
-    /// Present if flags chose the columns.
+    /// The query, if flags or a file's own columns state one. Otherwise every column is minimised.
     pub(crate) query: Option<Query>,
     pub(crate) dialect: Dialect,
-    /// A file is taken whole without it.
+    /// The number of rows to use. `None` means all the rows of a file.
     pub(crate) rows: Option<u64>,
     pub(crate) seed: u64,
-    /// Which of a grid's seeds it has.
+    /// The entry of the grid's `seeds` that this workload was made from, if the grid has any.
     pub(crate) stream: Option<u64>,
-    /// How many groups the synthetic rows fall into, unless it is 0.
+    /// How many groups the synthetic rows fall into, or 0 for no grouping.
     pub(crate) groups: u64,
-    /// How many keys the rows share, unless it is 0.
+    /// How many keys the rows share, or 0 if each row has its own.
     pub(crate) keys: u64,
-    /// If synthetic rows have their own expiries, half the longest life.
+    /// If synthetic rows have their own expiries, half the longest lifetime, in ticks.
     pub(crate) life: Option<u64>,
     pub(crate) single: bool,
     pub(crate) threads: usize,
     pub(crate) medium: Medium,
-    /// The length of one more field in each row that the program gets, unless it is 0.
+    /// The length in bytes of an extra, unused field in each row that the program gets, or 0 for no
+    /// such field.
     pub(crate) padding: usize,
     pub(crate) passes: Vec<Pass>,
 }
@@ -221,7 +225,8 @@ impl Workload {
         })
     }
 
-    /// What it shares with workloads that differ only in size.
+    /// The part of the workload's title that does not depend on the width, the window or the number
+    /// of rows. Plots group workloads by it.
     pub(crate) fn family(&self) -> String {
         let kind = match self.kind {
             Kind::Reprice => ", repriced",

@@ -81,7 +81,7 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
         (&all[0]["seed"], &all[4]["seed"]) == (&4.into(), &5.into())
             && all[0]["checksum"] != all[4]["checksum"]
     );
-    // A list that holds the whole window leaves no tree to visit.
+    // When SDRS's list of recent rows holds the whole window, there are no tree nodes to visit.
     let has_visits = all[..4].iter().map(|result| result["visits"].is_number());
     assert!(
         has_visits.eq([true, false, true, true])
@@ -171,7 +171,7 @@ fn a_program_that_prints_a_wrong_answer_gets_no_timing() {
     use std::os::unix::fs::symlink;
 
     let folder = tempdir().unwrap();
-    // It prints one line, which passes for a header, and no rows.
+    // `echo` stands in for the program: it prints one line, which passes for a header, and no rows.
     symlink("/bin/echo", folder.path().join("skyline")).unwrap();
     let output = bench(&folder, "--suite end-to-end --rows 100 --program ./skyline");
     let complaint = String::from_utf8_lossy(&output.stderr);

@@ -1,4 +1,4 @@
-//! What the program's time is set against.
+//! The baselines with which the program's time is compared.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -17,7 +17,8 @@ use crate::{python, solvers};
 
 const POLARS_SCRIPT: &str = include_str!("../../polars_read.py");
 
-/// The csv crate at its fastest, with the number parser that the program uses.
+/// The time to parse the file with the `csv` crate at its fastest, and with the number parser that
+/// the program uses.
 pub(super) fn csv_crate(path: &Path, workload: &Workload) -> Result<Duration> {
     let began = Instant::now();
     let mut reader = csv::ReaderBuilder::new().buffer_capacity(64 << 10).from_path(path)?;
@@ -30,7 +31,8 @@ pub(super) fn csv_crate(path: &Path, workload: &Workload) -> Result<Duration> {
     Ok(began.elapsed())
 }
 
-/// Polars only reads the file. Starting Python and importing Polars do not count.
+/// The time that Polars takes just to read the file. Starting Python and importing Polars do not
+/// count.
 pub(super) fn polars(path: &Path, workload: &Workload, data: &Data) -> Result<Duration> {
     let mut python = python::running(POLARS_SCRIPT);
     python.arg("read").arg(path).env("POLARS_MAX_THREADS", workload.threads.to_string());
@@ -46,7 +48,8 @@ pub(super) fn save_as_parquet(csv: &Path, parquet: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Our own reading with no query, plus the library's answer for rows that are in memory.
+/// The sum of the program's two parts, timed separately: reading the file with `skyline-io`, and
+/// computing the answer with the library from rows that are already in memory.
 pub(super) fn parts(path: &Path, workload: &Workload, data: &Data) -> Result<Duration> {
     let (mut question, mut reading) = (Question::default(), Reading::default());
     (question.min, reading.threads) = (rows::columns(workload), workload.threads);

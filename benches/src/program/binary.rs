@@ -1,4 +1,4 @@
-//! Builds the `skyline` program, and watches it run.
+//! Builds the `skyline` program, and measures its peak memory.
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-/// Builds it as a user would, and returns where it is.
+/// Builds the program in release mode, as a user would, and returns the executable's path.
 pub(crate) fn build(with_cluster: bool) -> Result<PathBuf> {
     let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["build", "--release", "--package", "skyline-cli"])
@@ -24,9 +24,10 @@ pub(crate) fn build(with_cluster: bool) -> Result<PathBuf> {
     paths.last().context("cargo built no program")
 }
 
-/// Waits for a process to end, and returns the most bytes that it had resident, on Linux.
+/// Waits for a process to end, and returns its peak resident set size in bytes, on Linux only.
 ///
-/// The figure that `wait` gives would include the memory of the process that started it.
+/// This polls `/proc`, because the peak that `wait` reports would include the memory of the parent
+/// process.
 pub(super) fn peak_memory(child: &mut Child) -> Result<Option<f64>> {
     let (path, mut peak) = (format!("/proc/{}/status", child.id()), None);
     while child.try_wait()?.is_none() {

@@ -14,7 +14,8 @@ pub(super) fn columns(workload: &Workload) -> Vec<String> {
     (1..=workload.relation.width()).map(|column| format!("a{column}")).collect()
 }
 
-/// Deals the rows to the outputs in turn. With several, each row also gets its number as a time.
+/// Writes the rows as CSV, round-robin over `outputs`. With several outputs, each row also gets its
+/// number as a time, in a column `t`.
 pub(super) fn write_csv(outputs: Vec<impl Write>, workload: &Workload, data: &Data) -> Result<()> {
     let (columns, is_timed, mut number) = (columns(workload), outputs.len() > 1, 0);
     let mut outputs: Vec<_> = outputs.into_iter().map(BufWriter::new).collect();
@@ -49,7 +50,8 @@ fn digest(values: impl IntoIterator<Item = f64>) -> u64 {
     checksum.0
 }
 
-/// The checksum of the library's answer: its changes in a window, and otherwise its last skyline.
+/// The checksum of the library's answer: all its changes if there is a window, and otherwise its
+/// final skyline.
 pub(super) fn expected(workload: &Workload, data: &Data) -> Result<u64> {
     let (relation, window) = (workload.relation.clone(), workload.window);
     let (width, mut checksum) = (relation.width(), Checksum::default());
@@ -74,7 +76,7 @@ pub(super) fn expected(workload: &Workload, data: &Data) -> Result<u64> {
     Ok(checksum.0)
 }
 
-/// The same checksum, of what the program printed.
+/// The checksum of the program's output, which equals that from `expected` if the output is right.
 pub(super) fn printed(workload: &Workload, output: &str) -> Result<u64> {
     let mut checksum = Checksum::default();
     for line in output.lines().skip(1) {

@@ -1,4 +1,5 @@
-//! Messages that keep a sum of Gaussian random walks within a bound.
+//! Counts the messages that each planner needs to keep a sum of Gaussian random walks within an
+//! error bound.
 
 use anyhow::{Result, ensure};
 use incoherency::{Planner, Replanner, Strategy, Trace};
@@ -27,24 +28,29 @@ const COUNTED_TICKS: usize = 8000;
 const REPLAN_PERIOD: usize = 200;
 const INSTANCES: u64 = 8;
 
-/// What an addition costs `annealing-weighted`, in messages. The other planners count only messages.
+/// The cost of one addition, in messages, for `annealing-weighted`. The other planners count only
+/// messages.
 const PROCESSING_WEIGHT: f64 = 1.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
     items: usize,
-    /// Items at each aggregator.
+    /// The number of items that each aggregator serves.
     size: usize,
     correlation: f64,
-    /// For each item, in standard deviations of a step.
+    /// The error bound per item, in standard deviations of a step. The sum's bound is `items` times
+    /// this.
     bound: f64,
-    /// So many aggregators with random items and precisions. Without it they are exact and disjoint.
+    /// The number of aggregators, on each level, that serve random items at random precisions.
+    /// Without this setting, the aggregators are exact and serve disjoint items.
     random: Option<usize>,
-    /// With so many levels below the top, the `random` aggregators of each are fed by those above, and
-    /// the top ones have two items each. Without it, the sources feed them all.
+    /// The number of levels of `random` aggregators below a top level, whose aggregators have two
+    /// items each. Each level is fed by the levels above it. Without this setting, the sources feed
+    /// every aggregator directly.
     levels: Option<usize>,
-    /// After every so many ticks, another quarter of the items is the volatile one.
+    /// With a value of N, a quarter of the items is volatile, and every N ticks the next quarter
+    /// takes over.
     shift: Option<usize>,
 }
 
@@ -80,7 +86,8 @@ pub(super) fn run(algo: &str, settings: &Settings, seed: u64, figures: &mut Figu
     Ok(())
 }
 
-/// Returns the costs, the messages that the first plan expected, and the replans.
+/// Plans on the first `LEARNT_TICKS` ticks and simulates the rest. Returns the costs, the number of
+/// messages that the first plan expected, and the number of replans.
 fn follow(
     algo: &str,
     settings: &Settings,
@@ -118,7 +125,8 @@ fn follow(
 impl Settings {
     fn offers(&self, random: &mut Pcg64Mcg) -> Vec<Offer> {
         let levels = self.levels.unwrap_or(0);
-        // No copy is looser than half of the bound, however many levels its errors add up over.
+        // Errors add up over the levels. This step keeps every copy's precision within half of the
+        // per-item bound.
         let step = self.bound / 2.0 / (levels + 1) as f64;
         let top = |item| {
             let (aggregator, precision) = match (self.levels, self.random) {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::checksum::Checksum;
 use crate::figures::Figures;
 
-/// `every-distance` is the same code with no pruning.
+/// `every-distance` is `Cann` with pruning turned off, and `best-effort` is a frozen `Cann`.
 pub(super) const ALGOS: [&str; 4] = ["holistic", "progressive", "every-distance", "best-effort"];
 
 const OBJECTS: usize = 100_000;

@@ -1,4 +1,5 @@
-//! Aggregators that keep their copies of items, from the sources or from each other.
+//! A simulated network of aggregators, whose copies of items are refreshed by the sources or by
+//! other aggregators.
 
 use anyhow::Result;
 use incoherency::{Client, Filter, Plan, Problem};
@@ -10,20 +11,22 @@ pub(super) struct Offer {
     pub(super) item: usize,
     /// How far the copy may be from the truth.
     pub(super) precision: f64,
-    /// The earlier, tighter offer that refreshes it. With none, the source does.
+    /// The index of the earlier, more precise offer that refreshes this copy, or `None` if the
+    /// item's source does.
     pub(super) parent: Option<usize>,
 }
 
-/// What has been done for one query.
+/// The messages and additions spent on one query.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Costs {
-    /// From aggregators to the client.
+    /// Messages from aggregators to the client.
     pub(super) messages: usize,
-    /// One for each item of a sub-query that is pushed, and at the client one for each sub-query.
+    /// Additions. Each message costs one per item of its sub-query at the aggregator, and one per
+    /// sub-query at the client.
     pub(super) additions: usize,
-    /// The same for a client that keeps a running total, and so adds only once for each message.
+    /// Like `additions`, but for a client that keeps a running total, and so adds once per message.
     pub(super) running_additions: usize,
-    /// Messages to the copies that the plan uses, and to those that feed them.
+    /// Messages that refresh the copies which the plan uses, and the copies which feed those.
     pub(super) refreshes: usize,
 }
 
