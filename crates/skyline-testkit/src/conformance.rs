@@ -1,4 +1,4 @@
-//! The conformance suite: any algorithm against brute force, after every step.
+//! The conformance suite, which compares any algorithm with brute force after every step.
 
 mod case;
 mod columns;
@@ -16,13 +16,13 @@ use skyline_core::{Error, Relation, RowId, Skyline, Window};
 use case::{Case, Scope};
 use replay::SubWindowQuery;
 
-/// Holds an algorithm to brute force, on seeded random cases.
+/// Checks an algorithm against brute force, on seeded random cases.
 ///
 /// The cases mix every window and [`Distribution`](crate::Distribution) with heavy ties,
 /// infinities, signed zeros, groups, batches, equal times, idle stretches and restarts from a
-/// checkpoint. The changes of each
-/// step must be exactly those that the definitions give. So must the members after each call,
-/// with their values, and what beats a row that is not pushed. A row that is once forgotten must never return.
+/// checkpoint. The changes of each step must be exactly those that the definitions give. So must
+/// the members after each call, their values, and the dominator reported for a row that has not
+/// been pushed. Once the algorithm stops listing a row as retained, that row must never return.
 ///
 /// ```
 /// use skyline_testkit::{Naive, Suite};
@@ -39,12 +39,12 @@ pub struct Suite {
     seed: u64,
 }
 
-/// A case, shrunk, on which an algorithm was wrong, panicked or refused the query.
+/// A shrunk test case on which an algorithm was wrong, panicked or refused the query.
 #[derive(Clone, thiserror::Error)]
 #[error("{0}")]
 pub struct Failure(String);
 
-/// Plain text, since this is what a failed test prints.
+/// Prints the message unescaped, since `Debug` output is what a failed test shows.
 impl std::fmt::Debug for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0)
@@ -58,8 +58,8 @@ impl Default for Suite {
 }
 
 impl Suite {
-    /// 500 cases of up to 150 rows and 1 to 4 columns of numbers or chains, with rows that expire
-    /// in order.
+    /// The default suite: 500 cases of up to 150 rows, which expire in arrival order. Each case has
+    /// 1 to 4 columns of numbers or of totally ordered categories.
     pub fn new() -> Self {
         let scope = Scope {
             columns: 1..=4,
@@ -72,14 +72,15 @@ impl Suite {
         Self { scope, sub_windows: None, cases: 500, seed: 1 }
     }
 
-    /// Sets the numbers of columns to try. Each end is taken to be at least 1, and at least the start.
+    /// Sets the range of column counts to try. The start is raised to at least 1, and the end to at
+    /// least the start.
     pub fn columns(mut self, columns: RangeInclusive<usize>) -> Self {
         let fewest = (*columns.start()).max(1);
         self.scope.columns = fewest..=fewest.max(*columns.end());
         self
     }
 
-    /// Sets the most rows in a case. The oracle's time is quadratic in it.
+    /// Sets the maximum number of rows in a case. The oracle's time is quadratic in that number.
     pub fn rows(mut self, rows: usize) -> Self {
         self.scope.rows = rows;
         self
@@ -109,9 +110,9 @@ impl Suite {
         self
     }
 
-    /// Also checks a query of your own after each call. Given `n1` and `n2`, it must return the
-    /// skyline of the rows that arrived within the last `n1` ticks but not the last `n2`, or `None`
-    /// to pass. Half of the time `n2` is 0.
+    /// Also checks a sub-window query of your own after each call. Given `n1` and `n2`, `query`
+    /// must return the skyline of the rows that arrived within the last `n1` ticks but not the last
+    /// `n2`, or `None` to skip the check. Half of the time `n2` is 0.
     pub fn sub_windows(self, query: fn(&Skyline, u64, u64) -> Option<Vec<RowId>>) -> Self {
         Self { sub_windows: Some(query), ..self }
     }
@@ -126,10 +127,10 @@ impl Suite {
         Self { seed, ..self }
     }
 
-    /// Runs the cases. Each takes time at least quadratic in its rows.
+    /// Runs the cases on `algorithm`. Each case takes time at least quadratic in its rows.
     ///
     /// # Errors
-    /// The algorithm failed one.
+    /// The algorithm failed a case.
     pub fn check(&self, algorithm: impl Algorithm + Clone) -> Result<(), Failure> {
         self.for_each_case(algorithm.name(), |case| {
             replay::replay(algorithm.clone(), case, self.sub_windows)
@@ -137,19 +138,20 @@ impl Suite {
     }
 
     /// Runs the cases on a [`SkylineMap`](skyline_core::SkylineMap). Most replacements and removals
-    /// are aimed at members, at rows that have duplicates, and at beaten rows that beat others.
+    /// pick the hard cases: members, rows that have duplicates, and dominated rows that dominate
+    /// others.
     ///
     /// # Errors
-    /// The algorithm failed one.
+    /// The algorithm failed a case.
     pub fn check_removal(&self, algorithm: impl Algorithm + Clone) -> Result<(), Failure> {
         self.for_each_case(algorithm.name(), |case| removal::replay(algorithm.clone(), case))
     }
 
-    /// Runs the cases on a function that gives the positions, in order, of the skyline of some rows.
-    /// Each takes time quadratic in its rows.
+    /// Runs the cases on a static solver: a function that returns the positions of the skyline's
+    /// rows, in ascending order. Each case takes time quadratic in its rows.
     ///
     /// # Errors
-    /// The function failed one.
+    /// The function failed a case.
     pub fn check_static(
         &self,
         solve: impl Fn(&Relation, &[f64]) -> Result<Vec<usize>, Error>,
@@ -178,8 +180,8 @@ impl Suite {
     }
 }
 
-/// The skyline of the last `window` of these rows, pushed one by one, with smaller as better. It
-/// is for regression tests.
+/// A helper for regression tests. Pushes `rows` one by one into a count window of length `window`,
+/// minimising every column, and returns the final skyline.
 ///
 /// # Panics
 /// The algorithm refuses the query or a row.

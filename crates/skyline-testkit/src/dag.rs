@@ -5,10 +5,11 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use skyline_core::{Error, PartialOrder};
 
-/// The shape of a random partial order: the paper's (m, h, c, f).
+/// The shape of a random partial order: the (m, h, c, f) of the STARS paper.
 ///
-/// `m` values lie on `h` levels. Each is better than the share `c` of those on the next level,
-/// and at least one. A value that is left with no parent gets one, which keeps it on its level.
+/// `m` values lie on `h` levels. Each value is better than a fraction `c` of the values on the next
+/// level, and than at least one. A value that is left with no parent is given one, so that it stays
+/// on its level.
 ///
 /// ```
 /// let order = skyline_testkit::Dag::tree(510, 8, 0.3).order(1)?;
@@ -24,12 +25,13 @@ pub struct Dag {
 }
 
 impl Dag {
-    /// Each level is twice as wide as the one above. The last takes what values are left.
+    /// A shape in which each level is twice as wide as the one above. The last level takes the
+    /// values that are left.
     pub fn tree(values: usize, height: usize, connectivity: f64) -> Self {
         Self { values, height, connectivity, doubles: true }
     }
 
-    /// All levels are equally wide. The last takes what values are left.
+    /// A shape in which all levels are equally wide. The last level takes the values that are left.
     pub fn wall(values: usize, height: usize, connectivity: f64) -> Self {
         Self { doubles: false, ..Self::tree(values, height, connectivity) }
     }

@@ -1,4 +1,5 @@
-//! Test data for skyline algorithms, and the one suite that holds them all to brute force.
+//! Test data for skyline algorithms, and the conformance suite that checks them against brute
+//! force.
 //!
 //! [`Stream`] makes seeded rows, and [`Dag`] seeded partial orders. The `conformance` feature,
 //! which is on by default, adds the suite.

@@ -12,13 +12,14 @@ use rand_pcg::Pcg64Mcg;
 /// How far an improving or worsening stream moves with each row.
 const DRIFT: f64 = 1e-4;
 const TIE_LEVELS: f64 = 12.0;
-/// The longest that a switching stream's first spells may be, and that any may be.
+/// Limits on the length of a switching stream's spells, in rows. The limit starts at `SHORT_SPELL`,
+/// and grows with the stream up to `LONG_SPELL`.
 const SHORT_SPELL: u64 = 40;
 const LONG_SPELL: u64 = 10_000;
 const CLUSTERS: usize = 10;
 const CLUSTER_VARIANCE: f64 = 0.05;
-/// Rows are redrawn until they fit the unit cube. That takes exponentially many tries, so wider
-/// rows are drawn in blocks of this many columns.
+/// Correlated and anti-correlated rows are redrawn until they fit the unit cube. The number of
+/// tries is exponential in the width, so wider rows are drawn in blocks of this many columns.
 const WIDEST_DRAW: usize = 16;
 
 /// A recipe for rows, in which smaller is better. It parses from and displays as its name.
@@ -75,7 +76,7 @@ impl Distribution {
         Self::Sphere,
     ];
 
-    /// Its name on the command line.
+    /// The distribution's name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Independent => "indep",
@@ -140,7 +141,7 @@ pub struct Stream {
     spell: Option<Box<Spell>>,
 }
 
-/// A stretch of a switching stream.
+/// A stretch of a switching stream in which all rows come from one distribution.
 #[derive(Clone, Debug)]
 struct Spell {
     stream: Stream,
@@ -160,15 +161,16 @@ impl Stream {
         Self { distribution, width, random, made: 0, centres, domains: Vec::new(), spell: None }
     }
 
-    /// A stream of ranks, for columns of categories that have so many values each.
+    /// A stream of ranks for categorical columns, where column `i` has `domains[i]` values.
     ///
-    /// The unit interval is scaled to each column's ranks, and values outside it are clamped. As
-    /// in the STARS experiments, an anti-correlated row is so in two random columns only.
+    /// The unit interval is scaled to each column's ranks, and values outside it are clamped. As in
+    /// the STARS experiments, an anti-correlated row is anti-correlated in two random columns only,
+    /// and uniform in the others.
     pub fn of_ranks(distribution: Distribution, domains: &[usize], seed: u64) -> Self {
         Self { domains: domains.to_vec(), ..Self::new(distribution, domains.len(), seed) }
     }
 
-    /// The next `count` rows, laid end to end, in time proportional to their values.
+    /// The next `count` rows, in row-major order. The time is proportional to the number of values.
     pub fn rows(&mut self, count: usize) -> Vec<f64> {
         let mut values = vec![0.0; count * self.width];
         for row in values.chunks_mut(self.width.max(1)) {
@@ -240,8 +242,9 @@ impl Stream {
     }
 
     fn next_spell(&mut self) -> Box<Spell> {
-        // Rows near 1e15 would round every later spell to a few values, and one more kind of spell
-        // would change the rows of every seed.
+        // `Offset` is left out because its values near 1e15 would round every later spell to a few
+        // values. `Sphere` is left out because another kind of spell would change the rows that
+        // every seed gives.
         use Distribution::{Offset, Sphere, Switching};
         let is_usable = |kind: &&Distribution| !matches!(kind, Switching | Offset | Sphere);
         let kinds = Distribution::ALL.iter().filter(is_usable);

@@ -1,4 +1,5 @@
-//! The suite passes right ways to remove rows, and fails each mistake that a witness forest invites.
+//! The suite passes correct ways to remove rows, and fails the likely bugs of a witness forest, in
+//! which each dominated row is the child of a row that dominates it.
 #![cfg(feature = "conformance")]
 
 use skyline_core::algorithm::{Algorithm, Removable, State, Support, Task};
@@ -8,11 +9,12 @@ use skyline_testkit::Suite;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mistake {
     None,
-    /// The rows that hung on a beaten row stay beaten for ever once it is removed.
+    /// When a dominated row is removed, its children stay dominated for ever.
     LosesChildrenOfBeatenRows,
-    /// A member's children all enter, even those that another member or child beats.
+    /// When a member is removed, its children all enter, even those that another member or child
+    /// dominates.
     PromotesWithoutAsking,
-    /// A row hangs on an equal one.
+    /// A duplicate of a member becomes that member's child, when it should be a member too.
     CopiesWaitTheirTurn,
 }
 
@@ -54,7 +56,8 @@ impl Forest {
         self.rows.iter().enumerate().filter(|(_, row)| row.is_live && row.witness.is_none())
     }
 
-    /// Hangs a beaten row anew, or makes it a member.
+    /// Finds a member to be the witness of row `own`, or else makes the row a member. Members that
+    /// the row dominates become its children.
     fn place(&mut self, own: usize, flips: &mut Vec<usize>) {
         let key = self.rows[own].key.clone();
         let holds_back = |row: &Row| {

@@ -1,4 +1,4 @@
-//! The suite passes what is right, and fails each mistake that skyline code is known to make.
+//! The suite passes correct algorithms, and fails each mistake that skyline code is known to make.
 #![cfg(feature = "conformance")]
 
 use skyline_core::algorithm::{Algorithm, Entry, Journal, State, Support, Task, dominates};

@@ -1,4 +1,4 @@
-//! Random cases. Proptest picks and shrinks a small recipe, and the recipe fixes the rest.
+//! Random test cases. Proptest generates and shrinks a small `Recipe`, which determines the case.
 
 use std::ops::RangeInclusive;
 
@@ -70,7 +70,7 @@ pub(super) struct Recipe {
     width: usize,
     groups: usize,
     distribution: Distribution,
-    /// Values are rounded to this many steps a unit, which makes ties. Zero leaves them.
+    /// Values are rounded down to this many steps per unit, to make ties. Zero means no rounding.
     levels: u32,
     extremes: bool,
     categories: bool,
@@ -79,7 +79,7 @@ pub(super) struct Recipe {
     seed: u64,
 }
 
-/// One row. `time` and `until` count only in the windows that take them.
+/// One row. `time` and `until` are ignored in the windows that do not take them.
 #[derive(Clone, Debug)]
 pub(super) struct Arrival {
     pub(super) values: Vec<f64>,
@@ -99,7 +99,7 @@ impl Arrival {
     }
 }
 
-/// Hands some rows over as one batch.
+/// Builds one `Batch` from `rows`, and passes it to `take`.
 pub(super) fn with_batch<T>(
     rows: &[Arrival],
     window: Window,
@@ -142,7 +142,7 @@ pub(super) struct Case {
     pub(super) calls: Vec<Call>,
 }
 
-/// Who beats whom.
+/// The oracle's own definition of which row beats which, independent of `Relation`.
 #[derive(Debug)]
 pub(super) enum Judge {
     Pareto(Vec<Rule>),
@@ -232,7 +232,8 @@ impl Recipe {
         for _ in 0..self.rows {
             values.extend_from_slice(&stream.rows(stride)[..self.width]);
         }
-        // Wide rows seldom beat each other, unless they repeat a few columns.
+        // Wide rows seldom dominate each other, so the columns past the first `free` mostly repeat
+        // earlier ones.
         let free = if self.width > 6 { random.random_range(2..=self.width) } else { self.width };
         for row in values.chunks_mut(self.width) {
             for column in 0..self.width {

@@ -1,4 +1,5 @@
-//! Random columns, each with a definition of "at least as good" that owes nothing to the core.
+//! Random columns, each with a definition of "at least as good" that is independent of
+//! `skyline-core`.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -10,13 +11,13 @@ pub(super) enum Rule {
     Min,
     Max,
     Near(f64),
-    /// For each rank, the ranks that it is at least as good as, one bit each.
+    /// A partial order, and for each rank a bit mask of the ranks that it is at least as good as.
     Order(PartialOrder, Vec<u64>),
 }
 
 impl Rule {
-    /// Mostly `Min`, so that drifting streams keep their direction. With `categories`, there is
-    /// always an order among them.
+    /// Draws a rule for each column. Most are `Min`, so that drifting streams keep their direction.
+    /// With `categories`, at least one is an `Order`.
     pub(super) fn draw(width: usize, categories: bool, random: &mut Pcg64Mcg) -> Vec<Self> {
         let (varied, share) = (random.random_bool(0.3), random.random_range(0.0..1.5));
         let surely = random.random_range(0..width);
@@ -65,7 +66,7 @@ impl Rule {
         }
     }
 
-    /// Turns any number into one that the column takes.
+    /// Maps any number to a valid value of this column. Only an `Order` changes it, to a rank.
     pub(super) fn admit(&self, value: f64) -> f64 {
         match self {
             Self::Order(_, reach) if value != f64::INFINITY => {

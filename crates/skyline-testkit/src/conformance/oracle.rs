@@ -1,5 +1,5 @@
-//! The definitions, by brute force on raw values. It shares no logic with the front type, so the
-//! suite tests that too.
+//! The oracle: the definitions, applied by brute force to raw values. It shares no logic with
+//! `Skyline`, so the suite tests that type as well as the algorithm.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,7 +16,7 @@ pub(super) struct Live<'a> {
     pub(super) id: RowId,
     arrived: Tick,
     expiry: Tick,
-    /// How many rows of its group have arrived since.
+    /// How many rows of the same group have arrived after this one.
     followers: u64,
     pub(super) row: &'a Arrival,
     pub(super) beaten_by: usize,
@@ -71,7 +71,7 @@ impl<'a> Oracle<'a> {
         self.replace(None, row);
     }
 
-    /// An arrival that ends an older row, if that is still live.
+    /// Adds `row`, and in the same step removes the row `old` if that is still live.
     pub(super) fn replace(&mut self, old: Option<RowId>, row: &'a Arrival) {
         self.arrivals += 1;
         let id = self.arrivals;
@@ -123,7 +123,7 @@ impl<'a> Oracle<'a> {
         self.now = now;
     }
 
-    /// The skyline of just the live rows that are of these ages.
+    /// The skyline of only those live rows whose age, in ticks before `now`, lies in `ages`.
     pub(super) fn of_ages(&self, now: Tick, ages: Range<u64>) -> Vec<RowId> {
         let rows = || self.live.iter().filter(|row| ages.contains(&now.abs_diff(row.arrived)));
         let unbeaten = |own: &&Live<'_>| {
@@ -184,7 +184,7 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    /// Returns the last row that it took out.
+    /// Removes every live row for which `goes` is true, and returns the id of the last one removed.
     fn take_out(&mut self, goes: impl Fn(&Live<'_>) -> bool) -> Option<RowId> {
         let gone: Vec<_> = self.live.extract_if(.., |row| goes(row)).collect();
         for old in &gone {
@@ -195,7 +195,8 @@ impl<'a> Oracle<'a> {
         gone.last().map(|old| old.id)
     }
 
-    /// `ended` is a row that went for another reason than its expiry.
+    /// Recomputes the skyline, and records how it differs from the last as one step's changes.
+    /// `ended` is a row that was replaced or removed in this step, with that reason.
     fn end_step(&mut self, at: Tick, arrival: Option<RowId>, ended: Option<(RowId, Reason)>) {
         let unbeaten = self.live.iter().filter(|row| row.beaten_by == 0);
         let skyline: BTreeSet<RowId> = unbeaten.map(|row| row.id).collect();

@@ -1,4 +1,5 @@
-//! Plays one case on a map and on the oracle, with keys and removals that are aimed as it goes.
+//! Replays one case on a `SkylineMap` and on the oracle. Which keys to replace and remove is chosen
+//! along the way, from the oracle's state.
 
 use rand::seq::IteratorRandom;
 use rand::{RngExt, SeedableRng};
@@ -9,7 +10,7 @@ use skyline_core::{Change, Error, MapChanges, RowId, SkylineMap};
 use super::case::{Call, Case, with_batch};
 use super::oracle::{Live, Oracle, beats, equals};
 
-/// A key is the id of the first row that had it, and a payload its row's id.
+/// Each key is the id of the first row that had that key. Each payload is the id of its own row.
 type Map = SkylineMap<RowId, RowId>;
 
 struct Replay<'a> {
@@ -54,7 +55,8 @@ impl<'a> Replay<'a> {
             self.oracle.check_dominator(row, found.map(|found| found.map(|(_, &id)| id)))?;
         }
         self.arrive(call)?;
-        // Now and then the market is drained, so that the same rows wake again and again.
+        // Now and then, remove up to half of the live rows at once, so that the same dominated rows
+        // are re-examined again and again.
         let drains = self.random.random_bool(2.0 / (2.0 + calls));
         let removals = if drains {
             self.oracle.live.len() / 2
@@ -102,7 +104,8 @@ impl<'a> Replay<'a> {
         self.keys.iter().rposition(|&other| other == key).map(|row| row as RowId + 1)
     }
 
-    /// The key of a member, of a row with a duplicate, of a beaten witness, or of any row so far.
+    /// Picks a key to replace or remove: the key of a member, of a row with a duplicate, of a
+    /// dominated row that dominates another, or of any row so far.
     fn aim(&mut self) -> Option<RowId> {
         let Self { case: Case { judge, .. }, oracle: Oracle { live, .. }, random, .. } = self;
         let (kind, other) = (random.random_range(0..10), live.iter().choose(random)?);

@@ -48,7 +48,7 @@ pub(super) fn replay(
     Ok(())
 }
 
-/// Takes the rows of the case's plain group, with no window.
+/// Checks a static solver on the case's rows that have the empty group key, ignoring the window.
 pub(super) fn solve_at_once(
     solve: impl Fn(&Relation, &[f64]) -> Result<Vec<usize>, Error>,
     case: &Case,

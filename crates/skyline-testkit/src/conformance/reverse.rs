@@ -1,4 +1,5 @@
-//! Reverse skylines by their definition, in integers. Semi-dominance plays no part.
+//! Reverse skylines by their definition, in integer arithmetic. The oracle does not use
+//! semi-dominance, which the algorithms rely on.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -7,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 /// Whole numbers whose differences `f64` must round, or which overflow at the largest unit.
 const HUGE: [i64; 6] = [1 << 53, (1 << 53) + 2, 1 << 54, (1 << 54) + 4, 1 << 61, 1 << 62];
 
-/// Every value of a case is a whole number of units.
+/// The query point of a reverse skyline. Every value in its case is a whole multiple of `unit`.
 #[derive(Debug)]
 pub(super) struct QueryPoint {
     pub(super) values: Vec<f64>,
@@ -16,7 +17,7 @@ pub(super) struct QueryPoint {
 }
 
 impl QueryPoint {
-    /// It is one of the rows, or near one, so that many others lie on its axes.
+    /// Draws a query point at or near `row`, so that many other rows lie on the point's axes.
     pub(super) fn draw(row: &[f64], extremes: bool, random: &mut Pcg64Mcg) -> Self {
         let unit = *[1.0, 1.0, 5e-324, 2f64.powi(961)].choose(random).expect("not empty");
         let mut point =
