@@ -1,4 +1,5 @@
-//! Checks that all shards are read in one way, so that their values can be compared.
+//! Checks that all shards are parsed with the same conventions, such as a column's unit, so that
+//! their values can be compared.
 
 use std::collections::HashMap;
 
@@ -13,7 +14,7 @@ pub(crate) struct Convention {
     pub(crate) value: String,
 }
 
-/// The first word on each topic.
+/// The first convention that any shard stated for each topic. Later ones must match it.
 #[derive(Debug, Default)]
 pub(crate) struct Conventions(HashMap<String, Convention>);
 

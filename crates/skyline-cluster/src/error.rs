@@ -2,15 +2,15 @@
 
 use crate::{Error, ShardRowId};
 
-/// Whatever went wrong in your code: in a [`Shard`](crate::Shard), or in showing changes.
+/// An error from your own code: from a [`Shard`](crate::Shard), or from the callback for changes.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Why a cluster was refused, or its run failed. No complete answer exists then.
+/// Why a cluster could not be created, or why its run failed. A failed run has no complete answer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each field is explained by its variant")]
 pub enum ClusterError {
-    /// The engine does not take the query.
+    /// The engine does not support the query.
     #[error(transparent)]
     Query(#[from] Error),
     /// A count window was asked for.
@@ -37,7 +37,8 @@ pub enum ClusterError {
     #[error("row {row}: {cause}")]
     #[non_exhaustive]
     Row { row: ShardRowId, cause: Error },
-    /// The processes, or their shards, disagree on what they are doing.
+    /// The processes disagree on the query or the set-up, or their shards on how values are
+    /// written.
     #[error("{problem}")]
     #[non_exhaustive]
     Mismatch { problem: String },

@@ -1,8 +1,8 @@
 //! The skyline of a stream that comes in shards, on several threads or machines.
 //!
-//! A global skyline lies within the union of the local ones. So each shard keeps its own, and
-//! forwards only the rows that enter it. Timely dataflow routes those by group to merging engines,
-//! and tells them when every shard has passed a time.
+//! The global skyline is a subset of the union of the shards' local skylines. So each shard keeps
+//! its local skyline, and forwards only the rows that enter it. Timely dataflow routes those rows
+//! by group to merging engines, and tells the engines when every shard has passed a given time.
 //!
 //! ```
 //! use skyline_cluster::{Cluster, Relation, Shard, BoxError, ShardRow, Window};
@@ -23,9 +23,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! There is no authentication, encryption or recovery: use it on a trusted network, and after a
-//! failure run every process again. Timely cannot be stopped halfway, so a run that fails leaves
-//! its threads asleep until the process ends.
+//! There is no authentication, encryption or recovery: use a cluster on a trusted network, and
+//! after a failure run every process again. Timely cannot be stopped halfway, so a run that fails
+//! leaves its threads asleep until the process ends.
 
 mod conventions;
 mod error;
@@ -58,23 +58,24 @@ pub struct Cluster {
     timeout: Duration,
 }
 
-/// What a run that completed has found.
+/// The result of a completed run.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The skyline at the latest time of any shard, by id. Only process 0 has it.
+    /// The skyline at the latest time of any shard, sorted by id. It is empty except in process 0.
     pub members: Vec<Member>,
-    /// The rows that this process's shards gave.
+    /// The number of rows read from this process's shards.
     pub rows_read: u64,
-    /// Those of them that were forwarded to be merged.
+    /// How many of the rows read were forwarded to a merging engine.
     pub rows_exchanged: u64,
 }
 
 impl Cluster {
-    /// One process with one worker, which opens no socket.
+    /// Creates a cluster of one process with one worker, which opens no socket.
     ///
     /// # Errors
-    /// It is a count window or a reverse skyline, or the engine does not take it.
+    /// The window is a count window, the relation is a reverse skyline, or the engine does not
+    /// support the query.
     pub fn new(relation: impl Into<Relation>, window: Window) -> Result<Self, ClusterError> {
         let relation = relation.into();
         if matches!(window, Window::Count(_) | Window::CountPerGroup(_)) {
@@ -94,19 +95,21 @@ impl Cluster {
         })
     }
 
-    /// Sets the number of workers, from 1 to 1,024, which every process must share. They divide
-    /// the process's shards among them.
+    /// Sets the number of worker threads, from 1 to 1,024. It must be the same in every process.
+    /// The workers divide their process's shards among them.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: threads.clamp(1, 1024), ..self }
     }
 
-    /// Makes this the process at a position in a list of `host:port` addresses. It listens only on
-    /// its own. Shards are numbered from 0, through the processes in order.
+    /// Sets the `host:port` addresses of all the processes, and the position of this one among
+    /// them. A process listens only on its own address. Shards are numbered from 0, through the
+    /// processes in order.
     pub fn hosts(self, hosts: impl IntoIterator<Item: Into<String>>, process: usize) -> Self {
         Self { hosts: hosts.into_iter().map(Into::into).collect(), process, ..self }
     }
 
-    /// Sets anything else that the processes must agree on, such as the names of the columns.
+    /// Sets extra bytes that must be the same in every process, such as the names of the columns.
+    /// The processes compare them when they connect.
     pub fn agreement(self, agreement: impl Into<Vec<u8>>) -> Self {
         Self { agreement: agreement.into(), ..self }
     }
@@ -117,8 +120,9 @@ impl Cluster {
         Self { timeout: timeout.clamp(Duration::from_secs(1), Duration::from_secs(86_400)), ..self }
     }
 
-    /// Reads the shards to their ends, and gives the final skyline. Each row costs a step of its
-    /// shard's engine, and one that enters there also a message and a step of a merging engine.
+    /// Reads the shards to their ends, and returns the final skyline. Each row costs a step of its
+    /// shard's engine. A row that enters its shard's skyline also costs a message, and a step of a
+    /// merging engine.
     ///
     /// # Errors
     /// Any shard or process failed, the processes disagree, or this one is not among the hosts or
@@ -127,12 +131,13 @@ impl Cluster {
         run::run(self, boxed(shards), None)
     }
 
-    /// Also shows process 0 the changes, netted for each time, once every shard has passed it. They
-    /// come by time, then leaves before enters, then by id. Shards wait while `show` runs. It costs
-    /// what [`Self::front`] does, and a message for each change.
+    /// Like `front`, but in process 0 also calls `show` with the changes. The changes at each time
+    /// are netted, and shown once every shard has passed that time. They are ordered by time, then
+    /// leaves before enters, then by id. Shards wait while `show` runs. The cost is that of
+    /// [`Self::front`], plus a message for each change.
     ///
     /// # Errors
-    /// As [`Self::front`], or `show` failed. The changes shown before that are right.
+    /// As [`Self::front`], or `show` failed. The changes shown before a failure are correct.
     pub fn watch(
         &self,
         shards: impl IntoIterator<Item: Shard>,

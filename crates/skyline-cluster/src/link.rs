@@ -1,4 +1,5 @@
-//! Notices a peer that fails, dies or falls silent, and keeps that from timely, which would panic.
+//! Detects a peer that fails, dies or falls silent, and hides the failure from timely, which would
+//! panic.
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -15,7 +16,8 @@ use crate::{Cluster, ClusterError};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
-/// `None` is a heartbeat. Otherwise the sender is done, or has failed for this reason.
+/// A message on a control connection. `None` is a heartbeat. `Some` is the sender's final status:
+/// it has finished, or has failed for the given reason.
 type Word = Option<Result<(), String>>;
 
 pub(crate) fn sleep_for_good() -> ! {
@@ -24,7 +26,7 @@ pub(crate) fn sleep_for_good() -> ! {
     }
 }
 
-/// The control connections. Heartbeats go out for as long as it lives.
+/// The control connections to all peers. Heartbeats are sent until this value is dropped.
 pub(crate) struct Watch {
     controls: Arc<Mutex<Vec<TcpStream>>>,
     peers: usize,
@@ -78,7 +80,8 @@ impl Watch {
         self.peers
     }
 
-    /// Says this process's last word.
+    /// Sends this process's final status to every peer, and closes the control connections for
+    /// writing.
     pub(crate) fn say(&self, word: Result<(), String>) {
         broadcast(
             &self.controls,
@@ -90,7 +93,8 @@ impl Watch {
     }
 }
 
-/// Returns whether there is anyone to tell. A peer that cannot be told is noticed by listening.
+/// Sends `word` to every peer, and returns whether any send succeeded. A failed send is ignored,
+/// since the thread that listens to that peer will detect the failure.
 fn broadcast(controls: &Mutex<Vec<TcpStream>>, word: &Word) -> bool {
     controls.lock().is_ok_and(|controls| {
         controls.iter().filter(|control| send(control, word).is_ok()).count() > 0
@@ -113,7 +117,8 @@ fn listen(control: &TcpStream, timeout: Duration) -> Result<(), String> {
     }
 }
 
-/// Timely's connection to a peer. When it breaks, timely's thread sleeps instead of hearing of it.
+/// Timely's data connection to a peer. On an I/O error, timely's thread is parked for ever, because
+/// timely would panic if it saw the error.
 pub(crate) struct Link {
     stream: TcpStream,
     peer_done: Arc<OnceLock<()>>,
@@ -133,7 +138,8 @@ impl Read for Link {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = or_sleep(|| self.stream.read(buffer))?;
         if read == 0 {
-            // The end is in order only from a peer that has finished.
+            // End of stream is valid only from a peer that has finished, so block until the peer
+            // says that it has.
             self.peer_done.wait();
         }
         Ok(read)

@@ -1,4 +1,5 @@
-//! The skyline of the forwarded rows of some groups, netted for each time.
+//! Merges forwarded rows into the global skyline of one worker's groups, and nets the changes at
+//! each time.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -14,7 +15,8 @@ type Moment = (Tick, (usize, RowId));
 pub(crate) struct Merger {
     skyline: SkylineOf<Label>,
     waiting: BTreeMap<Moment, Offer>,
-    /// The latest time of any row. The end of the input expires nothing beyond it.
+    /// The latest time of any row in any shard. The clock never passes it, so the end of the input
+    /// does not expire the final skyline.
     reached: Option<Tick>,
     wants_changes: bool,
 }
@@ -32,7 +34,8 @@ impl Merger {
         }
     }
 
-    /// Works through all the times before `frontier`, or to the end if there is none.
+    /// Processes every time before `frontier`, and returns the net changes. `None` means that the
+    /// input has ended: all remaining times are processed, and the final members are returned too.
     pub(crate) fn settle(&mut self, frontier: Option<Tick>) -> Result<Vec<ToPrinter>, Error> {
         let mut net = BTreeMap::new();
         if let Some(last) =

@@ -1,5 +1,5 @@
-//! Connects the processes, within a time limit, and checks that they are doing the same thing.
-//! Timely's own start waits for ever and checks nothing.
+//! Connects the processes, within a time limit, and checks that they run the same query. Timely's
+//! own start-up waits for ever and checks nothing.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
@@ -16,10 +16,12 @@ const MAGIC: [u8; 8] = *b"skyline1";
 const LONGEST_MESSAGE: u32 = 1 << 16;
 const RETRY: Duration = Duration::from_millis(20);
 
-/// Something that connects and is no peer holds things up for no longer than this.
+/// The read timeout for an incoming connection's greeting, so that a silent client that is not a
+/// peer cannot stall the start-up.
 const GREETING_TIME: Duration = Duration::from_secs(2);
 
-/// Timely gets one connection. The other carries heartbeats and reasons for failure.
+/// The two connections to another process. Timely uses `data`, and `control` carries heartbeats and
+/// the final status.
 #[derive(Debug)]
 pub(crate) struct Peer {
     pub(crate) data: TcpStream,
@@ -31,7 +33,7 @@ struct Hello {
     magic: [u8; 8],
     process: usize,
     shards: usize,
-    /// What must be the same everywhere, each with its name.
+    /// The name and the CRC-32 of each setting that must be the same in every process.
     terms: Vec<(String, u32)>,
 }
 
@@ -48,7 +50,8 @@ pub(crate) fn receive<T: DeserializeOwned>(mut stream: &TcpStream) -> io::Result
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
-/// Returns the peers by process, with a gap for this one, and the number of its first shard.
+/// Connects to every other process. Returns the peers indexed by process, with `None` for this one,
+/// and the global number of this process's first shard.
 pub(crate) fn connect(
     cluster: &Cluster,
     shards: usize,
@@ -60,7 +63,8 @@ pub(crate) fn connect(
     } else if hosts.len() <= 1 {
         return Ok((Vec::new(), 0));
     }
-    // An empty checkpoint describes the query in full. It ends in a checksum of itself.
+    // An empty checkpoint describes the query in full. Its last four bytes are its own checksum,
+    // and are cut off below: with them, every checkpoint would have the same CRC.
     let query =
         Skyline::new(Naive::new(), cluster.relation.clone(), cluster.window)?.checkpoint(&[]);
     let terms: [(&str, &[u8]); 5] = [
@@ -83,7 +87,7 @@ pub(crate) fn connect(
         listener.map_err(|cause| ClusterError::Listen { address: address.clone(), cause })?;
     let mut streams: Vec<Vec<TcpStream>> = hosts.iter().map(|_| Vec::new()).collect();
     let mut shards_of = vec![0; hosts.len()];
-    // Each process calls those before it, and is called by those after.
+    // Each process connects to the lower-numbered processes, and accepts the higher-numbered ones.
     while let Some(missing) =
         (0..hosts.len()).find(|&other| other != *process && streams[other].len() < 2)
     {

@@ -1,6 +1,7 @@
-//! Reads one worker's shards, keeps their local skylines, and hands over what enters those.
+//! Reads one worker's shards, keeps their local skylines, and sends the worker the rows that enter
+//! those skylines.
 //!
-//! It has a thread of its own, so that the worker goes on merging while a shard blocks.
+//! The reader has a thread of its own, so that the worker goes on merging while a shard blocks.
 
 use std::cell::Cell;
 use std::sync::mpsc::SyncSender;
@@ -13,29 +14,31 @@ use crate::conventions::Convention;
 use crate::rows::{Label, Offer};
 use crate::{Cluster, ClusterError, Shard, ShardRowId};
 
-/// Timely's cost is mostly for each epoch, and hardly for each row.
+/// The most rows in an epoch. Epochs are large because timely's overhead is mostly per epoch, and
+/// hardly per row.
 const EPOCH: usize = 8192;
 
 #[derive(Debug, Default)]
 pub(crate) struct Epoch {
     pub(crate) offers: Vec<Offer>,
     pub(crate) conventions: Vec<Convention>,
-    /// The time of the latest row of any of the shards.
+    /// The time of the latest row or clock tick read in this epoch, if there was one.
     pub(crate) reached: Option<Tick>,
-    /// No later offer is earlier than this. `None` once all the shards have ended.
+    /// No offer in a later epoch has a time before this. `None` once all of the worker's shards
+    /// have ended.
     pub(crate) frontier: Option<Tick>,
     pub(crate) rows: u64,
 }
 
-/// What it takes to forward a row, should it ever enter.
+/// What is kept of each row so that it can be forwarded, should it ever enter the local skyline.
 #[derive(Debug)]
 struct Local {
-    /// Its values, its group and its payload, in one allocation.
+    /// The row's values, group key and payload, in one allocation.
     bytes: Vec<u8>,
     group_length: usize,
     arrived: Tick,
     expiry: Tick,
-    /// A row can enter twice, if the row that evicts it expires first.
+    /// Prevents a second offer: a row can enter twice, if the row that evicts it expires first.
     forwarded: Cell<bool>,
 }
 
@@ -81,8 +84,9 @@ pub(crate) fn read(
         if source.read_epoch(cluster, others, &mut epoch, outbox)? {
             sources.push(source);
         } else {
-            // Its rows go on expiring while other shards run. How long those will is not known
-            // yet, so every promotion is sent now, and the mergers take those that they get to.
+            // This shard has ended, but its rows go on expiring while other shards run. How long
+            // they will run is not known yet, so every future promotion is sent now, and the
+            // mergers apply only those whose time the stream reaches.
             forward(source.number, width, source.skyline.advance(NEVER)?, &mut epoch.offers);
         }
         outbox.send(Epoch { frontier: sources.iter().map(now).min(), ..epoch });
@@ -92,7 +96,8 @@ pub(crate) fn read(
 }
 
 impl Source {
-    /// Returns whether there may be more.
+    /// Reads up to `EPOCH` rows into `epoch`, and returns `false` if the shard has ended. `others`
+    /// is the earliest clock among the worker's other shards.
     fn read_epoch(
         &mut self,
         cluster: &Cluster,
@@ -152,7 +157,8 @@ impl Source {
                 self.skyline.push(row.until.map_or(plain, |until| plain.until(until)), local);
             forward(shard, values.len(), changes.map_err(refused)?, &mut epoch.offers);
             (epoch.reached, epoch.rows) = (Some(row.time), epoch.rows + 1);
-            // A live shard that is ahead must not keep the worker from one that is behind.
+            // This shard may block again, so give the worker's other shards a turn: one of them may
+            // be further behind.
             if flushed && others.is_some() {
                 break;
             }

@@ -9,8 +9,8 @@ use crate::BoxError;
 
 /// One part of a stream, in time order.
 pub trait Shard: Send + 'static {
-    /// The next row, or `None` at the end. If it may block for long, it should call
-    /// `before_waiting` first, so that the rows so far are not held up.
+    /// Returns the next row, or `None` at the end. An implementation that may block for long should
+    /// call `before_waiting` first, so that the rows read so far are not held up.
     ///
     /// # Errors
     /// Any error ends the run, in every process.
@@ -33,7 +33,7 @@ impl Shard for Box<dyn Shard> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ShardRow<'a> {
-    /// `None` if it only moves the clock.
+    /// `None` for a tick that only moves the shard's clock.
     pub(crate) values: Option<&'a [f64]>,
     pub(crate) time: Tick,
     pub(crate) until: Option<Tick>,
@@ -43,12 +43,14 @@ pub struct ShardRow<'a> {
 }
 
 impl<'a> ShardRow<'a> {
-    /// Every row has a time. If only the final skyline matters, its number in the shard will do.
+    /// Creates a row, which always needs a time. If only the final skyline matters, the row's
+    /// number in its shard will do.
     pub fn new(values: &'a [f64], time: Tick) -> Self {
         Self { values: Some(values), ..Self::clock(time) }
     }
 
-    /// No row at all: it only moves the shard's clock, as a row that a filter leaves out does.
+    /// Creates a tick that moves the shard's clock and adds no row, such as for a row that a filter
+    /// has left out.
     pub fn clock(time: Tick) -> Self {
         Self { values: None, time, until: None, group: &[], payload: &[], conventions: &[] }
     }
@@ -63,13 +65,14 @@ impl<'a> ShardRow<'a> {
         Self { group: key.as_ref(), ..self }
     }
 
-    /// Sets bytes of your own, which come back with the row.
+    /// Attaches bytes of your own, which come back with the row's changes and in the final skyline.
     pub fn payload(self, payload: &'a [u8]) -> Self {
         Self { payload, ..self }
     }
 
-    /// States how the shard is read, in pairs such as `("the unit of price", "$")`. The run fails if
-    /// any shard says otherwise. Each pair is a message, so state it only once.
+    /// States how the shard's values are written, in pairs of a topic and a value such as
+    /// `("the unit of price", "$")`. The run fails if any shard gives another value for a topic.
+    /// Each pair costs a message, so state it only once.
     #[doc(hidden)]
     pub fn conventions(self, conventions: &'a [(String, String)]) -> Self {
         Self { conventions, ..self }
@@ -80,9 +83,9 @@ impl<'a> ShardRow<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct ShardRowId {
-    /// Its shard, from 0.
+    /// The row's shard, counted from 0.
     pub shard: usize,
-    /// Its arrival number there, from 1.
+    /// The row's arrival number within its shard, counted from 1.
     pub number: RowId,
 }
 
@@ -100,12 +103,12 @@ pub struct Member {
 }
 
 impl Member {
-    /// Which row it is.
+    /// The row's identity.
     pub fn row(&self) -> ShardRowId {
         self.row
     }
 
-    /// The bytes that came with it.
+    /// The payload that was attached to the row.
     pub fn payload(&self) -> &[u8] {
         &self.payload
     }
@@ -120,7 +123,7 @@ pub struct ShardChange {
 }
 
 impl ShardChange {
-    /// The time at which it did.
+    /// The time at which the row entered or left.
     pub fn at(&self) -> Tick {
         self.at
     }
@@ -130,7 +133,8 @@ impl ShardChange {
         self.member.row
     }
 
-    /// Why it did. A row has arrived only if it enters at its own time.
+    /// Why the row entered or left. A row that enters at its own time has arrived, and one that
+    /// enters later has been promoted.
     pub fn reason(&self) -> Reason {
         self.reason
     }
@@ -140,13 +144,14 @@ impl ShardChange {
         self.reason.diff()
     }
 
-    /// The bytes that came with the row.
+    /// The payload that was attached to the row.
     pub fn payload(&self) -> &[u8] {
         &self.member.payload
     }
 }
 
-/// A forwarded row, less what only the merging engine needs.
+/// The part of a forwarded row that is needed for output. Its values and group are in `Offer`,
+/// since only the merging engine needs them.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Label {
     pub(crate) id: (usize, RowId),
@@ -171,7 +176,7 @@ impl Label {
     }
 }
 
-/// A row that has entered its shard's skyline, at `at`.
+/// A row that is forwarded to a merger, because it entered its shard's skyline at time `at`.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Offer {
     pub(crate) at: Tick,
@@ -183,7 +188,7 @@ pub(crate) struct Offer {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) enum ToMerger {
     Offer(Offer),
-    /// Some shard has a row at this time, so the stream lasts at least so long.
+    /// Some shard has reached this time, so the merged stream lasts at least until then.
     Reached(Tick),
 }
 

@@ -1,4 +1,5 @@
-//! Starts the threads of one process, and hears from them until all is done or anything fails.
+//! Starts the threads of one process, and handles their messages until all have finished or
+//! anything fails.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,7 +20,8 @@ use crate::{
     BoxError, Cluster, ClusterError, Member, Outcome, Shard, ShardChange, network, worker,
 };
 
-/// Once every process has said that it is done, closing the connections is only a courtesy.
+/// How long to wait for the connections to close. Every process has reported success by then, so a
+/// slow close is not worth waiting for.
 const FAREWELL: Duration = Duration::from_secs(2);
 
 pub(crate) enum News {
@@ -87,7 +89,7 @@ pub(crate) fn run(
     };
     if let Err(error) = hear() {
         watch.say(Err(error.to_string()));
-        // Dropping them would wait for threads that will never end.
+        // Dropping these guards would join threads that will never end.
         std::mem::forget((threads, connections));
         return Err(error);
     }
@@ -103,8 +105,9 @@ fn thread_failed(problem: impl Into<String>) -> ClusterError {
     ClusterError::Thread { problem: problem.into() }
 }
 
-/// If the work fails or panics, says so and sleeps for good. To return would close its inputs, and
-/// the others would take a part of the stream for the whole.
+/// Runs `work`. If it fails or panics, reports the error and parks the thread for ever. Returning
+/// would close the thread's inputs, and the other workers would mistake a truncated stream for a
+/// complete one.
 fn guarded<T>(news: &SyncSender<News>, work: impl FnOnce() -> Result<T, ClusterError>) -> T {
     let problem = match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(result)) => return result,

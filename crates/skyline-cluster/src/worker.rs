@@ -1,4 +1,5 @@
-//! One timely worker. Offers go by group to the mergers, and their changes to the first worker.
+//! One timely worker. Offers are routed by group to the mergers, and the mergers' changes to worker
+//! 0.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -21,7 +22,7 @@ use crate::{Cluster, ClusterError, Outcome};
 /// waits for a slow one, and does not fill the mergers' memory.
 const LEAD: usize = 8;
 
-/// Timely's times start at zero.
+/// Maps a signed tick to timely's unsigned timestamp, preserving order.
 fn stamp(tick: Tick) -> u64 {
     tick.abs_diff(Tick::MIN)
 }
@@ -35,7 +36,8 @@ enum FromReader {
 
 type Outbox<T> = InputHandle<u64, CapacityContainerBuilder<Vec<(u64, T)>>>;
 
-/// An exchange of messages, each addressed to a worker, that knows which times are complete.
+/// A dataflow that routes each message to the worker it is addressed to, and tracks which times are
+/// complete.
 struct Stage<T: timely::ExchangeData + Clone> {
     input: Option<Outbox<T>>,
     probe: ProbeHandle<u64>,
@@ -67,7 +69,7 @@ impl<T: timely::ExchangeData + Clone> Stage<T> {
         }
     }
 
-    /// Every message about an earlier time has been received. `None` when all have.
+    /// The time before which every message has been received, or `None` once all messages have.
     fn frontier(&self) -> Option<Tick> {
         self.probe.with_frontier(|frontier| {
             frontier.first().map(|&time| Tick::MIN.wrapping_add_unsigned(time))
@@ -141,7 +143,8 @@ pub(crate) fn work(
             let _ = news.send(News::Changes(complete));
         }
         if changes.frontier().is_none() {
-            // The others need this worker's last word on progress, too.
+            // Keep stepping until the dataflows have shut down, since the other workers need this
+            // one's final progress updates.
             while worker.has_dataflows() {
                 worker.step_or_park(None);
             }

@@ -1,4 +1,4 @@
-//! At every time, the sharded skyline is that of brute force on the merged stream.
+//! At every time, the sharded skyline equals the brute-force skyline of the merged stream.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -30,7 +30,7 @@ impl Shard for Rows {
         &mut self,
         before_waiting: &mut dyn FnMut(),
     ) -> Result<Option<ShardRow<'_>>, BoxError> {
-        // Many small epochs put their borders everywhere, in the middle of equal times too.
+        // Flushing often puts epoch boundaries everywhere, even between rows with equal times.
         if self.taken.is_multiple_of(7) {
             before_waiting();
         }
@@ -155,7 +155,8 @@ fn a_bad_row_is_named_with_its_cause() {
     ));
 }
 
-/// With a gate, it waits there and then fails. Without one, it never ends.
+/// A shard that never ends. Given a receiver, it blocks on it, and fails when the sender is
+/// dropped.
 struct Endless(Option<mpsc::Receiver<()>>);
 
 static READ: AtomicU64 = AtomicU64::new(0);
