@@ -1,4 +1,4 @@
-//! The best of the last four offers, for a traveller whose preferences are not a line.
+//! The best of the last four offers, for a traveller whose preferences are only a partial order.
 
 use stars::{Column::Order, Error, PartialOrder, SkylineOf, Stars, Window};
 

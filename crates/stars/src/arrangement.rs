@@ -1,8 +1,8 @@
 //! The arrangement of lines `y = a·x − b` over `x ≥ 0`, in exact integers.
 //!
-//! It is clipped to a frame that holds every crossing. The left wall stands a hair left of the
-//! axis, closer than any crossing at negative x. So lines that meet on the axis meet at an
-//! ordinary vertex, and every line starts at a wall vertex of its own.
+//! The arrangement is clipped to a frame that holds every crossing. The frame's left wall stands
+//! just left of the y-axis, closer than any crossing at negative x. So lines that meet on the axis
+//! meet at an ordinary vertex, and every line starts at a wall vertex of its own.
 
 mod dcel;
 #[cfg(test)]
@@ -18,13 +18,15 @@ use dcel::{Dcel, FRAME, HalfEdge, OUTSIDE, Point, VertexId};
 /// No coefficient of a line or query gets this large.
 const BEYOND: i32 = PartialOrder::MAX_VALUES as i32 + 2;
 
-/// Lines cross at ratios of numbers below `BEYOND`, so the walls at −1/`FAR` and `FAR` clear all.
+/// Places the frame's walls at x = −1/`FAR` and x = `FAR`. A crossing's x is a ratio of integers
+/// below `BEYOND`, so every crossing at x ≥ 0 lies between the walls, and no other does.
 const FAR: i32 = 1 << 15;
 
 const TOP: Line = Line { a: BEYOND, b: -1 };
 const BOTTOM: Line = Line { a: -1, b: BEYOND };
 
-/// The derived order is that along the left wall, from the top.
+/// The line `y = a·x − b`. The derived order, by `b` and then `a`, is the order in which lines meet
+/// the left wall, from the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Line {
     pub(crate) b: i32,
@@ -32,7 +34,8 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// The point at `x / w`. With coefficients up to `BEYOND`, its terms fit 31 bits.
+    /// The point on this line at `x / w`. With coefficients up to `BEYOND`, its homogeneous
+    /// coordinates fit in 31 bits.
     fn at(self, x: i32, w: i32) -> Point {
         Point { x, y: self.a * x - self.b * w, w }
     }
@@ -63,7 +66,7 @@ pub(crate) struct Arrangement {
     dcel: Dcel,
     /// Where each line, and the top of the frame, meets the left wall.
     starts: BTreeMap<Line, VertexId>,
-    /// By label.
+    /// The lines, indexed by the label that their edges carry.
     lines: Vec<Line>,
 }
 
@@ -78,14 +81,15 @@ impl Arrangement {
         Self { dcel: Dcel::frame(corners), starts: BTreeMap::from([(TOP, 0)]), lines: Vec::new() }
     }
 
-    /// A new line splits at most one edge of each other line and of each wall, and is cut in as
-    /// many pieces as there are lines, plus one.
+    /// An upper bound on the number of edges after one more insertion. A new line splits at most
+    /// one edge of each other line and of each wall, and is itself cut into at most one piece more
+    /// than there are other lines.
     pub(crate) fn most_edges_after_insert(&self) -> usize {
         self.dcel.edge_count() + 2 * self.starts.len() + 1
     }
 
-    /// The piece of the left wall, pointing down, at which a line comes in. For a line that is
-    /// there already, it is the piece just below.
+    /// The downward half-edge of the left wall through which `line` enters the frame. For a line
+    /// that is already in the arrangement, this is the half-edge just below it.
     fn entrance(&self, line: Line) -> HalfEdge {
         let (_, &above) =
             self.starts.range(..=line).next_back().expect("the top is above every line");
@@ -94,8 +98,9 @@ impl Arrangement {
         self.dcel.leaving(above).find(is_wall).expect("the wall goes on down")
     }
 
-    /// Follows a face counter-clockwise from an edge that ends below the line, to the first that
-    /// does not. Faces are convex, so the line leaves through that edge or its end.
+    /// Follows a face counter-clockwise from an edge that ends below `line`, and returns the first
+    /// edge that does not. Faces are convex, so the line leaves the face through that edge or its
+    /// end.
     #[inline]
     fn exit(&self, mut edge: HalfEdge, line: Line) -> HalfEdge {
         loop {
@@ -114,7 +119,7 @@ impl Arrangement {
     /// The labels of the lines that `line` crosses, from left to right, by walking its zone.
     ///
     /// The walk passes just below any vertex on the line. So it crosses concurrent lines one by
-    /// one, and runs beside an identical line as beside any parallel.
+    /// one, and treats an identical line like any parallel one: it never crosses it.
     pub(crate) fn lines_met(&self, line: Line) -> impl Iterator<Item = u32> {
         let mut edge = self.entrance(line);
         std::iter::from_fn(move || {

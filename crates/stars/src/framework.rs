@@ -1,4 +1,5 @@
-//! The maintenance framework.
+//! The maintenance framework of STARS: what an arrival and an expiry do to the skyline, and to the
+//! skybuffer, which holds the live tuples that no younger tuple dominates.
 
 use std::collections::BTreeMap;
 
@@ -15,13 +16,13 @@ use crate::{Mapping, Stars};
 pub(crate) struct Framework {
     settings: Stars,
     tuples: Tuples,
-    /// The skybuffer, as a queue from which dominated tuples can also leave early.
+    /// The skybuffer in arrival order. It is a map, so that dominated tuples can leave early.
     queue: BTreeMap<RowId, Slot>,
-    /// The skybuffer again, for retrieval.
+    /// The skybuffer indexed by value, to retrieve the tuples that a given tuple dominates.
     grid: SkyGrid,
     /// The part of the skybuffer that is the skyline.
     members: Members,
-    /// The first arrivals, while the mapping is still to be chosen.
+    /// The first arrivals, from which `Mapping::Auto` chooses. `None` if no choice is pending.
     sample: Option<Tuples>,
     work: Work,
 }
@@ -33,7 +34,8 @@ struct Work {
     skyline_retrieval: Operation,
     skybuffer_retrieval: Operation,
     entries: u64,
-    /// Over the queries of mending: the members that were tested, and those that there were.
+    /// Totals over the dominance queries of mending: the members that were tested, and the members
+    /// that a scan of the whole skyline would have tested.
     mending_tests: u64,
     mending_members: u64,
 }
@@ -95,8 +97,8 @@ impl Framework {
     }
 
     fn expire(&mut self, now: Tick, journal: &mut Journal) {
-        // Only older tuples dominate one in the skybuffer. So the oldest is on the skyline, unless
-        // its dominator expires at this same moment.
+        // A tuple in the skybuffer can be dominated only by older tuples. So the oldest is on the
+        // skyline, unless its dominator expires at this same moment.
         let mut lost = Vec::new();
         while let Some(&oldest) = self.queue.values().next().filter(|_| self.next_event() <= now) {
             if self.members.contains(oldest) {
@@ -109,7 +111,8 @@ impl Framework {
         self.work.mending.add(time);
     }
 
-    /// Oldest first, so that each candidate's dominators are dealt with before it.
+    /// Promotes the tuples that only the expired members with keys `lost` dominated. Candidates are
+    /// tested oldest first, so that each one's dominators have been promoted before it is tested.
     fn mend(&mut self, lost: &[Vec<f64>], journal: &mut Journal) {
         let mut candidates = BTreeMap::new();
         for key in lost {

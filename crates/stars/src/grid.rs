@@ -1,5 +1,5 @@
-//! The SkyGrid: a grid over groups of values, whose focused search visits only the cells that a
-//! tuple's own can dominate.
+//! The SkyGrid: a grid over groups of values. Its focused search visits only the cells in which a
+//! given tuple could dominate something.
 
 use std::ops::Range;
 
@@ -15,11 +15,12 @@ pub(crate) struct SkyGrid {
 #[derive(Debug)]
 struct Axis {
     attribute: Attribute,
-    /// Runs of ranks.
+    /// The groups of values along this axis, each a range of consecutive ranks.
     groups: Vec<Range<usize>>,
     /// How far apart neighbouring cells lie in the flat array.
     stride: usize,
-    /// For each group, those with a value that one of its own is at least as good as.
+    /// For each group `g`, the groups that `g` reaches: those in which some value is equal to, or
+    /// worse than, some value of `g`.
     reaches: Vec<Vec<usize>>,
 }
 
@@ -55,7 +56,8 @@ impl Axis {
 }
 
 impl SkyGrid {
-    /// Attributes take turns to get one more group, for as long as the cells fit the budget.
+    /// An empty grid. The attributes take turns to gain one more group, up to `granularity` each,
+    /// for as long as the number of cells stays within `budget`.
     pub(crate) fn new(attributes: &[Attribute], granularity: usize, budget: usize) -> Self {
         let (mut counts, mut cells) = (vec![1; attributes.len()], 1);
         for _ in 1..granularity {

@@ -2,8 +2,8 @@
 //! skylines for streaming data", 2008), with the auxiliary query and the minmax mapping of the
 //! follow-up report on it.
 //!
-//! It takes count windows, time windows and no window. At least one column must hold categories.
-//! Columns of numbers may stand beside them, but only categories are indexed.
+//! STARS supports count windows, time windows and no window. At least one column must hold
+//! categories. Columns of numbers may stand beside them, but only categories are indexed.
 //!
 //! ```
 //! use stars::{Column::Order, PartialOrder, SkylineOf, Stars, Window};
@@ -19,7 +19,7 @@
 //!
 //! # Departures from the report
 //!
-//! Streams are listed oldest first, and N is the window. Each case is a test.
+//! Streams are listed oldest first, and N is the window's length. Each case is a test.
 //!
 //! | As printed | Fails on | Here |
 //! |---|---|---|
@@ -29,8 +29,9 @@
 //! | One line stands for its class | N=3: (0,1), (1,0), (0,2), with minmax | every tuple of the class is tested |
 //! | A cell can dominate another if its groups are better | N=2: (0,0), (0,1) | better or equal |
 //!
-//! The report leaves the grouping of values open. Here each domain's level order is cut into
-//! runs, which are shorter near the top. Both structures also have a budget, which it lacks.
+//! The report does not say how the grid groups a column's values. Here the values, in level order,
+//! are cut into runs that are shorter near the top. The grid and the arrangement also each have a
+//! memory budget, which the report lacks.
 
 mod arrangement;
 mod framework;
@@ -47,10 +48,11 @@ use algorithm::{Algorithm, State, Support, Task};
 
 /// The STARS algorithm and its settings.
 ///
-/// It holds the rows that no younger row dominates, in a grid, and the skyline as an arrangement
-/// of lines. With `s` distinct lines, the arrangement takes O(s²) memory and O(s) time to walk or
-/// update. Every member on a line that is met is tested, so many equal members slow each arrival.
-/// A member's expiry costs one query for each row that it dominated.
+/// STARS keeps the skybuffer, which is the rows that no younger row dominates, in a grid. It keeps
+/// the skyline as an arrangement of lines. With `s` distinct lines, the arrangement takes O(s²)
+/// memory, and O(s) time to walk or update. A query tests every member on each line that it
+/// crosses, so many equal members slow each arrival. A member's expiry costs one query for each row
+/// that it dominated.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Stars {
@@ -78,23 +80,25 @@ impl Stars {
         Self { mapping, ..self }
     }
 
-    /// Sets how many groups each domain's values are cut into for the grid. The default is 10,
-    /// and it is taken to be from 1 to 256.
+    /// Sets how many groups of values the grid has along each column of categories. The default is
+    /// 10, and the number is clamped to between 1 and 256.
     pub fn granularity(self, groups: usize) -> Self {
         Self { granularity: groups.clamp(1, 256), ..self }
     }
 
-    /// Sets the most cells in the grid, at 24 bytes each. Columns get fewer groups until it fits.
-    /// The default is 65,536 and the most is 2^24. A group of rows gets at most 64.
+    /// Sets the maximum number of cells in the grid, at 24 bytes each. Columns get fewer groups of
+    /// values until the grid fits. The default is 65,536 and the limit is 2^24. In a grouped query,
+    /// each group of rows gets at most 64 cells.
     pub fn cell_budget(self, cells: usize) -> Self {
         Self { cell_budget: cells.clamp(1, 1 << 24), ..self }
     }
 
-    /// Sets the most edges in the arrangement, at about 50 bytes each. A member whose line might
-    /// not fit is kept in a list that every query scans, so answers stay exact; the counter
-    /// `over_budget` counts those. With 0, the skyline is always scanned.
+    /// Sets the maximum number of edges in the arrangement, at about 50 bytes each. A member whose
+    /// line might not fit is kept in a list that every query scans, so answers stay exact; the
+    /// counter `over_budget` counts such members. With 0, the skyline is always scanned.
     ///
-    /// The default is 8 million and the most is 2^30. A group of rows gets at most 16,384.
+    /// The default is 8 million and the limit is 2^30. In a grouped query, each group of rows gets
+    /// at most 16,384 edges.
     pub fn edge_budget(self, edges: usize) -> Self {
         Self { edge_budget: edges.min(1 << 30), ..self }
     }
@@ -126,7 +130,8 @@ impl Algorithm for Stars {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        // There may be very many groups, so each one's memory must follow its rows.
+        // A query may have very many groups, so each gets small budgets, which keep its memory in
+        // proportion to its rows.
         let small = Self {
             cell_budget: self.cell_budget.min(64),
             edge_budget: self.edge_budget.min(1 << 14),

@@ -1,4 +1,4 @@
-//! How tuples become lines, and the choice of how from a sample.
+//! The mappings from tuples to lines, and the automatic choice of a mapping from a sample.
 
 use std::cmp::Reverse;
 
@@ -9,15 +9,15 @@ use crate::tuples::{Attribute, Tuples};
 /// [`Mapping::Auto`] chooses once it has seen this many rows.
 pub(crate) const SAMPLE: usize = 512;
 
-/// It tries the pairs among this many of the largest domains.
+/// `Mapping::Auto` tries pairs only among this many columns: those with the largest domains.
 const MOST_PAIRED: usize = 6;
 
 /// How a tuple becomes the line `y = A·x − B`. Any choice gives the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Mapping {
-    /// Minmax for the first 512 rows. Then whichever of minmax and the pairs needs the fewest
-    /// dominance tests on those rows.
+    /// Uses minmax for the first 512 rows. Then switches to whichever mapping, minmax or a pair of
+    /// columns, needs the fewest dominance tests on those rows.
     #[default]
     Auto,
     /// `A` and `B` are the ranks in two columns, counted from 0 among the columns of categories.
@@ -38,7 +38,9 @@ impl Mapping {
         Line { a: a as i32, b: b as i32 }
     }
 
-    /// Runs each candidate on the sample's own skyline. Like mending, it asks about beaten tuples.
+    /// Returns the mapping that needs the fewest dominance tests on `sample`. Each candidate
+    /// indexes the sample's skyline, and is queried with the sample's dominated tuples, since those
+    /// are what mending asks about.
     pub(crate) fn choose(sample: &Tuples, edge_budget: usize) -> Self {
         let beaten = |slot: &usize| {
             (0..SAMPLE).any(|other| sample.relation.excludes(sample.key(other), sample.key(*slot)))
@@ -83,7 +85,7 @@ mod tests {
     #[test]
     fn the_choice_follows_the_sample() {
         assert_eq!(choice(&[Dag::tree(510, 8, 0.3); 4], &[510; 4]), Mapping::MinMax);
-        // A constant column makes every least rank 0, which leaves minmax little to go on.
+        // A constant column makes every tuple's least rank 0, so minmax can prune little.
         let sparse = Dag::tree(510, 8, 0.1);
         assert!(matches!(choice(&[sparse; 3], &[510, 1, 510]), Mapping::Pair(..)));
     }

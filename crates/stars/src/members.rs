@@ -1,4 +1,5 @@
-//! The skyline: its tuples in classes of identical lines, and one line of each in the arrangement.
+//! The skyline's index. Members that map to the same line form a class, and each class has one line
+//! in the arrangement.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -12,11 +13,11 @@ pub(crate) struct Members {
     mapping: Mapping,
     edge_budget: usize,
     arrangement: Arrangement,
-    /// A class's number is its line's label in the arrangement.
+    /// Each line's index in `classes`, which is also the line's label in the arrangement.
     numbers: HashMap<Line, u32>,
     classes: Vec<(Line, Vec<Slot>)>,
     vacant_classes: Vec<u32>,
-    /// Members whose lines were over budget.
+    /// Members whose lines did not fit the edge budget. Every query scans them.
     unindexed: Vec<Slot>,
     /// Every member, for skyline retrieval, which has no index.
     all: Vec<Slot>,
@@ -27,7 +28,7 @@ pub(crate) struct Members {
 
 pub(crate) struct Answer {
     pub(crate) dominated: bool,
-    /// The members that were not pruned.
+    /// The number of members that were tested for dominance.
     pub(crate) tests: u64,
 }
 
@@ -118,8 +119,8 @@ impl Members {
             let met = self.arrangement.lines_met(line).inspect(|_| crossings.update(|it| it + 1));
             met.map(|number| &self.classes[number as usize])
         };
-        // The first query misses the lines of equal gradient. One that is a little steeper meets
-        // those on or above this one.
+        // The walk along `line` never meets lines of the same gradient. The auxiliary query walks a
+        // slightly steeper line, which meets those of them that lie on or above `line`.
         let auxiliary = Line { a: line.a + 1, ..line };
         let dominated = met_by(line).any(|(_, class)| any_dominates(class))
             || met_by(auxiliary).any(|(other, class)| other.a == line.a && any_dominates(class))
@@ -138,7 +139,8 @@ impl Members {
     }
 }
 
-/// Keeps the order, so that the oldest, which leave first, are found first.
+/// Removes `slot`, and returns whether it was there. The order is kept, so that the oldest tuples,
+/// which leave first, are found first.
 fn remove_from(slots: &mut Vec<Slot>, slot: Slot) -> bool {
     slots.iter().position(|&other| other == slot).map(|position| slots.remove(position)).is_some()
 }

@@ -1,4 +1,4 @@
-//! The rows of the skybuffer, and the categories among their columns.
+//! Storage for the skybuffer's tuples, and access to their columns of categories.
 
 use skyline_core::algorithm::{Entry, Meter};
 use skyline_core::{Column, PartialOrder, Relation, RowId, Tick};
@@ -14,12 +14,13 @@ pub(crate) struct Attribute {
 }
 
 impl Attribute {
-    /// The number of ranks. The last is that of the value which is worse than all.
+    /// The number of ranks: one for each value of the order, and a last one for infinity, which is
+    /// worse than every value.
     pub(crate) fn ranks(&self) -> usize {
         self.order.values().len() + 1
     }
 
-    /// The paper's r(v).
+    /// The rank of this attribute's value in `key`: the paper's r(v).
     #[inline]
     pub(crate) fn rank(&self, key: &[f64]) -> usize {
         (key[self.column] as usize).min(self.ranks() - 1)
@@ -30,7 +31,7 @@ impl Attribute {
 pub(crate) struct Tuples {
     pub(crate) relation: Relation,
     pub(crate) attributes: Vec<Attribute>,
-    /// Counts the searches among these tuples.
+    /// Counts the dominance tests and the visits of searches among these tuples.
     pub(crate) meter: Meter,
     keys: Vec<f64>,
     stamps: Vec<(RowId, Tick)>,
@@ -65,7 +66,7 @@ impl Tuples {
         slot
     }
 
-    /// The tuple can still be read until the next is added.
+    /// Frees a slot for reuse. Its tuple can still be read until the next tuple is added.
     pub(crate) fn free(&mut self, slot: Slot) {
         self.vacant.push(slot);
     }

@@ -99,7 +99,7 @@ fn a_pair_of_columns_that_are_not_there_is_refused() {
     assert!(error.to_string().contains("2 columns of categories (it needs 3)"), "{error}");
 }
 
-/// What the text says of the report's Figure 1.
+/// Checks what the report's text says about the order in its Figure 1.
 #[test]
 fn preference_is_transitive_and_incomparable_values_both_stay() {
     let order = PartialOrder::from_chains([&["a", "c", "d"][..], &["b"], &["e"]]).unwrap();

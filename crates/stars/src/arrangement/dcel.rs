@@ -59,7 +59,8 @@ pub(super) struct Dcel {
 }
 
 impl Dcel {
-    /// One face, whose corners are given counter-clockwise and become vertices 0 to 3.
+    /// A subdivision with one bounded face. Its corners are given counter-clockwise, and become
+    /// vertices 0 to 3.
     pub(super) fn frame(corners: [Point; 4]) -> Self {
         let mut dcel = Self { vertices: Arena::new(), edges: Arena::new(), faces: Arena::new() };
         let side = |number: u32| HalfEdge(2 * (number % 4));
@@ -157,7 +158,8 @@ impl Dcel {
         self.vertices.remove(vertex);
     }
 
-    /// Joins the origins of two half-edges of one face. The part with `from` becomes a new face.
+    /// Adds an edge between the origins of two half-edges of one face, which splits that face. The
+    /// part that `from` bounds becomes a new face.
     pub(super) fn connect(&mut self, from: HalfEdge, to: HalfEdge, label: u32) {
         let (start, end) = (*self.half(from), *self.half(to));
         let edge = self.add_edge([(start.origin, start.face), (end.origin, start.face)], label);
@@ -183,7 +185,7 @@ impl Dcel {
         self.edges.remove(edge.0 / 2);
     }
 
-    /// The halves, each given by origin and face, are still to be linked.
+    /// Adds an edge from the origin and the face of each half. The caller must link the halves.
     fn add_edge(&mut self, halves: [(VertexId, FaceId); 2], label: u32) -> HalfEdge {
         let half = |(origin, face)| Half { origin, face, next: HalfEdge(0), previous: HalfEdge(0) };
         HalfEdge(2 * self.edges.add(Edge { halves: halves.map(half), label }))
@@ -235,7 +237,7 @@ impl Dcel {
     }
 }
 
-/// Items with 32-bit ids, which keeps an edge at 36 bytes. Ids are reused.
+/// A slab with 32-bit ids, which keep an edge at 36 bytes. The ids of removed items are reused.
 #[derive(Debug)]
 struct Arena<T> {
     items: Vec<T>,

@@ -1,4 +1,4 @@
-//! The arrangement against what algebra says it must be.
+//! Checks the arrangement against crossings that are computed directly from the lines' equations.
 
 use std::collections::BTreeSet;
 
@@ -39,14 +39,15 @@ fn distinct_crossings(lines: &[Line]) -> usize {
         lines.iter().flat_map(|p| lines.iter().map(move |q| (p, q))).filter(|(p, q)| meet(**p, **q))
     {
         let point = p.crossing(q);
-        // A crossing is known by the lines through it.
+        // Identify a crossing by the set of lines through it, since its coordinates are not
+        // reduced.
         points.insert(lines.iter().filter(|line| line.side_of(point).is_eq()).collect::<Vec<_>>());
     }
     points.len()
 }
 
-/// Small coefficients make parallel, concurrent and on-axis lines common. The largest test the
-/// range of the arithmetic.
+/// Random lines. Small coefficients make parallel lines, concurrent lines and crossings on the axis
+/// common. The largest coefficients test the arithmetic for overflow.
 fn line() -> impl Strategy<Value = Line> {
     let coefficient = || prop_oneof![6 => 0..6, 1 => 19_998..=20_000, 1 => 0..=20_000];
     (coefficient(), coefficient()).prop_map(|(a, b)| Line { a, b })
