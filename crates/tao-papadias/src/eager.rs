@@ -1,4 +1,5 @@
-//! Eager: work out at arrival when each row will enter, and keep only those that will.
+//! Eager: work out at arrival when each row will enter the skyline, and keep only the rows that
+//! will.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +9,8 @@ use skyline_rtree::{AntiDominanceRegion, DominanceRegion, Point, Tree};
 
 /// The Eager algorithm, for up to `D` columns.
 ///
-/// It holds only the rows that no younger row dominates, which is the least possible. An arrival
-/// costs two region queries and an insert, and an expiry costs one removal.
+/// Eager holds only the rows that no younger row dominates, which is the fewest possible. An
+/// arrival costs two region queries and an insert, and an expiry costs one removal.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Eager<const D: usize>;
@@ -40,7 +41,8 @@ impl<const D: usize> Algorithm for Eager<D> {
     }
 }
 
-/// The paper's EL and EX marks.
+/// What is next due for a row: entering the skyline, or expiring. These are the paper's EL and EX
+/// marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Event {
     Enter,
@@ -50,7 +52,7 @@ enum Event {
 #[derive(Debug)]
 struct EagerState<const D: usize> {
     width: usize,
-    /// A point's `note` is its influence time: when its last dominator expires.
+    /// The retained rows. A point's `note` is its influence time: when its last dominator expires.
     database: Tree<D>,
     /// The event list, which has exactly one event for each row of the database.
     events: BTreeMap<(Tick, RowId), (Event, Point<D>)>,

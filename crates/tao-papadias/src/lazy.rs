@@ -1,4 +1,4 @@
-//! Lazy: put beaten rows aside, and look at them only when a member expires.
+//! Lazy: put dominated rows aside, and look at them only when a skyline member expires.
 
 mod exclusive;
 
@@ -12,9 +12,10 @@ use exclusive::Staircase;
 
 /// The Lazy algorithm, for up to `D` columns.
 ///
-/// It holds nearly the whole window, and expired rows until a member next expires. An arrival
-/// costs a query of the skyline and an insert. A member's expiry costs a constrained skyline
-/// search of the rest, which is cheap in 2-D and dear above.
+/// Lazy holds nearly the whole window, and keeps expired rows until a member next expires. An
+/// arrival costs a query of the skyline and an insert. A member's expiry costs a *mend*: a
+/// constrained skyline search of the rows put aside, which is cheap in 2-D and expensive in more
+/// dimensions.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Lazy<const D: usize> {
@@ -22,7 +23,8 @@ pub struct Lazy<const D: usize> {
 }
 
 impl<const D: usize> Lazy<D> {
-    /// A mend passes over every node whose best corner the remaining skyline dominates.
+    /// Lazy with our pruning: a mend skips every R-tree node whose best corner is dominated by the
+    /// remaining skyline.
     pub fn new() -> Self {
         Self::default()
     }
@@ -63,14 +65,15 @@ impl<const D: usize> Algorithm for Lazy<D> {
 struct LazyState<const D: usize> {
     width: usize,
     is_as_published: bool,
-    /// DBsky.
+    /// The skyline: the paper's DBsky.
     sky: Tree<D>,
     sky_by_age: BTreeMap<RowId, Point<D>>,
-    /// Only in 2-D does the exclusive dominance region have a shape that can be queried.
+    /// Finds an expired member's exclusive dominance region. `None` above 2-D, where that region is
+    /// not a box and so cannot be queried.
     staircase: Option<Staircase>,
-    /// DBrest.
+    /// The dominated rows that have been put aside: the paper's DBrest.
     rest: Tree<D>,
-    /// Rows that have since been promoted stay listed until they expire.
+    /// The rows put in `rest`, in arrival order. Promoted rows stay listed here until they expire.
     rest_by_age: VecDeque<Point<D>>,
     mends: u64,
 }

@@ -2,7 +2,7 @@
 //! Papadias (2006), as Tzanakas, Tiakas and Manolopoulos describe them in "Skyline algorithms on
 //! streams of multidimensional data" (2016).
 //!
-//! Both take count windows, time windows and no window. `D` is the R-tree's dimension: at least
+//! Both support count windows, time windows and no window. `D` is the R-tree's dimension: at least
 //! 2, and at least the number of columns.
 //!
 //! ```
@@ -17,7 +17,7 @@
 //!
 //! # Departures from the paper
 //!
-//! Streams are listed oldest first, and N is the window. Each case is a test.
+//! Streams are listed oldest first, and N is the window's length. Each case is a test.
 //!
 //! | As printed | Fails on | Here |
 //! |---|---|---|
@@ -28,8 +28,8 @@
 //! | Above 2-D, Lazy promotes the skyline of the dominance region | N=3: 0, 0, 1 | only what the remaining skyline does not dominate |
 //! | The edges of the 2-D exclusive dominance region are left open | N=3: (0,1), (1,0), (1,1) | it is closed below, open above, and empty while a copy remains |
 //!
-//! Both delete what an arrival dominates, which is wrong if that may outlive the arrival. So they
-//! refuse per-row expiry.
+//! Both algorithms delete rows that an arrival dominates, which is wrong if such a row may outlive
+//! the arrival. So they refuse per-row expiry.
 
 mod eager;
 mod lazy;

@@ -1,4 +1,5 @@
-//! The exclusive dominance region (EDR) in two dimensions: what one member dominates, and no other.
+//! The exclusive dominance region (EDR) in two dimensions: the area that one skyline member
+//! dominates and no other member does.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +11,7 @@ pub(super) struct Staircase {
     columns: [BTreeMap<i64, usize>; 2],
 }
 
-/// An integer in the same order as the value, and the same for both zeros.
+/// Maps a value to an integer, preserving order. Both zeros map to 0.
 fn ordinal(value: f64) -> i64 {
     let size = value.abs().to_bits() as i64;
     if value < 0.0 { -size } else { size }
@@ -32,11 +33,12 @@ impl Staircase {
         }
     }
 
-    /// The region of a member that has just been removed, or `None` while a copy of it remains.
+    /// The exclusive region of a member that has just been removed. `None` if a duplicate of it is
+    /// still on the skyline, since the region is then empty.
     pub(super) fn exclusive_region(&self, key: &[f64]) -> Option<ExclusiveRegion> {
         let from = [0, 1].map(|column| ordinal(key[column]));
         let next = |column: usize| self.columns[column].range(from[column]..).next();
-        // The ordinal of infinity is below the largest integer, so that stands for no limit.
+        // `i64::MAX` is above even the ordinal of infinity, so it stands for no limit.
         let below = [0, 1].map(|column| next(column).map_or(i64::MAX, |(&value, _)| value));
         (below != from).then_some(ExclusiveRegion { from, below })
     }
@@ -62,7 +64,8 @@ impl<const D: usize> Region<D> for ExclusiveRegion {
 mod tests {
     use super::*;
 
-    /// BBS also checks the remaining skyline, so a region that is too large would go unnoticed.
+    /// Lazy's search also checks the remaining skyline, so the conformance suite would not notice a
+    /// region that is too large.
     #[test]
     fn the_region_is_exactly_what_no_other_member_dominates() {
         let mut staircase = Staircase::default();
