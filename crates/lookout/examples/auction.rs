@@ -7,7 +7,8 @@ use lookout::{
 
 fn main() -> Result<(), Error> {
     let mut best = SkylineOf::new(LookOut::<2>::new(), [Max, Min], Window::PerRow)?;
-    // The bid, when it is made, when it lapses, its price and its days to pay.
+    // Each bid's name, when it is made, when it lapses, its price, and the days allowed for
+    // payment.
     let bids = [("A", 0, 60, 100.0, 30.0), ("B", 5, 15, 120.0, 10.0), ("C", 40, 90, 90.0, 5.0)];
     for (bid, made, lapses, price, days) in bids {
         for (change, bid) in best.push(Row::new(&[price, days]).at(made).until(lapses), bid)? {

@@ -2,8 +2,8 @@
 //! as Tzanakas, Tiakas and Manolopoulos describe it in "Skyline algorithms on streams of
 //! multidimensional data" (2016).
 //!
-//! It takes every window, including rows that each bring their own expiry, and rows that are
-//! replaced or removed by key.
+//! LookOut supports every window, including rows that each bring their own expiry, and rows that
+//! are replaced or removed by key.
 //!
 //! ```
 //! use lookout::{Column::Min, LookOut, Row, SkylineOf, Window};
@@ -18,7 +18,7 @@
 //!
 //! # Departures from the paper
 //!
-//! Streams are listed oldest first, and N is the window. Each case is a test.
+//! Streams are listed oldest first, and N is the window's length. Each case is a test.
 //!
 //! | As printed | Fails on | Here |
 //! |---|---|---|
@@ -27,7 +27,8 @@
 //! | An arrival's victims are not mentioned | N=2: 1, 0 | they leave the skyline, and stay in the tree |
 //! | Nodes are taken by their distance from the origin | (1e16,1), (1e16,0) | by their sum, then column by column |
 //!
-//! The original prefers a quadtree. This is on an R*-tree, as in the 2016 comparison.
+//! The original paper prefers a quadtree. This implementation uses an R*-tree, as the 2016
+//! comparison does.
 
 mod removal;
 mod search;
@@ -46,8 +47,9 @@ use trees::Trees;
 
 /// The LookOut algorithm, for up to `D` columns. `D` is at least 2.
 ///
-/// It holds every live row. An arrival costs an insert and one search of them. A member's expiry
-/// costs a skyline search of all that it dominated, and one more search for each row found.
+/// LookOut holds every live row. An arrival costs an insert and one search of the live rows. A
+/// member's expiry costs a skyline search of the rows that it dominated, and one more search for
+/// each row found.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LookOut<const D: usize>;
@@ -102,7 +104,8 @@ impl<const D: usize> State for LookOutState<D> {
     }
 
     fn advance(&mut self, now: Tick, journal: &mut Journal) {
-        // All go before any is mended, or a row that expires now could hold another back.
+        // Remove every expired row before mending. Otherwise a row that expires now could still
+        // block another row's promotion.
         let mut lost = Vec::new();
         while self.next_event() <= now
             && let Some(Soonest(point)) = self.expiries.pop()

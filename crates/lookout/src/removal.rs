@@ -1,5 +1,5 @@
-//! LookOut for rows that are removed at will. It keeps every live row anyway, so a removal is just
-//! an expiry that nobody announced.
+//! LookOut for rows that are removed by key. LookOut keeps every live row anyway, so a removal is
+//! handled just like an expiry.
 
 use skyline_core::algorithm::{Entry, Removable};
 use skyline_core::{NEVER, RowId};
@@ -8,7 +8,7 @@ use slab::Slab;
 
 use crate::trees::Trees;
 
-/// A point's id is its row's label.
+/// LookOut's state for a `SkylineMap`. Each point's `id` holds the label of its row.
 #[derive(Debug)]
 pub(crate) struct LabelledRows<const D: usize> {
     width: usize,

@@ -5,8 +5,8 @@ use skyline_rtree::{AntiDominanceRegion, BestFirst, DominanceRegion, Point, Tree
 
 /// The paper's isSkyline: whether no row of the tree dominates `key`.
 ///
-/// A node is passed over unless its lower corner dominates the key. If its upper corner does, so
-/// does every row in it, and the search ends.
+/// A node is skipped unless its lower corner dominates `key`. If its upper corner dominates `key`,
+/// so does every row in the node, and the search ends.
 pub(crate) fn is_skyline<const D: usize>(tree: &Tree<D>, key: &[f64; D]) -> bool {
     let mut traversal = BestFirst::new(tree, AntiDominanceRegion(key));
     let (mut beaten, mut tests) = (false, 0);
@@ -31,7 +31,8 @@ pub(crate) fn mini<const D: usize>(tree: &Tree<D>, expired: &[f64; D]) -> Vec<Po
     let is_metered = tree.meter().is_on();
     let mut traversal = BestFirst::new(tree, DominanceRegion(expired));
     while let Some(visit) = traversal.next() {
-        // Only the part of a box that lies in the region matters, so its corner moves up to that.
+        // Only the part of a box inside the dominance region matters, so clip the box's lower
+        // corner to that region.
         let unbeaten = |lower: &[f64; D]| {
             let lower: [f64; D] = std::array::from_fn(|column| lower[column].max(expired[column]));
             let beats = |candidate: &Point<D>| dominates(&candidate.key, &lower);

@@ -1,4 +1,5 @@
-//! LookOut's two trees, and what an arrival and a departure do to them.
+//! LookOut's two R-trees, of all live rows and of the skyline, and how adding or removing a row
+//! updates them.
 
 use skyline_core::RowId;
 use skyline_rtree::{DominanceRegion, Point, Tree};
@@ -12,7 +13,7 @@ pub(crate) struct Trees<const D: usize> {
 }
 
 impl<const D: usize> Trees<D> {
-    /// Adds a row, and reports the members that it evicts. Returns whether it is a member.
+    /// Adds a row, and reports the members that it evicts. Returns whether the new row is a member.
     pub(crate) fn insert(&mut self, point: Point<D>, mut evict: impl FnMut(RowId)) -> bool {
         let is_member = is_skyline(&self.live, &point.key);
         if is_member {
@@ -26,13 +27,14 @@ impl<const D: usize> Trees<D> {
         is_member
     }
 
-    /// Takes a row out. Returns whether it was a member, and so leaves a gap to [mend](Self::mend).
+    /// Removes a row. Returns whether it was a member, in which case the caller must
+    /// [mend](Self::mend) the skyline.
     pub(crate) fn remove(&mut self, point: &Point<D>) -> bool {
         self.live.remove(point);
         self.skyline.remove(point)
     }
 
-    /// Promotes the rows that only a lost member beat.
+    /// Promotes the rows that only the removed member `lost` dominated.
     pub(crate) fn mend(&mut self, lost: &Point<D>, mut promote: impl FnMut(RowId)) {
         for candidate in mini(&self.live, &lost.key) {
             if is_skyline(&self.live, &candidate.key) && !self.skyline.contains(&candidate) {
