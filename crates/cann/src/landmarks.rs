@@ -1,10 +1,12 @@
-//! Aggregate distances, and the two ways to rule a position out without them.
+//! Aggregate distances, and the two pruning tests that rule a position out without computing its
+//! aggregate distance in full.
 
 use crate::{Aggregate, Key, Pruning};
 
 type Point = [f64; 2];
 
-/// The limit is widened by this part of the sizes at hand, so that rounding never prunes wrongly.
+/// The pruning limit is widened by this fraction of itself and of the landmarks' coordinates, so
+/// that rounding never prunes an object that is within the threshold.
 const TOLERANCE: f64 = 1e-9;
 
 #[inline]
@@ -18,11 +20,12 @@ pub(crate) struct Landmarks {
     aggregate: Aggregate,
     pruning: Pruning,
     centroid: Point,
-    /// The corners of their bounding box.
+    /// The corners of the landmarks' bounding box.
     low: Point,
     high: Point,
-    /// For progressive pruning: each landmark, with how far beyond its share of the limit an
-    /// object can be from it, by the triangle inequality.
+    /// For progressive pruning: each landmark with its allowance, in the order of testing. By the
+    /// triangle inequality, an object within the limit is no further from the landmark than the
+    /// allowance plus the limit (for a sum, the limit divided by the number of landmarks).
     ordered: Vec<(Point, f64)>,
     limit: f64,
 }
@@ -44,7 +47,8 @@ impl Landmarks {
         };
         let mut ordered: Vec<(Point, f64)> =
             points.iter().filter(|_| pruning == Pruning::Progressive).map(allowance).collect();
-        // The tightest circles go first. For the maximum all are alike, and outlying ones cut most.
+        // Test the landmarks with the smallest allowance first. For `Max` every allowance is 0, and
+        // the landmarks furthest from the centroid prune most.
         ordered.sort_by(|a, b| {
             a.1.total_cmp(&b.1).then(distance(b.0, centroid).total_cmp(&distance(a.0, centroid)))
         });
@@ -70,7 +74,9 @@ impl Landmarks {
         self.limit = limit + TOLERANCE * (limit + size * self.points.len() as f64);
     }
 
-    /// Always in the landmarks' given order, so that a position has one key however it is pruned.
+    /// An object's sort key: its aggregate distance, then its id. Distances are always combined in
+    /// the landmarks' original order, so that rounding gives the same key under every kind of
+    /// pruning.
     pub(crate) fn key(&self, id: u64, position: Point) -> Key {
         let distances = self.points.iter().map(|&point| distance(point, position));
         let aggregate = match self.aggregate {

@@ -1,5 +1,5 @@
-//! Continuous aggregate nearest neighbours: the `k` moving objects with the least sum, greatest or
-//! least of their distances to some fixed landmarks in the plane.
+//! Continuous aggregate nearest neighbours: the `k` moving objects that are nearest to a set of
+//! fixed landmarks in the plane, by the sum, the maximum or the minimum of their distances.
 //!
 //! ```
 //! use cann::{Aggregate, Cann};
@@ -30,28 +30,30 @@ const LARGEST_COORDINATE: f64 = 1e150;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Aggregate {
-    /// Their sum.
+    /// The sum of the distances.
     Sum,
-    /// The greatest.
+    /// The greatest distance.
     Max,
-    /// The least.
+    /// The least distance.
     Min,
 }
 
-/// How an object is ruled out before all its distances are worked out. It changes only speed.
+/// How an object is ruled out before all its distances are worked out. The choice affects only
+/// speed, never the answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Pruning {
-    /// It is not.
+    /// No pruning: every distance is computed.
     None,
     /// In the manner of H-CANN: by one test against all the landmarks together.
     #[default]
     Holistic,
-    /// In the manner of P-CANN: landmark by landmark, the most telling first.
+    /// In the manner of P-CANN: landmark by landmark, starting with those most likely to prune.
     Progressive,
 }
 
-/// One object entering or leaving the answer. Those of one call come leaves first, each by id.
+/// One object entering or leaving the answer. A call lists the objects that leave before those that
+/// enter, each in order of id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Change {
     id: u64,
@@ -70,7 +72,7 @@ impl Change {
     }
 }
 
-/// Why something was refused. Nothing has changed then.
+/// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -89,22 +91,24 @@ pub enum Error {
     },
 }
 
-/// A distance's bits, which order as it does since it is not negative, and the object's id.
+/// An object's sort key: the bits of its aggregate distance, then its id. The bits of non-negative
+/// floats sort as the floats do.
 type Key = (u64, u64);
 
 const NO_LIMIT: Key = (f64::INFINITY.to_bits(), u64::MAX);
 
-/// The `k` nearest objects, kept up to date. Of equally near ones, the lower id comes first.
-/// Distances are worked out in `f64` from their squares, so those below about 1e-160 count as 0.
+/// The `k` nearest objects, kept up to date. Ties in distance go to the lower id. Distances are
+/// worked out in `f64` from their squares, so those below about 1e-160 count as 0.
 ///
-/// It holds every position, and ranks only those within a threshold. An update far away costs a
-/// hash lookup and the pruning test, and one nearby also O(k log k). When fewer than `k` are left
-/// within the threshold, a pass over all the objects sets a new one, with room for `k` more.
+/// A `Cann` holds every object's position, but ranks only the objects within a threshold distance.
+/// An update beyond the threshold costs a hash lookup and the pruning test, and one within it also
+/// costs O(k log k). When fewer than `k` objects are left within the threshold, a pass over all the
+/// objects sets a new threshold, with room for at least `k` spare objects.
 #[derive(Clone, Debug)]
 pub struct Cann {
     landmarks: Landmarks,
     k: usize,
-    /// Each object's position, and whether it is ranked.
+    /// Each object's position, and whether the object is in `ranked`.
     objects: HashMap<u64, ([f64; 2], bool)>,
     /// Exactly the objects whose key is at most `threshold`.
     ranked: BTreeSet<Key>,
@@ -123,10 +127,12 @@ fn check(position: [f64; 2]) -> Result<(), Error> {
 }
 
 impl Cann {
-    /// An exact query with no objects yet, and holistic pruning, which wins most often.
+    /// An exact query with no objects yet. It uses holistic pruning, which is most often the
+    /// fastest.
     ///
     /// # Errors
-    /// There are no landmarks, one is no position, or `k` is 0.
+    /// There are no landmarks, a landmark has a coordinate that is NaN, infinite or beyond 1e150,
+    /// or `k` is 0.
     pub fn new(landmarks: &[[f64; 2]], aggregate: Aggregate, k: usize) -> Result<Self, Error> {
         landmarks.iter().copied().try_for_each(check)?;
         match (landmarks.len(), k) {
@@ -154,7 +160,7 @@ impl Cann {
     /// Adds an object, or moves it. It costs one update.
     ///
     /// # Errors
-    /// It is no position.
+    /// A coordinate is NaN, infinite or beyond 1e150.
     #[inline]
     pub fn place(&mut self, id: u64, position: [f64; 2]) -> Result<&[Change], Error> {
         check(position)?;
@@ -176,15 +182,15 @@ impl Cann {
     }
 
     /// Starts the best-effort mode: the threshold stays at the present `k`th distance, and no
-    /// update passes over all the objects. The answer is then always the start of the true one,
-    /// but may have fewer than `k` objects. It costs O(k log k).
+    /// update passes over all the objects. The answer is then always a prefix of the exact answer,
+    /// but may have fewer than `k` objects. This call costs O(k log k).
     pub fn freeze(&mut self) {
         self.trim(self.k);
         self.frozen = true;
     }
 
-    /// Goes back to exact answers, and returns the objects that were missing. If any were, it
-    /// costs a pass over all the objects.
+    /// Goes back to exact answers, and returns a change for each object that was missing from the
+    /// answer. If any were missing, this call costs a pass over all the objects.
     pub fn thaw(&mut self) -> &[Change] {
         self.frozen = false;
         self.changes.clear();

@@ -1,4 +1,4 @@
-//! Every update against brute force, on a grid that is small enough for many ties.
+//! Checks every update against brute force, on a grid that is small enough for many ties.
 
 use std::collections::{BTreeMap, BTreeSet};
 
