@@ -1,4 +1,5 @@
-//! The sumdiff cost model.
+//! The cost model. It rests on the *sumdiff* of a sub-query: the mean absolute change per tick in
+//! its weighted sum.
 
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
@@ -13,10 +14,11 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Takes the values of all the items at each tick.
+    /// Builds a trace from the values of all the items at each tick.
     ///
     /// # Errors
-    /// There are fewer than two ticks, or one has the wrong width or a value that is not finite.
+    /// There are fewer than two ticks, or a tick has the wrong number of values, or a value or its
+    /// change is not finite.
     pub fn new(
         problem: &Problem,
         ticks: impl IntoIterator<Item: AsRef<[f64]>>,
@@ -33,7 +35,7 @@ impl Trace {
     }
 }
 
-/// Items that one aggregator adds up, in order.
+/// A candidate sub-query: an aggregator, and the items that it adds up, in ascending order.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Group {
     pub(crate) aggregator: usize,
@@ -48,7 +50,7 @@ pub(crate) struct Model<'a> {
     pub(crate) known: HashMap<Vec<usize>, f64>,
 }
 
-/// Expected messages and cost, each for one tick.
+/// The expected messages and the expected cost, both per tick.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Estimate {
     pub(crate) messages: f64,
@@ -56,8 +58,8 @@ pub(crate) struct Estimate {
 }
 
 impl Model<'_> {
-    /// The mean size of a change in these items' weighted sum. Taking it from the trace directly
-    /// counts their correlation in.
+    /// The mean absolute change per tick in the weighted sum of `items`. It is measured on the
+    /// trace of the sum itself, so it accounts for correlation between the items.
     pub(crate) fn sumdiff(&mut self, items: &[usize]) -> f64 {
         if let Some(&known) = self.known.get(items) {
             return known;
@@ -73,7 +75,9 @@ impl Model<'_> {
         *self.known.entry(items.to_vec()).or_insert(mean)
     }
 
-    /// Added in the order of the items, so that the tightest plan comes to the tightest bound.
+    /// The error that the aggregators' own precisions add to the sum under this plan. The terms are
+    /// added in item order, as in `Problem::tightest_bound`, so that the most precise plan rounds
+    /// to exactly that bound.
     pub(crate) fn floor(&self, groups: &[Group]) -> f64 {
         let mut floors = vec![0.0; self.problem.items.len()];
         for group in groups {
@@ -85,13 +89,15 @@ impl Model<'_> {
         floors.iter().sum()
     }
 
-    /// Divides what the floors leave of the bound. `None` if they exceed it.
+    /// Each group's push threshold: its share of the bound that is left after the aggregators' own
+    /// errors. `None` if those errors alone exceed the bound.
     pub(crate) fn thresholds(&mut self, groups: &[Group]) -> Option<Vec<f64>> {
         let floor = Some(self.floor(groups)).filter(|&floor| self.problem.allows(floor))?;
         let slack = (self.problem.bound - floor).max(0.0);
         let mut shares: Vec<f64> =
             groups.iter().map(|group| self.sumdiff(&group.items).powf(self.exponent)).collect();
-        // What stood still in the trace may move later, and with no share every move would be pushed.
+        // A sum that stood still in the trace may move later, and with a threshold of 0 every move
+        // would be pushed. So give it a tenth of the mean share.
         let least = shares.iter().sum::<f64>() / (10 * shares.len()) as f64;
         shares.iter_mut().filter(|share| **share == 0.0).for_each(|share| *share = least);
         let total: f64 = shares.iter().sum();
@@ -100,9 +106,9 @@ impl Model<'_> {
         Some(shares.iter().map(|share| slack * part(share)).collect())
     }
 
-    /// A random walk with steps of mean size r leaves a band of ±T once in 2T²/(πr²) ticks, and no
-    /// filter pushes more than once a tick. A push costs an addition for each of its items, and at
-    /// the client one for each sub-query.
+    /// Estimates a plan's messages and cost per tick. A random walk with steps of mean size r
+    /// leaves a band of ±T once in 2T²/(πr²) ticks, and no filter pushes more than once a tick. A
+    /// push costs one addition per item at the aggregator, and one per sub-query at the client.
     pub(crate) fn estimate(&mut self, groups: &[Group], thresholds: &[f64]) -> Estimate {
         let (mut messages, mut additions) = (0.0, 0.0);
         for (group, threshold) in groups.iter().zip(thresholds) {
@@ -118,7 +124,8 @@ impl Model<'_> {
         Estimate { messages, cost: messages + self.processing_weight * additions }
     }
 
-    /// Infinite if the bound cannot be kept.
+    /// The expected cost per tick of a plan with these groups, or infinity if it cannot keep the
+    /// bound.
     pub(crate) fn cost(&mut self, groups: &[Group]) -> f64 {
         self.thresholds(groups)
             .map_or(f64::INFINITY, |thresholds| self.estimate(groups, &thresholds).cost)

@@ -1,10 +1,10 @@
 //! A weighted sum over changing values, kept within a client's error bound with few messages.
 //!
-//! *Aggregators* each serve some items, to some precision. A [`Planner`] cuts the sum into
-//! sub-queries, one aggregator each, and divides the bound among them. A [`Filter`] at the
-//! aggregator pushes its partial sum only when that has moved too far, and the [`Client`] adds up
-//! the latest. Both are plain state machines, for any transport. A [`Replanner`] follows shifts in
-//! volatility, and a [`Simulation`] tries a plan on recorded values.
+//! *Aggregators* each serve some of the sum's items, to some precision. A [`Planner`] cuts the sum
+//! into sub-queries, each at one aggregator, and divides the bound among them. A [`Filter`] at the
+//! aggregator pushes its partial sum only when that sum has moved too far, and the [`Client`] adds
+//! up the latest partial sums. Both are plain state machines, for any transport. A [`Replanner`]
+//! follows shifts in volatility, and a [`Simulation`] tries a plan on recorded values.
 //!
 //! ```
 //! use incoherency::{Client, Planner, Problem, Trace};
@@ -28,7 +28,8 @@
 //! Once all updates are delivered, the client is within the bound of the true sum, give or take
 //! the rounding of the sum itself, for as long as each aggregator keeps to its precision.
 //!
-//! A function that names no cost takes at most one pass over its arguments and the query's items.
+//! Unless its documentation gives a cost, a function takes at most one pass over its arguments and
+//! the query's items.
 
 mod cost;
 mod plan;
@@ -47,7 +48,8 @@ pub use replanner::Replanner;
 pub use runtime::{Client, Filter, Update};
 pub use simulation::Simulation;
 
-/// Why something was refused. Nothing has changed then.
+/// Why a call was refused. A refused call changes nothing, except where its documentation says
+/// otherwise.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each field is explained by the message that prints it")]
@@ -91,7 +93,8 @@ pub enum Error {
     /// There are too many plans to try them all.
     #[error("there are too many plans to try them all; use Strategy::Annealing")]
     TooManyPlans,
-    /// An update is of no sub-query of its plan, or of a plan that the client has not been given.
+    /// An update names a sub-query that its plan does not have, or a plan that the client has not
+    /// been given.
     #[error(
         "the update belongs to no plan that the client knows; switch it to a plan before its filters start"
     )]

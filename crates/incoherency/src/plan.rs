@@ -12,29 +12,30 @@ pub struct Plan {
     pub(crate) estimate: Estimate,
 }
 
-/// One aggregator's part.
+/// The part of the sum that one aggregator computes. An aggregator may have several.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SubQuery {
     /// The aggregator's name.
     pub aggregator: String,
-    /// The positions of its items in the query, in order.
+    /// The positions of the sub-query's items in the query, in ascending order.
     pub items: Vec<usize>,
-    /// Their weights.
+    /// The weight of each of `items`.
     pub weights: Vec<f64>,
-    /// The aggregator's precision for each.
+    /// The aggregator's precision for each of `items`.
     pub precisions: Vec<f64>,
-    /// Its partial sum is pushed when it has moved by more than this.
+    /// The partial sum is pushed when it has moved by more than this since the last push.
     pub threshold: f64,
 }
 
 impl Plan {
-    /// Its sub-queries.
+    /// The plan's sub-queries.
     pub fn sub_queries(&self) -> &[SubQuery] {
         &self.sub_queries
     }
 
-    /// Its number, which its updates carry. A planner's plan is 0, and each replan is one more.
+    /// The plan's number, which its updates carry. A plan from a `Planner` has number 0, and each
+    /// replan adds one.
     pub fn number(&self) -> u64 {
         self.number
     }
@@ -45,12 +46,13 @@ impl Plan {
         Self { number, ..self }
     }
 
-    /// The messages a tick that the cost model expects.
+    /// The number of messages per tick that the cost model expects.
     pub fn expected_messages(&self) -> f64 {
         self.estimate.messages
     }
 
-    /// Those, plus the processing at its weight. It is what the planner makes small.
+    /// The expected messages per tick, plus the expected additions times the processing weight.
+    /// This is what the planner minimises.
     pub fn expected_cost(&self) -> f64 {
         self.estimate.cost
     }

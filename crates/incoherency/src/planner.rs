@@ -10,14 +10,17 @@ use crate::{Error, Plan, Problem, SubQuery, Trace, non_negative};
 pub enum Strategy {
     /// The baseline: each item alone, from its most precise aggregator.
     PerItem,
-    /// Greedily, the sub-query with the least cube root of sumdiff for each item.
+    /// Greedily picks the sub-query with the least cost per item. The cost is the cube root of the
+    /// sumdiff: the mean absolute change per tick in the sub-query's sum.
     MinCost,
-    /// Greedily, the sub-query whose items' changes cancel most.
+    /// Greedily picks the sub-query whose items' changes cancel each other most.
     MaxGain,
-    /// Simulated annealing, for 4,000 moves, from the best of those three.
+    /// Simulated annealing for 4,000 moves, starting from the best of the `PerItem`, `MinCost` and
+    /// `MaxGain` plans.
     #[default]
     Annealing,
-    /// The best of all plans under the cost model. It gives up after two million.
+    /// The best of all plans under the cost model. The search refuses more than 16 items, and gives
+    /// up after two million plans.
     Exhaustive,
 }
 
@@ -47,13 +50,15 @@ impl Planner {
         Self { strategy, ..self }
     }
 
-    /// Sub-queries share the bound in proportion to their sumdiff to this power, from 0 to 1. The
-    /// literature has 1/3; 2/3 suits random walks.
+    /// Sets how sub-queries share the bound: in proportion to their sumdiff (the mean absolute
+    /// change per tick in their sum) raised to this power, from 0 to 1. The literature uses 1/3;
+    /// 2/3 suits random walks.
     pub fn exponent(self, exponent: f64) -> Self {
         Self { exponent, ..self }
     }
 
-    /// Sets what one addition costs, in messages. Only annealing and exhaustion can act on it.
+    /// Sets what one addition costs, in messages. It affects the choice of sub-queries only with
+    /// the annealing and exhaustive strategies.
     pub fn processing_weight(self, weight: f64) -> Self {
         Self { processing_weight: weight, ..self }
     }
@@ -61,8 +66,9 @@ impl Planner {
     /// A plan that keeps the bound. Each new sub-query that is tried costs a pass over the trace.
     ///
     /// # Errors
-    /// No plan can keep the bound, an item is not served, the trace is of another number of items,
-    /// a setting is negative or not finite, or there are too many plans to exhaust.
+    /// No plan can keep the bound, an item is not served, the trace has a different number of
+    /// items, a setting is negative or not finite, or there are too many plans for an exhaustive
+    /// search.
     pub fn plan(&self, problem: &Problem, trace: &Trace) -> Result<Plan, Error> {
         let model = &mut self.model(problem, trace)?;
         let tightest = problem.tightest_bound()?;

@@ -1,4 +1,4 @@
-//! The query, and who serves its items.
+//! The query, and the aggregators that serve its items.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -74,7 +74,7 @@ impl Problem {
         Ok(self)
     }
 
-    /// The least bound that any plan can keep. It costs a pass over all that is served.
+    /// The least bound that any plan can keep. It costs a pass over every item's aggregators.
     ///
     /// # Errors
     /// No aggregator serves some item.
@@ -86,7 +86,8 @@ impl Problem {
         (0..self.items.len()).map(floor).sum()
     }
 
-    /// Whether a sum of floors is within the bound, give or take the rounding of that sum.
+    /// Whether `floor`, the total error from the aggregators' precisions, is within the bound,
+    /// allowing for the rounding of that total.
     pub(crate) fn allows(&self, floor: f64) -> bool {
         floor - self.bound <= self.bound * f64::EPSILON * self.items.len() as f64
     }
@@ -98,7 +99,8 @@ impl Problem {
             .map(|(&aggregator, _)| aggregator)
     }
 
-    /// The error that an item brings into the sum before any filter adds to it.
+    /// An item's *floor* at an aggregator: the error that the aggregator's imprecise copy brings
+    /// into the sum, before any filter adds to it.
     pub(crate) fn floor(&self, item: usize, aggregator: usize) -> f64 {
         self.weights[item].abs() * self.precisions[item][&aggregator]
     }

@@ -1,12 +1,14 @@
-//! Follows shifts in volatility.
+//! Replans when the items' volatility shifts.
 
 use crate::{Error, Plan, Planner, Problem, Trace, check_values};
 
-/// Compares the messages that a plan sends with those expected, and plans anew when that pays.
+/// Compares the number of messages that a plan sends with the number expected, and replans when
+/// that pays.
 ///
-/// A replan costs one message for each sub-query, since all their sums are sent again. At the end
-/// of each period in which the messages differ from the estimate by more than that, it plans on
-/// the period's values. It takes the new plan if that would have saved more than it costs.
+/// Switching plans costs one message per sub-query, since all the partial sums are sent again. If a
+/// period's messages differ from the estimate by more than that cost, the replanner makes a new
+/// plan from the period's values. It adopts the new plan if that would have saved more over the
+/// period than switching costs.
 #[derive(Clone, Debug)]
 pub struct Replanner {
     planner: Planner,
@@ -18,8 +20,8 @@ pub struct Replanner {
 }
 
 impl Replanner {
-    /// Makes the first plan from `trace`, and looks again every `period` ticks. It holds the values
-    /// of one period, and each plan costs what [`Planner::plan`] does.
+    /// Makes the first plan from `trace`, and reviews the plan every `period` ticks. The replanner
+    /// holds one period's values, and each plan costs what [`Planner::plan`] does.
     ///
     /// # Errors
     /// As [`Planner::plan`], or the period is under two ticks.
@@ -42,8 +44,9 @@ impl Replanner {
         &self.plan
     }
 
-    /// Takes one tick's values, and the number of messages that it caused. Returns a new plan, if
-    /// it is time for one. The values serve only as statistics, so they may come late.
+    /// Takes one tick's values, and the number of messages that the tick caused. Returns the new
+    /// plan if the replanner has adopted one. The values serve only as statistics, so they may come
+    /// late.
     ///
     /// # Errors
     /// There are too few or too many values, or they or their changes are not finite.

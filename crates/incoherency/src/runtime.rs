@@ -1,4 +1,5 @@
-//! The two ends of the wire.
+//! The run-time parts: a `Filter` at each aggregator, the `Client`, and the `Update` that travels
+//! between them.
 
 use crate::{Error, Plan, check_values, finite, non_negative};
 
@@ -10,14 +11,14 @@ pub struct Update {
     pub plan_number: u64,
     /// The sub-query's position in the plan.
     pub sub_query: usize,
-    /// Counts the filter's updates, so that one which is overtaken or repeated does no harm.
+    /// The filter's sequence number, by which the client ignores reordered or repeated updates.
     pub sequence: u64,
     /// The partial sum.
     pub sum: f64,
 }
 
 impl Update {
-    /// Puts one together again at the receiving end.
+    /// Rebuilds an update from its fields, at the receiving end.
     pub fn new(plan_number: u64, sub_query: usize, sequence: u64, sum: f64) -> Self {
         Self { plan_number, sub_query, sequence, sum }
     }
@@ -25,14 +26,14 @@ impl Update {
 
 /// Decides, at an aggregator, when its partial sum must be pushed.
 ///
-/// A new filter counts its updates from 1, and a client ignores those that it has got past. So if
-/// an aggregator restarts, [renumber](Plan::numbered) the plan, [switch](Client::switch) the client
-/// to it, and start all the filters anew.
+/// A new filter numbers its updates from 1, and a client ignores sequence numbers that it has
+/// already passed. So if an aggregator restarts, [renumber](Plan::numbered) the plan,
+/// [switch](Client::switch) the client to it, and start all the filters anew.
 #[derive(Clone, Debug)]
 pub struct Filter {
     weights: Vec<f64>,
     threshold: f64,
-    /// The last that was sent, if its sequence is not 0.
+    /// The last update sent. A `sequence` of 0 means that none has been sent yet.
     last: Update,
 }
 
@@ -66,7 +67,7 @@ impl Filter {
     }
 
     /// Takes the aggregator's values of the sub-query's items. Returns an update the first time,
-    /// and whenever the sum is further than the threshold from the last one.
+    /// and whenever the sum is further than the threshold from the last sum sent.
     ///
     /// # Errors
     /// There are too few or too many values, or one of them or their sum is not finite.
@@ -102,8 +103,8 @@ impl Parts {
 
 /// Adds up the latest partial sums.
 ///
-/// After a [switch](Self::switch) it answers from the old plan until it has every part of the new
-/// one. Keep the old filters running until then, and the bound holds throughout.
+/// After a [switch](Self::switch), the client answers from the old plan until it has every partial
+/// sum of the new one. Keep the old filters running until then, and the bound holds throughout.
 #[derive(Clone, Debug)]
 pub struct Client {
     current: Parts,
@@ -116,17 +117,19 @@ impl Client {
         Self { current: Parts::of(plan), next: None }
     }
 
-    /// Expects the updates of a plan with a higher number. One whose number is not higher is ignored.
+    /// Starts to accept the updates of `plan`. The call is ignored unless the plan's number is
+    /// higher than that of every plan so far.
     pub fn switch(&mut self, plan: &Plan) {
         if plan.number > self.next.as_ref().unwrap_or(&self.current).plan {
             self.next = Some(Parts::of(plan));
         }
     }
 
-    /// Takes an update. One that is out of date is ignored.
+    /// Applies an update, unless it is out of date.
     ///
     /// # Errors
-    /// Its sum is not finite, or it is of a later plan or of no sub-query.
+    /// The update's sum is not finite, or it names a plan that is newer than any the client has
+    /// been given, or a sub-query that its plan does not have.
     pub fn receive(&mut self, update: Update) -> Result<(), Error> {
         finite(update.sum, || "the sum".into())?;
         let newest = self.next.as_ref().unwrap_or(&self.current).plan;
@@ -146,13 +149,13 @@ impl Client {
         Ok(())
     }
 
-    /// The sum, once every sub-query has been heard from. It costs an addition for each, and is
-    /// infinite if those overflow.
+    /// The sum, once every sub-query has sent an update. It costs one addition per sub-query, and
+    /// is infinite if the additions overflow.
     pub fn value(&self) -> Option<f64> {
         self.current.total()
     }
 
-    /// The number of the plan that it answers from. Filters of earlier plans can stop.
+    /// The number of the plan that the client answers from. Filters of earlier plans can stop.
     pub fn plan_number(&self) -> u64 {
         self.current.plan
     }

@@ -9,14 +9,15 @@ use crate::{Error, Problem, Strategy};
 
 const ANNEALING_STEPS: usize = 4000;
 
-/// At first a move that costs this share more is taken about one time in three.
+/// The starting temperature, as a fraction of the cost. At first, a move that raises the cost by
+/// this fraction is accepted about one time in three.
 const FIRST_TEMPERATURE: f64 = 0.2;
 const LAST_TEMPERATURE: f64 = 0.002;
 
 const MOST_PLANS: usize = 2_000_000;
 const MOST_ITEMS_TO_EXHAUST: usize = 16;
 
-/// Each item by itself, with the least floor that it can have.
+/// One group for each item, at the item's most precise aggregator.
 pub(crate) fn alone(problem: &Problem, items: impl IntoIterator<Item = usize>) -> Vec<Group> {
     items
         .into_iter()
@@ -26,8 +27,9 @@ pub(crate) fn alone(problem: &Problem, items: impl IntoIterator<Item = usize>) -
         .collect()
 }
 
-/// A candidate is taken only if the items that are left could still be served within the bound.
-/// A single item always can, so a feasible query always gets a plan.
+/// Picks sub-queries one at a time, by the score of `strategy`. A candidate is taken only if the
+/// remaining items could still be served within the bound. A single item at its most precise
+/// aggregator always qualifies, so a feasible query always gets a plan.
 pub(crate) fn greedy(model: &mut Model<'_>, strategy: Strategy) -> Vec<Group> {
     let problem = model.problem;
     let (mut chosen, mut left) = (Vec::new(), Vec::from_iter(0..problem.items.len()));
@@ -52,7 +54,8 @@ pub(crate) fn greedy(model: &mut Model<'_>, strategy: Strategy) -> Vec<Group> {
             let apart: f64 = group.items.iter().map(|&item| model.sumdiff(&[item])).sum();
             let score = match strategy {
                 Strategy::MinCost => together.cbrt() / group.items.len() as f64,
-                // Rounding must not decide between sub-queries that gain nothing.
+                // The gain is narrowed to `f32`, so that rounding noise does not break ties between
+                // sub-queries that gain nothing.
                 _ => {
                     -((apart.max(f64::MIN_POSITIVE) / together.max(f64::MIN_POSITIVE)) as f32)
                         as f64
@@ -99,8 +102,8 @@ pub(crate) fn anneal(model: &mut Model<'_>) -> Vec<Group> {
     best.1
 }
 
-/// Moves one item to an aggregator that serves it, mostly into a sub-query that is there already.
-/// Now and then it takes along every item that the aggregator serves.
+/// One annealing move: moves a random item to an aggregator that serves it, usually into an
+/// existing sub-query. Now and then, every other item that the aggregator serves moves too.
 fn neighbour(problem: &Problem, groups: &[Group], random: &mut Pcg64Mcg) -> Vec<Group> {
     let item = random.random_range(0..problem.items.len());
     let aggregator = *problem.precisions[item].keys().choose(random).expect("every item is served");

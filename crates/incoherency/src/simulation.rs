@@ -1,13 +1,15 @@
-//! Sources, aggregators, filters and a client, all in one place.
+//! Simulates the sources, the aggregators, their filters and the client in one process.
 
 use crate::{Client, Error, Filter, Plan, SubQuery, check_values};
 
-/// Runs a plan on true values. Each aggregator's copy of an item lags as far as its precision allows.
+/// Runs a plan on true values. Each aggregator's copy of an item lags as far as its precision
+/// allows.
 #[derive(Clone, Debug)]
 pub struct Simulation {
     parts: Vec<(SubQuery, Filter, Vec<f64>)>,
     client: Client,
-    /// The client heeds only a plan with a higher number than the last.
+    /// The current plan's number. Plans are renumbered, because the client ignores a plan whose
+    /// number is not higher than the last.
     number: u64,
 }
 
@@ -18,7 +20,8 @@ impl Simulation {
         Self { parts: parts(&plan), client: Client::new(&plan), number: 0 }
     }
 
-    /// Changes to another plan, whatever its number. The next tick sends all its sums.
+    /// Switches to another plan, whatever its number. The next tick sends all of that plan's
+    /// partial sums.
     pub fn switch(&mut self, plan: &Plan) {
         self.number += 1;
         let plan = plan.clone().numbered(self.number);
@@ -29,8 +32,8 @@ impl Simulation {
     /// Takes the true values of all the items, and returns how many messages the client got.
     ///
     /// # Errors
-    /// There are too few or too many values, or one of them or a sum is not finite. After a sum
-    /// that is not, the tick has been applied in part.
+    /// There are too few or too many values, or a value or a partial sum is not finite. If a
+    /// partial sum is not finite, the tick has been applied in part.
     pub fn observe(&mut self, values: &[f64]) -> Result<usize, Error> {
         check_values(values, self.parts.iter().map(|(part, ..)| part.items.len()).sum())?;
         let mut messages = 0;
@@ -50,7 +53,7 @@ impl Simulation {
         Ok(messages)
     }
 
-    /// What the client shows.
+    /// The sum that the client shows, or `None` before the first tick.
     pub fn value(&self) -> Option<f64> {
         self.client.value()
     }

@@ -30,7 +30,8 @@ fn problem(weights: &[f64], offers: &[(u8, usize, u8)], bound: f64) -> Problem {
     })
 }
 
-/// Runs an adaptive plan, and returns its messages, its replans and its worst error.
+/// Simulates a `Replanner` over `ticks`. Returns the number of messages, the number of replans and
+/// the worst error.
 fn run(
     planner: Planner,
     problem: &Problem,
