@@ -12,7 +12,8 @@ use crate::numbers::Numbers;
 use crate::records::{Record, Records};
 use crate::time::Style;
 
-/// What a batch costs even with one row, as it has on a slow pipe.
+/// The bytes that any batch is reckoned to take besides its rows. They matter on a slow pipe, where
+/// a batch may have only one row.
 const OVERHEAD: usize = 512;
 
 /// The parts of rows that a query reads. A list is empty if the query has no use for it.
@@ -23,16 +24,17 @@ pub(crate) struct Rows {
     pub(crate) expiries: Vec<Tick>,
     pub(crate) groups: Labels,
     pub(crate) keys: Labels,
-    /// Whether each is an arrival. The others are withdrawals, which stand among the rows until
-    /// those are in time order.
+    /// Whether each row is an arrival. The other rows are withdrawals, which travel among the
+    /// arrivals until all are in time order.
     pub(crate) arrives: Vec<bool>,
-    /// Whether each passes the filter of [`Pick::Why`](crate::Pick::Why).
+    /// Whether each row passes the filter of [`Pick::Why`](crate::Pick::Why).
     pub(crate) is_sought: Vec<bool>,
-    /// The number of each row's record. Those past the batch's own records are carried ones.
+    /// The index of each row's record. Indices past the batch's own records refer to
+    /// `Batch::carried`.
     pub(crate) records: Vec<u32>,
 }
 
-/// One of [`Rows`].
+/// One row of a [`Rows`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RowParts<'a> {
     pub(crate) values: &'a [f64],
@@ -57,15 +59,15 @@ impl Rows {
     }
 }
 
-/// A record that is no arrival, but moves the clock or takes out the live row of its key.
+/// A record that adds no row, but moves the clock or removes the live row of its key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Withdrawal {
-    /// How many rows of its batch come before it.
+    /// How many rows of the batch come before the withdrawal.
     pub after: usize,
-    /// Its time in nanoseconds, if the query has a time column.
+    /// The withdrawal's time in nanoseconds, if the query has a time column.
     pub time: Option<Tick>,
-    /// Its key. It is empty if all that it does is move the clock.
+    /// The key whose live row is removed. It is empty if the withdrawal only moves the clock.
     pub key: Box<[u8]>,
 }
 
@@ -75,7 +77,7 @@ pub struct Batch {
     pub(crate) withdrawals: Vec<Withdrawal>,
     pub(crate) width: usize,
     pub(crate) time_style: Option<Style>,
-    /// How the values of the columns that have a tolerance are held.
+    /// For each column that has a tolerance, how its cells were converted to `f64`.
     pub(crate) numbers: Vec<Numbers>,
     pub(crate) table: usize,
     pub(crate) records: Option<Arc<dyn Records>>,
@@ -89,7 +91,7 @@ impl Batch {
         self.rows.records.len()
     }
 
-    /// Whether it has no rows. It may still have withdrawals.
+    /// Whether the batch has no rows. An empty batch may still have withdrawals.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -106,7 +108,7 @@ impl Batch {
         self.rows.times.get(row).copied()
     }
 
-    /// A row's own expiry, if the query has a column for that. It may be `NEVER`.
+    /// A row's own expiry, which may be `NEVER`, if the query has an expiry column.
     #[inline]
     pub fn until(&self, row: usize) -> Option<Tick> {
         self.rows.expiries.get(row).copied()
@@ -124,7 +126,8 @@ impl Batch {
         self.rows.keys.get(row)
     }
 
-    /// Its withdrawals, in order. Without keys, only one after its last row is worth listing.
+    /// The batch's withdrawals, in order. A withdrawal with no key is listed only if it comes last,
+    /// since whatever follows would move the clock anyway.
     pub fn withdrawals(&self) -> &[Withdrawal] {
         &self.withdrawals
     }
@@ -134,7 +137,7 @@ impl Batch {
         self.time_style
     }
 
-    /// About how many bytes it takes to hold it, or to copy all its records if that is more.
+    /// Roughly the bytes needed to hold the batch, or to copy all its records if that is more.
     pub fn size(&self) -> usize {
         let Rows { values, times, expiries, groups, keys, records, .. } = &self.rows;
         let words = values.capacity() + times.len() + expiries.len();
@@ -143,10 +146,10 @@ impl Batch {
         OVERHEAD + 8 * words + groups.size() + keys.size() + 4 * records.len() + carried + own
     }
 
-    /// The records of some rows, none of which is listed twice, in the order asked for.
+    /// Copies the records of `rows`, in the order given. No row may be listed twice.
     ///
     /// # Errors
-    /// The table could not give them.
+    /// The table could not supply the records.
     pub fn copy_records(&self, rows: &[usize]) -> Result<Vec<Record>, Error> {
         let mut copies = vec![Record::default(); rows.len()];
         let mut wanted: Vec<(u32, usize)> =
@@ -182,7 +185,7 @@ impl Batch {
         RowParts { values: self.values(row), time, expiry, group, key, arrives, is_sought }
     }
 
-    /// Some of its rows as a batch of their own, with the withdrawals that lie among them.
+    /// A range of the rows as a batch of their own, given the withdrawals that lie among them.
     pub(crate) fn part(&self, rows: Range<usize>, withdrawals: &[Withdrawal]) -> Self {
         let (mut own, mut carried, first_carried) =
             (Rows::default(), Vec::new(), self.first_carried());
@@ -226,7 +229,8 @@ impl Batch {
         (self.rows, self.withdrawals) = (arrivals, withdrawals);
     }
 
-    /// Hands some rows over as a skyline with this window takes them.
+    /// Calls `take` with a range of the rows, as the core's batch type. Times and expiries are
+    /// included only if `window` uses them.
     pub(crate) fn with_rows<T>(
         &self,
         rows: Range<usize>,

@@ -11,7 +11,7 @@ use crate::header::Header;
 use crate::notation::{Notation, is_number};
 use crate::problem::Problem;
 
-/// From here on, `f64` skips some integers.
+/// 2^53. From this magnitude on, `f64` cannot hold every integer.
 pub(crate) const FIRST_GAP: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,23 +22,25 @@ pub(crate) enum Cell {
     BigInteger(i128),
     /// Nanoseconds since 1970.
     Date(i128),
-    /// A large whole number that is written with a point, and is just what some float prints as. It
-    /// is that float, except in a column of big integers.
+    /// A large whole number that is written with a decimal point, exactly as some float prints. It
+    /// is read as that float, except in a column of big integers, where its digits count.
     LargeFloat(i128),
 }
 
-/// A cell, and the currency or percent sign that it came with, or [`SECONDS`].
+/// A cell and its unit: the currency or percent sign that it came with, or [`SECONDS`].
 pub(crate) type Marked = (Cell, Option<char>);
 
 /// The unit of a duration, which is held as a number of seconds.
 pub(crate) const SECONDS: char = 's';
 
-/// A value that distances are measured from. It parses from a finite number, an ISO 8601 date or a duration.
+/// A value that distances are measured from. It parses from a finite number, an ISO 8601 date or a
+/// duration.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Target(pub(crate) Marked);
 
 impl Target {
-    /// Dates and big integers are read as their distance from the target, which is then zero.
+    /// The target as the relation sees it. That is zero for a date or a big integer, since such
+    /// columns are converted to their distance from the target.
     pub(crate) fn origin(self) -> f64 {
         if let (Cell::Number(number), _) = self.0 { number } else { 0.0 }
     }
@@ -71,7 +73,8 @@ pub fn is_missing(field: Field<'_>) -> bool {
     }
 }
 
-/// A number as programs write it, which needs no further care.
+/// The fast path: a field's value if it is a *plain* number, which is one below 2^53 in magnitude
+/// with no unit, thousands separator or doubtful decimal mark.
 #[inline(always)]
 pub(crate) fn plain_number(field: Field<'_>, notation: &Notation) -> Option<f64> {
     let number = match field {
@@ -84,7 +87,7 @@ pub(crate) fn plain_number(field: Field<'_>, notation: &Notation) -> Option<f64>
     (number.abs() < FIRST_GAP).then_some(number)
 }
 
-/// Why some text is no value.
+/// The problem to report for text that could not be parsed as a value.
 fn why_not(text: &str) -> Problem {
     let digits = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
     if is_number(digits) { Problem::UnknownSuffix } else { Problem::NotAValue }
@@ -146,7 +149,8 @@ impl Cell {
         match text.parse::<f64>().unwrap_or(f64::INFINITY) {
             number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
             number if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
-                // Some languages print all of a float's digits, and others the fewest that name it.
+                // Some languages print all of a float's digits, and others the fewest that
+                // round-trip.
                 let is_float = text.contains('.')
                     && (whole == format!("{number:.0}") || whole == number.to_string());
                 match whole.parse() {
@@ -161,7 +165,7 @@ impl Cell {
         }
     }
 
-    /// The same, with a large float taken at its digits.
+    /// This cell, but with a `LargeFloat` read as the exact integer that its digits spell.
     pub(crate) fn as_written(self) -> Self {
         if let Self::LargeFloat(integer) = self { Self::BigInteger(integer) } else { self }
     }

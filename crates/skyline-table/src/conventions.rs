@@ -1,4 +1,4 @@
-//! What it takes for the values of several intakes to be compared with each other.
+//! The conventions that several intakes must share for their values to be comparable.
 
 use crate::dates::DateOrder;
 use crate::intake::Intake;
@@ -7,8 +7,9 @@ use crate::quote::quoted;
 use crate::time::Style;
 
 impl Intake {
-    /// How the table is being read, as far as that is known, in pairs such as `the unit of column
-    /// "price"` and `$`. Rows of two intakes are comparable if no topic has two values.
+    /// How the table is being read, as far as that is known, in pairs of a topic and a value, such
+    /// as `the unit of column "price"` and `$`. The rows of two intakes are comparable if the
+    /// intakes disagree on no topic.
     pub fn conventions(&self) -> Vec<(String, String)> {
         let learnt = &self.decoder.learnt;
         let mark = |mark| if mark == Mark::Point { "a point" } else { "a comma" };

@@ -32,7 +32,8 @@ pub enum DateOrder {
     Mdy,
 }
 
-/// Nanoseconds since 1970, or `None` if it is no date. Without an offset it is taken as UTC.
+/// Parses a date as nanoseconds since 1970, or gives `None` if the text is not a date. A date with
+/// no offset is taken as UTC.
 pub(crate) fn parse_date(
     text: &str,
     order: &mut Option<DateOrder>,
@@ -56,7 +57,7 @@ pub(crate) fn parse_date(
     if named(&MONTHS, first).or(named(&MONTHS, second)).is_some() || day_first == month_first {
         return Ok(day_first.or(month_first));
     }
-    // Those who write dots put the day first.
+    // A date with dots, such as 03.04.2024, has the day first unless the order is already known.
     let found = match (day_first, month_first, *order) {
         (Some(_), Some(_), None) if !dotted => return Err(Problem::AmbiguousDate),
         (Some(_), _, None | Some(DateOrder::Dmy)) => DateOrder::Dmy,
@@ -77,20 +78,21 @@ fn parse_iso(text: &str) -> Option<i128> {
     let clock = pieces.time().unwrap_or(civil::Time::midnight());
     let local =
         pieces.date().to_datetime(clock).duration_since(civil::date(1970, 1, 1).at(0, 0, 0, 0));
-    // jiff reads second 60 as 59 and keeps its fraction, so time would run backwards. Here all of a
-    // leap second is the start of the next minute.
+    // jiff reads second 60 as 59 and keeps its fraction, so time would run backwards. Instead,
+    // every instant of a leap second maps to the start of the next minute.
     let whole = text.split(['.', ',']).next().unwrap_or(text);
     let is_leap = clock.second() == 59 && (whole.contains(":60") || whole.contains("5960"));
     let leap = if is_leap { 1_000_000_000 - i128::from(clock.subsec_nanosecond()) } else { 0 };
     Some(local.as_nanos() + leap - i128::from(offset) * 1_000_000_000)
 }
 
-/// A name may be cut short to three letters.
+/// The position of the name that `word` spells or abbreviates, in at least three letters.
 fn named(names: &[&str], word: &str) -> Option<usize> {
     names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
 }
 
-/// The words of the date after any weekday, whether dots part them, and what follows.
+/// Splits off a date's three parts, skipping any weekday. Also returns whether a dot follows the
+/// first part, and the text after the third.
 fn three_parts(text: &str) -> Option<([&str; 3], bool, &str)> {
     fn word(text: &str) -> (&str, &str) {
         let text = text.trim_start_matches([' ', ',', '.', '/', '-']);
@@ -108,7 +110,8 @@ fn three_parts(text: &str) -> Option<([&str; 3], bool, &str)> {
     Some(([first, second, third], after.starts_with('.'), rest))
 }
 
-/// Respells the likes of ` 9:30 pm utc+01:00`. With it come the nanoseconds to add, which are a day for 24:00.
+/// Respells a time of day such as ` 9:30 pm utc+01:00` in ISO 8601. Also returns the nanoseconds to
+/// add, which are a day for 24:00 and otherwise 0.
 fn iso_clock(text: &str) -> Option<(String, i128)> {
     let text = text.trim_start_matches([' ', ',', ':', 't']);
     if !text.starts_with(|c: char| c.is_ascii_digit()) {
@@ -133,7 +136,8 @@ fn iso_clock(text: &str) -> Option<(String, i128)> {
     Some((format!("T{hour:02}:{}{}", &minutes[..end], iso_offset(zone.trim_start())?), later))
 }
 
-/// The offset in the likes of `utc`, `gmt+0100 (cet)` or `+0000 utc`. A zone's name alone gives none.
+/// The offset in a zone such as `utc`, `gmt+0100 (cet)` or `+0000 utc`. A bare name such as `est`
+/// gives `None`.
 fn iso_offset(zone: &str) -> Option<&str> {
     let zone = zone.strip_prefix("utc").or(zone.strip_prefix("gmt")).unwrap_or(zone);
     let (offset, name) = zone.split_once(' ').unwrap_or((zone, ""));

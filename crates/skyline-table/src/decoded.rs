@@ -1,9 +1,9 @@
-//! What comes of decoding some records.
+//! The result of decoding a range of records.
 
 use crate::batch::Rows;
 use crate::problem::Problem;
 
-/// What is wrong, and in which of the query's columns.
+/// The index of one of the query's columns, and the problem with a record's field there.
 #[derive(Debug)]
 pub(crate) struct Fault(pub(crate) usize, pub(crate) Problem);
 
@@ -11,7 +11,7 @@ pub(crate) fn in_column(column: usize) -> impl Fn(Problem) -> Fault {
     move |problem| Fault(column, problem)
 }
 
-/// The rows of some records, and how many of the records gave none.
+/// The rows decoded from a range of records, and counts of the records that were left out.
 #[derive(Debug, Default)]
 pub(crate) struct Decoded {
     pub(crate) rows: Rows,
@@ -19,7 +19,7 @@ pub(crate) struct Decoded {
     pub(crate) dropped: Omitted,
     pub(crate) bad: Omitted,
     pub(crate) filtered: u64,
-    /// How late the latest of the dropped rows came.
+    /// The greatest lateness of any dropped row, in nanoseconds.
     pub(crate) most_late: u64,
 }
 
@@ -27,7 +27,7 @@ pub(crate) struct Decoded {
 #[derive(Debug, Default)]
 pub(crate) struct Omitted {
     pub(crate) count: u64,
-    /// The number of the first, and what was wrong with it.
+    /// The index of the first record left out, and what was wrong with it.
     pub(crate) first: Option<(usize, Fault)>,
 }
 

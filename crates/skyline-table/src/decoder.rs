@@ -21,7 +21,8 @@ use crate::records::Records;
 use crate::tile::Tile;
 use crate::time::{Style, read_time};
 
-/// A table's first records teach the most, so a draft that will be void usually shows it by then.
+/// A draft is checked after this many records. Most of the notation is learnt from a table's first
+/// records, so a draft that must be discarded can usually stop there.
 const FIRST_RECORDS: usize = 64;
 
 /// What the rows so far have settled about how later ones are read.
@@ -33,7 +34,7 @@ pub(crate) struct Learnt {
 }
 
 impl Learnt {
-    /// Unlike a clone, it allocates nothing.
+    /// Overwrites `self` with `other`. Unlike a clone, this allocates nothing.
     fn copy_from(&mut self, other: &Self) {
         (self.notation, self.time_style) = (other.notation, other.time_style);
         self.numbers.copy_from_slice(&other.numbers);
@@ -46,8 +47,9 @@ struct ValueColumn {
     categories: Option<Header>,
 }
 
-/// Records that were decoded ahead of their turn. [`Intake::take`](crate::Intake::take) uses a
-/// draft only if nothing was learnt in between, so the answer is that of decoding in order.
+/// Records that were decoded speculatively, ahead of their turn.
+/// [`Intake::take`](crate::Intake::take) uses a draft only if nothing was learnt in between, so the
+/// result is the same as from decoding in order.
 #[derive(Debug)]
 pub struct Draft {
     pub(crate) assumed: Learnt,
@@ -85,7 +87,8 @@ impl Decoder {
         }
     }
 
-    /// Decodes all of some records, unless one is refused or has something to teach.
+    /// Decodes all of `records` speculatively. Returns `None` if a record is refused, or changes
+    /// what has been learnt about how the table is written.
     pub fn draft(mut self, records: &impl Records) -> Option<Draft> {
         let (assumed, mut decoded) = (self.learnt.clone(), Decoded::default());
         let split = FIRST_RECORDS.min(records.len());
@@ -98,15 +101,16 @@ impl Decoder {
         Some(Draft { assumed, decoded })
     }
 
-    /// Learns what it can of the notation from a record that is not being taken as a row.
+    /// Learns as much of the notation as possible from a record, without taking it as a row.
     pub(crate) fn study(&mut self, records: &impl Records, record: usize) {
         for (column, _) in self.query.names().enumerate().filter(|(_, it)| it.1 != Role::Label) {
             let _ = Cell::read(self.field(records, record, column), &mut self.learnt.notation);
         }
     }
 
-    /// Moves `range` past the records that it has dealt with, so a fault is in the first one left.
-    /// Without a gate, no row counts as late.
+    /// Decodes the records in `range` into `decoded`, and moves `range` past those that are done.
+    /// After a fault, the faulty record is the first one left. Without a gate, no row counts as
+    /// late.
     pub(crate) fn decode(
         &mut self,
         records: &impl Records,
@@ -120,7 +124,8 @@ impl Decoder {
         let has_only_values =
             self.query.names().count() == width && self.query.tolerances.is_empty();
         let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
-        // A record that is skipped as bad must settle nothing.
+        // A record that is skipped as bad must not change what is learnt, so keep a copy to roll
+        // back to.
         let mut before = self.query.question.skips_bad_records.then(|| self.learnt.clone());
         while let Some(record) = range.clone().next() {
             if expects_plain && !tile.records.contains(&record) {
@@ -163,13 +168,15 @@ impl Decoder {
             && !self.missing_words.has_numbers()
     }
 
-    /// A field that holds a value or a time, and so may be missing.
+    /// Reads a field that holds a value or a time, as a null if it is one of the query's spellings
+    /// of a missing value.
     #[inline(always)]
     fn field<'a>(&self, records: &'a impl Records, record: usize, column: usize) -> Field<'a> {
         self.missing_words.apply(records.field(record, column), &self.learnt.notation)
     }
 
-    /// Does all that is left for a record, whose values have been added if it `is_plain`.
+    /// The slow path for one record: filters, missing values, times, lateness, groups and keys. If
+    /// `is_plain`, the record's values have already been appended to `decoded`.
     #[inline(never)]
     fn finish(
         &mut self,
@@ -190,7 +197,8 @@ impl Decoder {
             (self.lack_of_time(records, record)?, self.lack_of_key(records, record)?);
         let mut no_value = self.lack_of_value(missing)?;
         let arrives = passes && no_value.is_none();
-        // With a key, a row that lacks a value goes on as a withdrawal: a stale row never stands.
+        // With a key, a row that lacks a value becomes a withdrawal, so that the key's stale row
+        // does not stay live.
         let lack =
             no_time.or(no_key.filter(|_| passes)).or_else(|| no_value.take_if(|_| !is_keyed));
         if let Some(lack) = lack {
@@ -206,7 +214,7 @@ impl Decoder {
             let by = if let Problem::Late { by, .. } = problem { by } else { 0 };
             let fault = Fault(self.query.group_columns().end, problem);
             match late {
-                // All that it would do is move the clock, which is past it already.
+                // The record would only move the clock, which is already past its time.
                 _ if !arrives && !is_keyed => decoded.filtered += 1,
                 Late::Error => return Err(fault),
                 Late::Drop => {
@@ -217,7 +225,7 @@ impl Decoder {
             return Ok(());
         }
 
-        // Only now does the row leave a trace, such as a column's origin or unit.
+        // The row is accepted, so only now may it settle a column's origin or unit.
         let rows = &mut decoded.rows;
         if !arrives {
             rows.values.resize((rows.records.len() + 1) * self.columns.len(), 0.0);
@@ -254,7 +262,8 @@ impl Decoder {
         })
     }
 
-    /// A cell of another kind is simply not the one sought, and teaches nothing of the notation.
+    /// Whether a record passes the filter of `Pick::Why`, if the query has one. A cell that the
+    /// filter cannot compare just fails it. Nothing is learnt of the notation from this field.
     #[inline]
     fn is_sought(&self, records: &impl Records, record: usize) -> Option<bool> {
         let (filter, mut notation) = (self.query.sought()?, self.learnt.notation);
@@ -262,7 +271,8 @@ impl Decoder {
         Some(filter.passes(records.field(record, column), &mut notation) == Ok(true))
     }
 
-    /// A filter that fails outweighs one that cannot read its cell, whichever comes first.
+    /// Whether a record passes every filter. A filter that cannot read its cell is a fault only if
+    /// no other filter rejects the record, so the order of the filters does not matter.
     #[inline]
     fn passes_filters(&mut self, records: &impl Records, record: usize) -> Result<bool, Fault> {
         let mut outcome = Ok(true);
@@ -286,7 +296,8 @@ impl Decoder {
         column.is_some_and(|column| !is_missing(self.field(records, record, column)))
     }
 
-    /// Returns the first column whose value is missing.
+    /// Reads a record's compared fields into `self.cells`, and returns the first column whose value
+    /// is missing.
     fn read_cells(
         &mut self,
         records: &impl Records,
@@ -312,8 +323,8 @@ impl Decoder {
         Ok(())
     }
 
-    /// Applies the rule for missing values, given the first column that lacks one. Like the next two,
-    /// it returns the reason to skip the record, if there is one.
+    /// Applies the rule for missing values, given the first column that lacks a value. Like
+    /// `lack_of_time` and `lack_of_key`, it returns the reason to skip the record, if there is one.
     #[inline]
     fn lack_of_value(&self, column: Option<usize>) -> Result<Option<Fault>, Fault> {
         let column = column.filter(|_| self.query.question.missing != Missing::Worst);
@@ -328,6 +339,7 @@ impl Decoder {
         self.skip_or_refuse(column, Problem::MissingTime)
     }
 
+    /// Applies the rule for missing values to the key. Only a blank or null field is missing here:
     /// `NA` is a key like any other.
     #[inline]
     fn lack_of_key(&self, records: &impl Records, record: usize) -> Result<Option<Fault>, Fault> {
@@ -391,7 +403,7 @@ impl Decoder {
         }
         match self.moment(field)? {
             expiry if expiry <= time.into() => Err(Problem::ExpiryTooEarly),
-            // The clock never gets to the likes of 9999-12-31.
+            // The clock never reaches a date such as 9999-12-31, so that row never expires.
             expiry => Ok(Tick::try_from(expiry).unwrap_or(NEVER)),
         }
     }
@@ -410,7 +422,7 @@ impl Decoder {
     }
 }
 
-/// Whether it looks like 20240301.
+/// Whether text looks like a date with no separators, such as 20240301.
 fn is_compact_date(text: &[u8]) -> bool {
     text.len() == 8
         && matches!(&text[..2], b"19" | b"20")

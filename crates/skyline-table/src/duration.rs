@@ -18,7 +18,7 @@ const DURATION_UNITS: [(&str, i128); 8] = [
     ("w", 604_800 * SECOND),
 ];
 
-/// Why text is no duration, or no length of a window.
+/// Why text is not a valid duration or window length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -47,7 +47,7 @@ pub fn duration_at_least(nanoseconds: u64) -> String {
 /// The nanoseconds in a length of time such as `7d`, `1.5h` or `1h30m`.
 ///
 /// # Errors
-/// It is malformed, or longer than the clock.
+/// The text is malformed, or the duration is longer than the clock's 292 years.
 pub fn parse_duration(text: &str) -> Result<u64, DurationError> {
     let malformed = DurationError::Malformed;
     let (mut rest, mut total) = (text.trim(), 0i128);
@@ -68,8 +68,8 @@ pub fn parse_duration(text: &str) -> Result<u64, DurationError> {
     }
 }
 
-/// A duration as a table may write it: `12ms`, `PT1H`, `0 days 00:04:10` or `09:30:00`. Months and
-/// years have no fixed length, so they are none.
+/// Parses a duration as a table may write it, in nanoseconds: `12ms`, `PT1H`, `0 days 00:04:10` or
+/// `09:30:00`. Months and years have no fixed length, so they give `None`.
 pub(crate) fn read_duration(text: &str) -> Option<i128> {
     let by_jiff = |text: &str| {
         let length = text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours());

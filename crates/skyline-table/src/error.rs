@@ -12,7 +12,8 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A question or a table was refused.
 ///
-/// Where the way out is a setting, the message stops short of it, and each front end adds its own.
+/// Where the remedy is a setting, the message leaves the remedy out, and each front end adds it in
+/// terms of its own flags or arguments.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -82,7 +83,8 @@ pub enum Error {
     #[error("column {} is given two values; give it one", quoted(column))]
     #[non_exhaustive]
     NamedTwice { column: String },
-    /// `wanted` is a tolerance, a hypervolume or the like, and `found` what the column holds.
+    /// `wanted` names what needs numbers, such as a tolerance or a hypervolume, and `found` is what
+    /// the column holds.
     #[error(
         "{wanted} needs numbers, but column {} holds {found}; leave that column out of it",
         quoted(column)
@@ -123,13 +125,13 @@ pub enum Error {
 #[error("{place}, column {}: {} {problem}", quoted(column), quoted(value))]
 #[non_exhaustive]
 pub struct FieldError {
-    /// Its record.
+    /// Where the field's record is in its table.
     pub place: Place,
-    /// Its column, as the table spells it.
+    /// The name of the field's column, as the table spells it.
     pub column: String,
     /// The field as text.
     pub value: String,
-    /// What is wrong with it.
+    /// What is wrong with the field.
     pub problem: Problem,
 }
 

@@ -15,15 +15,16 @@ pub enum Field<'a> {
     Text(&'a [u8]),
     /// A missing value.
     Null,
-    /// As a value, `true` is 1.
+    /// A boolean. As a value, `true` is 1.
     Boolean(bool),
-    /// It is compared exactly, or refused.
+    /// An integer, which is compared exactly or refused.
     Integer(i128),
-    /// NaN is a missing value.
+    /// A 64-bit float. NaN is a missing value.
     Float64(f64),
-    /// NaN is a missing value.
+    /// A 32-bit float. NaN is a missing value.
     Float32(f32),
-    /// Its digits, and how many of them follow the point. It is compared exactly, or refused.
+    /// A decimal, as its digits and how many of them follow the point. It is compared exactly or
+    /// refused.
     Decimal(i128, i8),
     /// Days since 1970.
     Date(i64),
@@ -33,7 +34,7 @@ pub enum Field<'a> {
     DateTime(i128),
     /// Nanoseconds since midnight. As a value, it is a number of seconds.
     TimeOfDay(i128),
-    /// Nanoseconds. As a value, it is a number of seconds.
+    /// A length of time in nanoseconds. As a value, it is a number of seconds.
     Duration(i128),
     /// Bytes that are not text. They can name a group, and display in hexadecimal.
     Bytes(&'a [u8]),
@@ -49,8 +50,11 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The name of the field's group. One table may hold as floats, with NaN, what another holds as
-    /// integers with nulls, so those name the same groups. So do decimals that differ only in their zeros.
+    /// The field's text for use in a group's name or a key.
+    ///
+    /// One table may hold as floats with NaN what another holds as integers with nulls, so a whole
+    /// float is spelled as an integer, and NaN as a null. Decimals lose their trailing zeros, so
+    /// that 1.5 and 1.50 name one group.
     #[inline]
     pub(crate) fn group(self) -> Cow<'a, [u8]> {
         let number = match self {
@@ -68,7 +72,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Nanoseconds since 1970, if it is a date of any kind.
+    /// Nanoseconds since 1970, if the field is a date of any kind.
     #[inline]
     pub(crate) fn moment(self) -> Option<i128> {
         match self {
@@ -101,7 +105,7 @@ impl fmt::Display for Field<'_> {
     }
 }
 
-/// Outside the years -9999 to 9999, it is written as seconds since 1970.
+/// Writes a time with `spell`, or as seconds since 1970 if it is outside the years -9999 to 9999.
 fn write_moment(
     f: &mut fmt::Formatter<'_>,
     time: i128,
@@ -124,7 +128,7 @@ fn decimal(digits: i128, places: i8) -> String {
     format!("{sign}{whole}.{fraction}")
 }
 
-/// With no zeros at the end of its fraction.
+/// A decimal as text, with no trailing zeros in its fraction.
 pub(crate) fn shortest_decimal(digits: i128, places: i8) -> String {
     let mut text = decimal(digits, places);
     if places > 0 {

@@ -12,21 +12,24 @@ use crate::quote::quoted;
 
 /// A column, a comparison and a value. It parses from text such as `price<=200` or `op!=sold`.
 ///
-/// Against a number, a boolean, an ISO 8601 date or a duration, cells compare by value, and a missing one
-/// fails. Against anything else, or anything in quotes, they compare as text with `=` and `!=`.
+/// If the value is a number, a boolean, an ISO 8601 date or a duration, cells compare by value, and
+/// a missing cell fails. If it is anything else, or is in quotes, cells compare as text, and only
+/// `=` and `!=` are allowed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     column: String,
     pub(crate) sign: Sign,
     pub(crate) operand: Operand,
-    /// Whether the value, such as `1.500`, is another number where commas are decimal.
+    /// Whether the value, such as `1.500`, would be a different number in a table with decimal
+    /// commas.
     has_doubtful_point: bool,
 }
 
-/// How it is written, and whether a cell that is less, equal or greater passes.
+/// A comparison operator: its spelling, and whether a cell that is less than, equal to or greater
+/// than the value passes.
 pub(crate) type Sign = (&'static str, [bool; 3]);
 
-/// Longer ones come first, since they start with the shorter.
+/// The longer operators come first, since the shorter ones are their prefixes.
 const SIGNS: [Sign; 7] = [
     ("<=", [true, true, false]),
     (">=", [false, true, true]),
@@ -43,7 +46,7 @@ pub(crate) enum Operand {
     Text(String),
 }
 
-/// Why some text is no [`Filter`].
+/// Why text is not a valid [`Filter`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -60,7 +63,7 @@ pub enum FilterError {
     UnclearValue(String),
 }
 
-/// What lies within the quotes that some text starts with, and what follows them.
+/// If `text` starts with a quoted string, the string's contents and the text after it.
 fn in_quotes(text: &str) -> Option<(&str, &str)> {
     ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote))
 }
@@ -110,7 +113,7 @@ impl Operand {
 }
 
 impl Filter {
-    /// The name of its column.
+    /// The name of the column that the filter tests.
     pub fn column(&self) -> &str {
         &self.column
     }
@@ -139,7 +142,8 @@ impl Filter {
 }
 
 fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
-    // The `f32` that prints as 0.1 is not the `f64` that does, but a filter means what is printed.
+    // The `f32` that prints as 0.1 differs from the `f64` 0.1. A filter means the printed value, so
+    // widen by way of the text.
     let widened = |_| Field::Float64(field.to_string().parse().unwrap_or(f64::NAN));
     let field = if let Field::Float32(number) = field { widened(number) } else { field };
     match Cell::read(field, notation) {
@@ -151,7 +155,7 @@ fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
     }
 }
 
-/// `None` if the cell is missing.
+/// Compares a cell with a filter's value. The result is `None` if the cell is missing.
 fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ordering>, Problem> {
     let mixing = |unit, (other, its_unit): Marked| {
         beside_bare_numbers(unit).filter(|_| its_unit.is_none() && other != Cell::Number(0.0))
@@ -177,7 +181,8 @@ fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ord
     }
 }
 
-/// Rounding keeps order, so only a tie is in doubt, and then the float is a whole number.
+/// Compares an integer with a float exactly. Rounding the integer keeps order, so only a tie is in
+/// doubt, and then the float is a whole number.
 fn integer_to_float(integer: i128, float: f64) -> Option<Ordering> {
     Some((integer as f64).partial_cmp(&float)?.then_with(|| integer.cmp(&(float as i128))))
 }

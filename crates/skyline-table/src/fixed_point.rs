@@ -1,7 +1,7 @@
 //! Decimal text as a whole number of small units, with no rounding through floats.
 
-/// A decimal number times ten to the `places`, exactly. Further digits are cut off, and a result
-/// that is too large saturates.
+/// Parses a decimal number and multiplies it by ten to the power of `places`, exactly. Any
+/// remaining fraction is truncated, and a result that is too large saturates.
 pub(crate) fn parse_decimal(text: &[u8], places: i32) -> Option<i128> {
     let (sign, text) = match text {
         [b'-', rest @ ..] => (-1, rest),

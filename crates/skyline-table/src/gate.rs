@@ -5,14 +5,15 @@ use skyline_core::Tick;
 use crate::place::Place;
 use crate::problem::Problem;
 
-/// In place of a row's number, this marks a time that came with no row.
+/// Stands in for a line or row number in `Gate::latest`, when the time came with no row.
 const CLOCK: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gate {
-    /// The latest time so far, and the number of its place, which is 0 if an earlier table had it.
+    /// The latest time so far, and the line or row number where it occurred. The number is 0 if
+    /// that was in an earlier table, and `CLOCK` if the time came with no row.
     pub(crate) latest: Option<(Tick, u64)>,
-    /// No row may still come with an earlier time.
+    /// Rows with a time before the watermark are too late.
     pub(crate) watermark: Option<Tick>,
 }
 
@@ -51,7 +52,8 @@ impl Gate {
             self.latest.map(|(time, number)| (time, if number == CLOCK { CLOCK } else { 0 }));
     }
 
-    /// No more rows will come, so none need be waited for.
+    /// Moves the watermark to the latest time, at the end of the input, so that every held row can
+    /// be released.
     pub(crate) fn close(&mut self) {
         self.watermark = self.latest.map(|(time, _)| time);
     }

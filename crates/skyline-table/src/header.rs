@@ -1,4 +1,4 @@
-//! Finds names as people type them: exactly if possible, and else whatever their case and spaces.
+//! Finds names as people type them: by an exact match, or else ignoring case and spaces.
 
 use foldhash::HashMap;
 use skyline_core::{fold_name, nearest_name};
@@ -14,7 +14,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Names may repeat. That is an error only for a query that uses such a name.
+    /// Indexes a list of names. A repeated name is an error only for a query that uses it.
     pub fn new(names: Vec<String>) -> Self {
         let mut header = Self::default();
         for (index, name) in names.iter().enumerate() {
@@ -46,7 +46,7 @@ impl Header {
     /// The position of the one name that [matches](Self::matches).
     ///
     /// # Errors
-    /// None does, or several do.
+    /// No name matches, or several do.
     pub fn position(&self, wanted: &str) -> Result<usize, Error> {
         match *self.matches(wanted) {
             [index] => Ok(index),

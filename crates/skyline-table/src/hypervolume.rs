@@ -13,7 +13,7 @@ use crate::run::Member;
 /// Measures skylines by their [hypervolume](skyline_select::hypervolume()).
 #[derive(Clone, Debug)]
 pub struct Hypervolume {
-    /// One value for each column of the relation, or none.
+    /// The reference point: one value for each column of the relation, or empty for the default.
     reference: Vec<Target>,
 }
 
@@ -23,18 +23,21 @@ pub struct Hypervolume {
 pub struct Volumes {
     /// The names of the columns that make a group.
     pub group_columns: Vec<String>,
-    /// The fields of each group, and its hypervolume. With no such columns, there is one group.
+    /// The fields of each group, and its hypervolume. With no group columns, there is one group.
     pub groups: Vec<(Vec<String>, f64)>,
-    /// If no reference was given and there are rows, each column's name and the value chosen for it.
+    /// The default reference, as each column's name and value. It is empty if a reference was
+    /// given, or if there are no rows.
     pub chosen_reference: Vec<(String, String)>,
 }
 
 impl Hypervolume {
-    /// With no reference, the [default](default_reference) for all groups together is used, so that
-    /// their volumes can be compared.
+    /// Checks a reference point against a query. If `reference` is empty, the
+    /// [default](default_reference) for all groups together is used, so that their volumes can be
+    /// compared.
     ///
     /// # Errors
-    /// The query has categories or is reverse, or the reference does not name each of its columns once.
+    /// The query compares categories or is a reverse skyline, or the reference does not name each
+    /// compared column exactly once.
     pub fn new(query: &Query, reference: &[(String, Target)]) -> Result<Self, Error> {
         if query.relation.reverse_point().is_some() {
             return Err(Error::ChoiceInReverse);
@@ -50,10 +53,12 @@ impl Hypervolume {
         Ok(Self { reference: reference.into_iter().map(|(_, value)| value).collect() })
     }
 
-    /// The members must be of the same query, and have [kept their values](crate::FrontSettings::keeps_values).
+    /// Measures the hypervolume of each group. The members must come from the same query, and have
+    /// [kept their values](crate::FrontSettings::keeps_values).
     ///
     /// # Errors
-    /// A column holds dates or is unlike its reference, or a volume is infinite or would take too long.
+    /// A column holds dates, or differs from its reference in kind or unit; or a volume is
+    /// infinite, too large, or would take too long.
     pub fn measure(&self, intake: &Intake, members: &[Member]) -> Result<Volumes, Error> {
         let (query, numbers) = (intake.query(), &intake.decoder.learnt.numbers);
         if let Some(column) = numbers.iter().position(|numbers| numbers.holds_dates()) {
@@ -64,7 +69,8 @@ impl Hypervolume {
         let name = |column: usize| query.criteria[column].name.clone();
         let (mut chosen_reference, mut reference) = (Vec::new(), Vec::new());
         for (column, default) in default_reference(&rows).into_iter().enumerate() {
-            // The default goes through its text, so that giving that text again has the same result.
+            // The default is printed and parsed back, so that a user who passes the printed
+            // reference gets the same result.
             let worsen =
                 if query.criteria[column].column == Column::Max { f64::floor } else { f64::ceil };
             let default = numbers[column].spell(default, worsen);
@@ -72,7 +78,7 @@ impl Hypervolume {
                 self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
             let mut numbers = numbers[column];
             numbers.purpose = Purpose::RoundedDistance;
-            // The volume of durations is in seconds, so a bare reference is too.
+            // Durations are measured in seconds, so a reference with no unit is taken as seconds.
             numbers.unit.take_if(|unit| *unit == SECONDS);
             let value = target.and_then(|Target(cell)| numbers.convert(cell, 0.0));
             reference.push(value.map_err(|problem| Error::Reference {

@@ -22,33 +22,34 @@ use crate::records::{Record, Records};
 use crate::reorder::Reorder;
 use crate::time::Style;
 
-/// How many records have come, and how many of them gave no row.
+/// How many records have been read, and how many of them were left out for each reason.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {
-    /// All of them.
+    /// All the records that were read.
     pub read: u64,
-    /// Those with a missing value.
+    /// The records that were skipped for a missing value.
     pub skipped: u64,
-    /// Those that came too late.
+    /// The records that were dropped because they came too late.
     pub dropped: u64,
-    /// Those that failed a filter.
+    /// The records that failed a filter.
     pub filtered: u64,
-    /// Those that could not be read. A checkpoint does not keep this or the next.
+    /// The records that could not be read. A checkpoint keeps neither this count nor `most_late`.
     pub bad: u64,
     /// The least lateness, in nanoseconds, that would have let in all the dropped rows.
     pub most_late: u64,
 }
 
-/// The first record that each rule left out, of those that were last [taken](Intake::take).
+/// The first record that each rule left out, among the records that were last
+/// [taken](Intake::take).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Omissions {
-    /// It had a missing value.
+    /// The first record that was skipped for a missing value.
     pub skipped: Option<FieldError>,
-    /// It came too late.
+    /// The first record that was dropped because it came too late.
     pub dropped: Option<FieldError>,
-    /// It could not be read.
+    /// The first record that could not be read.
     pub bad: Option<FieldError>,
 }
 
@@ -80,8 +81,9 @@ impl Intake {
         }
     }
 
-    /// Starts on a table, and returns the position there of each of [`Query::names`]. Each table
-    /// has its own notation, but a column's unit and kind must stay those of the tables before.
+    /// Starts on a table, and returns the position in its header of each of [`Query::names`]. Each
+    /// table has its own notation, but a column must keep the unit and kind that it had in earlier
+    /// tables.
     ///
     /// # Errors
     /// The table lacks a column, or the query names one of its columns in two ways that disagree.
@@ -94,8 +96,8 @@ impl Intake {
         Ok(positions)
     }
 
-    /// Takes a range of records, up to the first that is refused, and moves the range past them.
-    /// The batch has the rows that are ready, whether or not a record was refused.
+    /// Decodes a range of records, up to the first that is refused, and moves the range past those
+    /// that were taken. The batch has the rows that are ready, whether or not a record was refused.
     pub fn take(
         &mut self,
         records: &Arc<impl Records>,
@@ -139,7 +141,8 @@ impl Intake {
         let dashes = value.trim().trim_matches(':');
         let is_rule =
             value.trim().len() >= 3 && !dashes.is_empty() && dashes.bytes().all(|it| it == b'-');
-        // Three dashes further down are more likely to mark a missing value.
+        // A Markdown rule comes before any value. Further down, dashes are more likely to mark a
+        // missing value.
         let is_markdown = is_rule
             && problem.is_unreadable()
             && self.decoder.learnt.numbers.iter().all(|it| it.origin.is_none());
@@ -151,7 +154,8 @@ impl Intake {
         }
     }
 
-    /// Whether a draft holds what decoding its records now would give. If so, its times are noted.
+    /// Whether a draft holds what decoding its records now would give. If so, the gate moves on
+    /// past the draft's times.
     fn admits(&mut self, draft: &Draft, records: &impl Records) -> bool {
         if draft.assumed != self.decoder.learnt {
             return false;
@@ -169,7 +173,8 @@ impl Intake {
         true
     }
 
-    /// The held rows that no late row can come before any more. If `no_more_will_come`, that is all.
+    /// Releases the held rows that no late row can precede any more. If `no_more_will_come`, that
+    /// is every held row.
     pub fn release(&mut self, no_more_will_come: bool) -> Batch {
         if no_more_will_come && self.query().question.lateness > 0 {
             self.gate.close();
@@ -204,8 +209,8 @@ impl Intake {
         Ok(batch)
     }
 
-    /// Searches records for a value that settles more of the notation, and returns whether one did.
-    /// They are not taken as rows. Use it to look ahead when a value is ambiguous.
+    /// Searches records for a value that settles more of the notation, and returns whether it found
+    /// one. The records are not taken as rows. Use this to look ahead when a value is ambiguous.
     pub fn study(&mut self, records: &impl Records) -> bool {
         let before = self.notation();
         (0..records.len()).any(|record| {
@@ -220,7 +225,7 @@ impl Intake {
         self.decoder.learnt.numbers.iter_mut().for_each(Numbers::measure_from_zero);
     }
 
-    /// The query that it reads for.
+    /// The query for which this intake decodes records.
     pub fn query(&self) -> &Query {
         &self.decoder.query
     }
@@ -255,7 +260,7 @@ impl Intake {
         self.reorder.held.len()
     }
 
-    /// The records of those rows.
+    /// The records of the rows that are held back, leaving out withdrawals.
     #[doc(hidden)]
     pub fn held_records(&self) -> impl Iterator<Item = &Record> {
         self.reorder
@@ -265,8 +270,9 @@ impl Intake {
             .map(|held| &held.record)
     }
 
-    /// Checks that one of the relation's columns holds numbers that count from zero, as far as the
-    /// records so far show.
+    /// Checks that one of the relation's columns holds ordinary numbers, as far as the records so
+    /// far show. Categories are held as ranks, and dates and big integers as offsets, so those are
+    /// refused. `wanted` names what needs the numbers, for the message.
     #[doc(hidden)]
     pub fn check_numbers(&self, column: usize, wanted: &'static str) -> Result<(), Error> {
         let found = match (

@@ -1,10 +1,11 @@
-//! The names of rows' groups, or their keys.
+//! Labels: the byte strings, each made of one or more fields, that name rows' groups and keys.
 
 use std::ops::Range;
 
 use crate::records::Records;
 
-/// No UTF-8 text holds this byte, so different fields never make the same label.
+/// Ends each field of a label. No UTF-8 text holds this byte, so different fields never make the
+/// same label.
 const END_OF_FIELD: u8 = 0xff;
 
 /// The fields that a label was made of.
@@ -13,7 +14,8 @@ pub(crate) fn fields(label: &[u8]) -> Vec<String> {
     fields.map(|field| String::from_utf8_lossy(&field[..field.len() - 1]).into()).collect()
 }
 
-/// Labels end to end. None is empty, and a query that has no use for them has none at all.
+/// One label for each row, stored end to end. No label is empty. If the query has no use for
+/// labels, the list itself is empty.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Labels {
     bytes: Vec<u8>,
@@ -33,7 +35,7 @@ impl Labels {
         self.bytes.len() + 8 * self.ends.len()
     }
 
-    /// A row's label, which is empty if there are none.
+    /// A row's label, or an empty slice if the list has no labels.
     #[inline]
     pub(crate) fn get(&self, row: usize) -> &[u8] {
         let Some(&end) = self.ends.get(row) else { return &[] };

@@ -1,9 +1,9 @@
 //! Skyline queries by column name, run over batches of rows from any table.
 //!
 //! A [`Question`] names columns, and is checked into a [`Query`]. A table hands over its
-//! [`Records`], whatever their format. An [`Intake`] turns those into [`Batch`]es of exact values in
-//! time order. A [`Front`] then finds the final skyline, or whatever else the question [picks](Pick),
-//! and a [`Watch`] every change. [`Hypervolume`] measures a skyline.
+//! [`Records`], whatever their format. An [`Intake`] turns the records into [`Batch`]es of exact
+//! values in time order. A [`Front`] then finds the final skyline, or whatever else the question
+//! [picks](Pick), and a [`Watch`] reports every change. [`Hypervolume`] measures a skyline.
 //!
 //! This crate opens no file and prints nothing. `skyline-io` has the formats.
 //!

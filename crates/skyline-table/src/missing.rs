@@ -7,7 +7,7 @@ use crate::notation::{Mark, Notation};
 #[derive(Debug, Default)]
 pub(crate) struct MissingWords {
     words: Vec<String>,
-    /// Those of the words that are numbers, such as -999.
+    /// The values of the words that are numbers, such as -999.
     numbers: Vec<f64>,
 }
 
@@ -24,14 +24,15 @@ impl MissingWords {
         !self.numbers.is_empty()
     }
 
-    /// A null if the field is one of the words, and otherwise the field.
+    /// A null if the field is one of the spellings of a missing value, and otherwise the field.
     #[inline(always)]
     pub(crate) fn apply<'a>(&self, field: Field<'a>, notation: &Notation) -> Field<'a> {
         if !self.words.is_empty() && self.contains(field, notation) { Field::Null } else { field }
     }
 
     fn contains(&self, field: Field<'_>, notation: &Notation) -> bool {
-        // `-999.0` may be the first value with a point, before anything has settled the decimal mark.
+        // `-999.0` may be the first value with a point, before anything has settled the decimal
+        // mark.
         let mut notation = *notation;
         notation.decimal = notation.decimal.or(Some(Mark::Point));
         let is_word =

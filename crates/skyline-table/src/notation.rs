@@ -5,7 +5,7 @@ use crate::problem::Problem;
 
 const UNITS: &str = "%$€£¥₹₩₽₺₪₫₴฿";
 
-/// These only ever separate thousands.
+/// Spaces and apostrophes, which can separate thousands but are never a decimal mark.
 const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// A decimal mark.
@@ -17,30 +17,33 @@ pub enum Mark {
     Comma,
 }
 
-/// What settings, or values that can be read in only one way, have settled for a whole table.
+/// How a whole table writes numbers and dates, as far as settings or unambiguous values have
+/// settled it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Notation {
-    /// It settles 1,234.
+    /// The decimal mark, which decides how 1,234 is read.
     pub decimal: Option<Mark>,
-    /// It settles 03/04/2024.
+    /// The order of day and month, which decides how 03/04/2024 is read.
     pub date_order: Option<DateOrder>,
-    /// Whether 1.234 is in doubt too, as it is where semicolons hint at decimal commas. With a
-    /// currency sign it always is.
+    /// Whether 1.234 is ambiguous as well as 1,234, as it is where semicolon delimiters hint at
+    /// decimal commas. With a currency sign it is ambiguous regardless.
     pub doubts_points: bool,
 }
 
-/// A number as a program would write it, and the sign of its unit.
+/// A number as a program would write it, and its currency or percent sign.
 pub(crate) type Plain = (String, Option<char>);
 
 impl Notation {
-    /// Whether a field that parses as a float means just that.
+    /// Whether text that parses as a float can be taken at that value. It cannot if a point in it
+    /// might separate thousands.
     #[inline]
     pub(crate) fn is_plain(&self, text: &[u8]) -> bool {
         self.decimal == Some(Mark::Point) || !text.contains(&b'.')
     }
 
-    /// `None` if the text is no number at all.
+    /// Respells a number as a program would write it, and learns the decimal mark if the number
+    /// settles it. The result is `None` if the text is not a number in any notation.
     pub(crate) fn plain(&mut self, text: &str) -> Result<Option<Plain>, Problem> {
         let Some((negative, body, unit)) = strip_signs(text) else { return Ok(None) };
         let (digits, exponent) = body.split_at(body.find(['e', 'E']).unwrap_or(body.len()));
@@ -78,7 +81,8 @@ pub fn is_number(text: &str) -> bool {
     Notation::default().plain(text) != Ok(None)
 }
 
-/// Takes off one sign and one unit, on either side. Accountants' brackets are a minus.
+/// Strips at most one plus or minus and one unit from around a number, and returns whether it is
+/// negative, the rest, and the unit. Accountants' brackets count as a minus.
 fn strip_signs(text: &str) -> Option<(bool, &str, Option<char>)> {
     let is_sign = |c: char| "+-−()".contains(c) || UNITS.contains(c) || c.is_whitespace();
     let (start, body) =

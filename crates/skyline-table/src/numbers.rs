@@ -5,13 +5,13 @@ use crate::problem::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Numbers {
-    /// The query's target, or else the column's first value. It sets the column's kind, and dates
-    /// and big integers are held as their distance from it.
+    /// The query's target, or else the column's first value. The origin sets the column's kind, and
+    /// dates and big integers are held as their distance from it.
     pub(crate) origin: Option<Cell>,
     pub(crate) purpose: Purpose,
-    /// The currency or percent sign of its values, or [`SECONDS`].
+    /// The currency or percent sign of the column's values, or [`SECONDS`].
     pub(crate) unit: Option<char>,
-    /// Whether a value other than zero has come with no sign.
+    /// Whether the column has had a *bare* number: one with no unit, other than zero.
     pub(crate) has_bare: bool,
 }
 
@@ -20,7 +20,8 @@ pub(crate) enum Purpose {
     Order,
     RoundedDistance,
     ExactDistance,
-    /// Becomes `Order` at the first value, which shows whether zero is a date or a number.
+    /// As `Order`, but with zero as the origin. It becomes `Order` at the first value, which shows
+    /// whether that zero is a date or a number.
     OrderFromZero,
 }
 
@@ -47,7 +48,7 @@ impl Numbers {
         }
     }
 
-    /// What other shards must agree with, as far as it is known.
+    /// The column's kind, unit and scale, as far as they are known. All shards must agree on them.
     pub(crate) fn conventions(&self) -> [(&'static str, Option<String>); 3] {
         let kind = |origin| if matches!(origin, Cell::Date(_)) { "dates" } else { "numbers" };
         let scale = match self.unit {
@@ -62,12 +63,14 @@ impl Numbers {
         ]
     }
 
-    /// Whether a plain number would come through as it is, and teach it nothing.
+    /// Whether `convert` would return a plain number unchanged and learn nothing from it, so that
+    /// the call can be skipped.
     pub(crate) fn is_plain(&self) -> bool {
         matches!(self.origin, Some(Cell::Number(_))) && self.has_bare && self.unit.is_none()
     }
 
-    /// A missing cell gives `worst`.
+    /// Converts a cell to an `f64`, and learns the column's origin and unit from it. A missing cell
+    /// gives `worst`.
     #[inline]
     pub(crate) fn convert(&mut self, (cell, unit): Marked, worst: f64) -> Result<f64, Problem> {
         let cell = match cell {
@@ -121,7 +124,8 @@ impl Numbers {
         matches!(self.origin, Some(Cell::Date(_)))
     }
 
-    /// A value as measured from zero or the query's target, though perhaps rounded. Dates count microseconds.
+    /// A converted value as measured from zero, or from the query's target, instead of from the
+    /// column's first value. The result may be rounded. Dates are in microseconds.
     pub(crate) fn absolute(&self, value: f64) -> f64 {
         match (self.origin, self.purpose) {
             _ if value.is_infinite() => value,
@@ -136,7 +140,8 @@ impl Numbers {
         }
     }
 
-    /// A number with all its digits, in the column's own terms. Among big integers it is made whole by `round`.
+    /// A converted value as text with all its digits, in the column's own terms. In a column of big
+    /// integers, `round` first makes it whole.
     pub(crate) fn spell(&self, value: f64, round: fn(f64) -> f64) -> String {
         let digits = match self.origin {
             Some(Cell::BigInteger(origin)) => {
@@ -179,7 +184,8 @@ impl Numbers {
     }
 }
 
-/// A bare number may be in a column's currency, but nothing says that it is in percent or in seconds.
+/// The problem, if any, with mixing bare numbers and this unit in one column. A bare number can be
+/// assumed to be in the column's currency, but not to be in percent or in seconds.
 pub(crate) fn beside_bare_numbers(unit: Option<char>) -> Option<Problem> {
     match unit? {
         '%' => Some(Problem::MixedPercentages),
@@ -192,8 +198,9 @@ fn exactly(integer: i128) -> Option<f64> {
     Some(integer as f64).filter(|&float| float as i128 == integer && integer != i128::MAX)
 }
 
-/// Gives each microsecond 1,024 steps. That keeps the order, and lets `f64` hold whole
-/// microseconds for 285 years, where plain nanoseconds would last two.
+/// Rescales nanoseconds so that each microsecond has 1,024 steps. That keeps the order, and lets
+/// `f64` hold whole microseconds exactly over 285 years, where plain nanoseconds would last two
+/// years.
 fn spread(nanoseconds: i128) -> i128 {
     nanoseconds.div_euclid(1000) * 1024 + nanoseconds.rem_euclid(1000)
 }

@@ -5,9 +5,9 @@ use std::fmt;
 /// Where a record is. Both kinds count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// The line of text on which it starts.
+    /// The line of text on which the record starts.
     Line(u64),
-    /// Its row, in a table that has no lines.
+    /// The record's row number, in a table that has no lines.
     Row(u64),
 }
 

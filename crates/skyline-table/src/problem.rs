@@ -5,7 +5,8 @@ use crate::quote::quoted;
 
 /// Why a field was refused. It displays as words that follow the field's value.
 ///
-/// Where the way out is a setting, the words stop short of it, and each front end adds its own.
+/// Where the remedy is a setting, the message leaves the remedy out, and each front end adds it in
+/// terms of its own flags or arguments.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -88,8 +89,9 @@ pub enum Problem {
     WindowPastTheClock,
     #[error("is not after the row's time; correct it, or blank it for no expiry")]
     ExpiryTooEarly,
-    /// The row is late `by` this many nanoseconds. With no place, it is `behind` a row of an earlier
-    /// table. It is `within_lateness` if an earlier run ended, and so let the held rows go.
+    /// The row is late `by` this many nanoseconds. `behind` is the place of the latest row so far,
+    /// or `None` if that row was in an earlier table. `within_lateness` means that the lateness
+    /// would have allowed the row, had an earlier run not ended and released its held rows.
     #[error("is earlier than {}", latest_time(*behind))]
     #[non_exhaustive]
     Late { by: u64, behind: Option<Place>, within_lateness: bool },
@@ -111,7 +113,8 @@ pub enum Problem {
     UnknownSuffix,
     #[error("looks like the rule under the header of a Markdown table; delete that line")]
     MarkdownRule,
-    /// The row is late `by` this many nanoseconds, behind a time that was [given](crate::Intake::advance).
+    /// The row is late `by` this many nanoseconds, behind a time to which the clock was
+    /// [advanced](crate::Intake::advance).
     #[error("is earlier than the time that the clock has reached")]
     #[non_exhaustive]
     BehindClock { by: u64 },
@@ -123,7 +126,9 @@ fn latest_time(place: Option<Place>) -> String {
 }
 
 impl Problem {
-    /// Whether it makes a bad record. Other problems have a rule of their own, or are the whole column's.
+    /// Whether this problem makes a record *bad*, which `skips_bad_records` can skip. Other
+    /// problems have a rule of their own, such as that for missing values, or concern the whole
+    /// column.
     pub(crate) fn is_unreadable(&self) -> bool {
         use Problem::*;
         matches!(
@@ -143,7 +148,7 @@ impl Problem {
         )
     }
 
-    /// Whether a value further on in the table could settle it.
+    /// Whether the problem is an ambiguity that a value further on in the table could settle.
     pub fn is_ambiguity(&self) -> bool {
         matches!(self, Self::AmbiguousNumber | Self::AmbiguousDate)
     }

@@ -17,7 +17,7 @@ pub struct Query {
     pub(crate) question: Question,
     pub(crate) relation: Relation,
     pub(crate) window: Window,
-    /// One for each column of the relation.
+    /// One criterion for each column of the relation.
     pub(crate) criteria: Vec<Criterion>,
     /// The columns of the relation that have a tolerance.
     pub(crate) tolerances: Vec<(usize, Tolerance)>,
@@ -55,7 +55,7 @@ impl Query {
     /// Checks a question.
     ///
     /// # Errors
-    /// It names no column to compare by, or contradicts itself.
+    /// The question names no column to compare by, or contradicts itself.
     pub fn new(question: Question) -> Result<Self, Error> {
         let criteria = criteria(&question)?;
         let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
@@ -83,7 +83,7 @@ impl Query {
         })
     }
 
-    /// Whether it asks for anything but the exact skyline.
+    /// Whether the query asks for anything other than the exact skyline.
     pub(crate) fn chooses(&self) -> bool {
         self.question.pick != Pick::Skyline || !self.tolerances.is_empty()
     }
@@ -91,7 +91,7 @@ impl Query {
     /// The position in the relation of a column that rows are compared by.
     ///
     /// # Errors
-    /// No such column has that name.
+    /// No compared column has that name.
     pub fn compared_column(&self, name: &str) -> Result<usize, Error> {
         let compared = Header::new(self.criteria.iter().map(|it| it.name.clone()).collect());
         let missing =
@@ -99,7 +99,8 @@ impl Query {
         compared.matches(name).first().copied().ok_or_else(missing)
     }
 
-    /// Settings with the positions of their columns in place of the names, in that order.
+    /// Replaces the column name of each setting by its position in the relation, and sorts the
+    /// settings by position.
     pub(crate) fn by_column<T: Copy>(
         &self,
         named: &[(String, T)],
@@ -127,23 +128,24 @@ impl Query {
         if let Pick::Why(filter) = &self.question.pick { Some(filter) } else { None }
     }
 
-    /// What was asked.
+    /// The question that this query was made from.
     pub fn question(&self) -> &Question {
         &self.question
     }
 
-    /// Who beats whom. Its columns are the first of [`Self::names`].
+    /// The dominance relation, which says who beats whom. Its columns come first in
+    /// [`Self::names`].
     pub fn relation(&self) -> &Relation {
         &self.relation
     }
 
-    /// Which rows are live. Times are in nanoseconds.
+    /// The window, which says which rows are live. Times are in nanoseconds.
     pub fn window(&self) -> Window {
         self.window
     }
 
-    /// Every column that it reads: those of the relation, then the groups, the time, the expiry, the
-    /// key, one for each filter and one for [`Pick::Why`].
+    /// Every column that the query reads, in this order: the relation's columns, the groups, the
+    /// time, the expiry, the key, one for each filter and one for [`Pick::Why`].
     pub fn names(&self) -> impl Iterator<Item = (&str, Role)> {
         let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
             (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
@@ -159,8 +161,8 @@ impl Query {
             }))
     }
 
-    /// The query for a table in which two spellings may name one column. Preferences for that
-    /// column then add up, as they do under one spelling.
+    /// Adapts the query to a header, in which two spellings such as `cut` and `Cut` may name one
+    /// column. The preferences for that column are then merged, as they are under one spelling.
     ///
     /// # Errors
     /// The table lacks a column, or the spellings disagree on what is better.
@@ -187,7 +189,8 @@ impl Query {
         self.names().map(|(name, _)| header.position(name)).collect()
     }
 
-    /// Each criterion that disagrees with the first one for the same column, after that first one.
+    /// Pairs `(first, later)` of criteria that name the same column of the table but disagree.
+    /// `first` is the earliest criterion for that column.
     fn clashes(&self, positions: &[usize]) -> Vec<(&Criterion, &Criterion)> {
         let mut firsts = BTreeMap::new();
         let pairs = self.criteria.iter().zip(positions);
@@ -202,19 +205,20 @@ impl Query {
         self.criteria.len()..self.criteria.len() + self.question.by.len()
     }
 
-    /// The column of [`Self::names`] that holds the time. That of the expiry follows it.
+    /// The column of [`Self::names`] that holds the time. The expiry column, if any, follows it.
     pub(crate) fn time_column(&self) -> Option<usize> {
         self.question.time.as_ref().map(|_| self.group_columns().end)
     }
 
-    /// The columns of [`Self::names`] that make a key. Those of the filters follow them.
+    /// The columns of [`Self::names`] that make a key. The filters' columns follow them.
     pub(crate) fn key_columns(&self) -> std::ops::Range<usize> {
         let Question { time, until, key, .. } = &self.question;
         let start = self.group_columns().end + time.iter().chain(until).count();
         start..start + key.len()
     }
 
-    /// Whether it has a filter or a key, so that a record may be a [`Withdrawal`](crate::Withdrawal).
+    /// Whether the query has a filter or a key, so that a record may be a
+    /// [`Withdrawal`](crate::Withdrawal).
     pub fn has_withdrawals(&self) -> bool {
         !(self.question.filters.is_empty() && self.question.key.is_empty())
     }

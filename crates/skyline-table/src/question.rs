@@ -21,39 +21,43 @@ pub struct Question {
     pub prefer: Vec<(String, Vec<String>)>,
     /// Columns in which nearer to a value is better.
     pub near: Vec<(String, Target)>,
-    /// The point of a reverse skyline, in place of all the above.
+    /// The query point of a reverse skyline. It takes the place of `min`, `max`, `prefer` and
+    /// `near`.
     pub reverse: Vec<(String, Target)>,
     /// Columns whose values name a group.
     pub by: Vec<String>,
-    /// What a missing value does.
+    /// How a missing value is handled.
     pub missing: Missing,
-    /// Which rows are live. Without it or `until`, all are.
+    /// The window, which says which rows are live. With neither a window nor `until`, no row
+    /// expires.
     pub window: Option<Length>,
     /// The column with each row's time.
     pub time: Option<String>,
-    /// What a time that is a number counts. Without it, seconds up to 1e11.
+    /// The unit of times that are numbers. The default is seconds, and then times above 1e11 are
+    /// refused.
     pub time_unit: Option<Unit>,
     /// The column with each row's own expiry.
     pub until: Option<String>,
     /// Rows are held this many nanoseconds, to put late ones back in time order.
     pub lateness: u64,
-    /// What a row that is later still does.
+    /// How a row that is later than `lateness` allows is handled.
     pub late: Late,
-    /// What a row must meet to be an arrival. One that fails still moves the clock, and withdraws
-    /// its key's live row.
+    /// Conditions that a row must meet to be an arrival. A row that fails one still moves the
+    /// clock, and withdraws its key's live row.
     pub filters: Vec<Filter>,
     /// Columns whose values make a key. A row replaces the live row with the same key.
     pub key: Vec<String>,
-    /// Whether a window of rows counts those of each group apart.
+    /// Whether a window of N rows counts the rows of each group separately.
     pub per_group: bool,
     /// Which of the live rows are wanted. A [`Watch`](crate::Watch) takes only the skyline.
     pub pick: Pick,
-    /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`].
-    /// A [`Watch`](crate::Watch) takes none.
+    /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`]. A
+    /// [`Watch`](crate::Watch) takes no tolerances.
     pub tolerances: Vec<(String, Tolerance)>,
-    /// Further spellings of a missing value, in any case. A number stands for all that equal it.
+    /// Further spellings of a missing value, in upper or lower case. A number matches by value, so
+    /// `-999` also matches `-999.0`.
     pub missing_words: Vec<String>,
-    /// Whether a record that cannot be read is counted and passed over, where it would be refused.
+    /// Whether a record that cannot be read is counted and skipped, instead of being an error.
     pub skips_bad_records: bool,
 }
 
@@ -61,45 +65,46 @@ pub struct Question {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Pick {
-    /// Those that no other beats.
+    /// The rows that no other row beats.
     #[default]
     Skyline,
-    /// Those of the ranks up to this one. `u32::MAX` is every rank.
+    /// The rows of the first N ranks. `u32::MAX` means every rank.
     Ranks(u32),
-    /// A [shortlist](skyline_select::shortlist()) of this many.
+    /// A [shortlist](skyline_select::shortlist()) of N rows.
     Top(usize),
-    /// Those on the skyline that beat the last live row which passes this filter.
+    /// The skyline rows that beat the *sought* row, which is the last live row to pass this filter.
     Why(Filter),
 }
 
 impl Pick {
-    /// Whether each row that it picks has a [rank](crate::Member::rank).
+    /// Whether each picked row has a [rank](crate::Member::rank).
     pub fn has_ranks(&self) -> bool {
         matches!(self, Self::Ranks(_) | Self::Top(_))
     }
 }
 
-/// What a missing value in a query or time column does.
+/// How a missing value in a compared, time or key column is handled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Missing {
-    /// It is refused.
+    /// A missing value is an error.
     #[default]
     Error,
-    /// Its row is counted, and otherwise never existed. With a key, it withdraws that key's live row.
+    /// The row is counted as skipped, and otherwise ignored. With a key, it withdraws that key's
+    /// live row.
     Skip,
-    /// It is the worst value there is. A missing time or key is still refused.
+    /// A missing value is worse than any other. A missing time or key is still an error.
     Worst,
 }
 
-/// What a row that comes too late does.
+/// How a row that comes too late is handled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Late {
-    /// It is refused.
+    /// A late row is an error.
     #[default]
     Error,
-    /// It is counted, and otherwise never existed.
+    /// A late row is counted as dropped, and otherwise ignored.
     Drop,
 }
 
@@ -108,7 +113,7 @@ pub enum Late {
 pub enum Length {
     /// A number of arrivals.
     Rows(u64),
-    /// A stretch of the time column.
+    /// A span of time, measured on the time column.
     Nanoseconds(u64),
 }
 

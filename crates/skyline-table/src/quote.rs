@@ -1,6 +1,6 @@
 //! Users' text in messages.
 
-/// A user's text for a message: quoted, cut short, and with no control character left to act.
+/// A user's text for a message: quoted, truncated if long, and with control characters escaped.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 60;
     let text = String::from_utf8_lossy(text.as_ref());

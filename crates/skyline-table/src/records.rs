@@ -1,4 +1,4 @@
-//! What a table hands over, and what is kept of it.
+//! The interface through which a table supplies records, and the copy that is kept of a record.
 
 use crate::error::BoxError;
 use crate::field::Field;
@@ -11,25 +11,29 @@ pub trait Records: Send + Sync + 'static {
     /// How many records there are.
     fn len(&self) -> usize;
 
-    /// About how many bytes it takes to hold them, or to [copy](Self::copy) them all if that is more.
+    /// Roughly the bytes needed to hold the records, or to [copy](Self::copy) them all if that is
+    /// more.
     fn size(&self) -> usize;
 
     /// Where a record is in its table.
     fn place(&self, record: usize) -> Place;
 
-    /// A record's field in one of the query's columns, which count as in
+    /// A record's field in one of the query's columns, which are numbered as in
     /// [`Query::names`](crate::Query::names). No other column is ever asked for.
     fn field(&self, record: usize, column: usize) -> Field<'_>;
 
-    /// A shortcut to a column's fields from record `first` on. It sets each of `numbers` either to
-    /// NaN, which leaves the field to [`Self::field`], or to the float nearest an integer, a float or
-    /// text such as `-12.5`. A point in text counts only if the notation's decimal mark is one.
+    /// An optional fast path that reads a column's numbers in bulk, from record `first` on.
+    ///
+    /// Set each of `numbers` to the nearest float if the field is an integer, a float or text such
+    /// as `-12.5`. Otherwise set it to NaN, which leaves the field to [`Self::field`]. Text with a
+    /// point may be read here only if the notation's decimal mark is a point.
     fn read_numbers(&self, _column: usize, _first: usize, _: &Notation, numbers: &mut [f64]) {
         numbers.fill(f64::NAN);
     }
 
-    /// Calls `keep` once for each of some records, whose numbers ascend, with bytes of your choice.
-    /// Those come back as a [`Record`]. Only rows that are reported, or may be later, are asked for.
+    /// Calls `keep` once for each of `records`, which are ascending indices, with bytes of your
+    /// choice. The bytes come back as a [`Record`]. Only the records of rows that are reported, or
+    /// may be later, are asked for.
     ///
     /// # Errors
     /// The rest of a record could not be read.
@@ -39,8 +43,9 @@ pub trait Records: Send + Sync + 'static {
 /// A record that has outlived its batch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Record {
-    /// Which table it is from, counting each [`Intake::begin`](crate::Intake::begin) from 0.
+    /// Which table the record is from, counting each [`Intake::begin`](crate::Intake::begin) from
+    /// 0.
     pub table: usize,
-    /// What [`Records::copy`] gave.
+    /// The bytes that [`Records::copy`] gave for the record.
     pub bytes: Box<[u8]>,
 }

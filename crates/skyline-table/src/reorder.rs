@@ -11,7 +11,7 @@ use crate::records::Record;
 /// A row that is held back, in case an earlier one still comes.
 #[derive(Clone, Debug)]
 pub(crate) struct Held {
-    /// The number of its place in its table.
+    /// The row's line or row number in its table.
     pub(crate) place: u64,
     pub(crate) values: Vec<f64>,
     pub(crate) expiry: Option<Tick>,
@@ -24,15 +24,15 @@ pub(crate) struct Held {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reorder {
-    /// By time, and then by the order in which they came.
+    /// The held rows, keyed by time and then by arrival order.
     pub(crate) held: BTreeMap<(Tick, u64), Held>,
-    /// How many rows have come.
+    /// How many rows have been through `sort`. It numbers the rows in arrival order.
     pub(crate) taken: u64,
 }
 
 impl Reorder {
-    /// Leaves in the batch the rows up to the watermark, earlier batches' among them, in time order.
-    /// Equal times stay in the order in which they came. The other rows are held.
+    /// Leaves in the batch the rows up to the watermark, in time order, including those held from
+    /// earlier batches. Rows with equal times stay in arrival order. Later rows are held.
     pub(crate) fn sort(&mut self, batch: &mut Batch, watermark: Option<Tick>) -> Result<(), Error> {
         let (own, waiting): (Vec<usize>, Vec<usize>) =
             (0..batch.len()).partition(|&row| batch.time(row) <= watermark);

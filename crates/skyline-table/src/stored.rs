@@ -74,11 +74,13 @@ fn convert<T, U: From<T>>(value: Option<T>) -> Option<U> {
 }
 
 impl Query {
-    /// Bytes that differ if two queries could give different answers with one relation and window.
-    /// They stay the same in later versions.
+    /// A fingerprint by which a checkpoint recognises its query. The bytes differ if two queries
+    /// with the same relation and window could give different answers. They stay the same in later
+    /// versions.
     ///
-    /// Whether bad rows are errors or are left out, and what counts as missing, may change between runs, since that is the way on
-    /// after such an error.
+    /// The fingerprint omits whether bad rows are errors or are left out, and what counts as
+    /// missing. Those settings may change between runs, since changing them is how a user gets past
+    /// such an error.
     pub fn fingerprint(&self) -> Vec<u8> {
         let question = &self.question;
         let criteria = self.criteria.iter().map(|criterion| {
@@ -118,7 +120,8 @@ impl Query {
 }
 
 impl Intake {
-    /// What it has learnt, held and counted of one table, as bytes that later versions will read.
+    /// Serialises what the intake has learnt, held and counted of one table. Later versions will
+    /// still read the bytes.
     pub fn save(&self) -> Vec<u8> {
         let Learnt { notation, numbers, time_style } = &self.decoder.learnt;
         let numbers = numbers.iter().map(|numbers| v1::Numbers {
@@ -157,8 +160,9 @@ impl Intake {
             .encode(intake, v2::Intake { held: held.collect(), filtered: self.counts.filtered })
     }
 
-    /// Goes on from what [`Self::save`] gave for the same query, and returns the bytes that follow
-    /// it. If they do not start with that, it changes nothing and returns `None`.
+    /// Restores the state that [`Self::save`] gave for the same query, and returns the bytes that
+    /// follow it. If `bytes` does not start with such a state, nothing changes and the result is
+    /// `None`.
     pub fn restore<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
         let (saved, rest) = postcard::take_from_bytes::<v1::Intake>(bytes).ok()?;
         let has_withdrawals = self.query().has_withdrawals();

@@ -6,22 +6,22 @@ use crate::cell::{FIRST_GAP, plain_number};
 use crate::notation::Notation;
 use crate::records::Records;
 
-/// This many rows of a few columns stay in the nearest cache.
+/// The most rows in a tile. With a few columns, a tile of this size stays in the L1 cache.
 const ROWS: usize = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct Tile {
     pub(crate) records: Range<usize>,
-    /// Row after row. NaN stands for a field that is no plain number.
+    /// The values in row-major order. NaN stands for a field that is not a plain number.
     pub(crate) values: Vec<f64>,
-    /// Whether there is no such NaN.
+    /// Whether every field was a plain number, so that `values` has no NaN.
     pub(crate) is_all_plain: bool,
 }
 
 impl Tile {
-    /// Reads the first `width` columns of the first few of some records.
+    /// Reads the first `width` columns of up to `ROWS` records, from the start of `records`.
     ///
-    /// A number that is plain stays so whatever is learnt of the notation later.
+    /// Reading ahead is safe: a plain number stays plain, whatever is learnt of the notation later.
     #[inline(never)]
     pub(crate) fn read(
         &mut self,

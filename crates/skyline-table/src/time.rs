@@ -9,10 +9,11 @@ use crate::fixed_point::parse_decimal;
 use crate::notation::{Mark, Notation};
 use crate::problem::Problem;
 
-/// As seconds this is past the year 5000, so a larger number surely counts something smaller.
+/// The largest time that is read as seconds by default. It is past the year 5000, so a larger
+/// number is surely in a smaller unit.
 const LARGEST_DEFAULT_SECONDS: i128 = 100_000_000_000;
 
-/// What a time that is a number counts.
+/// The unit of times that are written as numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     /// Seconds.
@@ -26,7 +27,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// The decimal places that it has in nanoseconds.
+    /// The unit is ten to this power of nanoseconds.
     fn places(self) -> i8 {
         match self {
             Self::S => 9,
@@ -89,7 +90,8 @@ fn parse_time(
         Some(time) if notation.is_plain(text) => time,
         _ => {
             let text = String::from_utf8_lossy(text);
-            // Dates are the usual case, and none starts like this and is also a number.
+            // ISO dates are the usual case here, and no number has dashes at these positions, so
+            // skip the attempt to read a number.
             let is_iso =
                 text.as_bytes().get(4) == Some(&b'-') && text.as_bytes().get(7) == Some(&b'-');
             let plain = if is_iso { None } else { notation.plain(&text)? };

@@ -7,8 +7,9 @@ use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::quote::quoted;
 
-/// It parses from a positive number in its column's own units, a percentage of the value such as
-/// `5%`, or for dates and durations a duration such as `1h`.
+/// How large a difference in a column must be to count. It parses from a positive number in the
+/// column's own units, a percentage of the value such as `5%`, or for dates and durations a
+/// duration such as `1h`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance(Size);
 
@@ -19,7 +20,7 @@ enum Size {
     Seconds(f64),
 }
 
-/// Some text is no [`Tolerance`].
+/// The error for text that is not a valid [`Tolerance`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{} must be a positive number such as 0.01, a percentage such as 5%, or for dates a duration such as 1h", quoted(.0))]
 pub struct ToleranceError(String);
@@ -43,7 +44,7 @@ impl Tolerance {
         matches!(self.0, Size::Percent(_))
     }
 
-    /// In the units of [`Numbers::absolute`].
+    /// The tolerance as `skyline_select` takes it, in the units of [`Numbers::absolute`].
     pub(crate) fn for_boxes(self, holds_dates: bool) -> skyline_select::Tolerance {
         match self.0 {
             Size::Units(size) => skyline_select::Tolerance::Absolute(size),
@@ -55,7 +56,7 @@ impl Tolerance {
         }
     }
 
-    /// Checks that it can be applied to a value that its column has converted.
+    /// Checks that the tolerance can be applied to a value that `numbers` has converted.
     pub(crate) fn check(self, value: f64, numbers: &Numbers, worst: f64) -> Result<(), Problem> {
         match (self.0, numbers.holds_dates()) {
             _ if value == worst => Ok(()),

@@ -33,7 +33,8 @@ impl Offer {
 struct Offers {
     offers: Vec<Offer>,
     columns: Vec<String>,
-    /// What each record claims to take. A large claim makes short streams reach the memory limits.
+    /// The size in bytes that each record reports. A large size makes short streams reach the
+    /// memory limits.
     record_size: usize,
 }
 
@@ -107,7 +108,8 @@ fn batches(query: &Query, offers: &[Offer], length: usize, record_size: usize) -
     batches
 }
 
-/// The skyline once all of `arrived` have, as each member's record by its arrival number.
+/// The skyline after the offers in `arrived`, as a map from each member's arrival number to its
+/// record.
 fn brute_force(query: &Query, arrived: &[Offer]) -> BTreeMap<u64, Box<[u8]>> {
     let first_live = match (query.question().window, arrived.last()) {
         (Some(Length::Rows(rows)), _) => arrived.len().saturating_sub(rows as usize),

@@ -1,4 +1,4 @@
-//! Withdrawals that a caller asks for, where others come from a table's own rows.
+//! Withdrawals that a caller asks for directly, as opposed to those that a table's records cause.
 
 use std::sync::Arc;
 
@@ -11,13 +11,14 @@ use crate::error::Error;
 use crate::labels::Labels;
 use crate::records::Records;
 
-/// No row's group has this label, since it does not end as those do.
+/// The group label of a removal. No real group has it, since it lacks the end-of-field byte.
 const NOBODY: &[u8] = b"?";
 
 impl Intake {
-    /// Lets a time come with no row, in nanoseconds since 1970. The skyline's clock moves to that time
-    /// less the lateness, so rows expire and held ones are released. A time that has passed does
-    /// nothing, and neither does any before a row has shown how the table writes its times.
+    /// Advances to a time, in nanoseconds since 1970, without a row. The skyline's clock moves to
+    /// that time less the lateness, so rows expire and held rows are released. The call does
+    /// nothing if the time has already passed, or if no row has yet shown how the table writes its
+    /// times.
     pub fn advance(&mut self, time: Tick) -> Batch {
         let is_new = self.decoder.learnt.time_style.is_some() && self.latest_time() <= Some(time);
         if is_new {
@@ -29,10 +30,11 @@ impl Intake {
         batch
     }
 
-    /// As [`advance`](Self::advance), to the time of the first of some records. No other field is read.
+    /// As [`advance`](Self::advance), to the time of the first of `records`. No other field is
+    /// read.
     ///
     /// # Errors
-    /// The query has no time column, or that field is no time.
+    /// The query has no time column, or the record's field there is not a valid time.
     #[doc(hidden)]
     pub fn advance_to_record(&mut self, records: &impl Records) -> Result<Batch, Error> {
         let column = self.query().time_column().ok_or(Error::NoTime)?;
@@ -41,7 +43,8 @@ impl Intake {
         Ok(self.advance(time))
     }
 
-    /// Takes out the live rows of some keys, at the latest time so far. Only the key's columns are read.
+    /// Removes the live rows that have the keys of `records`, at the latest time so far. Only the
+    /// key's columns are read.
     ///
     /// # Errors
     /// The table could not give a record.

@@ -1,8 +1,8 @@
 //! The static skyline of more rows than fit in memory.
 //!
-//! With no window, a beaten row never returns. So rows are gathered behind the skyline so far, and
-//! from time to time one static search reduces them all to the next skyline. The same
-//! holds for the first few ranks, since a rank can only grow.
+//! With no window, a beaten row never returns. So new rows are appended to the skyline so far, and
+//! from time to time one static search reduces them all to the next skyline. The same holds for the
+//! first few ranks, since a row's rank can only grow.
 
 use foldhash::HashMap;
 use skyline_core::{Relation, RowId};
@@ -13,15 +13,18 @@ use super::store::{Member, Store};
 use crate::batch::Batch;
 use crate::error::Error;
 
-/// Each search goes over the skyline so far again, and a member costs it about ten new rows. So it
-/// waits until the new rows take this many times the room, within the bounds of `RECENT_BYTES`.
+/// Each search goes over the skyline so far again, and a member costs as much as about ten new
+/// rows. So a search waits until the new rows take this many times the skyline's bytes, within the
+/// bounds of `RECENT_BYTES`.
 const GROWTH: usize = 64;
 const RECENT_BYTES: (usize, usize) = (8 << 20, 192 << 20);
 
-/// Groups have small skylines, which cost less to search again however many there are.
+/// Replaces `RECENT_BYTES` for a query with groups. The upper bound is lower because groups have
+/// small skylines, which cost less to search again however many there are.
 const RECENT_BYTES_OF_GROUPS: (usize, usize) = (8 << 20, 64 << 20);
 
-/// A smaller skyline is found faster than its rows are read, so threads are better spent on reading.
+/// A search uses several threads from this many members on. A smaller skyline is found faster than
+/// its rows are read, so threads are better spent on reading.
 const LARGE_SKYLINE: usize = 2000;
 
 #[derive(Debug)]
@@ -62,7 +65,8 @@ impl Candidates {
         self.arrivals += batch.len() as u64;
         self.store.hold(first, batch);
 
-        // However large the skyline is, it does not get searched again for fewer rows than it has.
+        // However large the skyline is, it is not searched again until the new rows take more bytes
+        // than it does.
         let kept = self.store.copied_bytes;
         let (least, most) =
             if self.groups.is_empty() { RECENT_BYTES } else { RECENT_BYTES_OF_GROUPS };
@@ -73,7 +77,8 @@ impl Candidates {
         Ok(())
     }
 
-    /// With no more rows to come, a lesser depth may do. Some deeper rows may still be returned.
+    /// Returns the rows down to `depth`, and perhaps some deeper ones. With no more rows to come,
+    /// `depth` may be less than the depth that was kept so far.
     pub(super) fn finish(mut self, depth: Depth) -> Result<Vec<Member>, Error> {
         self.depth = depth;
         if self.store.recent_rows > 0 {

@@ -1,4 +1,4 @@
-//! Picks the rows that a query asks for, from among some that include them.
+//! Picks the rows that a query asks for, from a superset of them.
 
 use skyline_engine::{Dataset, Depth};
 use skyline_select::{Boxes, Tolerance, shortlist};
@@ -16,13 +16,13 @@ const LARGE_GROUP: usize = 20_000;
 #[derive(Debug)]
 pub(super) struct Choice {
     pub(super) query: Query,
-    /// How the values of the columns that have a tolerance are held.
+    /// For each column that has a tolerance, how its cells were converted to `f64`.
     pub(super) numbers: Vec<Numbers>,
     pub(super) pool: Pool,
 }
 
 impl Choice {
-    /// What the query picks from each group.
+    /// The members that the query picks from each group.
     pub(super) fn pick(&self, mut members: Vec<Member>) -> Result<Vec<Member>, Error> {
         let pick = &self.query.question.pick;
         for group in Member::by_group(&members) {
@@ -48,7 +48,8 @@ impl Choice {
         Ok(members)
     }
 
-    /// Those of the exact skyline's members that keep a row off the query's own skyline.
+    /// The members of the exact skyline that keep `sought` off the query's own skyline, which may
+    /// have tolerances.
     pub(super) fn beating(
         &self,
         mut members: Vec<Member>,
@@ -69,8 +70,8 @@ impl Choice {
         Ok(beating.into_iter().map(|row| std::mem::take(&mut members[row])).collect())
     }
 
-    /// Where a column has a tolerance, its values count from zero, so that no box depends on which
-    /// row came first.
+    /// The members' values as a dataset. A column that has a tolerance is measured from zero, not
+    /// from its first value, so that no box depends on which row came first.
     fn dataset<'a>(
         &self,
         members: impl Iterator<Item = &'a Member>,
@@ -86,7 +87,7 @@ impl Choice {
         Ok(Dataset::from_flat(self.query.relation.clone(), values)?)
     }
 
-    /// `None` if there is no tolerance.
+    /// The rows in their tolerance boxes, or `None` if the query has no tolerance.
     fn boxes<'a>(&self, rows: &'a Dataset<'a>) -> Result<Option<Boxes<'a>>, Error> {
         if self.query.tolerances.is_empty() {
             return Ok(None);

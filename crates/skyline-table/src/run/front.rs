@@ -21,19 +21,21 @@ use crate::question::Pick;
 pub struct FrontSettings {
     /// Whether each [`Member`] has its values and group.
     pub keeps_values: bool,
-    /// Whether there is a [tally](Front::tally). It counts changes, so rows then go through the
+    /// Whether to keep a [tally](Front::tally). A tally counts changes, so rows then go through the
     /// streaming algorithm even with no window.
     pub keeps_tally: bool,
-    /// How many threads may search. Below 2, only the caller's does.
+    /// How many threads may search. With 0 or 1, only the caller's thread does.
     pub threads: usize,
-    /// Whether rows that are equal in their values and group count as one, which is the first.
+    /// Whether only the first is kept of rows that are equal in their values and group.
     pub is_distinct: bool,
 }
 
-/// Finds the skyline of the rows that are live after the last batch, or what else the query [picks](Pick).
+/// Finds the skyline of the rows that are live after the last batch, or whatever else the query
+/// [picks](Pick).
 ///
-/// With no window and no keys, the engine's static search takes the place of its streaming one.
-/// Ranks are always the engine's, and need every live row unless that search can drop the deep ones.
+/// With no window and no keys, the engine's static search takes the place of its streaming one. The
+/// engine computes ranks whichever algorithm is given. Ranks need every live row to be kept, unless
+/// the static search applies and can drop the rows that are ranked too deep.
 #[derive(Debug)]
 pub struct Front {
     method: Method,
@@ -122,13 +124,15 @@ impl Front {
         {
             return sought.push(batch, |_, row| is_sought.get(row) == Some(&true));
         }
-        // Rows leave in the order in which they came, so only the last can be the last that is live.
+        // Rows expire in arrival order here, so no earlier match can outlive the latest. Only the
+        // latest needs to be kept.
         let last = is_sought.iter().rposition(|&is_sought| is_sought);
         sought.retain(|_| last.is_none());
         sought.push(batch, |_, row| Some(row) == last)
     }
 
-    /// The totals of the exact skyline so far. They are there at least if the settings asked for them.
+    /// The totals of the exact skyline so far. They may be `None` unless the settings asked for a
+    /// tally.
     pub fn tally(&self) -> Option<Tally> {
         match &self.method {
             Method::Static(_) => None,
@@ -145,7 +149,8 @@ impl Front {
     /// The rows that the query picks, of all groups, in arrival order.
     ///
     /// # Errors
-    /// As [`Self::push`]; or a tolerance is too small, or no live row is the one sought.
+    /// As [`Self::push`]; or a tolerance is too small, or no live row passes the filter of
+    /// `Pick::Why`.
     pub fn finish(self) -> Result<Vec<Member>, Error> {
         let (query, sought) = (&self.choice.query, self.sought().cloned());
         let mut members = match (self.method, &query.question.pick) {
@@ -174,14 +179,16 @@ impl Front {
     }
 }
 
-/// A deeper row can never be picked, whatever rows follow.
+/// The deepest rank that must be kept. A deeper row can never be picked, whatever rows follow.
 fn deepest_rank_needed(query: &Query) -> u32 {
     match query.question.pick {
-        // The row that an unbeaten box keeps is unbeaten itself, but a deeper box's may be of any rank.
+        // With a tolerance, the row that stands for an unbeaten box is itself unbeaten, so rank 1
+        // is enough. The row that stands for a deeper box may be of any rank.
         Pick::Skyline | Pick::Why(_) => 1,
         _ if !query.tolerances.is_empty() => u32::MAX,
         Pick::Ranks(last) => last,
-        // The rows that fill a shortlist now may yet be pushed below a deeper one.
+        // Later rows may push those that fill a shortlist now below a row that is deeper at
+        // present. So keep N ranks, and not just N rows.
         Pick::Top(count) => count.try_into().unwrap_or(u32::MAX),
     }
 }

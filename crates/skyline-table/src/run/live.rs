@@ -1,4 +1,4 @@
-//! Some of the live rows, whether or not they are beaten.
+//! A chosen subset of the live rows, whether or not they are beaten.
 
 use foldhash::HashMap;
 use skyline_core::{RowId, Tick, Window, is_live};
@@ -7,14 +7,14 @@ use super::store::Member;
 use crate::batch::Batch;
 use crate::error::Error;
 
-/// Keeps those rows of a query that it is asked to, with their records, until they expire, are
-/// replaced or are removed.
+/// Keeps the rows that its caller selects, with their records, until they expire, are replaced or
+/// are removed.
 #[derive(Debug)]
 pub struct LiveRows {
     window: Window,
     arrivals: RowId,
     clocks: Clocks,
-    /// In arrival order. Some may no longer be live.
+    /// The kept rows, in arrival order. Some may no longer be live.
     rows: Vec<Kept>,
     live_at_last_count: usize,
 }
@@ -22,7 +22,7 @@ pub struct LiveRows {
 #[derive(Debug)]
 struct Kept {
     member: Member,
-    /// On its group's clock, if that has one.
+    /// When the row expires. With a window for each group, this is on the group's own clock.
     expiry: Tick,
     key: Box<[u8]>,
 }
@@ -31,7 +31,7 @@ struct Kept {
 #[derive(Debug, Default)]
 struct Clocks {
     now: Tick,
-    /// The arrivals of each group, if it has a window of its own.
+    /// Each group's own clock, which counts its arrivals, if there is a window for each group.
     of_groups: HashMap<Box<[u8]>, Tick>,
     /// The kept rows that are still the latest of their keys.
     by_key: HashMap<Box<[u8]>, RowId>,
@@ -49,7 +49,7 @@ impl Clocks {
 }
 
 impl LiveRows {
-    /// For a query with this window.
+    /// An empty set of rows, for a query with this window.
     pub fn new(window: Window) -> Self {
         Self {
             window,
@@ -60,7 +60,8 @@ impl LiveRows {
         }
     }
 
-    /// Takes a batch, and keeps the rows that are wanted by their ids and their places in it.
+    /// Takes a batch, and keeps the rows for which `is_wanted` is true. That function is given a
+    /// row's id and its position in the batch.
     ///
     /// # Errors
     /// The batch's table could not give a record.
@@ -119,7 +120,7 @@ impl LiveRows {
         self.window.expiry(arrival, batch.until(row))
     }
 
-    /// Lets go of all but the live rows that pass a test.
+    /// Drops every row that is no longer live, or for which `passes` is false.
     pub fn retain(&mut self, mut passes: impl FnMut(&Member) -> bool) {
         self.rows.retain(|row| self.clocks.holds(row) && passes(&row.member));
         self.clocks

@@ -16,13 +16,15 @@ impl Pool {
         Self { threads, started: OnceLock::new() }
     }
 
-    /// `None` if the caller's thread is to do the work: that is small, or no other can be started.
+    /// The thread pool, which starts on first use. It is `None` if the caller's thread should do
+    /// the work: the work is small, only one thread is allowed, or the pool could not start.
     pub(super) fn start_if(&self, is_large: bool) -> Option<&ThreadPool> {
         let start = || ThreadPoolBuilder::new().num_threads(self.threads).build().ok();
         (is_large && self.threads > 1).then(|| self.started.get_or_init(start))?.as_ref()
     }
 
-    /// Asks a question of some rows, on these threads if the work `is_large`.
+    /// Runs `ask` on a dataset: in parallel on the pool if the work `is_large`, and otherwise on
+    /// the caller's thread.
     pub(super) fn ask<T: Send>(
         &self,
         rows: Dataset<'_>,

@@ -16,41 +16,43 @@ use crate::time::Style;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Snapshot {
-    /// When it is taken, as in an [`Event`](crate::Event).
+    /// When the snapshot is taken, as in an [`Event`](crate::Event).
     pub at: Tick,
     /// How the table writes its times.
     pub style: Option<Style>,
-    /// Which row it is.
+    /// The id of the row.
     pub row: RowId,
 }
 
 /// Pushes batches to a [`Watch`], and shows its skyline at each multiple of a count of arrivals or
 /// of a time since 1970.
 ///
-/// The snapshot of a time includes all the rows of that time, so it comes once the clock has passed it.
+/// The snapshot at a given time includes all the rows of that time, so it is shown only once the
+/// clock has passed that time.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Snapshots {
-    /// The distance between two of them.
+    /// The interval between snapshots.
     pub every: Length,
-    /// The time of the latest row or withdrawal. A run that goes on from a checkpoint must restore it.
+    /// The time of the latest row or withdrawal. A run that resumes from a checkpoint must restore
+    /// this field.
     pub latest: Option<Tick>,
 }
 
-/// A batch, and how much of it the watch has had.
+/// A batch that is being pushed to the watch in parts, between snapshots.
 struct Playing<'a> {
     watch: &'a mut Watch,
     batch: &'a Batch,
-    /// The rows and withdrawals that have been passed, and not yet pushed.
+    /// The rows and withdrawals that have been scanned, but not yet pushed to the watch.
     rows: Range<usize>,
     withdrawals: Range<usize>,
 }
 
 impl Snapshots {
-    /// None has been taken yet.
+    /// A schedule of snapshots at the interval `every`, of which none has been taken yet.
     ///
     /// # Errors
-    /// They go by time, but the query has no time column; or the distance is 0.
+    /// The interval is 0, or it is a duration but the query has no time column.
     pub fn new(query: &Query, every: Length) -> Result<Self, Error> {
         match every {
             Length::Rows(0) | Length::Nanoseconds(0) => Err(Error::ZeroCount),
@@ -99,7 +101,8 @@ impl Snapshots {
         }
     }
 
-    /// At the end of the input, shows the snapshot of the last row's own time, if there is one.
+    /// At the end of the input, shows the snapshot that is due at exactly the last row's time, if
+    /// there is one.
     ///
     /// # Errors
     /// As [`push`](Self::push).
@@ -123,7 +126,8 @@ impl Snapshots {
 }
 
 impl Playing<'_> {
-    /// Pushes all that has been passed, and then moves the clock.
+    /// Pushes the scanned rows and withdrawals to the watch, and then moves its clock to `time`, if
+    /// given.
     fn catch_up(&mut self, time: Option<Tick>) -> Result<(), Error> {
         let mut part =
             self.batch.part(self.rows.clone(), &self.batch.withdrawals[self.withdrawals.clone()]);

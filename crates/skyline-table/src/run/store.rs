@@ -1,7 +1,8 @@
 //! Keeps the records of the rows that may still be printed.
 //!
-//! Nearly every row is forgotten soon after it arrives. So recent batches are held whole, and a
-//! sweep lets the oldest go, once it has copied out the few records that are still needed.
+//! Nearly every row is forgotten soon after it arrives, so copying each record would be wasted.
+//! Instead, recent batches are held whole. A *sweep* copies out the few records that are still
+//! needed from the oldest batches, and then frees those batches.
 
 use std::collections::VecDeque;
 
@@ -17,26 +18,27 @@ use crate::records::Record;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Member {
-    /// Its arrival number, from 1.
+    /// The row's arrival number, from 1.
     pub id: RowId,
-    /// Its record.
+    /// The row's record.
     pub record: Record,
-    /// Its values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set.
+    /// The row's values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set.
     pub values: Box<[f64]>,
-    /// The key of its group, likewise.
+    /// The key of the row's group, if `keeps_values` was set.
     pub group: Box<[u8]>,
-    /// Its rank from 1, if the query picks [ranks](crate::Pick::Ranks) or a [shortlist](crate::Pick::Top).
+    /// The row's rank from 1, if the query picks [ranks](crate::Pick::Ranks) or a
+    /// [shortlist](crate::Pick::Top).
     pub rank: Option<u32>,
 }
 
 impl Member {
-    /// The fields of its group, if that was kept.
+    /// The fields that name the row's group. There are none unless `keeps_values` was set.
     pub fn group_fields(&self) -> Vec<String> {
         labels::fields(&self.group)
     }
 
-    /// Of members that are equal in their values and group, leaves only the first. They must have
-    /// [kept those](crate::FrontSettings::keeps_values).
+    /// Keeps only the first of members that are equal in their values and group. The members must
+    /// have [kept their values](crate::FrontSettings::keeps_values).
     pub fn keep_distinct(members: &mut Vec<Self>) {
         let mut seen = HashSet::default();
         members.retain(|member| {
@@ -73,7 +75,7 @@ pub(super) struct Store {
     pub(super) keeps_values: bool,
     copies: HashMap<RowId, Member>,
     pub(super) copied_bytes: usize,
-    /// The batches that no sweep has let go, each after the id of its first row.
+    /// The batches that no sweep has freed yet, oldest first, each with the id of its first row.
     recent: VecDeque<(RowId, Batch)>,
     pub(super) recent_rows: usize,
     pub(super) recent_bytes: usize,
@@ -95,7 +97,7 @@ impl Store {
         self.copies.insert(row.id, row);
     }
 
-    /// Makes sure that there are copies of some rows, whose ids ascend.
+    /// Copies the rows with these ids, which ascend, unless they have been copied already.
     pub(super) fn copy(&mut self, ids: &[RowId]) -> Result<(), Error> {
         let lacking: Vec<RowId> =
             ids.iter().copied().filter(|id| !self.copies.contains_key(id)).collect();
@@ -103,7 +105,7 @@ impl Store {
         Ok(())
     }
 
-    /// Some rows of the recent batches, whose ids ascend.
+    /// Copies rows out of the recent batches. The ids must ascend.
     fn copy_recent(&self, ids: &[RowId]) -> Result<Vec<Member>, Error> {
         let (mut rest, mut copies) = (ids, Vec::with_capacity(ids.len()));
         while let Some(&next) = rest.first() {
@@ -122,7 +124,8 @@ impl Store {
         Ok(copies)
     }
 
-    /// Keeps only some rows, whose ids ascend, and the latest batches that fit in `spared_bytes`.
+    /// Frees everything but the rows in `needed`, whose ids ascend, and the latest batches that fit
+    /// in `spared_bytes`.
     pub(super) fn sweep(&mut self, needed: &[RowId], spared_bytes: usize) -> Result<(), Error> {
         self.copies.retain(|id, _| needed.binary_search(id).is_ok());
         self.copied_bytes = self.copies.values().map(Member::size).sum();
@@ -147,7 +150,7 @@ impl Store {
         &self.copies[&id].record
     }
 
-    /// Gives up some rows, whose ids ascend.
+    /// Takes the rows with these ids, which ascend, out of the store.
     pub(super) fn take(&mut self, ids: &[RowId]) -> Result<Vec<Member>, Error> {
         let first_recent = self.recent.front().map_or(RowId::MAX, |&(first, _)| first);
         let (older, recent) = ids.split_at(ids.partition_point(|&id| id < first_recent));

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::query::Query;
 use crate::stored::KeyedRow;
 
-/// A short key lies in the map itself, which saves each row an allocation and a cache miss.
+/// A row's key. A short key is stored inline, which saves each row an allocation and a cache miss.
 type Key = SmallVec<[u8; 16]>;
 
 /// A map's payloads are its rows' ids.
@@ -24,7 +24,7 @@ pub(super) enum Tracker {
 }
 
 impl Query {
-    /// The first of some algorithms that takes this query, with its keys if it has any.
+    /// The first of `algorithms` that supports this query, including its keys if it has any.
     pub fn first_to_take<A: Algorithm + Copy>(&self, algorithms: &[A]) -> Option<A> {
         algorithms.iter().copied().find(|&algorithm| Tracker::new(self, algorithm).is_ok())
     }
@@ -40,8 +40,8 @@ impl Tracker {
         })
     }
 
-    /// Pushes some rows of a batch. Each change is reported with the time that the table gives it,
-    /// if there is one.
+    /// Pushes a range of a batch's rows. If the window is not timed but the table has times, each
+    /// change is reported with the time of the row that caused it.
     pub(super) fn push(
         &mut self,
         batch: &Batch,
@@ -71,7 +71,8 @@ impl Tracker {
         Ok(())
     }
 
-    /// Moves the clock, and then removes a key's row. Returns false if the key had none.
+    /// Moves the clock, and then removes the live row of the withdrawal's key, if it has a key.
+    /// Returns false if that key had no live row.
     pub(super) fn withdraw(
         &mut self,
         withdrawal: &Withdrawal,
@@ -114,7 +115,7 @@ impl Tracker {
         }
     }
 
-    /// In arrival order.
+    /// The ids of the rows on the skyline, in arrival order.
     pub(super) fn members(&self) -> Vec<RowId> {
         match self {
             Self::Plain(skyline) => skyline.members(),
@@ -122,7 +123,8 @@ impl Tracker {
         }
     }
 
-    /// In arrival order.
+    /// The ids of the rows that a later change may be about, in arrival order. With keys, that is
+    /// every live row.
     pub(super) fn retained(&self) -> Vec<RowId> {
         match self {
             Self::Plain(skyline) => skyline.retained(),
@@ -161,7 +163,8 @@ impl Tracker {
         }
     }
 
-    /// Hands each stored record to `keep`, and returns the note.
+    /// Restores a checkpoint. Hands each stored record to `keep`, and returns the checkpoint's
+    /// note.
     pub(super) fn restore(
         &mut self,
         checkpoint: &[u8],
@@ -178,7 +181,8 @@ impl Tracker {
                     keep(id, record.into());
                     Some((Key::from_slice(key), id))
                 })?;
-                // The map checks its own ids, but not these copies of them, by which records are found.
+                // The map checks its own ids, but not the copies in its payloads, by which records
+                // are looked up.
                 let is_sound = map.live().all(|(key, &id)| map.id_of(key) == Some(id));
                 is_sound.then_some(note).ok_or(skyline_core::Error::DamagedCheckpoint)?
             }

@@ -13,36 +13,41 @@ use crate::query::Query;
 use crate::records::Record;
 use crate::time::Style;
 
-/// An algorithm goes over its rows more than once, so they should stay in the cache meanwhile.
+/// The most rows in one single-threaded push. An algorithm goes over a push's rows more than once,
+/// so they should fit in the cache.
 const PUSHED_AT_ONCE: usize = 8192;
 
 /// From this size on, a skyline costs more than reading its rows, and is worth a second thread.
 const LARGE_SKYLINE: usize = 1000;
 
-/// A sweep lists the retained rows, so it waits until this many times as many are held.
+/// A sweep has to list the retained rows, so it waits until the recent batches have this many rows
+/// for each retained row.
 const HELD_PER_RETAINED: usize = 16;
 
-/// A sweep also starts when the recent batches take this many bytes, or as many as the copies do.
+/// A sweep also starts when the recent batches take more than this many bytes, and more than the
+/// copied records do.
 const RECENT_BYTES: usize = 32 << 20;
 
-/// An algorithm may retain many rows that it has no use for, which is cheap unless their records
-/// are large. Past this many bytes of records, it is asked to drop them.
+/// An algorithm may retain many rows that it no longer needs, which is cheap unless their records
+/// are large. Past this many bytes of retained records, it is asked to collect garbage.
 const RETAINED_BYTES: usize = 16 << 20;
 
 /// A row that enters or leaves the skyline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Event<Id = RowId> {
-    /// When it does: a time in nanoseconds if there is a `style`, and otherwise a count of rows.
+    /// When the change happens: a time in nanoseconds if there is a `style`, and otherwise a count
+    /// of rows.
     pub at: Tick,
     /// How the table writes its times.
     pub style: Option<Style>,
-    /// Why it does.
+    /// Why the row enters or leaves.
     pub reason: Reason,
-    /// Which row it is.
+    /// The row that enters or leaves.
     pub row: Id,
 }
 
-/// Totals of one run. Only `arrivals`, `members` and `retained` include a run that it was restored from.
+/// Totals of one run. After a checkpoint is restored, only `arrivals`, `members` and `retained`
+/// include the run that wrote it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tally {
@@ -70,7 +75,7 @@ pub struct Watch {
     events: Vec<Event>,
     tally: Tally,
     retained_after_collection: usize,
-    /// It has one thread unless the algorithm is the parallel engine.
+    /// Two threads if the algorithm is the parallel engine, and otherwise only the caller's.
     pool: Pool,
 }
 
@@ -78,13 +83,13 @@ impl Watch {
     /// An empty skyline.
     ///
     /// # Errors
-    /// The algorithm cannot take the query, or that asks for more than the exact skyline.
+    /// The algorithm cannot take the query, or the query asks for more than the exact skyline.
     pub fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
         Self::with_threads(query, algorithm, 1)
     }
 
-    /// As [`new`](Self::new), with leave to use this many threads. Only the engine uses more than
-    /// one, and only for a large skyline. The changes are the same.
+    /// As [`new`](Self::new), but allowed up to `threads` threads. Only the engine uses more than
+    /// one, and only for a large skyline. The changes do not depend on the number of threads.
     ///
     /// # Errors
     /// As [`new`](Self::new).
@@ -143,14 +148,16 @@ impl Watch {
         self.store.copy(&changed)?;
         if self.sweep_is_due() {
             self.collect_garbage_if_due();
-            // The newer half is spared, since most of its retained rows will be gone by the next sweep.
+            // The newer half of the batches is kept whole, since most of its retained rows will be
+            // gone by the next sweep and need never be copied.
             let needed = sorted([self.skyline.retained(), changed].concat());
             self.store.sweep(&needed, self.store.recent_bytes / 2)?;
         }
         Ok(())
     }
 
-    /// Takes a batch's rows and withdrawals in their order, and keeps no record.
+    /// Applies a batch's rows and withdrawals to the skyline in order, without storing any record.
+    /// The changes are added to `events` if `reports` is set.
     pub(super) fn play(&mut self, batch: &Batch, reports: bool) -> Result<(), Error> {
         let Self { skyline, events, tally, pool, .. } = self;
         let pool = pool.start_if(batch.len() > PUSHED_AT_ONCE && skyline.len() >= LARGE_SKYLINE);
@@ -236,7 +243,8 @@ impl Watch {
         self.store.take(&self.skyline.members())
     }
 
-    /// As [`Skyline::checkpoint`](skyline_core::Skyline::checkpoint), with the retained rows' records. They must be of one table.
+    /// As [`Skyline::checkpoint`](skyline_core::Skyline::checkpoint), with the retained rows'
+    /// records. The records must all come from one table.
     ///
     /// # Errors
     /// The table could not give a record.
@@ -245,10 +253,11 @@ impl Watch {
         Ok(self.skyline.checkpoint(note, |id| &self.store.record(id).bytes))
     }
 
-    /// Replaces the state by that of a [checkpoint](Self::checkpoint), and returns its note.
+    /// Restores the watch from a [checkpoint](Self::checkpoint), and returns the checkpoint's note.
     ///
     /// # Errors
-    /// As [`Skyline::restore`](skyline_core::Skyline::restore). The watch is then of no further use.
+    /// As [`Skyline::restore`](skyline_core::Skyline::restore). After an error, the watch must not
+    /// be used.
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
         let mut store = Store::default();
         let note = self.skyline.restore(checkpoint, |id, bytes| {

@@ -24,9 +24,9 @@ pub(super) struct Intake {
     pub(super) doubts_points: bool,
     pub(super) numbers: Vec<Numbers>,
     pub(super) time_style: Option<Style>,
-    /// By time, and then by turn.
+    /// The held rows, sorted by time and then by `Held::turn`.
     pub(super) held: Vec<Held>,
-    /// The turn of the next row.
+    /// The `Held::turn` that the next row will get.
     pub(super) taken: u64,
     /// The latest time so far, and its line or row.
     pub(super) latest: Option<(i64, u64)>,
@@ -47,9 +47,9 @@ pub(super) struct Numbers {
 #[derive(Deserialize, Serialize)]
 pub(super) struct Held {
     pub(super) time: i64,
-    /// Its place in the order of coming.
+    /// The row's position in arrival order, which breaks ties in time.
     pub(super) turn: u64,
-    /// Its line or row.
+    /// The row's line or row number in its table.
     pub(super) place: u64,
     pub(super) values: Vec<f64>,
     pub(super) time_again: Option<i64>,

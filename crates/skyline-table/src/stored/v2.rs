@@ -1,6 +1,7 @@
 //! Wire types, version 2, which adds filters and keys. As with version 1, nothing here may change.
 //!
-//! Each follows the type of version 1 that has its name, and only if the query has a filter or a key.
+//! `Fingerprint` and `Intake` are each written after the version 1 type of the same name, and only
+//! if the query has a filter or a key.
 
 use serde::{Deserialize, Serialize};
 
