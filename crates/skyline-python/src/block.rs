@@ -12,7 +12,7 @@ use skyline_table::{BoxError, Field, Notation, Place, Record, Records};
 
 use crate::cell::{Cell, Meaning};
 
-/// One column of a block, as `Piece` in `_pieces.py` has it.
+/// One column of a block. It mirrors `Piece` in `_pieces.py`.
 #[derive(FromPyObject)]
 pub(crate) struct Piece<'py> {
     kind: String,
@@ -22,21 +22,22 @@ pub(crate) struct Piece<'py> {
     categories: Vec<Bound<'py, PyAny>>,
 }
 
-/// NumPy's values are copied, since Python may change them while the GIL is released.
+/// A column's values. NumPy arrays are copied, since Python may change them while the GIL is
+/// released.
 enum Values {
     Float64(Vec<f64>),
     Float32(Vec<f32>),
     Signed(Vec<i64>, Meaning),
     Unsigned(Vec<u64>),
     Cells(Vec<Cell>),
-    /// A negative code is a null.
+    /// A categorical: a code for each row, and the categories. A negative code is a null.
     Coded(Vec<i64>, Vec<Cell>),
     Arrow(ArrowColumn),
 }
 
 struct Column {
     values: Values,
-    /// It is empty if nothing is masked.
+    /// Whether each row is masked as a null. The list is empty if the column has no mask.
     nulls: Vec<bool>,
 }
 
@@ -99,13 +100,14 @@ impl Column {
     }
 }
 
-/// Takes a table of one column and one chunk through Arrow's C stream interface.
+/// Imports a table of one column and one chunk through Arrow's C stream interface.
 fn import(table: &Bound<'_, PyAny>) -> PyResult<ArrowColumn> {
     let capsule = table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
     let stream =
         capsule.pointer_checked(Some(c"arrow_array_stream"))?.cast::<FFI_ArrowArrayStream>();
     #[expect(unsafe_code, reason = "a capsule holds only a pointer")]
-    // SAFETY: by that interface, a capsule of this name holds a stream, which its consumer may move out.
+    // SAFETY: by Arrow's PyCapsule interface, a capsule of this name holds an `ArrowArrayStream`,
+    // which its consumer may move out.
     let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) };
     let batch = reader.and_then(|mut reader| reader.next().transpose());
     let batch = batch.map_err(|error| PyTypeError::new_err(error.to_string()))?;
@@ -118,11 +120,14 @@ fn import(table: &Bound<'_, PyAny>) -> PyResult<ArrowColumn> {
     })
 }
 
-/// A row's record is its *serial*: its position among all the rows that have been handed over.
+/// Consecutive rows of a frame, as `Records`. The record that is copied for a row is only its
+/// *serial*: its position among all the rows that Python has handed over.
 pub(crate) struct Block {
-    /// In the order of the query's names. There is none where no field will be asked for.
+    /// The columns, in the order of `Query::names`. A column is `None` if no field of it will be
+    /// asked for.
     columns: Vec<Option<Column>>,
-    /// The position of its first row in its frame, and the serial of that frame's first row.
+    /// The position of the block's first row in its frame. `first_serial` is the serial of that
+    /// frame's first row.
     start: usize,
     first_serial: u64,
     len: usize,

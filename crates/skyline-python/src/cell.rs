@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
 use skyline_table::Field;
 
-/// What an integer counts. Python sends these as a name, and for times the nanoseconds in a unit.
+/// What an integer from Python stands for. Python sends the meaning by name and, for times, with
+/// the number of nanoseconds in one unit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Meaning {
     Number,
@@ -47,8 +48,9 @@ pub(crate) enum Cell {
 }
 
 impl Cell {
-    /// Takes `None`, a `bool`, `int`, `float` or `str`, a decimal as its digits and places, or a time as
-    /// its meaning and nanoseconds.
+    /// Converts a `Cell` of `_pieces.py`: `None`, a `bool`, `int`, `float` or `str`, a decimal as
+    /// `(digits, places)`, or a time as `(meaning, count)`. The count is of days for a date, and
+    /// otherwise of nanoseconds.
     pub(crate) fn new(value: &Bound<'_, PyAny>) -> PyResult<Self> {
         Ok(Self::Other(if let Ok(number) = value.cast::<PyFloat>() {
             Field::Float64(number.value())
@@ -59,7 +61,8 @@ impl Cell {
         } else if let Ok(truth) = value.cast::<PyBool>() {
             Field::Boolean(truth.is_true())
         } else if value.is_instance_of::<PyInt>() {
-            // As text, an integer too long to compare is refused like any other bad field.
+            // An integer beyond `i128` is passed on as text, so that it is refused like any other
+            // bad field.
             let Ok(integer) = value.extract() else {
                 return Ok(Self::Text(value.to_string().into()));
             };

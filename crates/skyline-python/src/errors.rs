@@ -1,4 +1,4 @@
-//! Errors as Python's exceptions, with the way out in terms of keyword arguments.
+//! Errors as Python exceptions, with the remedy worded in terms of keyword arguments.
 
 use std::fmt::Display;
 
@@ -44,7 +44,7 @@ pub(crate) fn raise(error: Error) -> PyErr {
 fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> PyErr {
     let (Place::Row(number) | Place::Line(number)) = place;
     let what = match problem {
-        // A null has no text to show, and Python counts rows from 0.
+        // A null has no text to show.
         Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
             format!("the field {problem}")
         }

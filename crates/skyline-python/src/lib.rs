@@ -1,4 +1,5 @@
-//! `skyline._core`, the private half of the Python package. `python/skyline/_core.pyi` has its types.
+//! `skyline._core`, the private half of the Python package. Its type stubs are in
+//! `python/skyline/_core.pyi`.
 //!
 //! Python hands over a frame one block of rows at a time, and gets back positions. What a query
 //! means is decided in `skyline-table`.

@@ -1,11 +1,11 @@
-//! Floats that the engine can read with no table layer in between.
+//! The fast path for `float64` arrays, which the engine reads directly, bypassing the table layer.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use skyline_engine::{Column, Engine, Error, Relation, par_ranks, par_skyline, ranks, skyline};
 
-/// With fewer columns or values, threads cost more than they gain.
+/// The fewest columns, and the fewest values in all, for which threads gain more than they cost.
 const SHARED_FROM: (usize, usize) = (5, 100_000);
 
 /// Up to this many rows, plain comparisons take less time than the engine needs to set up.
@@ -14,7 +14,8 @@ const FEW_ROWS: usize = 128;
 type Solver<T> = fn(Relation, &[f64]) -> Result<T, Error>;
 type Mask<'py> = Bound<'py, PyArray1<bool>>;
 
-/// Its answers are `None` if the engine refuses the rows. The table layer then says why, or knows what to do.
+/// One search on floats. Its methods return `None` if the engine refuses the rows, as it does for a
+/// NaN. Python then falls back on the table layer, which handles the case or reports it.
 struct Task {
     relation: Relation,
     threads: usize,
@@ -26,7 +27,8 @@ impl Task {
         Self { relation: Relation::pareto(is_max.iter().map(column)), threads }
     }
 
-    /// Rayon's global pool would not survive a fork, so each call that gains by threads has its own.
+    /// A thread pool, if the input is large enough to gain from one. Each call starts its own,
+    /// since Rayon's global pool would not survive a fork.
     fn pool(&self, values: usize) -> Option<ThreadPool> {
         let is_shared =
             self.threads > 1 && self.relation.width() >= SHARED_FROM.0 && values >= SHARED_FROM.1;

@@ -13,7 +13,8 @@ use crate::errors::{bad_argument, raise};
 
 pub(crate) type Pairs = Vec<(String, String)>;
 
-/// The arguments as `Asked` in `_query.py` has them, with each value as the program's flags spell it.
+/// The keyword arguments, mirroring `Asked` in `_query.py`. Each value is spelled as it would be in
+/// the command-line program's flags.
 #[derive(FromPyObject)]
 pub(crate) struct Asked {
     min: Vec<String>,
@@ -98,7 +99,7 @@ impl Asked {
         Ok(question)
     }
 
-    /// The one that was named, or else the fastest that takes the query.
+    /// The algorithm that `algo=` names, or else the fastest that supports the query.
     pub(crate) fn algorithm(&self, query: &Query) -> PyResult<Listing> {
         let listed: Vec<_> = ALL.iter().map(|listing| (listing.name(), *listing)).collect();
         match &self.algo {

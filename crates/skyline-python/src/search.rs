@@ -14,7 +14,8 @@ use crate::block::{Block, Piece, serial};
 use crate::errors::{bad_argument, raise};
 use crate::question::{Asked, Pairs, resolved, targets};
 
-/// The column that Python adds after the frame's own, to mark the rows that `why` asks about.
+/// The name of the column that Python adds after the frame's own, to mark the rows that `why` asks
+/// about.
 const SOUGHT: &str = "\0sought";
 
 type Integers<'py> = Bound<'py, PyArray1<i64>>;
@@ -27,7 +28,7 @@ pub(crate) struct Search {
     positions: Vec<usize>,
     header: Header,
     intake: Intake,
-    /// The lock is never taken. Python asks that every object can be shared among threads.
+    /// The mutex is never locked. It is there because a `pyclass` must be `Sync`.
     front: Mutex<Option<Front>>,
     plot: Option<Plot>,
     members: Vec<Member>,
@@ -63,7 +64,7 @@ impl Search {
         })
     }
 
-    /// Call it before the first block, if there is to be a plot.
+    /// Starts sampling rows for a plot. Call this before the first block is pushed.
     fn start_plot(&mut self, label: Option<&str>, logarithmic: Vec<String>) -> PyResult<()> {
         self.plot =
             Some(Plot::of_table(&self.intake, &self.header, label, &logarithmic).map_err(raise)?);
@@ -85,7 +86,8 @@ impl Search {
         outcome.map_err(raise)
     }
 
-    /// The positions of the rows that were picked, and their ranks. Without ranks, each has 1.
+    /// Ends the input, and returns the positions and ranks of the picked rows. If the query has no
+    /// ranks, every rank is 1.
     fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<(Integers<'py>, Integers<'py>)> {
         let outcome = py.detach(|| {
             let last = self.intake.release(true);
@@ -121,7 +123,8 @@ impl Search {
         Ok(outcome.map_err(raise)?.into_pyarray(py))
     }
 
-    /// For each group the position of one of its rows and its volume, and the reference if it was chosen.
+    /// Returns, for each group, the position of one of its rows and the group's hypervolume. Also
+    /// returns the default reference, if that was used.
     fn hypervolume(&self, py: Python<'_>, reference: Pairs) -> PyResult<(Vec<(i64, f64)>, Pairs)> {
         let hypervolume = Hypervolume::new(self.intake.query(), &targets("reference", &reference)?)
             .map_err(raise)?;
@@ -136,7 +139,8 @@ impl Search {
         ))
     }
 
-    /// `texts` is given a row's position, and returns its text in each column.
+    /// Draws the plot as SVG. `texts` is a Python function from a row's position to the row's text
+    /// in each column.
     fn draw(&mut self, texts: &Bound<'_, PyAny>) -> PyResult<String> {
         let Some(plot) = &mut self.plot else { return Ok(String::new()) };
         plot.check_axes(&self.intake).map_err(raise)?;

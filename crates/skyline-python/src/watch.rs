@@ -1,7 +1,8 @@
 //! The state of a `Stream`.
 //!
-//! A push has two stages. Its blocks are first decoded with a copy of the intake, where anything may
-//! fail. Only then do they reach the skyline, and the copy replace the intake.
+//! A push has two stages, so that a failed push changes nothing. `stage` decodes its blocks with a
+//! copy of the intake, and may fail. `commit` then pushes the batches to the skyline, and replaces
+//! the intake with the copy.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -16,13 +17,17 @@ use crate::block::{Block, Piece, serial};
 use crate::errors::raise;
 use crate::question::{Asked, resolved};
 
-/// A push of more batches than this can be interrupted, at the cost of a checkpoint to go back to.
+/// A push of more batches than this can be interrupted by Ctrl-C, at the cost of first taking a
+/// checkpoint to roll back to.
 const SHORT_PUSH: usize = 4;
 
 type Integers<'py> = Bound<'py, PyArray1<i64>>;
 
-/// Each change's `_at`, `_diff`, the number of its reason, `_row` and serial, end to end; the name
-/// of each reason; and the nanoseconds in a unit of `_at`, which is 0 for dates and 1 for a count of rows.
+/// The changes of one push, in three parts.
+///
+/// The first is a flat array with five integers for each change: `_at`, `_diff`, the index of its
+/// reason, `_row` and the row's serial. The second has the names of the reasons. The third is the
+/// nanoseconds in a unit of the time column, or 0 for dates, or 1 if `_at` counts rows.
 type Changes<'py> = (Integers<'py>, Vec<String>, i64);
 
 #[pyclass(module = "skyline._core", frozen)]
@@ -31,16 +36,18 @@ pub(crate) struct Watch(Mutex<State>);
 struct State {
     intake: Intake,
     watch: table::Watch,
-    /// The push under way: its intake, and its batches so far.
+    /// The push under way: its copy of the intake, and the batches that it has decoded so far.
     staged: (Intake, Vec<Batch>),
     algorithm: Listing,
     threads: usize,
-    /// The process that any of the watch's threads run in.
+    /// The id of the process that owns the watch's threads. It differs from the current id after a
+    /// fork.
     process: u32,
 }
 
 impl Watch {
-    /// `Stream` lets in one call at a time, so no thread waits here while it holds the GIL.
+    /// Locks the state. `Stream` lets in one call at a time, so no thread blocks here while it
+    /// holds the GIL.
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -58,14 +65,16 @@ impl Watch {
         Ok(Self(Mutex::new(State { intake, watch, staged, algorithm, threads, process })))
     }
 
-    /// Starts a push, and drops any that failed. Returns the position of each column that a block must have.
+    /// Starts a push, and discards whatever a failed push had staged. Returns the position in
+    /// `names` of each column that a block must have.
     fn begin(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
         let State { intake, staged, .. } = &mut *self.state();
         *staged = (intake.clone(), Vec::new());
         staged.0.begin(&Header::new(names), intake.notation()).map_err(raise)
     }
 
-    /// `action` is `push`, `advance` or `remove`.
+    /// Decodes one block for the push under way, without touching the skyline. `action` is `push`,
+    /// `advance` or `remove`.
     fn stage(
         &self,
         py: Python<'_>,
@@ -142,7 +151,7 @@ impl Watch {
         Ok(PyArray1::from_iter(py, self.state().watch.member_records().map_err(raise)?.map(serial)))
     }
 
-    /// At least as many as [`needed`](Self::needed) would list.
+    /// A cheap upper bound on the number of rows that [`needed`](Self::needed) would list.
     fn most_needed(&self) -> usize {
         let State { watch, intake, .. } = &*self.state();
         watch.tally().retained + intake.held()
@@ -171,7 +180,8 @@ impl Watch {
 }
 
 impl State {
-    /// A forked process has none of its parent's threads, and would wait for them for ever.
+    /// After a fork, rebuilds the watch from a checkpoint and leaks the old one. A forked process
+    /// has none of its parent's threads, and would wait for them for ever.
     fn leave_the_parents_threads(&mut self) -> Result<(), Error> {
         if self.threads > 1 && self.process != std::process::id() {
             let mut own =

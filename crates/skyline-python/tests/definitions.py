@@ -29,7 +29,7 @@ def _structured(rows):
     return np.array([tuple(row.values()) for row in rows], [(name, "i8") for name in COLUMNS])
 
 
-#: How to make each kind of table from dicts, and dicts from it.
+#: For each kind of table, a function that makes it from dicts, and one that turns it back.
 KINDS = {
     "dicts": (list, list),
     "pandas": (lambda rows: pd.DataFrame(_columns(rows)), lambda it: it.to_dict("records")),
@@ -42,7 +42,7 @@ KINDS = {
     ),
 }
 
-#: Arguments, each with whether a row is live, given the rows after it.
+#: Pairs of query arguments and a test of whether a row is live under them, given the later rows.
 SCOPES = [
     ({}, lambda row, later: True),
     ({"where": "id>0"}, lambda row, later: row["id"] > 0),
@@ -77,7 +77,7 @@ def front(rows):
 
 
 def ranks(rows):
-    """By `n`."""
+    """Each row's rank, keyed by its position `n`."""
     best = front(rows)
     deeper = ranks([row for row in rows if row not in best]) if rows else {}
     return {row["n"]: 1 for row in best} | {n: rank + 1 for n, rank in deeper.items()}

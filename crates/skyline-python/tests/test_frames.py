@@ -15,7 +15,7 @@ import skyline
 BIG = 2**60
 DAYS = pd.to_datetime(["2024-03-02", "2024-03-01", "2024-03-03"])
 
-#: In each, the second value is the least and the third the greatest.
+#: In each column, the second value is the least and the third the greatest.
 COLUMNS = {
     "float32": np.array([2, 1, 3], "f4"),
     "float16": np.array([2, 1, 3], "f2"),

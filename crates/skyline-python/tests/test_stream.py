@@ -149,8 +149,8 @@ def test_what_a_stream_cannot_do_is_refused_at_once():
 
 
 def test_a_stream_that_was_pickled_in_layout_1_goes_on():
-    """It had `min="x", key="id", time="t", window="10s", lateness="2s"`, and was pushed `t, id, x` =
-    `1, "a", 1`, `2, "b", 2` and `5, "c", 3`.
+    """The pickled stream had `min="x", key="id", time="t", window="10s", lateness="2s"`, and was
+    pushed `t, id, x` = `1, "a", 1`, `2, "b", 2` and `5, "c", 3`.
     """
     live = pickle.loads(Path(__file__).with_name("stream-1.pickle").read_bytes())
     assert live.front() == [{"t": 1, "id": "a", "x": 1}]

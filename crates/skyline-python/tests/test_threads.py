@@ -1,4 +1,7 @@
-"""Signals, the GIL and forks. Each runs in a process of its own, and a limit only turns a hang into a failure."""
+"""Signals, the GIL and forks.
+
+Each test runs in a process of its own. The timeout only turns a hang into a failure.
+"""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""Questions about rows that are all at hand."""
+"""The functions that query a whole data set at once, as opposed to a stream."""
 
 from __future__ import annotations
 
@@ -31,7 +31,8 @@ _CHOICES = ("layers", "top")
 def front(data: Data, **query: Unpack[Query]) -> Data:
     """The rows that no other row beats, in their order, as the same kind of object.
 
-    Equal rows all stay, unless `distinct`. With `layers` or `top`, deeper rows are chosen too.
+    Equal rows all stay, unless `distinct` is set. With `layers` or `top`, rows of deeper ranks are
+    chosen too.
 
     >>> front(np.array([[1, 4], [2, 2], [3, 3]]))
     array([[1, 4],
@@ -61,9 +62,9 @@ def _mask_of_table(table: Table, query: Query) -> NDArray[np.bool_]:
 
 
 def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
-    """Each row's rank. Rank 1 is the skyline, rank 2 that of the rest, and so on.
+    """Each row's rank. Rank 1 is the skyline, rank 2 the skyline of the rest, and so on.
 
-    Equal rows share a rank. A row that is skipped, not live or not chosen has 0.
+    Equal rows share a rank. A row that is skipped, not live or not chosen has rank 0.
 
     >>> rank([[1, 1], [3, 3], [2, 2], [None, 0]], missing="skip")
     array([1, 3, 2, 0])
@@ -80,7 +81,8 @@ def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
 def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
     """Each row's crowding distance within its rank, as NSGA-II measures it.
 
-    The ends of a rank have infinity. A row that is skipped or not live has 0, and none has NaN.
+    The rows at the extremes of a rank have an infinite distance. A row that is skipped or not live
+    has 0. No distance is NaN.
 
     >>> crowding([[0, 8], [2, 4], [4, 2], [8, 0]]).tolist()
     [inf, 1.25, 1.25, inf]
@@ -95,9 +97,10 @@ def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
 def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> Any:
     """The exact volume of all that the skyline beats, up to a reference point. More is better.
 
-    It is a float or, with `by`, a dict with one for each group. `reference` is a dict by column, or
-    one value for each compared column in the data's order, or one for all. Without it, each column's
-    is the skyline's worst plus a tenth of its range, and a warning says what that is.
+    The result is a float or, with `by`, a dict from each group to its volume. `reference` is a dict
+    by column, or one value for each compared column in the data's order, or one value for all. By
+    default each column's reference lies beyond the skyline's worst value by a tenth of the
+    skyline's range, and a warning gives those values.
 
     >>> hypervolume([[1, 3], [2, 1]], reference=[4, 4])
     7.0
@@ -123,10 +126,10 @@ def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> 
 
 
 def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Data:
-    """The skyline rows that beat one row. There are none if it is on the skyline itself.
+    """The skyline rows that beat one row. There are none if that row is on the skyline itself.
 
-    `row` is a position from 0, never a label. Or it is a dict such as `{"id": 100}`, for the last
-    live row that has those values.
+    `row` is a position from 0, never an index label. Or it is a dict such as `{"id": 100}`, which
+    means the last live row that has those values.
 
     >>> why([[1, 4], [2, 2], [3, 3]], 2)
     [[2, 2]]

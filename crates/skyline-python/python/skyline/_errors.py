@@ -8,9 +8,10 @@ class QueryError(ValueError):
 
 
 class DataError(ValueError):
-    """The data cannot be answered for.
+    """The query cannot be answered because of something in the data.
 
-    If one field is the cause, `row` is its position from 0 and `column` its column's name.
+    If one field is the cause, `row` is the position of its row from 0, and `column` is the name of
+    its column.
     """
 
     __module__ = "skyline"

@@ -11,7 +11,7 @@ from skyline._tables import BLOCK_ROWS, Integers, Table
 
 NO_ROWS: Integers = np.zeros(0, np.int64)
 
-#: With fewer rows than this, a call into a frame's library costs more than copying them.
+#: With fewer rows than this, a call into a frame's library costs more than copying the rows.
 SMALL_CHUNK = 4096
 
 
@@ -29,7 +29,10 @@ class KeptRows:
         self._last_needed = len(serials)
 
     def fit(self, rows: Table) -> tuple[KeptRows, Table]:
-        """These rows and some new ones, in the same types. If that fails, nothing has changed."""
+        """Convert the kept rows and the new `rows` to common column types, and return both.
+
+        `self` is never modified, so a failure changes nothing.
+        """
         (self._chunks[-1][1] if self._chunks else self.empty).check_joinable(rows)
         if rows.types() != self.empty.types():
             rows = rows.converted_to_fit(self.empty)
@@ -62,7 +65,11 @@ class KeptRows:
         return rows.take(np.searchsorted(own, serials))
 
     def settle(self, watch: _core.Watch, changed: Integers = NO_ROWS) -> None:
-        """Stop borrowing. Listing the needed rows takes time, so that is done only where it frees most."""
+        """Stop borrowing the pushed frame, by copying the rows of it that may still be needed.
+
+        Listing the needed rows takes time, so that is done only when it would free most of the
+        rows. Otherwise the whole frame is copied.
+        """
         if self._borrowed is None:
             return
         first_serial, rows = self._borrowed
@@ -81,7 +88,7 @@ class KeptRows:
             self._last_needed = len(serials)
 
     def _add(self, serials: Integers, rows: Table) -> None:
-        # Small frames merge like the digits of a counter, so there are never many.
+        # Small chunks merge like the carries of a counter, so there are never many of them.
         chunks = list(self._chunks)
         while chunks and len(chunks[-1][0]) < min(16 * len(serials), SMALL_CHUNK):
             earlier_serials, earlier = chunks.pop()

@@ -10,7 +10,7 @@ from skyline._tables import Table, table_of
 
 
 def table_of_keys(keys: Any, columns: list[str]) -> tuple[Table, list[int]]:
-    """Keys as a table, and the position there of each of their columns."""
+    """The keys as a table, and the position in that table of each of the key's columns."""
     table = table_of(_as_rows(keys, len(columns)))
     is_nameless = table.is_positional or hasattr(keys, "to_frame")
     if table.is_blank or (is_nameless and len(table.names) == len(columns)):

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from skyline._errors import DataError
 
-#: A time is what it means, and a count of nanoseconds or, for a date, of days. A decimal is its
-#: digits, and how many of them follow the point.
+#: A value as the extension module takes it. A time is `(meaning, count)`, where the count is of
+#: nanoseconds or, for a date, of days. A decimal is `(digits, places)`, where `places` is how many
+#: of the digits follow the point.
 Cell = None | bool | int | float | str | tuple[str | int, int]
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
@@ -30,12 +31,12 @@ class Piece(NamedTuple):
     categories: Sequence[Cell] = ()
 
 
-#: Gives a column's piece for some rows.
+#: A function that gives one column's `Piece` for a slice of the rows.
 Reader = Callable[[slice], Piece]
 
 
 def cell(value: Any) -> Cell:
-    """Whatever is no number, time or missing value is read from its text."""
+    """A value as a `Cell`. Anything but a number, a time or a missing value becomes text."""
     if type(value) in _PLAIN:
         return value  # type: ignore[no-any-return]
     pandas = sys.modules.get("pandas")

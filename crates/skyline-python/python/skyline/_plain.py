@@ -1,4 +1,7 @@
-"""Shortcuts for `min` and `max` on floats, which need no copy. Each gives `None` if it does not apply."""
+"""Fast paths for `min` and `max` on floats, which need no copy.
+
+Each returns `None` if it does not apply, and the caller then takes the general path.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -15,7 +18,7 @@ T = TypeVar("T")
 
 
 def _is_plain(query: Query) -> bool:
-    # An iterator could not be read again if the shortcut fails.
+    # An iterator could not be read again by the general path, if the fast path gives up.
     has_iterator = any(isinstance(value, Iterator) for value in query.values())
     return {"min", "max", "threads"}.issuperset(query) and not has_iterator
 

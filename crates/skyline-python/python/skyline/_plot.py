@@ -12,7 +12,7 @@ class Plot:
     svg: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it to a file, whose name must end in .svg if it has an ending."""
+        """Write the SVG to a file. If the name has an extension, that must be .svg."""
         if Path(path).suffix.lower() not in {"", ".svg"}:
             raise ValueError(f"plots are SVG, so end the name in .svg, not {Path(path).suffix!r}")
         Path(path).write_text(self.svg, encoding="utf-8")

@@ -1,4 +1,7 @@
-"""Keyword arguments, spelled as the program's flags would be. What they mean is decided in Rust."""
+"""Turns keyword arguments into text, spelled as in the command-line program's flags.
+
+What the arguments mean is decided in Rust.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ Name = str | int
 Names = Name | Iterable[Name]
 Duration = str | dt.timedelta | np.timedelta64
 
-#: As `layers`, this is every rank.
+#: The value of `layers` that asks for every rank.
 ALL_RANKS = 2**32 - 1
 
 #: More threads than cores do no harm, but a mistyped count must not start millions.
@@ -32,28 +35,29 @@ CORES = os.cpu_count() or 1
 class Query(TypedDict, total=False):
     """The keyword arguments of every function. `None` is the same as leaving one out.
 
-    Columns go by name, and those of an array or a list of rows by position from 0. If no column of
-    one of those is named to compare by, all that have no other part are minimised.
+    Columns go by name. Those of an array or a list of rows go by position from 0, and if none is
+    named to compare by, every column that is not in `by`, `key`, `time` or `until` is minimised.
 
     min, max:   columns in which less, or more, is better. An ordered categorical goes by its order
-    prefer:     categories, best first: `{"cut": ["Ideal", "Good"]}`. Several lists make a partial order
+    prefer:     categories, best first: `{"cut": ["Ideal", "Good"]}`.
+                Several lists make a partial order
     near:       columns in which nearer to a value is better: `{"price": 9000}`
     reverse:    the reverse skyline of this point, in place of the above
     by:         a skyline for each value of these columns
     where:      only rows that meet these: `"price<=200"`
-    missing:    what a NaN or null does: "error" (the default), "skip" or "worst"
+    missing:    how to handle a NaN or null: "error" (the default), "skip" or "worst"
     distinct:   of equal rows, keep only the first
     layers:     the rows of the first N ranks
     top:        exactly K rows: whole ranks while they fit, and then a spread of the next
     tolerance:  differences that do not count: `{"accuracy": 0.01, "latency": "5%"}`
     window:     only the last N rows, or the last stretch of `time`: `1000`, `"7d"` or a timedelta
-    per_group:  count the window's rows in each group apart
+    per_group:  count the window's rows in each group separately
     time:       the column with each row's time
-    time_unit:  what a time that is a number counts: "s" (the default), "ms", "us" or "ns"
+    time_unit:  the unit of times that are numbers: "s" (the default), "ms", "us" or "ns"
     until:      the column with each row's own expiry
     key:        a row replaces the live row with the same values in these columns
     lateness:   put rows that come up to this late back in time order
-    late:       what a row that is later still does: "error" (the default) or "drop"
+    late:       how to handle a row beyond `lateness`: "error" (the default) or "drop"
     algo:       the algorithm, by name. All give the same answer
     threads:    the most threads to use. By default one for each core
     """
@@ -113,13 +117,17 @@ class Asked:
         return self.min + self.max + [name for name, _ in [*self.prefer, *self.near, *self.reverse]]
 
     def header_of(self, table: Table) -> list[str]:
-        """An empty list has whichever columns the query names."""
+        """The table's column names. An empty list is taken to have those that the query names."""
         if not table.is_blank:
             return table.names
         return list(dict.fromkeys(_core.columns(self)))
 
     def fitted_to(self, table: Table) -> Asked:
-        """The same, with what the data itself says: which columns to compare, or their orders."""
+        """The query, completed from the data.
+
+        A table with no column names supplies the default columns to compare. An ordered categorical
+        in `min` or `max` becomes a preference.
+        """
         if table.is_blank:
             return self if self.compared() else replace(self, min=["0"])
         if table.is_positional and not self.compared():
@@ -141,7 +149,10 @@ class Asked:
 
 
 def ask(query: Query, refused: Sequence[str] = ()) -> Asked:
-    """Check the kinds of the arguments. Those that are `refused` make no sense for the caller."""
+    """Check the names and types of the keyword arguments, and convert them to an `Asked`.
+
+    `refused` lists the arguments that the calling function does not take.
+    """
     known = [name for name in Query.__annotations__ if name not in refused]
     given: dict[str, Any] = {name: value for name, value in query.items() if value is not None}
     for name in given.keys() - known:
@@ -190,7 +201,7 @@ def names(value: Any) -> list[str]:
 
 
 def spelled(value: Any) -> str:
-    """A value as text that reads back as the same."""
+    """A value as text that Rust parses back to the same value."""
     plain = cell(value)
     if isinstance(plain, tuple):
         return f"{plain[1]}ns" if plain[0] == "duration" else str(value)

@@ -14,7 +14,10 @@ from skyline._tables import CHANGE_COLUMNS, Changes, Table, table_of
 
 
 class Running:
-    """The extension module's watch knows rows only by their serials, and `kept` has the rows."""
+    """The state of a `Stream` from its first push on.
+
+    The extension module's watch knows rows only by their serials, and `kept` has the rows.
+    """
 
     def __init__(self, asked: Asked, header: list[str], empty: Table) -> None:
         self.asked, self.header = asked, header
@@ -38,7 +41,8 @@ class Running:
         kept, fitted = self.kept.fit(table)
         for rows, pieces in table.blocks(self.watch.begin(table.names)):
             self.watch.stage("push", pieces, (rows.start, rows.stop), self.pushed)
-        # Rows that are kept in vain do no harm, but the skyline must never name one that is not.
+        # Keep the rows before the commit. Keeping too many does no harm, but the skyline must never
+        # name a row that is not kept.
         first_serial, self.pushed = self.pushed, self.pushed + len(table)
         kept.borrow(first_serial, fitted)
         self.kept = kept
@@ -48,7 +52,10 @@ class Running:
             kept.settle(self.watch)  # If the commit was interrupted.
 
     def _check_orders(self, table: Table) -> None:
-        """The first frame's ordered categoricals became preferences, which cannot change."""
+        """Refuse a frame whose categories are ordered differently from the first frame's.
+
+        The first frame's ordered categoricals became preferences, which cannot change.
+        """
         if table.names != self.kept.empty.names:
             return
         for name in self.asked.min + self.asked.max:
@@ -76,7 +83,10 @@ class Running:
     def _withdraw(
         self, action: Literal["advance", "remove"], table: Table, columns: dict[str, int]
     ) -> Any:
-        """`columns` has the position in `table` of each column that the action reads."""
+        """Advance the clock or remove keys, and return the changes.
+
+        `columns` has the position in `table` of each column that the action reads.
+        """
         given = [_core.position(self.header, name) for name in columns]
         wanted = self.watch.begin(self.header)
         for rows, pieces in table.blocks(list(columns.values())):

@@ -15,7 +15,10 @@ from skyline._tables import Table
 
 
 class Search:
-    """After `run`, `positions` has the rows that were picked, and `ranks` their ranks."""
+    """One query on one table.
+
+    After `run`, `positions` has the rows that were picked, and `ranks` their ranks.
+    """
 
     def __init__(
         self,

@@ -18,16 +18,17 @@ if TYPE_CHECKING:
 
 Data = TypeVar("Data")
 
-#: The layout of a pickled stream. Every later release must still read each one, and so must keep
-#: `Stream` in this module, where a pickle looks for it.
+#: The version of a pickled stream's layout. Every later release must still read every earlier
+#: layout, and so must keep `Stream` in this module, where a pickle looks for it.
 _PICKLE_VERSION = 1
 
 
 class Stream:
     """Keeps a skyline exact as rows arrive, expire, and are replaced or removed.
 
-    It takes the arguments of `Query`, but for `distinct`, `layers`, `top` and `tolerance`. Each
-    method returns the changes, as a frame of the kind that is pushed, with four columns in front:
+    A stream takes the arguments of `Query`, except `distinct`, `layers`, `top` and `tolerance`.
+    `push`, `advance` and `remove` return the changes, as a frame of the kind that is pushed, with
+    four columns in front:
 
     _at:      the number of rows accepted so far or, with `time`, the time
     _diff:    1 if the row enters the skyline, and -1 if it leaves
@@ -72,17 +73,18 @@ class Stream:
             return cast(Data, changes)
 
     def advance(self, time: Any) -> Any:
-        """Let the time come with no row, so that rows expire. An earlier time does nothing.
+        """Move the clock to `time` with no row, so that rows expire. An earlier time does nothing.
 
-        With `lateness`, the skyline moves to that far behind this time. A push alone moves it only
-        to the last row that it releases.
+        With `lateness`, the skyline's clock moves to that far behind `time`. A push alone moves the
+        clock only to the last row that the push releases.
         """
         if self._asked.time is None:
             raise QueryError("advance needs a stream with time=")
         with self._lock:
             if self._running:
                 return self._running.advance(time)
-            # A stream that starts and is dropped shows at once whether this is a time.
+            # Advance a throwaway stream, so that an invalid time is refused now and not at the
+            # first push.
             Running.like(table_of([]), self._asked).advance(time)
             self._early_times.append(time)
             return []

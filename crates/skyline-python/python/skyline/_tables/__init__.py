@@ -35,7 +35,8 @@ def table_of(data: Any) -> Table:
         raise TypeError("a LazyFrame has no rows yet; call its collect() first")
     is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
     if hasattr(data, "__arrow_c_stream__") and not is_column:
-        # A stream can be read only once, and its rows have to come back as something.
+        # An Arrow stream can be read only once, and the answer needs a concrete type, so load the
+        # stream into a table.
         if importlib.util.find_spec("pyarrow"):
             return ArrowTable(importlib.import_module("pyarrow").table(data))
         if importlib.util.find_spec("polars"):

@@ -18,7 +18,7 @@ class ArrayTable(Table):
         super().__init__(data, list(data.dtype.names or map(str, range(data.shape[1]))))
 
     def _column(self, column: int) -> Any:
-        # A column of a matrix would still have two dimensions.
+        # A column of an `np.matrix` would still have two dimensions.
         data = np.asarray(self.data) if isinstance(self.data, np.matrix) else self.data
         return data[:, column] if self.is_positional else data[self.names[column]]
 
@@ -55,7 +55,7 @@ class ArrayTable(Table):
         return bool(self._column(column).dtype.kind != "f")
 
     def with_changes(self, changes: Changes) -> Any:
-        """A structured array, since a change has text among its numbers."""
+        """The changes as a structured array, since `_reason` is text among numeric columns."""
         columns = changes.columns(changes.reasons[changes.reason])
         columns |= {name: self._column(column) for column, name in enumerate(self.names)}
         empty: Any = np.ma.empty if isinstance(self.data, np.ma.MaskedArray) else np.empty

@@ -28,7 +28,7 @@ class ArrowTable(Table):
     def reader(self, column: int) -> Reader:
         values, name = self._table().column(column), self.names[column]
         if self._is_ordered(column):
-            values = values.cast("string")  # It must be spelled as its order is.
+            values = values.cast("string")  # Spell the values as `order` spells the categories.
         return lambda rows: Piece("arrow", self._arrow.table({name: values[rows].combine_chunks()}))
 
     def _is_ordered(self, column: int) -> bool:
@@ -64,7 +64,7 @@ class ArrowTable(Table):
         try:
             return column.take(rows)
         except NotImplementedError:
-            # pyarrow cannot take from views or runs, but it can slice anything.
+            # pyarrow has no `take` for view or run-end encoded arrays, but it can slice anything.
             runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) else []
             chunks = [chunk for run in runs for chunk in column.slice(run[0], len(run)).chunks]
             return (
@@ -72,7 +72,7 @@ class ArrowTable(Table):
             )
 
     def copy(self) -> Table:
-        """A table may share its memory with a NumPy array."""
+        """A deep copy, since an Arrow table may share its memory with a mutable NumPy array."""
         return self.take(np.arange(len(self)))
 
     def joined(self, tables: Sequence[Table]) -> Table:
@@ -86,7 +86,7 @@ class ArrowTable(Table):
         try:
             return self._alike(joined.combine_chunks())
         except self._arrow.ArrowInvalid:
-            # Together, the parts have more categories than their keys can number.
+            # Together, the parts have more categories than their dictionary index type can number.
             fields = [self._with_wide_keys(field) for field in joined.schema]
             return self._alike(joined.cast(self._arrow.schema(fields)).combine_chunks())
 

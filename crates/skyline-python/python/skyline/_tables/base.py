@@ -15,18 +15,23 @@ from skyline._pieces import Cell, Piece, Reader, cell
 
 Integers = NDArray[np.int64]
 
-#: Rows go to Rust this many at a time. They then stay in the cache, and Ctrl-C is seen in between.
+#: Rows go to Rust in blocks of this size. A block stays in the cache, and Ctrl-C is seen between
+#: blocks.
 BLOCK_ROWS = 65_536
 
 CHANGE_COLUMNS = ("_at", "_diff", "_reason", "_row")
 
 
 class Changes(NamedTuple):
-    """The `CHANGE_COLUMNS`, and the column whose time zone `at` is to have. Its dates are in UTC."""
+    """The values of the `CHANGE_COLUMNS`.
+
+    Dates in `at` are in UTC. `time_column` is the column whose time zone they are to be shown in.
+    """
 
     at: NDArray[Any]
     diff: Integers
-    #: Positions in `reasons`. Each library spreads its own strings far faster than it converts NumPy's.
+    #: Indices into `reasons`. Each library expands its own strings by index far faster than it
+    #: converts a NumPy array of strings.
     reason: Integers
     row: Integers
     reasons: NDArray[np.str_]
@@ -37,11 +42,11 @@ class Changes(NamedTuple):
 
 
 class Table(ABC):
-    """Rows and columns go by position. `data` is the object itself."""
+    """Wraps the caller's object, which is `data`. Rows and columns go by position."""
 
-    #: Whether its columns have positions for names.
+    #: Whether the columns have no names of their own, and so are named by position.
     is_positional = False
-    #: Whether it is an empty list, which says nothing of its columns.
+    #: Whether the data is an empty list, which says nothing of its columns.
     is_blank = False
 
     def __init__(self, data: Any, names: list[str]) -> None:
@@ -74,7 +79,7 @@ class Table(ABC):
 
     @abstractmethod
     def joined(self, tables: Sequence[Table]) -> Table:
-        """The rows of some tables of this kind, end to end."""
+        """The concatenated rows of `tables`, which are of this table's kind."""
 
     @abstractmethod
     def types(self) -> list[Any]:
@@ -88,7 +93,7 @@ class Table(ABC):
         """An object of the caller's kind, with the columns of a change in front."""
 
     def floats(self, column: int) -> NDArray[np.float64] | None:
-        """A column of `float64`, with NaN for a null. For any other type it is `None`."""
+        """A `float64` column as an array, with NaN for a null, or `None` for any other type."""
         return None
 
     def order(self, column: int) -> list[str] | None:
@@ -96,7 +101,10 @@ class Table(ABC):
         return None
 
     def expect(self, names: list[str]) -> None:
-        """Name columns that earlier rows had, in case these rows may leave out a missing value."""
+        """Add any of `names` that these rows lack, as columns of missing values.
+
+        Only a list of dicts does so, since a dict may leave out a key that earlier rows had.
+        """
         return
 
     def blocks(self, columns: Sequence[int]) -> Iterator[tuple[slice, list[Piece | None]]]:
@@ -116,7 +124,10 @@ class Table(ABC):
             )
 
     def converted_to_fit(self, other: Table) -> Table:
-        """The same rows, in types that hold those of an empty table too. No value may change."""
+        """The same rows, in types wide enough for the columns of the empty table `other` too.
+
+        Raises `TypeError` if there are no such types, or if a value would change.
+        """
         try:
             joined = self.joined([other, self])
         except Exception as error:

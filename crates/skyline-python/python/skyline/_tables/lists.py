@@ -12,7 +12,7 @@ from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
 
 
 class ListTable(Table):
-    """A dict that lacks a key has a missing value there."""
+    """A list of rows or of dicts. A dict that lacks a key has a missing value in that column."""
 
     def __init__(self, data: Sequence[Any]) -> None:
         self.is_blank = not data
@@ -62,14 +62,14 @@ class ListTable(Table):
         return ListTable([row for table in tables for row in table.data])
 
     def types(self) -> list[Any]:
-        """Values in a list keep their own types."""
+        """No column types, since each value in a list keeps its own type."""
         return []
 
     def may_hold_integers(self, column: int) -> bool:
         return True
 
     def check_joinable(self, later: Table) -> None:
-        """Each dict comes back as it was, so their keys may differ."""
+        """Dicts need not have the same keys as earlier ones, since each is returned as it was."""
         if not isinstance(later, ListTable):
             super().check_joinable(later)
         elif not self.is_blank and self.is_positional != later.is_positional:

@@ -10,7 +10,8 @@ from skyline._pieces import Piece, Reader, cell, of_array, of_objects, of_times
 from skyline._tables.arrow import ArrowTable
 from skyline._tables.base import Changes, Integers, Table
 
-#: The type of every categorical that has no order, whatever its categories.
+#: What `types` reports for every unordered categorical, so that frames with different categories
+#: count as having the same type.
 _UNORDERED = "unordered category"
 
 
@@ -72,7 +73,7 @@ class PandasTable(Table):
 
     def copy(self) -> Table:
         frame = self.data.copy()
-        # Either could keep the rows of several frames from being joined.
+        # Either `attrs` or this flag could make `pandas.concat` fail on the kept frames.
         frame.attrs, frame.flags.allows_duplicate_labels = {}, True
         return PandasTable(frame)
 
@@ -104,6 +105,7 @@ class PandasTable(Table):
                 columns["_at"] = (
                     self._pandas.DatetimeIndex(changes.at, tz="UTC").tz_convert(zone).array
                 )
-        # Joining by label would go wrong where the index has duplicates, as that of changes does.
+        # Joining by label would go wrong where the index has duplicates, as it does when a row
+        # changes twice.
         parts = [self._pandas.DataFrame(columns), self.data.reset_index(drop=True)]
         return self._pandas.concat(parts, axis=1).set_axis(self.data.index)

@@ -42,7 +42,7 @@ class PolarsTable(Table):
         return PolarsTable(self.data[rows] if len(rows) else self.data.clear())
 
     def copy(self) -> Table:
-        """A frame may share its memory with a NumPy array, so a clone would not do."""
+        """A deep copy. A frame may share its memory with a NumPy array, so `clone` would not do."""
         halves = [PolarsTable(self.data[:1]), PolarsTable(self.data[1:])]
         return self.joined(halves) if len(self) > 1 else self.take(np.arange(len(self)))
 
