@@ -15,8 +15,8 @@ use tree::{Live, Node};
 /// A DCRS-style baseline, built from the SDRS paper's summary of Zhu, Li and Chen's algorithm.
 ///
 /// It keeps the whole window, in a divide-and-conquer tree for each orthant. Inner nodes hold the
-/// first and second skylines of the rows below them. Whenever those of a root change, it runs a
-/// window query for each point of its first skyline, on an index of those two.
+/// first and second skylines of the rows below them. Whenever a root's two skylines change, it runs
+/// a window query for each point of the first, on an index of both.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Dcrs;
@@ -50,7 +50,7 @@ impl Algorithm for Dcrs {
 struct Orthant {
     root: Node,
     rivals: Rivals,
-    /// In order.
+    /// The orthant's rows that are on the reverse skyline, in arrival order.
     results: Vec<u64>,
 }
 
@@ -74,7 +74,7 @@ impl DcrsState {
     /// Works out the results anew wherever the rows at `changed` can matter.
     ///
     /// A result must be on its orthant's first skyline. And if any row excludes it, then so does
-    /// one of a first or second skyline, so the window query looks no further.
+    /// a row of a first or second skyline, so the window query looks no further.
     fn refresh(&mut self, changed: usize, journal: &mut Journal) {
         let Orthant { root, rivals, .. } = &mut self.orthants.items_mut()[changed];
         rivals.replace(&self.live, root.top_two().collect());

@@ -41,7 +41,7 @@ pub enum SubWindowError {
 /// The n-of-N query: the reverse skyline of just the last `n` rows, in arrival order.
 ///
 /// In a time window `n` is a length of time. Either way, the answer is what a window of length
-/// `n` would hold now, for all groups together. It costs a range query of each one's label index.
+/// `n` would hold now, for all groups together. It costs a range query of each group's label index.
 ///
 /// # Errors
 /// `n` is zero or longer than the window, or the skyline keeps no labels.
@@ -101,8 +101,8 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
-    /// The tree places it by rounded labels, and the exact ones ride along. The first is the
-    /// earliest tick at which a span can start without holding the predecessor.
+    /// The point's key is two labels rounded to `f64`: the earliest tick at which a span can start
+    /// without holding the predecessor, and the row's own tick. `note` and `expiry` keep them exactly.
     fn point(self) -> Point<2> {
         let clear = self.predecessor.map_or(Tick::MIN, |tick| tick + 1);
         let mut point = Point::new(Entry::new(self.id, self.own, &[clear as f64, self.own as f64]));
@@ -121,6 +121,16 @@ impl LabelIndex {
 
     pub(crate) fn remove(&mut self, labels: Labels) {
         self.0.remove(&labels.point());
+    }
+
+    /// Checks the tree, and that it holds exactly these labels, which are in order of id.
+    #[cfg(test)]
+    pub(crate) fn audit(&self, expected: impl Iterator<Item = Labels>) {
+        self.0.audit();
+        let mut held = Vec::new();
+        self.0.for_each(|point| held.push(*point));
+        held.sort_unstable_by_key(|point| point.id);
+        assert_eq!(held, Vec::from_iter(expected.map(Labels::point)));
     }
 
     /// The rows that arrived in the span, and whose predecessors did not.

@@ -77,7 +77,8 @@ pub enum History {
     #[default]
     LastN,
     /// [`last_n`] and [`between`]. It keeps a record of every live row. Most other checkpoints
-    /// lack the rows that were discarded, so after one of those `between` covers only later rows.
+    /// lack the rows that were discarded, so after restoring such a checkpoint, `between` covers
+    /// only later rows.
     Full,
 }
 
@@ -87,7 +88,7 @@ impl<const D: usize> Sdrs<D> {
         Self { history: History::default(), index: orthants::Index::OURS }
     }
 
-    /// Sets the queries that it is ready for.
+    /// Sets which queries about part of the window can be asked.
     pub fn history(self, history: History) -> Self {
         Self { history, ..self }
     }
@@ -99,7 +100,7 @@ impl<const D: usize> Sdrs<D> {
         self
     }
 
-    /// With `true`, it is the paper's form, which is slower: no list, a heap to find a predecessor
+    /// With `true`, runs the paper's form, which is slower: no list, a heap to find a predecessor
     /// (Algorithm 2), and whole nodes that are discarded untested (Algorithm 3). It undoes
     /// [`recent`](Self::recent).
     pub fn as_published(self, is_as_published: bool) -> Self {
@@ -138,12 +139,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn conforms_when_most_points_are_in_the_trees() {
+    fn conforms_and_keeps_its_invariants_with_lists_of_any_length() {
         let queries = Suite::new()
             .reverse()
             .sub_windows(|skyline, n1, n2| Some(between(skyline, n1, n2).unwrap()));
         let ours = Sdrs::<4>::new().history(History::None);
-        let forms = [ours.recent(0), ours.recent(1), ours.as_published(true), ours.recent(3)];
+        let forms = [ours.recent(0), ours.recent(1), ours.as_published(true), ours.recent(3), ours];
         for (seed, sdrs) in (0..).zip(forms) {
             Suite::new().reverse().windows_per_group().seed(seed).check(sdrs).unwrap();
             queries.clone().cases(150).seed(seed).check(sdrs.history(History::Full)).unwrap();

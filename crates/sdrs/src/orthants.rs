@@ -16,14 +16,14 @@ use regions::Regions;
 /// How an orthant's points are kept and searched.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Index {
-    /// How many of the youngest wait in a list, outside the trees.
+    /// How many of the youngest points wait in a list, outside the trees.
     pub(crate) most_recent: usize,
     /// Whether the trees are searched by the paper's Algorithms 2 and 3.
     is_as_published: bool,
 }
 
 impl Index {
-    /// Lists of 32 and 128 points are within a tenth of this one's time.
+    /// With a list of 32 or 128 points, the time is within a tenth of that with 64.
     pub(crate) const OURS: Self = Self { most_recent: 64, is_as_published: false };
     pub(crate) const PUBLISHED: Self = Self { most_recent: 0, is_as_published: true };
 }
@@ -32,7 +32,7 @@ impl Index {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Victim {
     pub(crate) id: RowId,
-    /// Otherwise it stays as an assistant.
+    /// A victim that is not discarded stays as an assistant.
     pub(crate) discarded: bool,
 }
 
@@ -43,6 +43,14 @@ pub(crate) trait Orthants: Debug + Send + Sync {
     fn insert(&mut self, id: RowId, key: &[f64], victims: &mut Vec<Victim>) -> Option<RowId>;
 
     fn remove(&mut self, id: RowId, key: &[f64]);
+
+    /// Checks that exactly these rows are stored, each in its own orthant. They are in order of id,
+    /// and each says whether it is an assistant.
+    #[cfg(test)]
+    fn audit(&self, expected: Vec<(RowId, &[f64], bool)>);
+
+    #[cfg(test)]
+    fn excludes(&self, a: &[f64], b: &[f64]) -> bool;
 }
 
 #[derive(Debug)]
@@ -55,8 +63,8 @@ pub(crate) struct Points<const D: usize> {
     reached: Vec<usize>,
 }
 
-/// Nodes carry the latest expiry below them. With the label in its place, that is the greatest
-/// label, which also tells apart rows that expire together.
+/// Nodes carry the latest expiry below them. The row's label goes in place of its expiry, so nodes
+/// carry the greatest label, which also tells apart rows that expire together.
 fn labelled<const D: usize>(id: RowId, key: &[f64]) -> Point<D> {
     Point::new(Entry::new(id, id as Tick, key))
 }
@@ -103,7 +111,7 @@ impl<const D: usize> Orthants for Points<D> {
                 excluded: regions.excluded_by(key),
                 covered: regions.covered_by(key),
                 covers_box: |low: &_, high: &_| regions.covers_box(key, low, high),
-                // The predecessor stays, or the retained rows would not explain why this one waits.
+                // The predecessor stays, or the retained rows would not explain why the arrival waits.
                 spared: predecessor,
             };
             for &position in &self.reached {
@@ -111,7 +119,7 @@ impl<const D: usize> Orthants for Points<D> {
             }
         }
         self.orthants.items_mut()[own].insert(point, index, meter);
-        // From the back, since dropping an orthant moves only those behind it.
+        // From the back, since dropping an orthant moves only the orthants behind it.
         while let Some(position) = self.reached.pop() {
             self.drop_if_empty(position);
         }
@@ -122,6 +130,25 @@ impl<const D: usize> Orthants for Points<D> {
         let position = self.orthants.position(Signs::of(key, &self.regions.query));
         self.orthants.items_mut()[position].remove(&labelled(id, key));
         self.drop_if_empty(position);
+    }
+
+    #[cfg(test)]
+    fn audit(&self, expected: Vec<(RowId, &[f64], bool)>) {
+        let signs = |point: &Point<D>| Signs::of(&point.key, &self.regions.query);
+        let mut held = Vec::new();
+        for (&pattern, orthant) in self.orthants.audit() {
+            let points = orthant.audit(self.index);
+            assert!(!points.is_empty() && points.iter().all(|(point, _)| signs(point) == pattern));
+            held.extend(points);
+        }
+        held.sort_unstable_by_key(|(point, _)| point.id);
+        let expected = expected.into_iter().map(|(id, key, role)| (labelled(id, key), role));
+        assert_eq!(held, Vec::from_iter(expected.filter(|it| !signs(&it.0).is_query_point())));
+    }
+
+    #[cfg(test)]
+    fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
+        Relation::reverse(self.regions.query).excludes(a, b)
     }
 }
 

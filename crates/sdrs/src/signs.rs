@@ -27,7 +27,7 @@ impl Signs {
     }
 }
 
-/// Something for each pattern of signs that is in use.
+/// One item for each pattern of signs that is in use.
 #[derive(Debug)]
 pub(crate) struct BySigns<T> {
     width: u32,
@@ -87,7 +87,7 @@ impl<T: Default> BySigns<T> {
         self.positions.extend([a, b].map(|position| (self.patterns[position], position)));
     }
 
-    /// Where the rows are that can exclude one of those at `own`.
+    /// The positions of the patterns whose rows can exclude a row of the pattern at `own`.
     pub(crate) fn upstream(&self, own: usize) -> impl Iterator<Item = usize> {
         let signs = self.patterns[own];
         let others = self.patterns[..self.with_zero].iter().enumerate();
@@ -95,11 +95,22 @@ impl<T: Default> BySigns<T> {
         [own].into_iter().chain(others.map(|(position, _)| position))
     }
 
-    /// Where the rows are that one of those at `own` can exclude.
+    /// The positions of the patterns whose rows a row of the pattern at `own` can exclude.
     pub(crate) fn downstream(&self, own: usize) -> impl Iterator<Item = usize> {
         let signs = self.patterns[own];
         let range = if self.has_zero(signs) { 0..self.patterns.len() } else { own..own + 1 };
         range.filter(move |&position| signs.can_exclude(self.patterns[position]))
+    }
+
+    /// Checks the positions, and returns each pattern with its item.
+    #[cfg(test)]
+    pub(crate) fn audit(&self) -> impl Iterator<Item = (&Signs, &T)> {
+        assert_eq!(self.positions.len(), self.patterns.len());
+        for (position, &signs) in self.patterns.iter().enumerate() {
+            assert_eq!(self.positions[&signs], position);
+            assert_eq!(self.has_zero(signs), position < self.with_zero);
+        }
+        self.patterns.iter().zip(&self.items)
     }
 
     pub(crate) fn items(&self) -> &[T] {

@@ -1,5 +1,8 @@
 //! SDRS's maintenance: reverse-skyline, candidate and assistant points.
 
+#[cfg(test)]
+mod audit;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use skyline_core::algorithm::{Entry, Journal, State};
@@ -13,9 +16,9 @@ use crate::orthants::{Orthants, Victim};
 enum Role {
     /// On the reverse skyline.
     Result,
-    /// Only older rows semi-dominate it, and the last of them expires at this tick.
+    /// Only older rows semi-dominate the row, and the last of them expires at this tick.
     Candidate(Tick),
-    /// A younger row semi-dominates it, so it is kept only for those that it excludes.
+    /// A younger row semi-dominates the row, which is kept only because it excludes other rows.
     Assistant,
     /// Out of the trees, and kept only for queries about the past.
     Discarded,
@@ -26,7 +29,7 @@ struct Record {
     key: Box<[f64]>,
     expiry: Tick,
     labels: Labels,
-    /// When the first younger row to semi-dominate it arrived.
+    /// The arrival time of the first younger row that semi-dominates this row.
     excluded_at: Tick,
     role: Role,
 }
@@ -35,7 +38,7 @@ struct Record {
 pub(crate) struct SdrsState {
     orthants: Box<dyn Orthants>,
     rows: BTreeMap<RowId, Record>,
-    /// By when they will be promoted.
+    /// The candidates, in order of the tick at which they will be promoted.
     candidates: BTreeSet<(Tick, RowId)>,
     /// The results and candidates.
     pub(crate) hopeful: Option<LabelIndex>,
@@ -106,9 +109,12 @@ impl State for SdrsState {
             row.id,
             Record { key: row.key.into(), expiry: row.expiry, labels, excluded_at: NEVER, role },
         );
+        #[cfg(test)]
+        self.audit(now);
     }
 
-    /// A candidate's predecessor may have been discarded, but only by a row that ended its hopes.
+    /// A candidate's predecessor may have been discarded, but only by a row that also made the
+    /// candidate an assistant.
     /// So promotions come only when a retained row expires.
     fn next_event(&self) -> Tick {
         self.rows.first_key_value().map_or(NEVER, |(_, oldest)| oldest.expiry)
@@ -129,6 +135,8 @@ impl State for SdrsState {
             self.rows.entry(id).and_modify(|record| record.role = Role::Result);
             journal.enter(id);
         }
+        #[cfg(test)]
+        self.audit(now);
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {

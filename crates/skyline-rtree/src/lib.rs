@@ -20,6 +20,7 @@
 //! - A dominance region is drawn as a closed box, which holds the point's own copies. The
 //!   regions here leave them out, since equal rows do not beat each other.
 
+mod audit;
 mod bbs;
 mod best_first;
 mod envelope;
@@ -28,11 +29,8 @@ mod region;
 mod tree;
 
 pub use bbs::bbs;
-#[doc(hidden)]
 pub use best_first::{BestFirst, Branch, Visit};
-#[doc(hidden)]
 pub use region::{AntiDominanceRegion, DominanceRegion, Everywhere, Region};
 #[doc(no_inline)]
 pub use skyline_core::*;
-#[doc(hidden)]
 pub use tree::{Point, Tree};

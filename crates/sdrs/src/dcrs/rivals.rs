@@ -5,10 +5,10 @@ use skyline_core::Relation;
 use super::tree::Live;
 
 /// The rows of an orthant's first and second skylines, sorted by their distance from the query point
-/// in each column. A window query scans the column in which the fewest are near enough.
+/// in each column. A window query scans the column in which the fewest rows are near enough.
 #[derive(Debug, Default)]
 pub(super) struct Rivals {
-    /// In order.
+    /// In arrival order.
     rows: Vec<u64>,
     columns: Vec<Vec<(f64, u64)>>,
 }
@@ -27,7 +27,7 @@ pub(super) fn not_in<'a>(rows: &'a [u64], others: &'a [u64]) -> impl Iterator<It
 }
 
 impl Rivals {
-    /// The rows that go must still be live.
+    /// Makes `rows` the indexed rows. The rows that this removes must still be live, for their keys.
     pub(super) fn replace(&mut self, live: &Live, mut rows: Vec<u64>) {
         rows.sort_unstable();
         self.columns.resize(live.relation.width(), Vec::new());
@@ -46,7 +46,7 @@ impl Rivals {
         self.rows = rows;
     }
 
-    /// Whether one of them excludes a row. Rounding keeps the order of distances, so none is missed.
+    /// Whether an indexed row excludes `row`. Rounding keeps the order of distances, so none is missed.
     pub(super) fn exclude(&self, live: &Live, row: u64) -> bool {
         let key = live.key(row);
         let within =

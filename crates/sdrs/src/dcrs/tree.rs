@@ -45,7 +45,7 @@ impl Live {
         &self.keys[(row - self.first_stored) as usize * width..][..width]
     }
 
-    /// Full dominance. Copies cover each other, so of those only the younger counts.
+    /// Full dominance. Copies cover each other, so of two copies only the younger is above the other.
     #[inline]
     fn above(&self, a: u64, b: u64) -> bool {
         self.meter.add_tests(1);
@@ -69,13 +69,13 @@ impl Live {
 /// Each method's `bool` says whether the node's first or second skyline has changed.
 #[derive(Debug, Default)]
 pub(super) struct Node {
-    /// The rows below that have at most one above them, and whether they have one.
+    /// The subtree's rows that at most one other row is `above`, and for each whether one is.
     band: Vec<(u64, bool)>,
     len: usize,
     inserts_since_built: usize,
     /// The median of each column. It is empty in a leaf.
     pivot: Vec<(f64, u64)>,
-    /// Those of the 2^d pieces around the pivot that are in use, in order.
+    /// The pieces around the pivot that hold rows, of the 2^d that there could be, sorted by number.
     children: Vec<(u16, Node)>,
     /// The rows of a leaf.
     rows: Vec<u64>,
@@ -194,7 +194,7 @@ impl Node {
         if !self.top_two().any(|other| other == row) {
             return false;
         }
-        // Only the rows that it was above can have moved up.
+        // Only the rows that the removed row was above can have moved up.
         self.band.retain(|&(other, _)| other != row && !live.above(row, other));
         self.merge(live, |other| live.above(row, other));
         true

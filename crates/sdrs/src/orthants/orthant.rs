@@ -7,10 +7,10 @@ use skyline_rtree::{Point, Region, Tree};
 use super::{Index, Victim};
 
 /// Most arrivals are covered by one of the next few, and a tree would take longer to insert and
-/// remove them than a list takes to scan. So only those that outlast the list go into a tree.
+/// remove them than a list takes to scan. So only the points that outlast the list go into a tree.
 #[derive(Debug, Default)]
 pub(super) struct Orthant<const D: usize> {
-    /// Oldest first, and all younger than those in the trees.
+    /// Oldest first, and all younger than the points in the trees.
     recent: Vec<Recent<D>>,
     trees: Option<Box<Trees<D>>>,
 }
@@ -33,7 +33,7 @@ struct Trees<const D: usize> {
 pub(super) struct Arrival<Excluded, Covered, F> {
     pub(super) excluded: Excluded,
     pub(super) covered: Covered,
-    /// Whether it covers every point between two corners.
+    /// Whether the arrival covers every point between two corners.
     pub(super) covers_box: F,
     /// A point that stays even if it is covered.
     pub(super) spared: Option<RowId>,
@@ -127,5 +127,22 @@ impl<const D: usize> Orthant<D> {
         {
             trees.hopeful.remove(point);
         }
+    }
+
+    /// Checks the list and the trees, and returns each point with whether it is an assistant.
+    #[cfg(test)]
+    pub(super) fn audit(&self, index: Index) -> Vec<(Point<D>, bool)> {
+        let mut points = Vec::new();
+        if let Some(trees) = &self.trees {
+            for (tree, is_assistant) in [(&trees.hopeful, false), (&trees.assistants, true)] {
+                tree.audit();
+                tree.for_each(|point| points.push((*point, is_assistant)));
+            }
+        }
+        points.sort_unstable_by_key(|(point, _)| point.id);
+        points.extend(self.recent.iter().map(|recent| (recent.point, recent.is_assistant)));
+        assert!(self.recent.len() <= index.most_recent);
+        assert!(points.is_sorted_by(|a, b| a.0.id < b.0.id), "the list holds the youngest points");
+        points
     }
 }

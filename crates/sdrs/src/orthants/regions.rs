@@ -17,7 +17,7 @@ impl<const D: usize> Regions<D> {
         Self { relation: Relation::reverse(query), query }
     }
 
-    /// What semi-dominates a key lies between the query and its mirror image in the key.
+    /// A point that semi-dominates a key lies between the query and the query's mirror image in the key.
     pub(super) fn excluding(&self, key: &[f64; D]) -> impl Region<D> {
         let range = |value: f64, q: f64| {
             let gap = (value - q).abs().next_up();
