@@ -205,7 +205,7 @@ fn all(kind: Kind) -> Vec<String> {
 /// there is no such algorithm.
 fn streaming(name: &str, width: usize, probe: Probe<'_>) -> Result<Option<Box<dyn Algorithm>>> {
     let (bare, settings) = Settings::of(name);
-    let is_as_published = || settings.get("published").unwrap_or(false);
+    let is_as_published = || settings.get("as_published").unwrap_or(false);
     let algorithm: Option<Box<dyn Algorithm>> = match bare {
         _ if let Some(guest) = guests().find(|guest| guest.name == bare) => {
             Some((guest.make)(&settings, width))

@@ -12,7 +12,7 @@ Examples:
   cargo xtask bench
   cargo xtask bench --suite lazy-eager-lookout --dims 2
   cargo xtask bench --algo engine,eager --dist anti --dims 4 --window 100000 --rows 300000
-  cargo xtask bench --algo lazy,lazy:published --dims 4 --seed 1,2,3
+  cargo xtask bench --algo lazy,lazy:as_published --dims 4 --seed 1,2,3
   cargo xtask bench --categories 500,8,0.3,tree --dims 3 --window 1000
   cargo xtask bench --input rows.npy --static --json
   cargo xtask bench --input data/flights.csv --min dep_delay,air_time --missing skip --window 1000
@@ -20,7 +20,7 @@ Examples:
 With --suite, the workload flags replace the suite's own values. The columns of synthetic data and
 of .npy files are called a1, a2 and so on; without a query, less is better in all of them.";
 
-/// Compares skyline algorithms side by side, and writes a table, results.json, results.csv and report.html.
+/// Compares skyline algorithms side by side, and writes a table, results.json, results.csv, report.html and plot.svg.
 #[derive(Clone, Debug, Parser)]
 #[command(bin_name = "cargo xtask bench", after_help = EXAMPLES)]
 pub(crate) struct Options {

@@ -1,9 +1,11 @@
 //! Plots each measure against the window, the dimension or a scenario's setting, on log axes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 use std::ops::Range;
 
 use anyhow::Result;
+use html_escape::encode_safe as escape;
 use plotters::prelude::*;
 use plotters::style::Color;
 
@@ -11,6 +13,9 @@ use crate::columns::{Column, Unit};
 use crate::outcome::Outcome;
 use crate::summary::algorithms;
 use crate::workload::{Source, Workload};
+
+/// The width and the height of one plot, in pixels.
+const SIZE: (u32, u32) = (380, 270);
 
 /// The palette of Okabe and Ito, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 8] = [
@@ -103,6 +108,46 @@ pub(crate) struct Section<'a> {
     pub(crate) plots: Vec<(String, String)>,
 }
 
+impl Section<'_> {
+    /// The whole section as one picture: the title, the plots three abreast, and the legend on
+    /// their right.
+    pub(crate) fn to_svg(&self, title: &str) -> Result<String> {
+        const LINE: usize = 24;
+        let (cell_width, cell_height) = (SIZE.0 as usize, SIZE.1 as usize + LINE);
+        let legend_left = cell_width * self.plots.len().min(3);
+        let longest_name = self.legend.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let width = legend_left + 2 * LINE + 8 * longest_name;
+        let height = 2 * LINE
+            + (cell_height * self.plots.len().div_ceil(3)).max(LINE * (self.legend.len() + 2));
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             font-family=\"sans-serif\" font-size=\"14\">\n\
+             <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n\
+             <text x=\"12\" y=\"{LINE}\" font-weight=\"bold\">{}: {}</text>\n",
+            escape(title),
+            escape(&self.title)
+        );
+        for (number, (caption, plot)) in self.plots.iter().enumerate() {
+            let (x, y) = (number % 3 * cell_width, number / 3 * cell_height + 3 * LINE);
+            let (middle, caption) = (cell_width / 2 + LINE, escape(caption));
+            writeln!(
+                svg,
+                "<g transform=\"translate({x} {y})\">\
+                 <text x=\"{middle}\" text-anchor=\"middle\">{caption}</text>{plot}</g>"
+            )?;
+        }
+        for (line, (name, colour)) in (4..).zip(&self.legend) {
+            writeln!(
+                svg,
+                "<text x=\"{legend_left}\" y=\"{}\"><tspan fill=\"{colour}\">&#9679;</tspan> {}</text>",
+                line * LINE,
+                escape(name)
+            )?;
+        }
+        Ok(svg + "</svg>\n")
+    }
+}
+
 /// One section for each measure and axis. A plot is drawn only if some line has at least two
 /// points, or three if the axis is a scenario's setting, since a scenario has many settings.
 pub(crate) fn sections<'a>(
@@ -180,7 +225,7 @@ fn draw(lines: &Lines, neighbours: &[Point], axis: Axis<'_>, unit: Unit) -> Resu
 
     let mut svg = String::new();
     {
-        let area = SVGBackend::with_string(&mut svg, (380, 270)).into_drawing_area();
+        let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let x_range = (xs[0] / 1.15..xs[xs.len() - 1] * 1.15).log_scale().with_key_points(xs);
         let mut chart = ChartBuilder::on(&area)
             .margin(10)

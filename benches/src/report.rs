@@ -1,4 +1,5 @@
-//! Writes `results.json`, `results.csv` and a self-contained `report.html`.
+//! Writes `results.json`, `results.csv`, a self-contained `report.html`, and its first plots as
+//! `plot.svg`.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -12,8 +13,9 @@ use serde_json::{Value, json};
 use crate::columns::{self, Column};
 use crate::machine::Machine;
 use crate::outcome::{Outcome, by_workload};
+use crate::plot::{self, Section};
 use crate::suite::Suite;
-use crate::{plot, summary};
+use crate::summary;
 
 const STYLE: &str = "\
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; color: #222; background: #fff }
@@ -25,7 +27,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 td, th { padding: .1em .8em; text-align: right } td:first-child, td:last-child { text-align: left }
 thead th { position: sticky; top: 0; background: #fff } tbody th { text-align: left; background: #eee }";
 
-/// Writes the three files, and returns the path of the HTML page. The JSON and CSV files list
+/// Writes the files, and returns the path of the HTML page. The JSON and CSV files list
 /// `runs`, one for each job and seed. The page shows `outcomes`, in which the seeds are combined.
 pub(crate) fn write(
     suite: &Suite,
@@ -45,8 +47,16 @@ pub(crate) fn write(
     let results: Vec<_> = runs.iter().map(Outcome::to_json).collect();
     let csv = as_csv(&results)?;
     let results = json!({ "suite": suite.name, "machine": machine, "limit_seconds": suite.limit, "results": results });
-    let (page, html) = (folder.join("report.html"), page(suite, &machine, runs, outcomes)?);
+    let sections = plot::sections(&columns::in_use(&suite.columns, outcomes), outcomes)?;
+    let picture = sections.first().map(|section| section.to_svg(&suite.name)).transpose()?;
+    let html = page(suite, &machine, runs, outcomes, sections)?;
+    let page = folder.join("report.html");
     fs::create_dir_all(&folder)
+        .and_then(|()| match picture {
+            Some(picture) => fs::write(folder.join("plot.svg"), picture),
+            // An earlier run's picture must not pass for this run's.
+            None => fs::remove_file(folder.join("plot.svg")).or(Ok(())),
+        })
         .and_then(|()| fs::write(folder.join("results.json"), format!("{results:#}\n")))
         .and_then(|()| fs::write(folder.join("results.csv"), csv))
         .and_then(|()| fs::write(&page, html))
@@ -82,6 +92,7 @@ fn page(
     machine: &Machine,
     runs: &[Outcome],
     outcomes: &[Outcome],
+    sections: Vec<Section<'_>>,
 ) -> Result<String> {
     let workloads = runs.iter().map(|outcome| &outcome.job.workload);
     let seeds: BTreeSet<_> =
@@ -113,7 +124,7 @@ fn page(
         write!(html, "<dt>{}</dt><dd>{}</dd>", escape(&column.title), escape(&definition))?;
     }
     html += "</dl>\n";
-    write_plots(&mut html, &columns, outcomes)?;
+    write_plots(&mut html, sections)?;
     write_table(&mut html, &columns, outcomes)?;
     Ok(html + "</html>\n")
 }
@@ -142,8 +153,8 @@ fn write_summary(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -
     Ok(writeln!(html, "</ul>")?)
 }
 
-fn write_plots(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -> Result<()> {
-    for (number, section) in plot::sections(columns, outcomes)?.into_iter().enumerate() {
+fn write_plots(html: &mut String, sections: Vec<Section<'_>>) -> Result<()> {
+    for (number, section) in sections.into_iter().enumerate() {
         if number == 0 {
             *html += "<h2>Plots</h2>\n<p>The plots under one heading share their axes. A vertical bar \
                       spans the seeds, and a run that timed out has no point.</p>\n";

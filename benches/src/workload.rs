@@ -265,6 +265,7 @@ impl PartialEq for Workload {
             == (other.kind, &other.source, other.window, &other.relation)
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
+            && self.query.as_ref().map(Query::question) == other.query.as_ref().map(Query::question)
             && (self.medium, self.padding) == (other.medium, other.padding)
             && (self.stream, self.groups, self.keys, self.life)
                 == (other.stream, other.groups, other.keys, other.life)

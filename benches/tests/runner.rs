@@ -66,7 +66,7 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
     let folder = tempdir().unwrap();
     let suite = r#"
         [[grid]]
-        algos = [{ name = "sdrs", recent = [0, 1000] }, "sdrs:published", "dcrs"]
+        algos = [{ name = "sdrs", recent = [0, 1000] }, "sdrs:as_published", "dcrs"]
         dists = ["indep"]
         dims = [3]
         reverse = 0.5
@@ -75,7 +75,7 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
     "#;
     fs::write(folder.path().join("own.toml"), suite).unwrap();
     let all = results(&folder, "--suite own.toml --seed 4,5");
-    let names = ["sdrs:recent=0", "sdrs:recent=1000", "sdrs:published", "dcrs"];
+    let names = ["sdrs:recent=0", "sdrs:recent=1000", "sdrs:as_published", "dcrs"];
     assert!(all.iter().map(|result| &result["algo"]).eq(names.iter().chain(&names)));
     assert!(
         (&all[0]["seed"], &all[4]["seed"]) == (&4.into(), &5.into())
@@ -93,7 +93,8 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
 fn the_work_is_the_same_in_every_run_and_shows_what_pruning_saves() {
     let folder = tempdir().unwrap();
     let tests = || {
-        let all = results(&folder, "--dims 4 --window 500 --rows 2000 --algo lazy,lazy:published");
+        let all =
+            results(&folder, "--dims 4 --window 500 --rows 2000 --algo lazy,lazy:as_published");
         [0, 1].map(|number| all[number]["tests"].as_u64().unwrap())
     };
     let [ours, published] = tests();
@@ -148,6 +149,10 @@ fn a_csv_file_takes_the_programs_query_and_its_name_stays_text() {
     results(&folder, &format!("{query} --window 1,2,3s --algo engine"));
     let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
     assert!(page.contains("<figcaption>&lt;b&gt;&amp;.csv") && !page.contains("<b>&."));
+    let picture = fs::read_to_string(folder.path().join("plot.svg")).unwrap();
+    assert!(picture.contains(">&lt;b&gt;&amp;.csv") && picture.contains("</tspan> engine</text>"));
+    results(&folder, &format!("{query} --window 1 --algo engine"));
+    assert!(!folder.path().join("plot.svg").exists(), "one point makes no plot");
 }
 
 #[test]
@@ -208,8 +213,8 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--suite absent.toml", 1, "cannot read absent.toml"),
         ("--suite typo.toml", 2, "unknown field `dim`"),
         ("--suite bare.toml", 2, "grid 1: give dists and dims"),
-        ("--algo lazy:prune", 2, "it has published"),
-        ("--algo lazy:published=7", 2, "no value for the published"),
+        ("--algo lazy:prune", 2, "it has as_published"),
+        ("--algo lazy:as_published=7", 2, "no value for the as_published"),
         ("--algo eager:fast", 2, "has no settings"),
         ("--seed 1,1", 2, "given twice"),
         ("--suite lost.toml", 2, "eager cannot run"),

@@ -61,7 +61,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
     /// From now on, turns away a row that equals the live row of another key in its group. Such a
     /// row still counts as an arrival and ends its own key's old row, but is not kept.
     #[must_use]
-    pub fn refusing_duplicates(mut self) -> Self {
+    pub fn distinct(mut self) -> Self {
         self.ledger.refuse_duplicates();
         self
     }

@@ -80,7 +80,7 @@ impl Skyline {
     ///
     /// # Errors
     /// The window is not [`Window::Unbounded`]. A [`SkylineMap`](crate::SkylineMap) takes any.
-    pub fn refusing_duplicates(self) -> Result<Self, Error> {
+    pub fn distinct(self) -> Result<Self, Error> {
         match self.window() {
             Window::Unbounded => Ok(Self { refuses_duplicates: true, ..self }),
             _ => Err(Error::DuplicatesInWindow),

@@ -45,12 +45,12 @@ impl<T> SkylineOf<T> {
         Ok(Self { skyline: Skyline::new(algorithm, relation, window)?, payloads: Vec::new() })
     }
 
-    /// As [`Skyline::refusing_duplicates`].
+    /// As [`Skyline::distinct`].
     ///
     /// # Errors
     /// The window is not [`Window::Unbounded`].
-    pub fn refusing_duplicates(self) -> Result<Self, Error> {
-        Ok(Self { skyline: self.skyline.refusing_duplicates()?, ..self })
+    pub fn distinct(self) -> Result<Self, Error> {
+        Ok(Self { skyline: self.skyline.distinct()?, ..self })
     }
 
     /// Adds one row and its payload. Each change costs a binary search for its payload.

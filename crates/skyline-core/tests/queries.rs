@@ -58,7 +58,7 @@ fn members_come_with_their_values_groups_and_payloads() {
 
 #[test]
 fn an_archive_turns_duplicates_away_within_their_groups() {
-    let mut archive = hotels().refusing_duplicates().unwrap();
+    let mut archive = hotels().distinct().unwrap();
     archive.push(&[0.0, 1.0], 0).unwrap();
     assert!(archive.push(&[-0.0, 1.0], 1).unwrap().len() == 0 && !archive.was_accepted());
     let rows = Batch::new(&[0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 2.0, 2.0]).group(&["", "a", "a", ""]);
@@ -66,7 +66,7 @@ fn an_archive_turns_duplicates_away_within_their_groups() {
     assert_eq!(archive.members(), [&0, &3, &5]);
 
     let windowed = Skyline::new(Naive::new(), [Min], Window::Count(3)).unwrap();
-    assert_eq!(windowed.refusing_duplicates().unwrap_err(), Error::DuplicatesInWindow);
+    assert_eq!(windowed.distinct().unwrap_err(), Error::DuplicatesInWindow);
 }
 
 #[test]

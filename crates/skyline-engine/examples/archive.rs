@@ -14,8 +14,7 @@ fn evaluate(knapsack: u32) -> [f64; 2] {
 }
 
 fn main() -> Result<(), Error> {
-    let mut archive =
-        SkylineOf::new(Engine::new(), [Min, Max], Window::Unbounded)?.refusing_duplicates()?;
+    let mut archive = SkylineOf::new(Engine::new(), [Min, Max], Window::Unbounded)?.distinct()?;
     // The search continues from each knapsack that the archive accepts. It terminates because the
     // archive refuses a knapsack that it has seen before.
     let mut to_try = vec![0];

@@ -24,7 +24,7 @@ use crate::{Engine, whole};
 /// let rows = Dataset::new([Min, Max], hotels.iter().map(|hotel| (hotel.price, hotel.stars)))?;
 /// assert_eq!(rows.skyline(), [0, 2]);
 /// assert_eq!(rows.ranks(), [1, 2, 1, 3]);
-/// assert_eq!(rows.first_ranks(Depth::Ranks(2)), [(0, 1), (1, 2), (2, 1)]);
+/// assert_eq!(rows.layers(Depth::Layers(2)), [(0, 1), (1, 2), (2, 1)]);
 ///
 /// assert!(Dataset::new([Min, Max], [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]).is_err());
 /// # Ok::<(), skyline_engine::Error>(())
@@ -140,13 +140,16 @@ impl<'a> Dataset<'a> {
     }
 
     /// The rank of each row, from 1. See [`ranks`](crate::ranks()).
+    ///
+    /// # Panics
+    /// There are 2^32 rows or more.
     pub fn ranks(&self) -> Vec<u32> {
         ranks::all(&self.space, self.threads, &self.keys)
     }
 
     /// The position and the rank of each row down to `depth`, in order of position. If few rows are
     /// that shallow, this costs little more than reading the rows.
-    pub fn first_ranks(&self, depth: Depth) -> Vec<(usize, u32)> {
+    pub fn layers(&self, depth: Depth) -> Vec<(usize, u32)> {
         ranks::first(&self.space, self.threads, &self.keys, depth)
     }
 }

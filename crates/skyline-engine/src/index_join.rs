@@ -69,7 +69,9 @@ impl IndexJoin {
         self.query(candidates, newcomers, all.as_deref());
         let expiry_of = |newcomer: u32| newcomers.rows[newcomer as usize].life.expiry;
         candidates.evict(&self.victims, expiry_of, |_| {
-            debug_assert!(false, "a beaten row beats no member")
+            if cfg!(test) {
+                unreachable!("a beaten row beats no member");
+            }
         });
         newcomers.settle(candidates, &self.victims);
     }

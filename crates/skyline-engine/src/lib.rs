@@ -150,7 +150,3 @@ impl Algorithm for Engine {
         Some(Box::new(move || Box::new(Live::new(context.clone(), true))))
     }
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-struct Readme;

@@ -20,7 +20,7 @@ const SAMPLED: usize = 16;
 #[non_exhaustive]
 pub enum Depth {
     /// The ranks from 1 to N.
-    Ranks(u32),
+    Layers(u32),
     /// The fewest whole ranks that hold N rows, or all the ranks if there are fewer rows.
     Rows(usize),
 }
@@ -55,6 +55,9 @@ pub fn ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Er
 ///
 /// # Errors
 /// As [`skyline`](crate::skyline).
+///
+/// # Panics
+/// There are 2^32 rows or more.
 #[cfg(feature = "rayon")]
 pub fn par_ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>, Error> {
     solve(Engine::parallel(), &relation.into(), rows)
@@ -100,8 +103,8 @@ pub(crate) fn first(
     depth: Depth,
 ) -> Vec<(usize, u32)> {
     let (mut ranked, last) = match depth {
-        Depth::Ranks(0) | Depth::Rows(0) => return Vec::new(),
-        Depth::Ranks(last) => (at_least(space, threads, keys, last), last),
+        Depth::Layers(0) | Depth::Rows(0) => return Vec::new(),
+        Depth::Layers(last) => (at_least(space, threads, keys, last), last),
         Depth::Rows(rows) => {
             let mut tried = 1;
             loop {
@@ -138,7 +141,7 @@ fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(us
     let mut barrier = Vec::new();
     if keys.len() / width > SAMPLED * space.tuning.least_chunk as usize {
         let sample = gathered(&mut (0..keys.len() / width).step_by(SAMPLED));
-        barrier = first(space, threads, &sample, Depth::Ranks(last));
+        barrier = first(space, threads, &sample, Depth::Layers(last));
         barrier.retain(|&(_, rank)| rank == last);
     }
     if barrier.is_empty() {

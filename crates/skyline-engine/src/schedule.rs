@@ -125,14 +125,14 @@ impl Schedule {
     fn set_alarm(&mut self, alarm: Alarm) {
         self.alarms.set(alarm);
         if self.alarms.len() > 4 * self.points.len() + 64 {
-            self.drop_cancelled_alarms();
+            self.drop_stale_alarms();
         }
     }
 
     /// Drops stale alarms, and also duplicates: a slot that is reused with the same tick has two
     /// valid alarms.
     #[cold]
-    fn drop_cancelled_alarms(&mut self) {
+    fn drop_stale_alarms(&mut self) {
         let mut seen = vec![false; self.points.len()];
         self.alarms.retain(|&Alarm { due, slot }| {
             self.points[slot as usize].alarm == due

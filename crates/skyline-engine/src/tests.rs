@@ -4,7 +4,9 @@ mod ranks;
 mod removal;
 
 use fearless_simd::{Level, Simd};
-use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, Run, State, Support, Task};
+use skyline_core::algorithm::{
+    Algorithm, Entry, Journal, Removable, Rival, Run, State, Support, Task,
+};
 use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
@@ -120,6 +122,15 @@ impl State for AuditedState {
 
     fn retained_len(&self) -> usize {
         self.0.retained_len()
+    }
+
+    fn rival(&self, relation: &Relation, now: Tick, key: &[f64]) -> Option<Rival> {
+        self.0.rival(relation, now, key)
+    }
+
+    fn collect_garbage(&mut self, now: Tick) {
+        self.0.collect_garbage(now);
+        self.0.audit();
     }
 }
 

@@ -71,7 +71,6 @@ fn is_usage(error: &Error) -> bool {
         | Error::CommaInJson
         | Error::UnusableType { .. }
         | Error::Overwrite { .. }
-        | Error::ColumnOfChanges { .. }
         | Error::ColumnOfOutput { .. }
         | Error::ColumnTwice { .. }
         | Error::CheckpointOfSeveral => true,

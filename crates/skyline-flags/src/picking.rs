@@ -38,10 +38,10 @@ impl PickFlags {
 
     /// Puts what the flags ask for into a question.
     pub fn add_to(&self, question: &mut Question) {
-        question.tolerances = self.tolerance.concat();
+        question.tolerance = self.tolerance.concat();
         question.pick = match (self.top, self.layers.or(self.rank.then_some(u32::MAX)), &self.why) {
             (Some(count), ..) => Pick::Top(count as usize),
-            (_, Some(last), _) => Pick::Ranks(last),
+            (_, Some(last), _) => Pick::Layers(last),
             (.., Some(filter)) => Pick::Why(filter.clone()),
             _ => Pick::Skyline,
         };

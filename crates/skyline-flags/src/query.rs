@@ -105,8 +105,8 @@ impl QueryFlags {
         question.by = self.by.concat();
         question.filters.clone_from(&self.filters);
         question.missing = self.missing;
-        question.missing_words = self.na.concat();
-        question.skips_bad_records = self.skips_bad_lines;
+        question.na = self.na.concat();
+        question.skips_bad_lines = self.skips_bad_lines;
         question.window = window;
         time.add_to(&mut question);
         Ok(question)

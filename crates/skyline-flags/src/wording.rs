@@ -67,9 +67,9 @@ pub(crate) fn of_error(error: &Error) -> String {
             "cast it, or use --prefer if the column holds categories"
         }
         Error::UnusableType { .. } => "cast it, or name another column",
-        Error::ColumnOfChanges { .. }
-        | Error::ColumnOfOutput { .. }
-        | Error::ColumnTwice { .. } => "rename it, or use --format csv",
+        Error::ColumnOfOutput { .. } | Error::ColumnTwice { .. } => {
+            "rename it, or use --format csv"
+        }
         Error::OtherType { .. } => "cast it, or use --format csv",
         _ => return error.to_string(),
     };

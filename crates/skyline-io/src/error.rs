@@ -77,9 +77,6 @@ pub enum Error {
     #[error("{writer} {} would overwrite {other}; name another file", path.display())]
     #[non_exhaustive]
     Overwrite { writer: String, path: PathBuf, other: String },
-    #[error("the input has a column {column:?}, and so does each change")]
-    #[non_exhaustive]
-    ColumnOfChanges { column: String },
     #[error("two columns are called {}, which readers of Parquet and Arrow refuse", quoted(column))]
     #[non_exhaustive]
     ColumnTwice { column: String },

@@ -1,6 +1,7 @@
 //! Hands one table's blocks of records to the intake, whatever their format.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -23,13 +24,16 @@ pub(crate) type Taken = (Batch, Result<(), Error>);
 
 type Drafted<B> = Result<(B, Option<Draft>), Error>;
 
+/// A panic of the reading thread is passed on, or it would look like the end of the input.
+type Relayed<B> = thread::Result<Drafted<B>>;
+
 enum Supply<B> {
     /// The caller's thread reads, along with any helper threads, and blocks for as long as a read
     /// does.
     Direct(Ahead<Drafted<B>>),
     /// A background thread reads, so that the caller can wait with a timeout. The second field
     /// holds a block that `is_silent` received and `advance` has not yet taken.
-    Relayed(Receiver<Drafted<B>>, Option<Box<Drafted<B>>>),
+    Relayed(Receiver<Relayed<B>>, Option<Box<Relayed<B>>>),
 }
 
 pub(crate) struct Feed<B> {
@@ -67,7 +71,9 @@ impl<B: Records> Feed<B> {
         } else {
             let (sender, receiver) = mpsc::sync_channel(0);
             thread::spawn(move || {
-                drafted.into_iter().try_for_each(|make| sender.send(make()).ok())
+                let relay =
+                    || drafted.into_iter().try_for_each(|make| sender.send(Ok(make())).ok());
+                catch_unwind(AssertUnwindSafe(relay)).map_err(|panic| sender.send(Err(panic)).ok())
             });
             Supply::Relayed(receiver, None)
         };
@@ -102,7 +108,8 @@ impl<B: Records> Feed<B> {
             let next = match &mut self.supply {
                 Supply::Direct(blocks) => blocks.next(),
                 Supply::Relayed(receiver, next) => {
-                    next.take().map(|block| *block).or_else(|| receiver.recv().ok())
+                    let next = next.take().map(|block| *block).or_else(|| receiver.recv().ok());
+                    next.map(|block| block.unwrap_or_else(|panic| resume_unwind(panic)))
                 }
             };
             let Some((block, draft)) = next.transpose()? else { return Ok(None) };

@@ -12,7 +12,6 @@ mod svg;
 
 use std::collections::HashSet;
 
-use skyline_core::Window;
 use skyline_table::{Batch, Error as TableError, Header, Intake, Member, Pick};
 
 use crate::error::Error;
@@ -43,11 +42,6 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// A plot for a query with this window.
-    pub fn new(window: Window) -> Self {
-        Self { sample: Sample::new(window), label: None, logarithmic: Vec::new(), sought: None }
-    }
-
     /// A plot for an input's query. Any column can be the `label` that names the skyline's rows,
     /// and compared columns can have `logarithmic` axes.
     ///
@@ -70,7 +64,8 @@ impl Plot {
         let plot = Self {
             label,
             logarithmic: compared.collect::<Result<_, _>>()?,
-            ..Self::new(intake.query().window())
+            sample: Sample::new(intake.query().window()),
+            sought: None,
         };
         plot.check_axes(intake).map(|()| plot)
     }
@@ -104,19 +99,13 @@ impl Plot {
         self.sample.rows.retain(|row| beaten.contains(&identity(row)) && !is_member(row));
     }
 
-    /// Draws some members over the sample, as SVG with no labels or tooltips. They must have
-    /// [kept their values](skyline_table::FrontSettings::keeps_values).
-    pub fn draw(&self, intake: &Intake, members: &[Member]) -> String {
-        let others = self.sample.rows.iter().map(Dot::new).collect();
-        self.picture(intake, members, drawn(members).map(Dot::new).collect(), others)
-    }
-
-    /// As [`draw`](Self::draw), with each row as its tooltip, and the labels. The members must be
-    /// [complete](Input::complete).
+    /// Draws some members over the sample, as SVG with labels, and with each row as its tooltip.
+    /// The members must have [kept their values](skyline_table::FrontSettings::keeps_values), and
+    /// be [complete](Input::complete).
     ///
     /// # Errors
     /// A file cannot be read, or a column with a logarithmic axis holds dates.
-    pub fn draw_with_rows(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
+    pub fn draw(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
         self.check_axes(input.intake())?;
         let (mut background, mut tables) = (self.background(), Tables::of(input.layouts()));
         input.complete(&mut background)?;

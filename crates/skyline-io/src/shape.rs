@@ -9,8 +9,8 @@ use skyline_table::{Field, Role};
 
 use crate::item::{self, Item};
 
-const MILLISECOND: i128 = 1_000_000;
-const DAY: i128 = 86_400_000 * MILLISECOND;
+pub(crate) const MILLISECOND: i128 = 1_000_000;
+pub(crate) const DAY: i128 = 86_400_000 * MILLISECOND;
 
 /// A column's logical type. Arrow types that differ only in their layout, such as the kinds of
 /// string, have one shape. Checkpoints store the names that `Display` gives, so no name may change.

@@ -32,7 +32,6 @@ pub(crate) fn raise(error: Error) -> PyErr {
         Error::NoCriteria => "; name at least one with min=, max=, prefer=, near= or reverse=",
         Error::WorstInReverse => "; use missing=\"skip\"",
         Error::ChoiceInReverse => "; use near= to compare rows by their distance from a point",
-        Error::ChoiceInWatch => "; choose among the rows of Stream.front() with skyline.front",
         Error::NoTime => "; name it with time=",
         Error::PerGroupWithoutCount => "; give by=, and a whole number as window=",
         Error::NoReference { .. } => ", or leave reference= out",

@@ -90,11 +90,11 @@ impl Asked {
             self.time_unit.as_deref().map(|name| one_of("time_unit", name, &units)).transpose()?;
 
         for (column, size) in &self.tolerance {
-            question.tolerances.push((column.clone(), parsed("tolerance", size)?));
+            question.tolerance.push((column.clone(), parsed("tolerance", size)?));
         }
         question.pick = match (self.layers, self.top) {
             (Some(_), Some(_)) => return Err(bad_argument("top", "give it or layers=, not both")),
-            (layers, top) => layers.map(Pick::Ranks).or(top.map(Pick::Top)).unwrap_or_default(),
+            (layers, top) => layers.map(Pick::Layers).or(top.map(Pick::Top)).unwrap_or_default(),
         };
         Ok(question)
     }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use skyline_io::Plot;
-use skyline_select::{Dataset, crowding_distances};
+use skyline_select::{Dataset, crowding};
 use skyline_table::{
     Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick,
 };
@@ -18,7 +18,7 @@ use crate::question::{Asked, Pairs, resolved, targets};
 /// about.
 const SOUGHT: &str = "\0sought";
 
-type Integers<'py> = Bound<'py, PyArray1<i64>>;
+pub(crate) type Integers<'py> = Bound<'py, PyArray1<i64>>;
 
 /// Takes a frame's blocks in order, and after [`finish`](Self::finish) gives its answers.
 #[pyclass(module = "skyline._core")]
@@ -113,10 +113,7 @@ impl Search {
             for group in Member::by_group(&self.members) {
                 let values = group.iter().map(|&member| &*self.members[member].values);
                 let rows = Dataset::new(self.intake.query().relation().clone(), values)?;
-                group
-                    .iter()
-                    .zip(crowding_distances(&rows))
-                    .for_each(|(&member, it)| distances[member] = it);
+                group.iter().zip(crowding(&rows)).for_each(|(&member, it)| distances[member] = it);
             }
             Ok(distances)
         });

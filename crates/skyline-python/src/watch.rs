@@ -16,12 +16,11 @@ use skyline_table::{self as table, Batch, Error, Event, Header, Intake, Record, 
 use crate::block::{Block, Piece, serial};
 use crate::errors::raise;
 use crate::question::{Asked, resolved};
+use crate::search::Integers;
 
 /// A push of more batches than this can be interrupted by Ctrl-C, at the cost of first taking a
 /// checkpoint to roll back to.
 const SHORT_PUSH: usize = 4;
-
-type Integers<'py> = Bound<'py, PyArray1<i64>>;
 
 /// The changes of one push, in three parts.
 ///

@@ -13,13 +13,13 @@ use crate::scale::scaled;
 /// In a rank of one or two rows, every distance is infinity.
 ///
 /// ```
-/// use skyline_select::{Column::Min, Dataset, crowding_distances};
+/// use skyline_select::{Column::Min, Dataset, crowding};
 ///
 /// let rows = Dataset::new([Min, Min], [[0, 8], [2, 4], [4, 2], [8, 0]])?;
-/// assert_eq!(crowding_distances(&rows), [f64::INFINITY, 1.25, 1.25, f64::INFINITY]);
+/// assert_eq!(crowding(&rows), [f64::INFINITY, 1.25, 1.25, f64::INFINITY]);
 /// # Ok::<(), skyline_engine::Error>(())
 /// ```
-pub fn crowding_distances(rows: &Dataset<'_>) -> Vec<f64> {
+pub fn crowding(rows: &Dataset<'_>) -> Vec<f64> {
     let (ranks, mut by_rank) = (rows.ranks(), Vec::from_iter(0..rows.len()));
     by_rank.sort_unstable_by_key(|&row| ranks[row]);
     let mut distances = vec![0.0; rows.len()];

@@ -2,20 +2,20 @@
 //!
 //! | Question | Answer |
 //! |---|---|
-//! | Which ten rows should I look at, or which one pick? | [`shortlist()`] |
+//! | Which ten rows should I look at, or which one pick? | [`top()`] |
 //! | What is left if small differences do not count? | [`Boxes`] |
-//! | Which rows of a rank have the fewest close neighbours? | [`crowding_distances`] |
+//! | Which rows of a rank have the fewest close neighbours? | [`crowding`] |
 //! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`] |
 //!
 //! Each of these takes a [`Dataset`], which also gives the skyline and the ranks. Answers name rows
 //! by position.
 //!
 //! ```
-//! use skyline_select::{Column::{Max, Min}, Dataset, hypervolume, shortlist};
+//! use skyline_select::{Column::{Max, Min}, Dataset, hypervolume, top};
 //!
 //! let models = [(10, 0.5), (20, 0.875), (90, 1.0), (30, 0.75)]; // latency, accuracy
 //! let models = Dataset::new([Min, Max], models)?;
-//! assert_eq!(shortlist(&models, 1), [(1, 1)]); // position, rank
+//! assert_eq!(top(&models, 1), [(1, 1)]); // position, rank
 //! assert_eq!(hypervolume(&models, &[100.0, 0.0])?, 76.25);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -27,10 +27,10 @@ mod scale;
 mod shortlist;
 mod tolerance;
 
-pub use crowding::crowding_distances;
+pub use crowding::crowding;
 pub use error::Error;
 pub use hypervolume::{contributions, default_reference, hypervolume};
-pub use shortlist::shortlist;
+pub use shortlist::top;
 #[doc(no_inline)]
 pub use skyline_engine::{Column, Dataset, Depth};
 pub use tolerance::{Boxes, Tolerance};

@@ -18,8 +18,8 @@ const TIE: f64 = 1e-12;
 ///
 /// Infinities lie at the ends of the scale, and categories are evenly spaced in their order.
 /// The spread takes time in proportion to the rank's rows times those taken from it.
-pub fn shortlist(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
-    cut(rows, rows.first_ranks(Depth::Rows(count)), count)
+pub fn top(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
+    cut(rows, rows.layers(Depth::Rows(count)), count)
 }
 
 /// Reduces `ranked`, which holds whole ranks, to at most `count` rows, by keeping only a spread of

@@ -106,16 +106,16 @@ impl<'a> Boxes<'a> {
         self.corners.skyline().into_iter().map(|number| self.keepers[number]).collect()
     }
 
-    /// As [`Dataset::first_ranks`], for the kept rows and the ranks of their boxes.
-    pub fn first_ranks(&self, depth: Depth) -> Vec<(usize, u32)> {
-        let ranked = self.corners.first_ranks(depth).into_iter();
+    /// As [`Dataset::layers`], for the kept rows and the ranks of their boxes.
+    pub fn layers(&self, depth: Depth) -> Vec<(usize, u32)> {
+        let ranked = self.corners.layers(depth).into_iter();
         ranked.map(|(number, rank)| (self.keepers[number], rank)).collect()
     }
 
-    /// As [`shortlist`](crate::shortlist()), for the kept rows and the ranks of their boxes. The
+    /// As [`top`](crate::top()), for the kept rows and the ranks of their boxes. The
     /// spread uses the rows' own values, not the boxes' corners.
-    pub fn shortlist(&self, count: usize) -> Vec<(usize, u32)> {
-        cut(self.rows, self.first_ranks(Depth::Rows(count)), count)
+    pub fn top(&self, count: usize) -> Vec<(usize, u32)> {
+        cut(self.rows, self.layers(Depth::Rows(count)), count)
     }
 
     /// Whether the row at position `row` keeps the row at `other` off the [skyline](Self::skyline):

@@ -95,7 +95,7 @@ proptest! {
         for count in 0..rows.len() + 2 {
             let mut expected = order[..count.min(rows.len())].to_vec();
             expected.sort_unstable();
-            prop_assert_eq!(shortlist(&rows, count), expected);
+            prop_assert_eq!(top(&rows, count), expected);
         }
     }
 
@@ -119,8 +119,8 @@ proptest! {
         let boxes = Boxes::new(&rows, tolerances).unwrap();
         let ranked = Vec::from_iter(kept.iter().copied().zip(ranks));
         prop_assert_eq!(boxes.skyline(), Vec::from_iter(ranked.iter().filter(|it| it.1 == 1).map(|it| it.0)));
-        prop_assert_eq!(&boxes.first_ranks(Depth::Ranks(u32::MAX)), &ranked);
-        prop_assert_eq!(boxes.shortlist(3).len(), kept.len().min(3));
+        prop_assert_eq!(&boxes.layers(Depth::Layers(u32::MAX)), &ranked);
+        prop_assert_eq!(boxes.top(3).len(), kept.len().min(3));
         for (&a, b) in kept.iter().flat_map(|a| (0..rows.len()).map(move |b| (a, b))) {
             prop_assert_eq!(boxes.beats(a, b), displaces(a, b) || beats(&corner(a), &corner(b)));
         }
@@ -129,7 +129,7 @@ proptest! {
     #[test]
     fn crowding_adds_the_gaps_between_neighbours(rows in datasets(1..5, 5, 30)) {
         let ranks = rows.ranks();
-        for (row, found) in crowding_distances(&rows).into_iter().enumerate() {
+        for (row, found) in crowding(&rows).into_iter().enumerate() {
             let all: Vec<usize> = (0..rows.len()).filter(|&other| ranks[other] == ranks[row]).collect();
             let gap = |column| {
                 let (own, values) = ((share(&rows, &all, row, column), row), all.iter().map(|&it| (share(&rows, &all, it, column), it)));
@@ -172,14 +172,14 @@ fn infinities_and_constant_columns_give_no_nan() {
         [2.0, 0.0, 7.0],
         [4.0, -INFINITY, 7.0],
     ]);
-    assert_eq!(crowding_distances(&rows), [INFINITY, 1.5, 1.75, INFINITY]);
-    assert_eq!(shortlist(&rows, 1), [(2, 1)]);
+    assert_eq!(crowding(&rows), [INFINITY, 1.5, 1.75, INFINITY]);
+    assert_eq!(top(&rows, 1), [(2, 1)]);
     assert_eq!(Boxes::new(&rows, &[Absolute(3.0); 3]).unwrap().skyline(), [2, 3]);
     assert_eq!(default_reference(&rows), [4.4, 4.4, 7.0]);
 
     let huge = minimizing(&[[f64::MIN, f64::MAX], [0.0, 0.0], [f64::MAX, f64::MIN]]);
-    assert_eq!(crowding_distances(&huge), [INFINITY, 2.0, INFINITY]);
-    assert_eq!(shortlist(&huge, 1), [(1, 1)]);
+    assert_eq!(crowding(&huge), [INFINITY, 2.0, INFINITY]);
+    assert_eq!(top(&huge, 1), [(1, 1)]);
 }
 
 #[test]

@@ -132,6 +132,14 @@ impl Batch {
         &self.withdrawals
     }
 
+    /// The whole batch in order: each stretch of rows, with the withdrawal that ends it, if any.
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Option<&Withdrawal>)> {
+        self.withdrawals.iter().map(Some).chain([None]).scan(0, |start, withdrawal| {
+            let end = withdrawal.map_or(self.len(), |withdrawal| withdrawal.after);
+            Some((std::mem::replace(start, end)..end, withdrawal))
+        })
+    }
+
     /// How the table writes its times, once a row has shown that.
     pub fn time_style(&self) -> Option<Style> {
         self.time_style

@@ -3,7 +3,7 @@
 use jiff::civil;
 use jiff::fmt::temporal::Pieces;
 
-use crate::duration::SECOND;
+use crate::duration::DAY;
 use crate::problem::Problem;
 
 const MONTHS: [&str; 12] = [
@@ -129,7 +129,7 @@ fn iso_clock(text: &str) -> Option<(String, i128)> {
         (_, Some(zone)) => (hour % 12 + 12, zone),
     };
     let is_end_of_day = hour == 24 && !minutes.contains(|c| ('1'..='9').contains(&c));
-    let (hour, later) = if is_end_of_day { (0, 86_400 * SECOND) } else { (hour, 0) };
+    let (hour, later) = if is_end_of_day { (0, DAY) } else { (hour, 0) };
     // Digits past the nanoseconds are cut off.
     let end = minutes.find(['.', ',']).map_or(minutes.len(), |point| minutes.len().min(point + 10));
     minutes[end..].bytes().all(|byte| byte.is_ascii_digit()).then_some(())?;
@@ -151,6 +151,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::duration::SECOND;
 
     const SPELLINGS: [(&str, Option<DateOrder>); 9] = [
         ("%Y-%m-%d %H:%M:%S UTC", None),

@@ -6,6 +6,7 @@ use skyline_core::Tick;
 use crate::fixed_point::parse_decimal;
 
 pub(crate) const SECOND: i128 = 1_000_000_000;
+pub(crate) const DAY: i128 = 86_400 * SECOND;
 
 const DURATION_UNITS: [(&str, i128); 8] = [
     ("ns", 1),
@@ -14,8 +15,8 @@ const DURATION_UNITS: [(&str, i128); 8] = [
     ("s", SECOND),
     ("m", 60 * SECOND),
     ("h", 3_600 * SECOND),
-    ("d", 86_400 * SECOND),
-    ("w", 604_800 * SECOND),
+    ("d", DAY),
+    ("w", 7 * DAY),
 ];
 
 /// Why text is not a valid duration or window length.

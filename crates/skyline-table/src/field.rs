@@ -5,7 +5,7 @@ use std::fmt;
 
 use jiff::{SignedDuration, civil};
 
-const DAY: i128 = 86_400_000_000_000;
+use crate::duration::DAY;
 
 /// One field of a record. It displays as text that reads back as the same value.
 #[derive(Clone, Copy, Debug, PartialEq)]

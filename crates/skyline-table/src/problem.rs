@@ -126,7 +126,7 @@ fn latest_time(place: Option<Place>) -> String {
 }
 
 impl Problem {
-    /// Whether this problem makes a record *bad*, which `skips_bad_records` can skip. Other
+    /// Whether this problem makes a record *bad*, which `skips_bad_lines` can skip. Other
     /// problems have a rule of their own, such as that for missing values, or concern the whole
     /// column.
     pub(crate) fn is_unreadable(&self) -> bool {

@@ -60,12 +60,12 @@ impl Query {
         let criteria = criteria(&question)?;
         let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
         let mut query = Self { question, relation, window, criteria, tolerances: Vec::new() };
-        query.tolerances = query.by_column(&query.question.tolerances)?;
+        query.tolerances = query.by_column(&query.question.tolerance)?;
         query.check_choice().map(|()| query)
     }
 
     fn check_choice(&self) -> Result<(), Error> {
-        if matches!(self.question.pick, Pick::Ranks(0) | Pick::Top(0)) {
+        if matches!(self.question.pick, Pick::Layers(0) | Pick::Top(0)) {
             return Err(Error::ZeroCount);
         } else if self.chooses() && self.relation.reverse_point().is_some() {
             return Err(Error::ChoiceInReverse);

@@ -53,12 +53,12 @@ pub struct Question {
     pub pick: Pick,
     /// Columns in which small differences do not count, by the rule of [`skyline_select::Boxes`]. A
     /// [`Watch`](crate::Watch) takes no tolerances.
-    pub tolerances: Vec<(String, Tolerance)>,
+    pub tolerance: Vec<(String, Tolerance)>,
     /// Further spellings of a missing value, in upper or lower case. A number matches by value, so
     /// `-999` also matches `-999.0`.
-    pub missing_words: Vec<String>,
+    pub na: Vec<String>,
     /// Whether a record that cannot be read is counted and skipped, instead of being an error.
-    pub skips_bad_records: bool,
+    pub skips_bad_lines: bool,
 }
 
 /// Which rows of each group a [`Front`](crate::Front) returns.
@@ -69,8 +69,8 @@ pub enum Pick {
     #[default]
     Skyline,
     /// The rows of the first N ranks. `u32::MAX` means every rank.
-    Ranks(u32),
-    /// A [shortlist](skyline_select::shortlist()) of N rows.
+    Layers(u32),
+    /// A [shortlist](skyline_select::top()) of N rows.
     Top(usize),
     /// The skyline rows that beat the *sought* row, which is the last live row to pass this filter.
     Why(Filter),
@@ -79,7 +79,7 @@ pub enum Pick {
 impl Pick {
     /// Whether each picked row has a [rank](crate::Member::rank).
     pub fn has_ranks(&self) -> bool {
-        matches!(self, Self::Ranks(_) | Self::Top(_))
+        matches!(self, Self::Layers(_) | Self::Top(_))
     }
 }
 

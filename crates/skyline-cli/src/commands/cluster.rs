@@ -25,10 +25,10 @@ authentication, so use --hosts only on a trusted network.
 
 Examples:
   Two shards on two threads:
-    skyline cluster front a.csv b.csv --min x,y --time ts --window 1h --threads 2
+    skyline cluster front a.csv b.csv --min x,y --time ts --threads 2
   The same on two machines:
-    skyline cluster watch a.csv --min x,y --time ts --window 1h --hosts one:7001,two:7001 --process 0
-    skyline cluster watch b.csv --min x,y --time ts --window 1h --hosts one:7001,two:7001 --process 1";
+    skyline cluster watch a.csv --min x,y --time ts --hosts one:7001,two:7001 --process 0
+    skyline cluster watch b.csv --min x,y --time ts --hosts one:7001,two:7001 --process 1";
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Sharded {

@@ -108,6 +108,6 @@ impl Front {
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
         let Some((mut plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
         plot.exclude(members);
-        Ok(replace_file(path, plot.draw_with_rows(input, members)?.as_bytes())?)
+        Ok(replace_file(path, plot.draw(input, members)?.as_bytes())?)
     }
 }

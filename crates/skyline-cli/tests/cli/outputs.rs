@@ -105,3 +105,14 @@ fn a_replaced_output_keeps_its_link_and_its_permissions() {
     assert_eq!(folder.read("private"), b"a\n1\n");
     assert_eq!(folder.path("private").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_that_does_not_exist_yet_is_followed_in_every_format() {
+    for name in ["link.csv", "link.parquet"] {
+        let folder = Folder::with(&[]);
+        std::os::unix::fs::symlink("target", folder.path(name)).unwrap();
+        printed(&folder.expand(&format!("front --min a -o @{name}")), "a\n1\n");
+        assert!(folder.path(name).is_symlink() && !folder.read("target").is_empty(), "{name}");
+    }
+}

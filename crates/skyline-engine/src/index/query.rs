@@ -60,7 +60,7 @@ impl QueryBuffers {
         keys: &'a Keys,
         list: &'a [u32],
     ) -> QuerySet<'a> {
-        debug_assert!(matches!(index.nodes[NURSERY].contents, Contents::Vacant), "flush it first");
+        assert!(matches!(index.nodes[NURSERY].contents, Contents::Vacant), "flush it first");
         let Self { located, blocks } = self;
         located.scale.clone_from(&index.scale);
         located.update(space, keys);

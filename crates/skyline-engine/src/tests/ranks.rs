@@ -33,7 +33,7 @@ fn check(engine: Engine, relation: &Relation, rows: &[f64]) -> Result<Vec<u32>, 
     for count in [0, 1, 2, 7, 40] {
         let enough = (0..=expected.len() as u32).find(|&last| down_to(last).count() >= count);
         for (depth, last) in [
-            (Depth::Ranks(count as u32), count as u32),
+            (Depth::Layers(count as u32), count as u32),
             (Depth::Rows(count), enough.unwrap_or(u32::MAX)),
         ] {
             let found = first(&space, engine.threads, keys, depth);

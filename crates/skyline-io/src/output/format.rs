@@ -134,9 +134,6 @@ impl Output {
         match layout.names().iter().find(|name| printing.leading_columns().contains(&name.as_str()))
         {
             Some(_) if self.format == Format::Csv => Ok(()),
-            Some(name) if printing == Printing::Changes => {
-                Err(Error::ColumnOfChanges { column: name.clone() })
-            }
             Some(name) => Err(Error::ColumnOfOutput { column: name.clone() }),
             None => Ok(()),
         }

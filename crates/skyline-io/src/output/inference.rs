@@ -6,6 +6,7 @@ use jiff::fmt::temporal::Pieces;
 use skyline_table::{Field, Mark, is_missing};
 
 use crate::item;
+use crate::shape::DAY;
 
 /// The types that a column can get, in order of preference. `Text` holds any value.
 const KINDS: [Kind; 10] = [
@@ -72,7 +73,7 @@ impl Kind {
             Self::Float => push(Some(&float(value, mark)?.to_le_bytes())),
             Self::Date => {
                 let (time, pieces) = moment(value)?;
-                let days = pieces.time().is_none().then_some(time / 86_400_000_000_000)?;
+                let days = pieces.time().is_none().then_some(time / DAY)?;
                 push(Some(&(days as i32).to_le_bytes()));
             }
             Self::Timestamp { unit, is_utc } => {

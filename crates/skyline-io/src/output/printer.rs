@@ -50,6 +50,7 @@ impl Printer {
     pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
         output.check_room(first, printing)?;
         if output.format.is_typed() {
+            // Refuse unfit columns before any file is touched.
             Columns::of(first)?;
         }
         let is_live = printing.is_running() && output.is_arrow_stream();
@@ -73,7 +74,7 @@ impl Printer {
     ) -> Result<Self, Error> {
         // Spooled output is created only at the end, so report an unwritable path now, before the
         // work is done.
-        if let Some(path) = output.path.as_deref().filter(|path| is_spooled && !path.exists()) {
+        if let Some(path) = output.path.as_deref().filter(|_| is_spooled) {
             Sink::check_creatable(path)?;
         }
         let columns =

@@ -43,9 +43,12 @@ impl Sink {
         file.map(Self::of_file).map_err(|cause| Error::creating(&std::env::temp_dir(), cause))
     }
 
-    /// Checks that a file can be created at a path that does not exist yet, by creating and
-    /// removing it.
+    /// Checks that a file can be created, by creating and removing it. Whatever is already at the
+    /// path is left alone, even a link that leads nowhere yet.
     pub(crate) fn check_creatable(path: &Path) -> Result<(), Error> {
+        if path.symlink_metadata().is_ok() {
+            return Ok(());
+        }
         let tried = File::create(path).and_then(|_| std::fs::remove_file(path));
         tried.map_err(|cause| Error::creating(path, cause))
     }

@@ -40,9 +40,9 @@ impl Picture<'_> {
         let rows = |count: usize, kind: &str| {
             format!("{count} {kind}row{}", if count == 1 { "" } else { "s" })
         };
-        let (picked, is_exact) = (rows(self.count, ""), question.tolerances.is_empty());
+        let (picked, is_exact) = (rows(self.count, ""), question.tolerance.is_empty());
         let subject = match question.pick {
-            Pick::Ranks(_) => format!("{picked} by rank"),
+            Pick::Layers(_) => format!("{picked} by rank"),
             Pick::Top(_) => format!("A shortlist of {picked}"),
             Pick::Why(_) => format!("The row in question is beaten by {picked} of the skyline"),
             _ if is_exact => format!("The skyline's {picked}"),

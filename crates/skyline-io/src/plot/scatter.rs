@@ -46,7 +46,7 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
         .others
         .iter()
         .try_for_each(|dot| svg::dot(&mut svg, place(dot), 1.8, OTHER, &dot.tooltip))?;
-    let is_whole_skyline = matches!(picture.query.question().pick, Pick::Skyline | Pick::Ranks(_));
+    let is_whole_skyline = matches!(picture.query.question().pick, Pick::Skyline | Pick::Layers(_));
     if let Some(worst) = x.worse_end().zip(y.worse_end()).filter(|_| is_whole_skyline) {
         let mut groups = BTreeMap::<_, Vec<&Dot<'_>>>::new();
         let skyline = picture.picked.iter().filter(|dot| dot.rank == 1);

@@ -106,7 +106,7 @@ class Running:
         elif unit > 1:
             is_whole = time is not None and self.kept.empty.may_hold_integers(time)
             at = at // unit if is_whole and not (at % unit).any() else at // unit + at % unit / unit
-        changes = Changes(at, diff, reason, row, np.array(reasons, "U9"), time)
+        changes = Changes(at, diff, reason, row, np.array(reasons, np.str_), time)
         return self.kept.take(serial).with_changes(changes)
 
     def saved(self) -> dict[str, Any]:

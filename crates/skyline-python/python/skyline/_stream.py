@@ -69,7 +69,7 @@ class Stream:
                 for time in self._early_times:
                     running.advance(time)
             changes = running.push(table)
-            self._running = running
+            self._running, self._early_times = running, []
             return cast(Data, changes)
 
     def advance(self, time: Any) -> Any:

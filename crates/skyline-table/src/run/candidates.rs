@@ -114,15 +114,15 @@ impl Candidates {
         let count = rows.len() / relation.width();
         let is_large = count.min(self.members.len()) >= LARGE_SKYLINE;
         Ok(match depth {
-            Depth::Ranks(1) => match self.pool.start_if(is_large) {
+            Depth::Layers(1) => match self.pool.start_if(is_large) {
                 Some(pool) => pool.install(|| skyline_engine::par_skyline(relation, rows))?,
                 None => skyline_engine::skyline(relation, rows)?,
             },
-            Depth::Ranks(u32::MAX) => (0..count).collect(),
+            Depth::Layers(u32::MAX) => (0..count).collect(),
             _ => {
-                let ranked = self.pool.ask(Dataset::from_flat(relation, rows)?, is_large, |rows| {
-                    rows.first_ranks(depth)
-                });
+                let ranked = self
+                    .pool
+                    .ask(Dataset::from_flat(relation, rows)?, is_large, |rows| rows.layers(depth));
                 ranked.into_iter().map(|(position, _)| position).collect()
             }
         })

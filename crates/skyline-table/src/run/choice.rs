@@ -1,7 +1,7 @@
 //! Picks the rows that a query asks for, from a superset of them.
 
 use skyline_engine::{Dataset, Depth};
-use skyline_select::{Boxes, Tolerance, shortlist};
+use skyline_select::{Boxes, Tolerance, top};
 
 use super::pool::Pool;
 use super::store::Member;
@@ -29,10 +29,10 @@ impl Choice {
             let rows = self.dataset(group.iter().map(|&position| &members[position]))?;
             let picked = self.pool.ask(rows, group.len() >= LARGE_GROUP, |rows| {
                 self.boxes(rows).map(|boxes| match (pick, boxes) {
-                    (&Pick::Top(count), None) => shortlist(rows, count),
-                    (&Pick::Top(count), Some(boxes)) => boxes.shortlist(count),
-                    (&Pick::Ranks(last), None) => rows.first_ranks(Depth::Ranks(last)),
-                    (&Pick::Ranks(last), Some(boxes)) => boxes.first_ranks(Depth::Ranks(last)),
+                    (&Pick::Top(count), None) => top(rows, count),
+                    (&Pick::Top(count), Some(boxes)) => boxes.top(count),
+                    (&Pick::Layers(last), None) => rows.layers(Depth::Layers(last)),
+                    (&Pick::Layers(last), Some(boxes)) => boxes.layers(Depth::Layers(last)),
                     (_, boxes) => {
                         let skyline = boxes.map_or_else(|| rows.skyline(), |boxes| boxes.skyline());
                         skyline.into_iter().map(|row| (row, 1)).collect()

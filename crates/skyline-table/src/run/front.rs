@@ -72,7 +72,7 @@ impl Front {
         watch.store.keeps_values = settings.keeps_values || settings.is_distinct || query.chooses();
         let method = if is_static {
             let (relation, depth) =
-                (query.relation.clone(), Depth::Ranks(deepest_rank_needed(query)));
+                (query.relation.clone(), Depth::Layers(deepest_rank_needed(query)));
             Method::Static(Box::new(Candidates::new(
                 relation,
                 watch.store,
@@ -160,7 +160,7 @@ impl Front {
                 candidates.finish(Depth::Rows(count))?
             }
             (Method::Static(candidates), _) => {
-                candidates.finish(Depth::Ranks(deepest_rank_needed(query)))?
+                candidates.finish(Depth::Layers(deepest_rank_needed(query)))?
             }
             (Method::Streaming(mut watch), _) => watch.take_members()?,
             (Method::Live(rows, _), _) => rows.into_members(),
@@ -186,7 +186,7 @@ fn deepest_rank_needed(query: &Query) -> u32 {
         // is enough. The row that stands for a deeper box may be of any rank.
         Pick::Skyline | Pick::Why(_) => 1,
         _ if !query.tolerances.is_empty() => u32::MAX,
-        Pick::Ranks(last) => last,
+        Pick::Layers(last) => last,
         // Later rows may push those that fill a shortlist now below a row that is deeper at
         // present. So keep N ranks, and not just N rows.
         Pick::Top(count) => count.try_into().unwrap_or(u32::MAX),

@@ -71,20 +71,19 @@ impl LiveRows {
         is_wanted: impl Fn(RowId, usize) -> bool,
     ) -> Result<(), Error> {
         let (first, mut wanted) = (self.arrivals + 1, Vec::new());
-        let mut withdrawals = batch.withdrawals().iter().peekable();
-        for row in 0..=batch.len() {
-            while let Some(withdrawal) = withdrawals.next_if(|next| next.after == row) {
+        let id = |row: usize| first + row as u64;
+        for (rows, withdrawal) in batch.stretches() {
+            for row in rows {
+                let is_wanted = is_wanted(id(row), row);
+                let expiry = self.arrive(batch, row, is_wanted);
+                wanted.extend(is_wanted.then_some((row, expiry)));
+            }
+            if let Some(withdrawal) = withdrawal {
                 self.clocks.now =
                     withdrawal.time.filter(|_| self.window.is_timed()).unwrap_or(self.clocks.now);
                 self.clocks.by_key.remove(&withdrawal.key);
             }
-            if row < batch.len() {
-                let is_wanted = is_wanted(first + row as u64, row);
-                let expiry = self.arrive(batch, row, is_wanted);
-                wanted.extend(is_wanted.then_some((row, expiry)));
-            }
         }
-        let id = |row: usize| first + row as u64;
         wanted.retain(|&(row, expiry)| {
             self.clocks.is_live(id(row), expiry, batch.group(row), batch.key(row))
         });
@@ -112,9 +111,13 @@ impl LiveRows {
             key => _ = by_key.remove(key),
         }
         let arrival = match self.window {
-            Window::CountPerGroup(_) => {
-                *of_groups.entry(batch.group(row).into()).and_modify(|now| *now += 1).or_default()
-            }
+            Window::CountPerGroup(_) => match of_groups.get_mut(batch.group(row)) {
+                Some(now) => {
+                    *now += 1;
+                    *now
+                }
+                None => *of_groups.entry(batch.group(row).into()).or_default(),
+            },
             _ => *now,
         };
         self.window.expiry(arrival, batch.until(row))

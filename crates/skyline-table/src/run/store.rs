@@ -26,7 +26,7 @@ pub struct Member {
     pub values: Box<[f64]>,
     /// The key of the row's group, if `keeps_values` was set.
     pub group: Box<[u8]>,
-    /// The row's rank from 1, if the query picks [ranks](crate::Pick::Ranks) or a
+    /// The row's rank from 1, if the query picks [ranks](crate::Pick::Layers) or a
     /// [shortlist](crate::Pick::Top).
     pub rank: Option<u32>,
 }
@@ -39,7 +39,7 @@ impl Member {
 
     /// Keeps only the first of members that are equal in their values and group. The members must
     /// have [kept their values](crate::FrontSettings::keeps_values).
-    pub fn keep_distinct(members: &mut Vec<Self>) {
+    pub(super) fn keep_distinct(members: &mut Vec<Self>) {
         let mut seen = HashSet::default();
         members.retain(|member| {
             let bits: Vec<u64> = member.values.iter().map(|value| value.to_bits()).collect();

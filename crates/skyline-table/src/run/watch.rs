@@ -172,10 +172,9 @@ impl Watch {
                 row: change.row(),
             }));
         };
-        let mut done = 0;
-        for withdrawal in batch.withdrawals.iter().map(Some).chain([None]) {
-            let end = withdrawal.map_or(batch.len(), |withdrawal| withdrawal.after);
-            for rows in (done..end).step_by(step).map(|start| start..end.min(start + step)) {
+        for (stretch, withdrawal) in batch.stretches() {
+            let end = stretch.end;
+            for rows in stretch.step_by(step).map(|start| start..end.min(start + step)) {
                 match pool {
                     Some(pool) => pool.install(|| skyline.push(batch, rows, report))?,
                     None => skyline.push(batch, rows, report)?,
@@ -185,7 +184,6 @@ impl Watch {
             if let Some(withdrawal) = withdrawal {
                 tally.unknown_keys += u64::from(!skyline.withdraw(withdrawal, report)?);
             }
-            done = end;
         }
         tally.pushed += batch.len() as u64;
         Ok(())

@@ -30,7 +30,7 @@ pub(super) fn replay(algorithm: impl Algorithm, case: &Case) -> Result<(), Strin
         Pcg64Mcg::seed_from_u64(case.summary().len() as u64 + case.calls.len() as u64),
     );
     if random.random_bool(0.15) {
-        (map, oracle.refuses_duplicates) = (map.refusing_duplicates(), true);
+        (map, oracle.refuses_duplicates) = (map.distinct(), true);
     }
     let mut replay = Replay { case, map, oracle, random, keys: Vec::new() };
     for (number, call) in case.calls.iter().enumerate() {
