@@ -8,11 +8,58 @@ on:
 permissions:
   contents: read
 
+env:
+  RUSTUP_TOOLCHAIN: "1.95"
+  # The last release, whose API must stay.
+  RELEASE: d1f6eb4
+
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install --profile minimal --no-self-update "$RUSTUP_TOOLCHAIN"
       - run: bash .ci/run
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # The crates' licence files are links.
+      - run: git config --global core.symlinks true
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install --profile minimal --no-self-update "$RUSTUP_TOOLCHAIN"
+      - run: cargo xtask test
+
+  semver:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install --profile minimal --no-self-update "$RUSTUP_TOOLCHAIN"
+      - run: cargo install --locked --debug cargo-semver-checks
+      - run: cargo xtask semver "$RELEASE"
+
+  install:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      # Cargo cannot install from a shallow clone.
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install --profile minimal --no-self-update "$RUSTUP_TOOLCHAIN"
+      - run: cargo xtask check-install

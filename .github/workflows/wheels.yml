@@ -16,6 +16,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
+      # The package's licence files are links.
+      - run: git config --global core.symlinks true
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:

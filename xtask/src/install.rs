@@ -1,12 +1,13 @@
 //! Installs the workspace in each way that users do, and runs it outside the checkout.
 
+use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::{env, fs};
 
 use crate::python::Environment;
-use crate::{Outcome, cargo};
+use crate::{Outcome, archives, cargo};
 
 const PYTHON_JOB: &str = "\
 import pandas, skyline
@@ -59,7 +60,7 @@ fn from_archives(url: &str, scratch: &Path) -> Outcome<()> {
     output(cargo_in(scratch).current_dir(scratch.join("clone")).args(package.split(' ')))?;
     fs::remove_dir_all(scratch.join("clone"))?;
 
-    // The archives name each other as if from a registry. Patches keep them from any namesake there.
+    // The archives name each other as if from a registry. Patches keep cargo from fetching a namesake there.
     let (mut patches, mut program) = (String::from("[patch.crates-io]\n"), None);
     for entry in fs::read_dir(scratch.join("target/package"))? {
         let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
@@ -67,6 +68,7 @@ fn from_archives(url: &str, scratch: &Path) -> Outcome<()> {
             continue;
         };
         output(Command::new("tar").current_dir(scratch).arg("xzf").arg(path))?;
+        archives::check(&scratch.join(folder))?;
         match folder.rsplit_once('-') {
             Some(("skyline-cli", _)) => program = Some(folder.to_owned()),
             Some((package, _)) => writeln!(patches, "{package}.path = {:?}", scratch.join(folder))?,
@@ -130,13 +132,19 @@ fn in_python(url: &str, scratch: &Path) -> Outcome<()> {
     let builder = Environment::at(&scratch.join("builder"))?;
     output(builder.pip_install().arg("maturin"))?;
     output(Command::new("git").current_dir(scratch).args(["clone", "--quiet", url, "clone"]))?;
-    let (package, target) = (scratch.join("clone/crates/skyline-python"), scratch.join("target"));
+    let package = scratch.join("clone/crates/skyline-python");
     let mut sources = Vec::new();
     for (kind, arguments) in [("wheel", &["build", "--locked"][..]), ("archive", &["sdist"])] {
         let mut maturin = builder.python();
-        maturin.current_dir(&package).env("CARGO_TARGET_DIR", &target).args(["-m", "maturin"]);
+        maturin.current_dir(&package).envs(quick_build(scratch)).args(["-m", "maturin"]);
         output(maturin.args(arguments).arg("--out").arg(scratch.join(kind)))?;
         let built = fs::read_dir(scratch.join(kind))?.next().ok_or("maturin built nothing")??;
+        let unpacked = scratch.join(format!("unpacked-{kind}"));
+        let module = if kind == "wheel" { "zipfile" } else { "tarfile" };
+        output(
+            builder.python().args(["-m", module, "--extract"]).arg(built.path()).arg(&unpacked),
+        )?;
+        archives::check(&unpacked)?;
         sources.push(built.path().into_os_string());
     }
     fs::remove_dir_all(scratch.join("clone"))?;
@@ -145,7 +153,7 @@ fn in_python(url: &str, scratch: &Path) -> Outcome<()> {
     for (number, source) in sources.into_iter().enumerate() {
         let user = Environment::at(&scratch.join(format!("user-{number}")))?;
         let mut pip = user.pip_install();
-        pip.env("CARGO_TARGET_DIR", &target).env("MATURIN_PEP517_ARGS", "--profile dev");
+        pip.envs(quick_build(scratch)).env("MATURIN_PEP517_ARGS", "--profile dev");
         output(pip.current_dir(scratch).arg("--no-cache-dir").arg(source).arg("pandas"))?;
         expect(
             &output(user.python().current_dir(scratch).args(["-c", PYTHON_JOB]))?,
@@ -169,10 +177,19 @@ fn try_program(scratch: &Path, root: &str) -> Outcome<()> {
     expect(&output(&mut program)?, CHANGES)
 }
 
-/// The builds share one target folder, to save time.
+/// All the builds share one target folder and one profile, so most dependencies compile only once.
+fn quick_build(scratch: &Path) -> [(&'static str, OsString); 4] {
+    [
+        ("CARGO_TARGET_DIR", scratch.join("target").into()),
+        ("CARGO_PROFILE_DEV_OPT_LEVEL", "0".into()),
+        ("CARGO_PROFILE_DEV_DEBUG", "false".into()),
+        ("CARGO_INCREMENTAL", "0".into()),
+    ]
+}
+
 fn cargo_in(scratch: &Path) -> Command {
     let mut cargo = cargo();
-    cargo.current_dir(scratch).env("CARGO_TARGET_DIR", scratch.join("target"));
+    cargo.current_dir(scratch).envs(quick_build(scratch));
     cargo
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask`: the workspace's own commands. It only calls other programs, so it builds in a moment.
 
+mod archives;
 mod install;
 mod python;
 
@@ -73,7 +74,7 @@ fn semver(revision: &std::ffi::OsStr) -> Outcome<ExitCode> {
     pass_on(cargo().args(check).arg(revision).args(excluded))
 }
 
-/// They have promised nothing yet, and cargo-semver-checks stops at a package that has no baseline.
+/// A new package has promised nothing yet, and cargo-semver-checks stops at a package that has no baseline.
 fn packages_newer_than(revision: &std::ffi::OsStr) -> Outcome<Vec<String>> {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let added = Command::new("git")

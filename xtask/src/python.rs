@@ -11,7 +11,7 @@ use crate::{Outcome, run};
 pub(crate) struct Environment(PathBuf);
 
 impl Environment {
-    /// Makes it, unless it is there already.
+    /// Makes the environment, unless it is there already.
     pub(crate) fn at(folder: &Path) -> Outcome<Self> {
         let interpreter =
             folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
