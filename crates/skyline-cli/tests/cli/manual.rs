@@ -101,7 +101,7 @@ fn every_other_example_runs() {
     assert!(examples.len() >= 10, "{examples:?}");
     for line in examples {
         let folder = Folder::with(&[]);
-        for name in line.split_whitespace().filter(|word| word.ends_with(".csv")) {
+        for name in line.split_whitespace().filter(|word| word.contains(".csv")) {
             fs::write(folder.path(name), ANY_FILE).unwrap();
         }
         let output = in_a_shell(line, &folder);
