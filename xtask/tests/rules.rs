@@ -7,9 +7,6 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ALGORITHMS: [&str; 5] =
-    ["skyline-engine", "skyline-lookout", "skyline-sdrs", "skyline-stars", "tao-papadias"];
-
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
@@ -57,7 +54,8 @@ fn files(folder: &Path, extension: &str) -> Vec<(PathBuf, String)> {
 /// The files of a crate's `src` in which some line of code, not of comment, holds one of the words.
 fn sources_with(folder: &Path, words: &[&str]) -> Vec<PathBuf> {
     let has_word = |line: &str| {
-        !line.trim_start().starts_with("//") && words.iter().any(|word| line.contains(word))
+        !line.trim_start().starts_with("//")
+            && words.iter().any(|word| line.to_lowercase().contains(word))
     };
     let sources = files(&folder.join("src"), "rs").into_iter();
     sources.filter(|(_, text)| text.lines().any(has_word)).map(|(path, _)| path).collect()
@@ -89,11 +87,12 @@ fn each_crate_depends_on_exactly_what_the_architecture_page_says() {
 
 #[test]
 fn no_algorithm_depends_on_another_even_in_its_tests() {
+    let shared = ["skyline-core", "skyline-rtree", "skyline-testkit"];
     let packages = packages();
-    for name in ALGORITHMS {
-        let package = packages.iter().find(|package| package.name == name).unwrap();
+    let catalog = packages.iter().find(|package| package.name == "skyline-catalog").unwrap();
+    for name in catalog.dependencies.iter().filter(|name| !shared.contains(&name.as_str())) {
+        let package = packages.iter().find(|package| package.name == *name).unwrap();
         for used in package.dependencies.union(&package.test_dependencies) {
-            let shared = ["skyline-core", "skyline-rtree", "skyline-testkit"];
             assert!(shared.contains(&&**used), "{name} depends on {used}");
         }
     }
@@ -102,7 +101,7 @@ fn no_algorithm_depends_on_another_even_in_its_tests() {
 #[test]
 fn only_the_front_ends_and_the_formats_touch_the_outside_world() {
     let (console, files, clock) =
-        (["print!", "println!", "stderr("], ["fs::"], ["::now(", "std::time"]);
+        (["print!", "println!", "stderr("], ["fs::", "stdout(", "stdin("], ["::now(", "std::time"]);
     for Package { name, folder, .. } in packages() {
         let forbidden = match &*name {
             "skyline-cli" | "skyline-flags" | "skyline-benches" | "skyline-fuzz" | "xtask" => {
@@ -119,18 +118,18 @@ fn only_the_front_ends_and_the_formats_touch_the_outside_world() {
 #[test]
 fn the_core_names_other_algorithms_only_in_its_advice() {
     let core = root().join("crates/skyline-core");
-    let names = ["engine", "sdrs", "eager", "lazy", "lookout", "stars"];
+    let names = ["engine", "sdrs", "dcrs", "eager", "lazy", "lookout", "stars"];
     assert_eq!(sources_with(&core, &names), [core.join("src/algorithm/advice.rs")]);
 }
 
-/// An outside algorithm can use whatever ours use. The one hidden item words error messages.
+/// An outside algorithm can use whatever ours use. The hidden items only word error messages.
 #[test]
 fn the_crates_below_the_algorithms_hide_nothing_from_their_docs() {
-    let hidden = |name: &str| -> usize {
-        let sources = files(&root().join("crates").join(name).join("src"), "rs");
-        sources.iter().map(|(_, text)| text.matches("doc(hidden)").count()).sum()
-    };
-    assert_eq!([hidden("skyline-core"), hidden("skyline-rtree")], [1, 0]);
+    let folders = ["skyline-core", "skyline-rtree"].map(|name| root().join("crates").join(name));
+    let sources = folders.iter().flat_map(|folder| files(&folder.join("src"), "rs"));
+    let text: String = sources.map(|(_, text)| text).collect();
+    let hidden: Vec<_> = text.split("doc(hidden)").skip(1).map(|it| it.lines().nth(1)).collect();
+    assert_eq!(hidden, [Some("pub use names::{fold_name, nearest_name};")]);
 }
 
 #[test]

@@ -88,12 +88,14 @@ pub fn sdrs(history: History) -> impl Algorithm + Copy {
 }
 
 /// [`Lazy`] for rows of this width, [as published](Lazy::as_published) or not.
+#[doc(hidden)]
 pub fn lazy_for(width: usize, as_published: bool) -> Box<dyn Algorithm> {
     with_dimension!(width, |D| Box::new(Lazy::<D>::new().as_published(as_published)))
 }
 
 /// The listing called `sdrs` for rows of this width, [as published](Sdrs::as_published) or not, and
 /// perhaps with another number of [recent](Sdrs::recent) points.
+#[doc(hidden)]
 pub fn sdrs_for(width: usize, as_published: bool, recent: Option<usize>) -> Box<dyn Algorithm> {
     with_dimension!(width, |D| {
         let sdrs = Sdrs::<D>::new().history(History::None).as_published(as_published);

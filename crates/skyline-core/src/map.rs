@@ -60,6 +60,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
 
     /// From now on, turns away a row that equals the live row of another key in its group. Such a
     /// row still counts as an arrival and ends its own key's old row, but is not kept.
+    /// A checkpoint does not record this setting, so call this method on the map that restores it too.
     #[must_use]
     pub fn distinct(mut self) -> Self {
         self.ledger.refuse_duplicates();

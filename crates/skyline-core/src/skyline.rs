@@ -76,7 +76,8 @@ impl Skyline {
 
     /// From now on, turns away a row that equals a member of its group, as an optimiser's archive
     /// needs. Such a row still has an arrival number. Each push then also costs what
-    /// [`dominator`](Self::dominator) does.
+    /// [`dominator`](Self::dominator) does. A checkpoint does not record this setting, so call
+    /// this method on the skyline that restores it too.
     ///
     /// # Errors
     /// The window is not [`Window::Unbounded`]. A [`SkylineMap`](crate::SkylineMap) takes any.

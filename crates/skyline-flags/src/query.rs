@@ -70,7 +70,7 @@ pub struct QueryFlags {
     #[arg(value_parser = one_of(MISSING_RULES), hide_possible_values = true, hide_default_value = true)]
     missing: Missing,
 
-    /// Further spellings of a missing value, as in F,-
+    /// More words for --missing to handle, as in F,-999
     #[arg(long, value_name = "WORDS", value_parser = split_list, allow_hyphen_values = true)]
     #[arg(help_heading = BAD_DATA)]
     na: Vec<List>,
@@ -79,7 +79,7 @@ pub struct QueryFlags {
     #[arg(long = "bad-lines", value_name = "error|skip", default_value = "error")]
     #[arg(action = ArgAction::Set, value_parser = one_of(BAD_LINE_RULES), help_heading = BAD_DATA)]
     #[arg(hide_possible_values = true, hide_default_value = true)]
-    skips_bad_lines: bool,
+    skip_bad_lines: bool,
 }
 
 impl QueryFlags {
@@ -106,7 +106,7 @@ impl QueryFlags {
         question.filters.clone_from(&self.filters);
         question.missing = self.missing;
         question.na = self.na.concat();
-        question.skips_bad_lines = self.skips_bad_lines;
+        question.skip_bad_lines = self.skip_bad_lines;
         question.window = window;
         time.add_to(&mut question);
         Ok(question)

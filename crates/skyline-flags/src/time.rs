@@ -18,12 +18,12 @@ pub struct TimeFlags {
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
 
-    /// What a numeric time counts [default: s, up to 1e11]
+    /// The unit of a numeric time [default: s; needed above 1e11]
     #[arg(long, value_name = "s|ms|us|ns", requires = "time", value_parser = one_of(UNITS))]
     #[arg(hide_possible_values = true)]
     time_unit: Option<Unit>,
 
-    /// Each row's own expiry; a blank one never comes
+    /// Each row's own expiry; blank means never
     #[arg(long, value_name = "COLUMN", requires = "time", conflicts_with = "window")]
     until: Option<String>,
 

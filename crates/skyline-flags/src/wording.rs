@@ -38,8 +38,9 @@ pub(crate) fn of_error(error: &Error) -> String {
         Error::Table(error) => return of_table_error(error),
         Error::Resume { path, why: Unfit::OtherQuery, .. } => {
             return format!(
-                "cannot go on from {}: it is of another query; give the flags that it was made \
-                 with. It has not been changed; remove it to start anew",
+                "cannot go on from {}: it is of another query or output; give the flags that it was \
+                 made with. The checkpoint has not been changed; to start anew, name another file \
+                 for it, or delete it",
                 path.display()
             );
         }
@@ -89,7 +90,8 @@ fn of_table_error(error: &TableError) -> String {
             format!("{error}; JSON Lines must start with an object, so leave out the text above, as `grep '^{{'` does")
         }
         TableError::NoSuchColumn { name, columns, .. }
-            if name.parse::<u32>().is_ok() || columns.first().is_some_and(|it| it.starts_with('#')) =>
+            if (name.parse::<u32>().is_ok() && columns.first().is_none_or(|it| it != "a1" && it != "1"))
+                || columns.first().is_some_and(|it| it.starts_with('#')) =>
         {
             format!("{error}; for a file with no header, --no-header calls the columns 1, 2 and so on")
         }

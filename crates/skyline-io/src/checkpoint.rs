@@ -53,6 +53,7 @@ impl Checkpoint {
     }
 
     /// The path of the lock file that [`lock`](Self::lock) creates.
+    #[doc(hidden)]
     pub fn lock_file(&self) -> PathBuf {
         self.path.with_added_extension("lock")
     }
@@ -71,12 +72,14 @@ impl Checkpoint {
     }
 
     /// The temporary file that a save writes and then renames to the checkpoint's path.
+    #[doc(hidden)]
     pub fn draft(&self) -> PathBuf {
         self.path.with_added_extension("tmp")
     }
 
     /// The spool file that holds the changes so far, if the output is a Parquet or Arrow file.
     /// Those formats cannot be appended to, so each run rebuilds the output from the spool.
+    #[doc(hidden)]
     pub fn spool(&self) -> Option<PathBuf> {
         let is_needed = self.output.format.is_typed() && self.output.path.is_some();
         is_needed.then(|| self.path.with_added_extension("rows"))

@@ -72,7 +72,7 @@ pub enum Error {
     #[error("another run is writing {}; wait for it to end", path.display())]
     #[non_exhaustive]
     Busy { path: PathBuf },
-    /// `writer` and `other` are the labels that [`check_distinct`](crate::check_distinct) was
+    /// `writer` and `other` are the labels that [`check_overwrites`](crate::check_overwrites) was
     /// given.
     #[error("{writer} {} would overwrite {other}; name another file", path.display())]
     #[non_exhaustive]
@@ -91,7 +91,7 @@ pub enum Error {
 
     #[error("a checkpoint follows one input; name only one")]
     CheckpointOfSeveral,
-    #[error("cannot go on from {}: {why}. It has not been changed; remove it to start anew", path.display())]
+    #[error("cannot go on from {}: {why}. The checkpoint has not been changed; to start anew, name another file for it, or delete it", path.display())]
     #[non_exhaustive]
     Resume { path: PathBuf, why: Unfit },
     #[error("cannot write {}: {cause}. Any earlier checkpoint is still good", path.display())]

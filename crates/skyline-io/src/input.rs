@@ -191,7 +191,7 @@ impl Input {
             return None;
         }
         let (mut question, mut reading) = (self.query().question().clone(), self.reading);
-        (question.late, question.skips_bad_lines) = (Late::Drop, true);
+        (question.late, question.skip_bad_lines) = (Late::Drop, true);
         if question.missing == Missing::Error {
             question.missing = Missing::Skip;
         }

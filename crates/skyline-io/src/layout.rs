@@ -32,6 +32,7 @@ impl Layout {
 
     /// A string that is equal for two tables if the records of either can be printed with the
     /// other's layout.
+    #[doc(hidden)]
     pub fn signature(&self) -> String {
         let mut names: Vec<_> = self.names().iter().collect();
         match &self.syntax {

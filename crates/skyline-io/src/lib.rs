@@ -46,17 +46,22 @@ mod source;
 mod text;
 
 pub use checkpoint::Checkpoint;
-#[doc(hidden)]
-pub use columnar::ArrowColumn;
 pub use columnar::silence_caught_panics;
 pub use error::{Error, Malformed, Unfit};
-pub use input::{Input, column_names};
+pub use input::Input;
 pub use layout::Layout;
 pub use notice::Notice;
-pub use output::{Format, Output, Printer, Printing, check_distinct, print_volumes, replace_file};
+pub use output::{Format, Output, Printer, Printing, print_volumes};
 pub use plot::Plot;
 pub use reading::{Dialect, Pipe, Reading};
-pub use text::{read_pairs, split_list};
+// These serve the workspace's own front ends.
+#[doc(hidden)]
+pub use {
+    columnar::ArrowColumn,
+    input::column_names,
+    output::{check_overwrites, replace_file},
+    text::{read_pairs, split_list},
+};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

@@ -16,7 +16,7 @@ mod volumes;
 
 pub(crate) use cells::Tables;
 pub use format::{Format, Output, Printing};
-pub use overwrite::check_distinct;
+pub use overwrite::check_overwrites;
 pub use printer::Printer;
 pub use replacement::replace_file;
 pub(crate) use sink::{Sink, lock};

@@ -104,8 +104,10 @@ impl Plot {
     /// be [complete](Input::complete).
     ///
     /// # Errors
-    /// A file cannot be read, or a column with a logarithmic axis holds dates.
+    /// A file cannot be read, or a column with a logarithmic axis holds dates, or the members lack
+    /// their values.
     pub fn draw(&self, input: &Input, members: &[Member]) -> Result<String, Error> {
+        Member::check_values(members)?;
         self.check_axes(input.intake())?;
         let (mut background, mut tables) = (self.background(), Tables::of(input.layouts()));
         input.complete(&mut background)?;

@@ -22,4 +22,7 @@ mod _core {
     use super::search::Search;
     #[pymodule_export]
     use super::watch::Watch;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -49,7 +49,7 @@ impl Search {
             query = resolved(question, &header)?;
         }
         let mut settings = FrontSettings::default();
-        (settings.keeps_values, settings.is_distinct, settings.threads) =
+        (settings.keeps_values, settings.distinct, settings.threads) =
             (keeps_values, asked.distinct, asked.threads);
         let front = Front::new(&query, asked.algorithm(&query)?, settings).map_err(raise)?;
         let mut intake = Intake::new(&query);

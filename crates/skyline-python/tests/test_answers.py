@@ -1,6 +1,7 @@
 """Every function against its definition, on every kind of data."""
 
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import definitions as by_definition
 import numpy as np
@@ -133,3 +134,13 @@ def test_columns_of_floats_give_the_mask_of_their_rows(kind):
         assert (
             skyline.mask(data, min=[0, 1], max=2) == skyline.mask(rows, min=[0, 1], max=2)
         ).all()
+
+
+def test_a_reference_that_no_row_beats_gets_a_warning():
+    with pytest.warns(UserWarning, match="no row is better"):
+        assert skyline.hypervolume([[1, 3]], reference=[4, 2]) == 0
+
+
+def test_the_version_is_the_workspaces():
+    manifest = (Path(__file__).parents[3] / "Cargo.toml").read_text(encoding="utf-8")
+    assert f'\nversion = "{skyline.__version__}"\n' in manifest

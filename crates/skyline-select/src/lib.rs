@@ -24,13 +24,13 @@ mod crowding;
 mod error;
 mod hypervolume;
 mod scale;
-mod shortlist;
 mod tolerance;
+mod top;
 
 pub use crowding::crowding;
 pub use error::Error;
 pub use hypervolume::{contributions, default_reference, hypervolume};
-pub use shortlist::top;
 #[doc(no_inline)]
 pub use skyline_engine::{Column, Dataset, Depth};
 pub use tolerance::{Boxes, Tolerance};
+pub use top::top;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use skyline_engine::{Column, Dataset, Depth};
 
 use crate::error::{Error, check_width};
-use crate::shortlist::cut;
+use crate::top::cut;
 
 /// From this box number on, `f64` cannot tell neighbouring boxes apart.
 const MOST_BOXES: f64 = (1u64 << 53) as f64;

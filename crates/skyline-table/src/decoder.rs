@@ -126,7 +126,7 @@ impl Decoder {
         let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
         // A record that is skipped as bad must not change what is learnt, so keep a copy to roll
         // back to.
-        let mut before = self.query.question.skips_bad_lines.then(|| self.learnt.clone());
+        let mut before = self.query.question.skip_bad_lines.then(|| self.learnt.clone());
         while let Some(record) = range.clone().next() {
             if expects_plain && !tile.records.contains(&record) {
                 tile.read(records, range.clone(), width, &self.learnt.notation);

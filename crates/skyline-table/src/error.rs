@@ -68,7 +68,7 @@ pub enum Error {
     #[error("a count of ranks or rows must be at least 1")]
     ZeroCount,
     #[error(
-        "a reverse skyline has no ranks, shortlist, tolerance, rows that beat a row, or hypervolume"
+        "a reverse skyline has no ranks, top rows, tolerance, rows that beat a row, or hypervolume"
     )]
     ChoiceInReverse,
     #[error("only the skyline itself can be watched, with no tolerance")]
@@ -118,6 +118,8 @@ pub enum Error {
     /// A hypervolume is too large, or would take too long.
     #[error(transparent)]
     Select(skyline_select::Error),
+    #[error("the rows lack their values; set `keeps_values` in the `FrontSettings`")]
+    NoValues,
 }
 
 /// A field that was refused, and where it is.

@@ -3,7 +3,7 @@
 use skyline_core::Column;
 use skyline_select::{Dataset, default_reference, hypervolume};
 
-use crate::cell::{SECONDS, Target};
+use crate::cell::Target;
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Purpose;
@@ -58,8 +58,9 @@ impl Hypervolume {
     ///
     /// # Errors
     /// A column holds dates, or differs from its reference in kind or unit; or a volume is
-    /// infinite, too large, or would take too long.
+    /// infinite, too large, or would take too long; or the members lack their values.
     pub fn measure(&self, intake: &Intake, members: &[Member]) -> Result<Volumes, Error> {
+        Member::check_values(members)?;
         let (query, numbers) = (intake.query(), &intake.decoder.learnt.numbers);
         if let Some(column) = numbers.iter().position(|numbers| numbers.holds_dates()) {
             return Err(query.not_numbers(column, "a hypervolume", "dates"));
@@ -78,8 +79,6 @@ impl Hypervolume {
                 self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
             let mut numbers = numbers[column];
             numbers.purpose = Purpose::RoundedDistance;
-            // Durations are measured in seconds, so a reference with no unit is taken as seconds.
-            numbers.unit.take_if(|unit| *unit == SECONDS);
             let value = target.and_then(|Target(cell)| numbers.convert(cell, 0.0));
             reference.push(value.map_err(|problem| Error::Reference {
                 column: name(column),

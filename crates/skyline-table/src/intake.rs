@@ -211,6 +211,7 @@ impl Intake {
 
     /// Searches records for a value that settles more of the notation, and returns whether it found
     /// one. The records are not taken as rows. Use this to look ahead when a value is ambiguous.
+    #[doc(hidden)]
     pub fn study(&mut self, records: &impl Records) -> bool {
         let before = self.notation();
         (0..records.len()).any(|record| {

@@ -76,28 +76,31 @@ mod time;
 mod tolerance;
 
 pub use batch::{Batch, Withdrawal};
-pub use cell::{Target, is_missing};
+pub use cell::Target;
 pub use dates::DateOrder;
 pub use decoder::{Decoder, Draft};
-pub use duration::{DurationError, duration_at_least, parse_duration};
+pub use duration::{DurationError, parse_duration};
 pub use error::{BoxError, Error, FieldError};
 pub use field::Field;
 pub use filter::{Filter, FilterError};
 pub use header::Header;
 pub use hypervolume::{Hypervolume, Volumes};
 pub use intake::{Counts, Intake, Omissions};
-pub use notation::{Mark, Notation, is_number};
+pub use notation::{Mark, Notation};
 pub use place::Place;
 pub use problem::Problem;
 pub use query::{Query, Role};
 pub use question::{Late, Length, Missing, Pick, Question};
-pub use quote::quoted;
 pub use records::{Record, Records};
-#[doc(hidden)]
-pub use run::LiveRows;
 pub use run::{Event, Front, FrontSettings, Member, Snapshot, Snapshots, Tally, Watch};
 pub use time::{Style, Unit};
 pub use tolerance::{Tolerance, ToleranceError};
+// These serve the workspace's own formats and front ends.
+#[doc(hidden)]
+pub use {
+    cell::is_missing, duration::duration_at_least, notation::is_number, quote::quoted,
+    run::LiveRows,
+};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

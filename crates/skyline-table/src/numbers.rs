@@ -141,11 +141,17 @@ impl Numbers {
     }
 
     /// A converted value as text with all its digits, in the column's own terms. In a column of big
-    /// integers, `round` first makes it whole.
+    /// integers or of durations, `round` first makes it whole, or a whole number of nanoseconds.
     pub(crate) fn spell(&self, value: f64, round: fn(f64) -> f64) -> String {
         let digits = match self.origin {
             Some(Cell::BigInteger(origin)) => {
                 origin.saturating_add(round(value) as i128).to_string()
+            }
+            // From a million seconds on, a float cannot be trusted with nine decimal places.
+            _ if self.unit == Some(SECONDS) && value.abs() >= 1e6 => format!("{}s", round(value)),
+            _ if self.unit == Some(SECONDS) => {
+                // Float noise must not be rounded up to a whole nanosecond.
+                format!("{}s", round((value * 1e11).round() / 100.0) / 1e9)
             }
             _ => format!("{value:?}"),
         };

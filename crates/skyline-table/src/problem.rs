@@ -100,7 +100,7 @@ pub enum Problem {
         "is not positive, so a percentage of it is no tolerance; give the tolerance as a plain number"
     )]
     NotPositive,
-    #[error("is a date, so its tolerance must be a duration, such as 1h")]
+    #[error("is a date or a duration, so its tolerance must be a duration, such as 1h")]
     ToleranceIsNumber,
     #[error("is a number, so its tolerance must be one too, in the column's own units")]
     ToleranceIsDuration,
@@ -126,7 +126,7 @@ fn latest_time(place: Option<Place>) -> String {
 }
 
 impl Problem {
-    /// Whether this problem makes a record *bad*, which `skips_bad_lines` can skip. Other
+    /// Whether this problem makes a record *bad*, which `skip_bad_lines` can skip. Other
     /// problems have a rule of their own, such as that for missing values, or concern the whole
     /// column.
     pub(crate) fn is_unreadable(&self) -> bool {
@@ -149,6 +149,7 @@ impl Problem {
     }
 
     /// Whether the problem is an ambiguity that a value further on in the table could settle.
+    #[doc(hidden)]
     pub fn is_ambiguity(&self) -> bool {
         matches!(self, Self::AmbiguousNumber | Self::AmbiguousDate)
     }

@@ -92,6 +92,7 @@ impl Query {
     ///
     /// # Errors
     /// No compared column has that name.
+    #[doc(hidden)]
     pub fn compared_column(&self, name: &str) -> Result<usize, Error> {
         let compared = Header::new(self.criteria.iter().map(|it| it.name.clone()).collect());
         let missing =

@@ -42,8 +42,8 @@ pub struct Question {
     pub lateness: u64,
     /// How a row that is later than `lateness` allows is handled.
     pub late: Late,
-    /// Conditions that a row must meet to be an arrival. A row that fails one still moves the
-    /// clock, and withdraws its key's live row.
+    /// Conditions that a row must meet to be an arrival, as in `--where`. A row that fails one still
+    /// moves the clock, and withdraws its key's live row.
     pub filters: Vec<Filter>,
     /// Columns whose values make a key. A row replaces the live row with the same key.
     pub key: Vec<String>,
@@ -58,7 +58,7 @@ pub struct Question {
     /// `-999` also matches `-999.0`.
     pub na: Vec<String>,
     /// Whether a record that cannot be read is counted and skipped, instead of being an error.
-    pub skips_bad_lines: bool,
+    pub skip_bad_lines: bool,
 }
 
 /// Which rows of each group a [`Front`](crate::Front) returns.
@@ -70,7 +70,7 @@ pub enum Pick {
     Skyline,
     /// The rows of the first N ranks. `u32::MAX` means every rank.
     Layers(u32),
-    /// A [shortlist](skyline_select::top()) of N rows.
+    /// The [top](skyline_select::top()) K rows.
     Top(usize),
     /// The skyline rows that beat the *sought* row, which is the last live row to pass this filter.
     Why(Filter),

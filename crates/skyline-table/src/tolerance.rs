@@ -22,7 +22,7 @@ enum Size {
 
 /// The error for text that is not a valid [`Tolerance`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} must be a positive number such as 0.01, a percentage such as 5%, or for dates a duration such as 1h", quoted(.0))]
+#[error("{} must be a positive number such as 0.01, a percentage such as 5%, or for dates and durations a duration such as 1h", quoted(.0))]
 pub struct ToleranceError(String);
 
 impl FromStr for Tolerance {
@@ -64,6 +64,7 @@ impl Tolerance {
                 Err(Problem::ToleranceIsDuration)
             }
             (Size::Units(_) | Size::Percent(_), true) => Err(Problem::ToleranceIsNumber),
+            (Size::Units(_), _) if numbers.unit == Some(SECONDS) => Err(Problem::ToleranceIsNumber),
             (Size::Percent(_), _) if numbers.absolute(value) <= 0.0 => Err(Problem::NotPositive),
             _ => Ok(()),
         }

@@ -132,6 +132,7 @@ impl Flags {
             self.question.dialect(),
             layout.signature()
         );
+        self.output.warn_of_extension();
         let cluster = plan(query)?.threads(self.threads.into()).hosts(&self.hosts, process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
         // A path that cannot be written must be reported before the work is done.

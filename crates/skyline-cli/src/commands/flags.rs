@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
 use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, format_parser};
-use skyline_io::{Dialect, Error, Format, Output, check_distinct, split_list};
+use skyline_io::{Dialect, Error, Format, Output, check_overwrites, split_list};
 use skyline_table::{Length, Query};
 
 #[derive(Debug, Args)]
@@ -26,8 +26,22 @@ pub(super) struct OutputFlags {
 impl OutputFlags {
     pub(super) fn output(&self) -> Output {
         let mut output = Output::new(self.file.as_deref(), self.format);
-        output.escapes_formulas = self.escape_formulas;
+        output.escape_formulas = self.escape_formulas;
         output
+    }
+
+    /// Warns if the output will be CSV, although its name promises a format that is never written.
+    pub(super) fn warn_of_extension(&self) {
+        const NEVER_WRITTEN: [&str; 7] = ["tsv", "json", "npy", "xls", "xlsx", "gz", "zst"];
+        if let (Some(file), None) = (&self.file, self.format)
+            && let Some(extension) = file.extension()
+            && NEVER_WRITTEN.iter().any(|it| extension.eq_ignore_ascii_case(it))
+        {
+            skyline_flags::tell(format_args!(
+                "{} will hold plain CSV, whatever its name; --format chooses csv, jsonl, parquet or arrow",
+                file.display()
+            ));
+        }
     }
 }
 
@@ -37,7 +51,7 @@ pub(super) struct QuestionFlags {
     #[command(flatten)]
     query: QueryFlags,
 
-    /// Replace the live row with this key; failing --where removes it
+    /// A row replaces its key's live row, or removes that if it fails --where
     #[arg(long, value_name = "COLUMNS", value_parser = split_list, help_heading = "Query")]
     key: Vec<Vec<String>>,
 
@@ -73,7 +87,7 @@ impl QuestionFlags {
         written: &[(&str, Option<&Path>)],
     ) -> Result<Query, Failure> {
         let read: Vec<&Path> = inputs.iter().copied().chain(self.query.files()).collect();
-        check_distinct(&read, written)?;
+        check_overwrites(&read, written)?;
         let mut question = self.query.question(self.window, &self.time)?;
         (question.key, question.per_group) = (self.key.concat(), self.per_group);
         self.pick.add_to(&mut question);

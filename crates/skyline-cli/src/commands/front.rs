@@ -78,7 +78,7 @@ impl Front {
         let new_plot = |_| Plot::of(&input, self.label.as_deref(), &self.log.concat());
         let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
         let mut settings = FrontSettings::default();
-        (settings.keeps_values, settings.is_distinct) = (plot.is_some(), self.distinct);
+        (settings.keeps_values, settings.distinct) = (plot.is_some(), self.distinct);
         let progress = Progress::new(&mut input, true);
         let front = job.front((&mut input, &run), &progress, settings, |batch| {
             plot.iter_mut().for_each(|plot| plot.note(batch));

@@ -1,6 +1,6 @@
 //! `skyline hypervolume`: one number for each group's skyline.
 
-use clap::Args;
+use clap::{Arg, Args};
 use skyline_flags::{Failure, targets, tell};
 use skyline_io::print_volumes;
 use skyline_table::{self as table, FrontSettings, Target};
@@ -18,7 +18,7 @@ Examples:
 
 /// Print the exact volume of all that the skyline beats, up to a reference point; more is better
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES, mut_args = hide_if_picking)]
+#[command(after_help = EXAMPLES, mut_args = hide_if_refused)]
 pub(crate) struct Hypervolume {
     #[command(flatten)]
     job: Job,
@@ -27,6 +27,13 @@ pub(crate) struct Hypervolume {
     /// skyline's worst plus a tenth of its range, which is printed]
     #[arg(long, value_name = "POINT", value_parser = targets, help_heading = "Query")]
     reference: Vec<Vec<(String, Target)>>,
+}
+
+fn hide_if_refused(flag: Arg) -> Arg {
+    match flag.get_long() {
+        Some("prefer" | "prefer-file" | "reverse") => flag.hide(true),
+        _ => hide_if_picking(flag),
+    }
 }
 
 impl Hypervolume {

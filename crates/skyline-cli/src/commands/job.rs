@@ -78,6 +78,7 @@ impl Job {
         let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
         let query = self.question.query(&self.paths(), &written)?;
         Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
+        self.output.warn_of_extension();
         Ok(query)
     }
 

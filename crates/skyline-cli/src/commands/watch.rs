@@ -42,7 +42,7 @@ pub(crate) struct Watch {
     job: Job,
 
     /// Save the state here, and resume from it if it exists
-    #[arg(long, value_name = "STATE", help_heading = "Running")]
+    #[arg(long, value_name = "FILE", help_heading = "Running")]
     checkpoint: Option<PathBuf>,
 
     /// Save after this many rows, and at the end

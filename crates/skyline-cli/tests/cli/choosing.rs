@@ -279,3 +279,22 @@ fn choices_that_make_no_sense_are_refused() {
         }
     }
 }
+
+#[test]
+fn a_tolerance_or_a_reference_for_durations_needs_its_unit() {
+    let waits = "a,b\n70ms,2\n2s,1\n";
+    assert_refused("front --min a,b --tolerance a=5", waits, 1, "must be a duration");
+    assert_eq!(rows("front --min a,b --tolerance a=5s", waits), ["2s,1"]);
+    assert_refused("hypervolume --min a,b --reference a=5,b=3", waits, 2, "give each a unit");
+    assert_eq!(rows("hypervolume --min a,b --reference a=3s,b=2", waits), ["1.0"]);
+    for (waits, reference) in [
+        (waits, "a=2.193s,b=2.1"),
+        ("a,b\n1ns,2\n2ns,1\n", "a=0.000000003s,b=2.1"),
+        ("a,b\n1s,2\n1000d,1\n", "a=95040000s,b=2.1"),
+    ] {
+        let by_default = run("hypervolume --min a,b", waits);
+        assert_eq!(by_default.stderr, format!("reference: {reference}\n"));
+        let given = printed(&format!("hypervolume --min a,b --reference {reference}"), waits);
+        assert_eq!(given, by_default.stdout);
+    }
+}

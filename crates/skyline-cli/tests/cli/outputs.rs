@@ -116,3 +116,13 @@ fn a_link_to_a_file_that_does_not_exist_yet_is_followed_in_every_format() {
         assert!(folder.path(name).is_symlink() && !folder.read("target").is_empty(), "{name}");
     }
 }
+
+#[test]
+fn a_name_that_promises_another_format_gets_csv_and_a_warning() {
+    let folder = Folder::with(&[]);
+    let stderr =
+        |flags: &str| run(&folder.expand(&format!("front --min a {flags}")), "a\n1\n").stderr;
+    assert!(stderr("-o @out.csv.gz").contains("out.csv.gz will hold plain CSV"));
+    assert_eq!(folder.read("out.csv.gz"), b"a\n1\n");
+    assert_eq!(stderr("-o @out.json --format jsonl") + &stderr("-o @out.txt"), "");
+}

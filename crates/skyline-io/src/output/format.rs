@@ -100,7 +100,7 @@ pub struct Output {
     pub(crate) format: Format,
     pub(crate) is_format_given: bool,
     /// Whether CSV gets a `'` in front of text that a spreadsheet would run as a formula.
-    pub escapes_formulas: bool,
+    pub escape_formulas: bool,
 }
 
 impl Output {
@@ -111,7 +111,7 @@ impl Output {
             path: path.filter(|path| *path != "-").map(Path::to_owned),
             format: format.or_else(|| Format::of_extension(path?)).unwrap_or(Format::Csv),
             is_format_given: format.is_some(),
-            escapes_formulas: false,
+            escape_formulas: false,
         }
     }
 
@@ -126,6 +126,7 @@ impl Output {
     /// # Errors
     /// A name clashes. CSV allows that, since the added columns come first and are known by
     /// position.
+    #[doc(hidden)]
     pub fn check_room_for_changes(&self, layout: &Layout) -> Result<(), Error> {
         self.check_room(layout, Printing::Changes)
     }

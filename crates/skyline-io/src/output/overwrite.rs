@@ -11,7 +11,7 @@ use crate::error::Error;
 ///
 /// # Errors
 /// [`Error::Overwrite`], if two of the paths are the same file.
-pub fn check_distinct(read: &[&Path], written: &[(&str, Option<&Path>)]) -> Result<(), Error> {
+pub fn check_overwrites(read: &[&Path], written: &[(&str, Option<&Path>)]) -> Result<(), Error> {
     let handle = |path: &Path| match path.metadata() {
         _ if path == "-" => Handle::stdin()
             .ok()

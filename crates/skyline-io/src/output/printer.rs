@@ -45,8 +45,8 @@ impl Printer {
     /// Opens the output. A file of text for changes or snapshots is emptied now.
     ///
     /// # Errors
-    /// The output cannot be written, or an input column [clashes](Output::check_room_for_changes)
-    /// with a column that changes, ranks or snapshots add.
+    /// The output cannot be written, or an input column has the name of
+    /// a column that changes, ranks or snapshots add.
     pub fn new(output: &Output, first: &Arc<Layout>, printing: Printing) -> Result<Self, Error> {
         output.check_room(first, printing)?;
         if output.format.is_typed() {

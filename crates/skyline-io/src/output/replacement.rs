@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::sink::{Sink, lock};
+use super::sink::{Sink, lock_output};
 use crate::error::Error;
 
 /// A temporary file beside the file that it will replace. Dropping this without a commit deletes
@@ -32,7 +32,7 @@ impl Replacement {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             outcome => Some(outcome.map_err(cannot)?),
         };
-        old.iter().try_for_each(|old| lock(old, path))?;
+        old.iter().try_for_each(|old| lock_output(old, path))?;
         let folder = target.parent().unwrap_or(&target);
         let draft =
             tempfile::Builder::new().prefix(".skyline-").make_in(folder, |it| File::create_new(it));
@@ -48,7 +48,8 @@ impl Replacement {
             let _ = draft.as_file().set_permissions(about.permissions());
         }
         let sink = Sink::of_file(draft.as_file().try_clone().map_err(cannot)?);
-        Ok((sink, Some(Self { draft, target, _locked: old })))
+        // Windows cannot rename over a file that is open.
+        Ok((sink, Some(Self { draft, target, _locked: old.filter(|_| !cfg!(windows)) })))
     }
 
     pub(super) fn commit(self) -> io::Result<()> {

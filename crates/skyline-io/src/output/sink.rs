@@ -26,6 +26,11 @@ pub(crate) fn lock(file: &File, path: &Path) -> Result<(), Error> {
     }
 }
 
+/// As [`lock`], except on Windows, where a lock would also keep users from reading the output.
+pub(super) fn lock_output(file: &File, path: &Path) -> Result<(), Error> {
+    if cfg!(windows) { Ok(()) } else { lock(file, path) }
+}
+
 impl Sink {
     /// Creates or truncates a file. With no path, the sink is standard output.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self, Error> {
@@ -76,7 +81,7 @@ impl Sink {
         let about = file.metadata().map_err(cannot)?;
         let mut written = Prefix::default();
         if about.is_file() {
-            lock(&file, path)?;
+            lock_output(&file, path)?;
             let (mut start, mut block) = ((&file).take(known.length), vec![0; 1 << 16]);
             while let read @ 1.. = start.read(&mut block).map_err(cannot)? {
                 written.extend(&block[..read]);

@@ -25,10 +25,10 @@ pub(super) fn write_csv_header(
     printing.leading_columns().iter().try_for_each(|name| write!(out, "{name},"))?;
     if first.header_text.is_empty() {
         let names = first.names().iter().map(|name| Cell::Text(name.as_bytes()));
-        return write_csv_cells(out, names, output.escapes_formulas);
+        return write_csv_cells(out, names, output.escape_formulas);
     }
     let header = Record { table: 0, bytes: first.header_text.clone().into() };
-    write_csv(out, tables, &header, output.escapes_formulas)
+    write_csv(out, tables, &header, output.escape_formulas)
 }
 
 /// The text of `_at`.
@@ -66,7 +66,7 @@ pub(super) fn write_line(
         }
     }
     match output.format {
-        Format::Csv => write_csv(out, tables, record, output.escapes_formulas),
+        Format::Csv => write_csv(out, tables, record, output.escape_formulas),
         _ => {
             write_json(out, tables, record, if matches!(lead, Lead::Nothing) { b'{' } else { b',' })
         }
@@ -77,11 +77,11 @@ fn write_csv(
     out: &mut Vec<u8>,
     tables: &mut Tables,
     record: &Record,
-    escapes_formulas: bool,
+    escape_formulas: bool,
 ) -> io::Result<()> {
     let (table, text) = (&tables.all[record.table], &*record.bytes);
     let (is_ours, width) = (
-        table.layout.syntax == Syntax::Delimited(b',') && table.is_in_order && !escapes_formulas,
+        table.layout.syntax == Syntax::Delimited(b',') && table.is_in_order && !escape_formulas,
         table.positions.len(),
     );
     let is_plain =
@@ -94,7 +94,7 @@ fn write_csv(
             || fields != width
             || text.windows(2).any(|pair| pair == b" \"" || pair == b"\" ")
         {
-            return write_csv_cells(out, cells.into_iter(), escapes_formulas);
+            return write_csv_cells(out, cells.into_iter(), escape_formulas);
         }
     }
     out.write_all(text)?;
@@ -104,13 +104,13 @@ fn write_csv(
 pub(super) fn write_csv_cells<'a>(
     out: &mut Vec<u8>,
     cells: impl Iterator<Item = Cell<'a>>,
-    escapes_formulas: bool,
+    escape_formulas: bool,
 ) -> io::Result<()> {
     for (index, cell) in cells.enumerate() {
         out.extend((index > 0).then_some(b','));
         let start = out.len();
         cell.write_text(out)?;
-        if escapes_formulas && is_formula(&out[start..]) {
+        if escape_formulas && is_formula(&out[start..]) {
             out.insert(start, b'\'');
         }
         let text = &out[start..];

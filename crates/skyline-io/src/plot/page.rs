@@ -43,7 +43,7 @@ impl Picture<'_> {
         let (picked, is_exact) = (rows(self.count, ""), question.tolerance.is_empty());
         let subject = match question.pick {
             Pick::Layers(_) => format!("{picked} by rank"),
-            Pick::Top(_) => format!("A shortlist of {picked}"),
+            Pick::Top(_) => format!("The top {picked}"),
             Pick::Why(_) => format!("The row in question is beaten by {picked} of the skyline"),
             _ if is_exact => format!("The skyline's {picked}"),
             _ => format!("{picked} that the tolerance leaves"),

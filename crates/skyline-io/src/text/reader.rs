@@ -114,7 +114,7 @@ impl TextReader {
     fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
         let delimiter =
             if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
-        let skips_malformed = query.question().skips_bad_lines;
+        let skips_malformed = query.question().skip_bad_lines;
         let framing = Framing { skips_malformed, ..buffer.framing(delimiter) };
         let splitter = Arc::new(Splitter {
             framing,

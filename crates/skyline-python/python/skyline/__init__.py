@@ -11,11 +11,14 @@ Data is a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list o
 Every function takes the keyword arguments that `Query` describes.
 """
 
+from skyline import _core
 from skyline._answers import crowding, front, hypervolume, mask, plot, rank, why
 from skyline._errors import DataError, QueryError
 from skyline._plot import Plot
 from skyline._query import Query
 from skyline._stream import Stream
+
+__version__: str = _core.VERSION
 
 __all__ = [
     "DataError",

@@ -115,6 +115,8 @@ def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> 
     if chosen:
         values = ", ".join(f"{name}={value}" for name, value in chosen)
         warnings.warn(f"no reference= was given, so it is {values}", stacklevel=2)
+    elif len(search.positions) and not any(volume for _, volume in volumes):
+        warnings.warn("no row is better than the reference in every column", stacklevel=2)
     if not asked.by:
         return volumes[0][1] if volumes else 0.0
     firsts = table.take(np.array([row for row, _ in volumes], np.int64))

@@ -8,6 +8,7 @@ from skyline._pieces import Piece
 from skyline._query import Asked
 
 __all__ = [
+    "VERSION",
     "Search",
     "Watch",
     "check",
@@ -17,6 +18,8 @@ __all__ = [
     "plain_ranks",
     "position",
 ]
+
+VERSION: str
 
 def check(asked: Asked) -> None: ...
 def columns(asked: Asked) -> list[str]: ...

@@ -33,10 +33,13 @@ CORES = os.cpu_count() or 1
 
 
 class Query(TypedDict, total=False):
-    """The keyword arguments of every function. `None` is the same as leaving one out.
+    """The keyword arguments that state a query. `None` is the same as leaving one out.
 
-    Columns go by name. Those of an array or a list of rows go by position from 0, and if none is
-    named to compare by, every column that is not in `by`, `key`, `time` or `until` is minimised.
+    `hypervolume`, `why` and `Stream` refuse `layers` and `top`. `Stream` also refuses `distinct`
+    and `tolerance`.
+
+    Columns go by name, or in an array or a list of rows by position from 0. If such data's query
+    names no column to compare, every column outside `by`, `key`, `time` and `until` is minimised.
 
     min, max:   columns in which less, or more, is better. An ordered categorical goes by its order
     prefer:     categories, best first: `{"cut": ["Ideal", "Good"]}`.

@@ -27,7 +27,7 @@ pub struct FrontSettings {
     /// How many threads may search. With 0 or 1, only the caller's thread does.
     pub threads: usize,
     /// Whether only the first is kept of rows that are equal in their values and group.
-    pub is_distinct: bool,
+    pub distinct: bool,
 }
 
 /// Finds the skyline of the rows that are live after the last batch, or whatever else the query
@@ -40,7 +40,7 @@ pub struct FrontSettings {
 pub struct Front {
     method: Method,
     choice: Choice,
-    is_distinct: bool,
+    distinct: bool,
     /// The live rows that pass the filter of [`Pick::Why`].
     sought: Option<LiveRows>,
 }
@@ -69,7 +69,7 @@ impl Front {
             && query.question.key.is_empty()
             && !settings.keeps_tally;
         let mut watch = Watch::of_skyline(query, algorithm, settings.threads)?;
-        watch.store.keeps_values = settings.keeps_values || settings.is_distinct || query.chooses();
+        watch.store.keeps_values = settings.keeps_values || settings.distinct || query.chooses();
         let method = if is_static {
             let (relation, depth) =
                 (query.relation.clone(), Depth::Layers(deepest_rank_needed(query)));
@@ -94,7 +94,7 @@ impl Front {
                 numbers: Vec::new(),
                 pool: Pool::new(settings.threads),
             },
-            is_distinct: settings.is_distinct,
+            distinct: settings.distinct,
             sought: query.sought().map(|_| LiveRows::new(query.window)),
         })
     }
@@ -155,7 +155,7 @@ impl Front {
         let (query, sought) = (&self.choice.query, self.sought().cloned());
         let mut members = match (self.method, &query.question.pick) {
             (Method::Static(candidates), &Pick::Top(count))
-                if query.tolerances.is_empty() && !self.is_distinct =>
+                if query.tolerances.is_empty() && !self.distinct =>
             {
                 candidates.finish(Depth::Rows(count))?
             }
@@ -165,7 +165,7 @@ impl Front {
             (Method::Streaming(mut watch), _) => watch.take_members()?,
             (Method::Live(rows, _), _) => rows.into_members(),
         };
-        if self.is_distinct {
+        if self.distinct {
             Member::keep_distinct(&mut members);
         }
         match query.sought() {
@@ -187,7 +187,7 @@ fn deepest_rank_needed(query: &Query) -> u32 {
         Pick::Skyline | Pick::Why(_) => 1,
         _ if !query.tolerances.is_empty() => u32::MAX,
         Pick::Layers(last) => last,
-        // Later rows may push those that fill a shortlist now below a row that is deeper at
+        // Later rows may push those that are the top rows now below a row that is deeper at
         // present. So keep N ranks, and not just N rows.
         Pick::Top(count) => count.try_into().unwrap_or(u32::MAX),
     }

@@ -22,12 +22,13 @@ pub struct Member {
     pub id: RowId,
     /// The row's record.
     pub record: Record,
-    /// The row's values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set.
+    /// The row's values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set. They
+    /// come in the order of the question's fields: `min`, `max`, `prefer`, and then `near`.
     pub values: Box<[f64]>,
     /// The key of the row's group, if `keeps_values` was set.
     pub group: Box<[u8]>,
-    /// The row's rank from 1, if the query picks [ranks](crate::Pick::Layers) or a
-    /// [shortlist](crate::Pick::Top).
+    /// The row's rank from 1, if the query picks [layers](crate::Pick::Layers) or the
+    /// [top](crate::Pick::Top) rows.
     pub rank: Option<u32>,
 }
 
@@ -35,6 +36,12 @@ impl Member {
     /// The fields that name the row's group. There are none unless `keeps_values` was set.
     pub fn group_fields(&self) -> Vec<String> {
         labels::fields(&self.group)
+    }
+
+    /// Checks that members have [kept their values](crate::FrontSettings::keeps_values).
+    #[doc(hidden)]
+    pub fn check_values(members: &[Self]) -> Result<(), Error> {
+        if members.iter().any(|it| it.values.is_empty()) { Err(Error::NoValues) } else { Ok(()) }
     }
 
     /// Keeps only the first of members that are equal in their values and group. The members must

@@ -11,10 +11,10 @@ const TIE: f64 = 1e-12;
 /// The position and rank of exactly `count` rows, or of all the rows if there are fewer, in order
 /// of position.
 ///
-/// The shortlist takes whole ranks while they fit, and then a *spread* of the next rank. For the
+/// This takes whole ranks while they fit, and then a *spread* of the next rank. For the
 /// spread, each column is scaled to [0, 1] over that rank. The row nearest the ideal corner is
 /// taken first, and then always the row farthest from those taken. Ties go to the earlier row. So a
-/// shortlist of one row is the balanced choice, and a longer shortlist contains every shorter one.
+/// count of 1 gives the balanced choice, and a larger count keeps every row of a smaller one.
 ///
 /// Infinities lie at the ends of the scale, and categories are evenly spaced in their order.
 /// The spread takes time in proportion to the rank's rows times those taken from it.

@@ -1,0 +1,25 @@
+//! Whatever needs the members' values names the setting that keeps them.
+
+use skyline_io::{Input, Plot, Reading};
+use skyline_table::{Front, FrontSettings, Hypervolume, Query, Question};
+
+#[test]
+fn a_plot_or_a_hypervolume_of_members_without_values_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a,b\n1,2\n").unwrap();
+    let mut question = Question::default();
+    question.min = vec!["a".into(), "b".into()];
+    let query = Query::new(question).unwrap();
+    let mut input = Input::open(&[file.path()], &query, Reading::default()).unwrap();
+    let engine = skyline_engine::Engine::new();
+    let mut front = Front::new(&query, engine, FrontSettings::default()).unwrap();
+    while let Some(batch) = input.next_batch(usize::MAX).unwrap() {
+        front.push(batch).unwrap();
+    }
+    let members = front.finish().unwrap();
+
+    let plot = Plot::of(&input, None, &[]).unwrap().draw(&input, &members);
+    assert!(plot.unwrap_err().to_string().contains("keeps_values"));
+    let volumes = Hypervolume::new(&query, &[]).unwrap().measure(input.intake(), &members);
+    assert!(volumes.unwrap_err().to_string().contains("keeps_values"));
+}
