@@ -46,11 +46,12 @@ mod labels;
 mod orthants;
 mod signs;
 mod state;
+mod sub_windows;
 
 pub use dcrs::Dcrs;
-pub use labels::{SubWindowError, between, last_n};
 #[doc(no_inline)]
 pub use skyline_core::*;
+pub use sub_windows::{SubWindowError, between, last_n};
 
 use algorithm::{Algorithm, State, Support, Task};
 

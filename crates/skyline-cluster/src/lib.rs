@@ -32,6 +32,7 @@ mod error;
 mod link;
 mod merger;
 mod network;
+mod news;
 mod reader;
 mod rows;
 mod run;

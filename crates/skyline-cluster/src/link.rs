@@ -11,7 +11,7 @@ use std::time::Duration;
 use timely::communication::allocator::zero_copy::stream::Stream;
 
 use crate::network::{Peer, receive, send};
-use crate::run::News;
+use crate::news::News;
 use crate::{Cluster, ClusterError};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);

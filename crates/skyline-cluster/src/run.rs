@@ -15,6 +15,7 @@ use timely::communication::{Config, Hooks};
 use timely::worker::Worker;
 
 use crate::link::{Link, Watch};
+use crate::news::News;
 use crate::reader::{self, Outbox};
 use crate::{
     BoxError, Cluster, ClusterError, Member, Outcome, Shard, ShardChange, network, worker,
@@ -23,13 +24,6 @@ use crate::{
 /// How long to wait for the connections to close. Every process has reported success by then, so a
 /// slow close is not worth waiting for.
 const FAREWELL: Duration = Duration::from_secs(2);
-
-pub(crate) enum News {
-    Changes(Vec<ShardChange>),
-    WorkerDone(Outcome),
-    PeerDone,
-    Failed(ClusterError),
-}
 
 type Show<'a> = &'a mut dyn FnMut(&[ShardChange]) -> Result<(), BoxError>;
 

@@ -13,9 +13,9 @@ use timely::worker::Worker;
 
 use crate::conventions::{Convention, Conventions};
 use crate::merger::Merger;
+use crate::news::News;
 use crate::reader::Epoch;
 use crate::rows::{ToMerger, ToPrinter};
-use crate::run::News;
 use crate::{Cluster, ClusterError, Outcome};
 
 /// A worker gets no more than this many epochs ahead of what has been printed. So a fast shard
