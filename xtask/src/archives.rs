@@ -10,7 +10,7 @@ const REQUIRED: [(&[&str], &str); 3] = [
     (&["LICENSE-MIT"], "Permission is hereby granted"),
     (&["LICENSE-APACHE"], "Apache License"),
     // A wheel carries its README inside its metadata.
-    (&["README.md", "METADATA"], "no other row beats"),
+    (&["README.md", "METADATA"], "Pareto"),
 ];
 
 /// Checks that the archive has the licences and a README, and that its Rust includes only files
