@@ -7,7 +7,7 @@ use rstar::{ParentNode, RTreeNode, RTreeObject};
 use skyline_core::algorithm::Meter;
 
 use crate::envelope::{Labelled, Leaf};
-use crate::tree::count_visit;
+use crate::tree::{count_visit, may_be_in};
 use crate::{Point, Region, Tree};
 
 /// Values are clamped to this before they are summed, so that opposite infinities make no NaN.
@@ -66,12 +66,7 @@ impl<'a, const D: usize, R: Region<D>> BestFirst<'a, D, R> {
         }
         for node in branch.0.children() {
             let Labelled { low, high, .. } = node.envelope();
-            let inside = if node.is_leaf() {
-                self.region.contains(&low)
-            } else {
-                self.region.may_meet(&low, &high)
-            };
-            if inside && keep(&low, &high) {
+            if may_be_in(node, &self.region) && keep(&low, &high) {
                 let sum = low.iter().map(|value| value.clamp(-LARGEST_TERM, LARGEST_TERM)).sum();
                 self.heap.push(Queued { sum, node });
             }

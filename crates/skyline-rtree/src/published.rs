@@ -7,7 +7,7 @@ use rstar::{ParentNode, RTreeNode, RTreeObject, SelectionFunction};
 use skyline_core::RowId;
 
 use crate::envelope::{Labelled, Leaf};
-use crate::tree::{count_visit, for_each_below};
+use crate::tree::{count_visit, for_each_below, may_be_in};
 use crate::{Point, Region, Tree};
 
 impl<const D: usize> Tree<D> {
@@ -22,10 +22,7 @@ impl<const D: usize> Tree<D> {
         if self.meter().is_on() {
             count_visit(node, self.meter());
         }
-        node.children().iter().filter(move |child| {
-            let Labelled { low, high, .. } = child.envelope();
-            if child.is_leaf() { region.contains(&low) } else { region.may_meet(&low, &high) }
-        })
+        node.children().iter().filter(move |child| may_be_in(child, region))
     }
 
     /// As [`latest_in`](Self::latest_in), but with one heap of all the entries that are still to be

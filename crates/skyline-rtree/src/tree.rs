@@ -153,6 +153,16 @@ impl<const D: usize> Tree<D> {
     }
 }
 
+/// Whether an entry is a row in `region`, or a node that may hold such a row.
+#[inline(always)]
+pub(crate) fn may_be_in<const D: usize>(
+    entry: &RTreeNode<Leaf<D>>,
+    region: &impl Region<D>,
+) -> bool {
+    let Labelled { low, high, .. } = entry.envelope();
+    if entry.is_leaf() { region.contains(&low) } else { region.may_meet(&low, &high) }
+}
+
 /// Counts one visit to a node and one test for each child, for a search that tests every child of a
 /// node that it opens.
 #[cold]
