@@ -68,8 +68,9 @@ fn play(transcript: &[(String, String)]) -> Folder {
             Some(path) if !path.exists() => fs::write(path, shown).unwrap(),
             _ if command.contains("cluster") && !cfg!(feature = "cluster") => {}
             _ => {
-                let printed = in_a_shell(command, &folder).stdout;
-                assert_eq!(String::from_utf8_lossy(&printed), *shown, "{command}");
+                let Output { stdout, status, .. } = in_a_shell(command, &folder);
+                assert_eq!(String::from_utf8_lossy(&stdout), *shown, "{command}");
+                assert_eq!(status.success(), !shown.starts_with("error:"), "{command}");
             }
         }
     }
