@@ -1,5 +1,6 @@
 //! A query's own spellings of a missing value.
 
+use crate::cell::plain_number;
 use crate::field::Field;
 use crate::notation::{Mark, Notation};
 
@@ -59,12 +60,17 @@ impl MissingWords {
                 let text = text.trim_ascii();
                 if self.words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes())) {
                     return true;
+                } else if !self.has_numbers() {
+                    return false;
                 }
                 // `-999.0` may be the first value with a point, before anything has settled the
                 // decimal mark.
                 let mut notation = *notation;
                 notation.decimal = notation.decimal.or(Some(Mark::Point));
-                (self.has_numbers() && notation.is_plain(text)).then(|| parse(text)).flatten()
+                match plain_number(Field::Text(text), &notation) {
+                    Some(number) => Some(Field::Float64(number)),
+                    None => notation.is_plain(text).then(|| parse(text)).flatten(),
+                }
             }
             Field::Decimal(..) if self.has_numbers() => parse(&field.group()),
             other => Some(other),
