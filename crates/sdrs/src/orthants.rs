@@ -50,7 +50,7 @@ pub(crate) trait Orthants: Debug + Send + Sync {
     fn audit(&self, expected: Vec<(RowId, &[f64], bool)>);
 
     #[cfg(test)]
-    fn excludes(&self, a: &[f64], b: &[f64]) -> bool;
+    fn relation(&self) -> Relation;
 }
 
 #[derive(Debug)]
@@ -147,8 +147,8 @@ impl<const D: usize> Orthants for Points<D> {
     }
 
     #[cfg(test)]
-    fn excludes(&self, a: &[f64], b: &[f64]) -> bool {
-        Relation::reverse(self.regions.query).excludes(a, b)
+    fn relation(&self) -> Relation {
+        Relation::reverse(self.regions.query)
     }
 }
 

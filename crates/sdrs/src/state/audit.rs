@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use skyline_core::Tick;
+use skyline_core::{Relation, Tick};
 
 use super::{Record, Role, SdrsState};
 
@@ -30,16 +30,16 @@ impl SdrsState {
         });
         assert_eq!(self.candidates, waiting.collect::<BTreeSet<_>>());
         assert!(self.rows.values().all(|record| record.expiry > now));
-        with_role(is_hopeful).for_each(|record| self.audit_labels(record));
+        let relation = self.orthants.relation();
+        with_role(is_hopeful).for_each(|record| self.audit_labels(&relation, record));
     }
 
     /// No younger row excludes a result or a candidate, and a candidate's label and promotion are
     /// those of the youngest older row that does.
-    fn audit_labels(&self, record: &Record) {
+    fn audit_labels(&self, relation: &Relation, record: &Record) {
         let Record { key, labels, role, .. } = record;
-        let excludes = |other: &&Record| {
-            other.labels.id != labels.id && self.orthants.excludes(&other.key, key)
-        };
+        let excludes =
+            |other: &&Record| other.labels.id != labels.id && relation.excludes(&other.key, key);
         match self.rows.values().rfind(excludes) {
             Some(predecessor) => {
                 assert!(predecessor.labels.id < labels.id, "row {} is an assistant", labels.id);
