@@ -47,9 +47,10 @@ pub(crate) fn write(
     let results: Vec<_> = runs.iter().map(Outcome::to_json).collect();
     let csv = as_csv(&results)?;
     let results = json!({ "suite": suite.name, "machine": machine, "limit_seconds": suite.limit, "results": results });
-    let sections = plot::sections(&columns::in_use(&suite.columns, outcomes), outcomes)?;
+    let columns = columns::in_use(&suite.columns, outcomes);
+    let sections = plot::sections(&columns, outcomes)?;
     let picture = sections.first().map(|section| section.to_svg(&suite.name)).transpose()?;
-    let html = page(suite, &machine, runs, outcomes, sections)?;
+    let html = page(suite, &machine, runs, outcomes, &columns, sections)?;
     let page = folder.join("report.html");
     fs::create_dir_all(&folder)
         .and_then(|()| match picture {
@@ -92,6 +93,7 @@ fn page(
     machine: &Machine,
     runs: &[Outcome],
     outcomes: &[Outcome],
+    columns: &[&Column],
     sections: Vec<Section<'_>>,
 ) -> Result<String> {
     let workloads = runs.iter().map(|outcome| &outcome.job.workload);
@@ -105,8 +107,7 @@ fn page(
          <style>{STYLE}</style>\n<h1>Skyline benchmark: {name}</h1>\n<p>{}.</p>\n",
         escape(&suite.about)
     );
-    let columns = columns::in_use(&suite.columns, outcomes);
-    write_summary(&mut html, &columns, outcomes)?;
+    write_summary(&mut html, columns, outcomes)?;
     html += "<dl>";
     for (term, value) in [
         ("Machine", &format!("{}, {}", machine.processor, machine.system)),
@@ -119,13 +120,13 @@ fn page(
     }
     html += "</dl>\n";
     html += "<h2>What is measured</h2>\n<dl>";
-    for column in &columns {
+    for column in columns {
         let definition = column.definition().unwrap_or_default();
         write!(html, "<dt>{}</dt><dd>{}</dd>", escape(&column.title), escape(&definition))?;
     }
     html += "</dl>\n";
     write_plots(&mut html, sections)?;
-    write_table(&mut html, &columns, outcomes)?;
+    write_table(&mut html, columns, outcomes)?;
     Ok(html + "</html>\n")
 }
 

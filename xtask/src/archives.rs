@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use xtask::files_below;
+
 use crate::Outcome;
 
 /// Each file, and words that show it to be the real text and not a broken link.
@@ -38,13 +40,4 @@ pub(crate) fn check(folder: &Path) -> Outcome<()> {
         }
     }
     Ok(())
-}
-
-fn files_below(folder: &Path) -> Outcome<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        files.extend(if path.is_dir() { files_below(&path)? } else { vec![path] });
-    }
-    Ok(files)
 }

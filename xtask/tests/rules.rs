@@ -42,13 +42,9 @@ fn packages() -> Vec<Package> {
 
 /// The path and the text of each file below a folder that has this extension.
 fn files(folder: &Path, extension: &str) -> Vec<(PathBuf, String)> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let below = |path: PathBuf| match path.extension() {
-        _ if path.is_dir() => files(&path, extension),
-        Some(own) if own == extension => vec![(path.clone(), fs::read_to_string(path).unwrap())],
-        _ => Vec::new(),
-    };
-    paths.flat_map(below).collect()
+    let paths = xtask::files_below(folder).unwrap().into_iter();
+    let wanted = paths.filter(|path| path.extension() == Some(extension.as_ref()));
+    wanted.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 /// The files of a crate's `src` in which some line of code, not of comment, holds one of the words.

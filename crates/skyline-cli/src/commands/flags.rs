@@ -34,8 +34,7 @@ impl OutputFlags {
     pub(super) fn warn_of_extension(&self) {
         const NEVER_WRITTEN: [&str; 7] = ["tsv", "json", "npy", "xls", "xlsx", "gz", "zst"];
         if let (Some(file), None) = (&self.file, self.format)
-            && let Some(extension) = file.extension()
-            && NEVER_WRITTEN.iter().any(|it| extension.eq_ignore_ascii_case(it))
+            && has_extension(file, &NEVER_WRITTEN)
         {
             skyline_flags::tell(format_args!(
                 "{} will hold plain CSV, whatever its name; --format chooses csv, jsonl, parquet or arrow",
@@ -43,6 +42,11 @@ impl OutputFlags {
             ));
         }
     }
+}
+
+/// Whether a path has one of these extensions, in upper or lower case.
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// What to compute, and how the input is written.

@@ -7,6 +7,7 @@ use skyline_flags::{Failure, PickFlags, tell};
 use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
 use skyline_table::{FrontSettings, Member, Pick};
 
+use super::flags::has_extension;
 use super::job::Job;
 use crate::progress::Progress;
 
@@ -57,8 +58,7 @@ pub(crate) struct Front {
 fn check_plot_name(path: &Path) -> Result<(), Failure> {
     const OTHERS: &[&str] =
         &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "pdf", "eps"];
-    let ending = path.extension().unwrap_or_default();
-    if OTHERS.iter().any(|other| ending.eq_ignore_ascii_case(other)) {
+    if has_extension(path, OTHERS) {
         return Err(Failure::Usage(
             "plots are SVG, so end the name of --plot in .svg; a tool such as rsvg-convert makes other kinds".into(),
         ));
