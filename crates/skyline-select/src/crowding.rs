@@ -9,8 +9,8 @@ use crate::scale::scaled;
 /// The rows of a rank are sorted by each column in turn, with ties in order of position. The first
 /// and last rows get infinity, and every other row adds the gap between its two neighbours, as a
 /// share of the column's range. A column that is constant in the rank adds nothing, even to the
-/// first and last rows. Infinite values lie at the ends of the finite range, so no distance is NaN.
-/// In a rank of one or two rows, every distance is infinity.
+/// first and last rows. The range is that of the finite values, and an infinity lies one whole range
+/// beyond them, so no distance is NaN. In a rank of one or two rows, every distance is infinity.
 ///
 /// ```
 /// use skyline_select::{Column::Min, Dataset, crowding};

@@ -90,12 +90,15 @@ pub fn contributions(rows: &Dataset<'_>, reference: &[f64]) -> Result<Vec<f64>, 
 /// worse by a tenth of the range of the finite values. Pass the rows of a skyline, or of all the
 /// skylines to be compared.
 ///
-/// If a column has only one value, that value is the column's reference, and the hypervolume is 0.
+/// If a column has only one value, its reference is worse by 1, so the hypervolume is that of the
+/// other columns.
 pub fn default_reference(rows: &Dataset<'_>) -> Vec<f64> {
     let value = |(index, column): (usize, &Column)| {
         let (best, worst) =
             finite_range((0..rows.len()).map(|row| rows.key(row)[index])).unwrap_or_default();
-        let key = (worst + (worst / 2.0 - best / 2.0) / 5.0).min(f64::MAX);
+        let margin = if best < worst { (worst / 2.0 - best / 2.0) / 5.0 } else { 1.0 };
+        // Beside a large value, the margin may be lost in rounding.
+        let key = (worst + margin).max(worst.next_up()).min(f64::MAX);
         match column {
             Column::Max => 0.0 - key,
             Column::Near(target) => target + key,

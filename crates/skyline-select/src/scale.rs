@@ -2,20 +2,29 @@
 
 use skyline_engine::Dataset;
 
-/// One column of the rows at `positions`, scaled from 0 for the best value to 1 for the worst.
+/// One column of the rows at `positions`, scaled from 0 for the best finite value to 1 for the
+/// worst. If the finite values are all equal they scale to 0.
 ///
-/// Infinities lie at the ends, with the best and worst finite values. If the finite values are all
-/// equal they scale to 0, or to 0.5 if some key is negative infinity.
+/// An infinity lies one whole range beyond, at -1 or 2, so that it ties with no finite value.
 pub(crate) fn scaled(rows: &Dataset<'_>, positions: &[usize], column: usize) -> Vec<f64> {
     // Halve the values, so that their range cannot overflow.
     let halves: Vec<f64> = positions.iter().map(|&row| rows.key(row)[column] / 2.0).collect();
     let (low, high) = finite_range(halves.iter().copied()).unwrap_or_default();
-    let lone_value = if halves.contains(&f64::NEG_INFINITY) { 0.5 } else { 0.0 };
     let share = |half: f64| match (half - low) / (high - low) {
-        share if share.is_nan() => lone_value,
-        share => share.clamp(0.0, 1.0),
+        share if share.is_nan() => 0.0,
+        share => share.clamp(-1.0, 2.0),
     };
     halves.into_iter().map(share).collect()
+}
+
+/// As [`scaled`], but shrunk so that the infinities too lie within [0, 1].
+pub(crate) fn scaled_to_unit(rows: &Dataset<'_>, positions: &[usize], column: usize) -> Vec<f64> {
+    let mut shares = scaled(rows, positions, column);
+    let (low, high) = finite_range(shares.iter().copied()).unwrap_or_default();
+    shares
+        .iter_mut()
+        .for_each(|it| *it = if low < high { (*it - low) / (high - low) } else { 0.0 });
+    shares
 }
 
 /// The least and the greatest of the finite values, if there are any.

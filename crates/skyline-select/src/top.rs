@@ -2,7 +2,7 @@
 
 use skyline_engine::{Dataset, Depth};
 
-use crate::scale::scaled;
+use crate::scale::scaled_to_unit;
 
 /// Squared distances that differ by at most this share count as tied, since rounding can separate
 /// equal distances by that much.
@@ -16,8 +16,9 @@ const TIE: f64 = 1e-12;
 /// taken first, and then always the row farthest from those taken. Ties go to the earlier row. So a
 /// count of 1 gives the balanced choice, and a larger count keeps every row of a smaller one.
 ///
-/// Infinities lie at the ends of the scale, and categories are evenly spaced in their order.
-/// The spread takes time in proportion to the rank's rows times those taken from it.
+/// On that scale, an infinity lies as far beyond the finite values as their range is wide, and
+/// categories are evenly spaced in their order. The first row is chosen among those with the fewest
+/// infinitely bad values, so a failed run is never the balanced choice. The spread takes time in proportion to the rank's rows times those taken from it.
 pub fn top(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
     cut(rows, rows.layers(Depth::Rows(count)), count)
 }
@@ -41,8 +42,9 @@ pub(crate) fn cut(
 }
 
 fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
-    let columns: Vec<Vec<f64>> =
-        (0..rows.relation().width()).map(|column| scaled(rows, positions, column)).collect();
+    let columns: Vec<Vec<f64>> = (0..rows.relation().width())
+        .map(|column| scaled_to_unit(rows, positions, column))
+        .collect();
     // Squares of the distances from one of the rows, or else from the ideal corner.
     let distances_from = |origin: Option<usize>| {
         let mut squares = vec![0.0; positions.len()];
@@ -54,7 +56,15 @@ fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
         }
         squares
     };
-    let mut next = first_best(&distances_from(None), f64::min);
+    let failures = |row: usize| rows.key(row).iter().filter(|&&key| key == f64::INFINITY).count();
+    let fewest = positions.iter().map(|&row| failures(row)).min();
+    let mut to_corner = distances_from(None);
+    for (distance, &row) in to_corner.iter_mut().zip(positions) {
+        if Some(failures(row)) > fewest {
+            *distance = f64::INFINITY;
+        }
+    }
+    let mut next = first_best(&to_corner, f64::min);
     let (mut taken, mut gaps) = (Vec::new(), vec![f64::INFINITY; positions.len()]);
     while taken.len() < count {
         taken.push(positions[next]);

@@ -172,14 +172,37 @@ fn infinities_and_constant_columns_give_no_nan() {
         [2.0, 0.0, 7.0],
         [4.0, -INFINITY, 7.0],
     ]);
-    assert_eq!(crowding(&rows), [INFINITY, 1.5, 1.75, INFINITY]);
+    assert_eq!(crowding(&rows), [INFINITY, 2.5, 2.75, INFINITY]);
     assert_eq!(top(&rows, 1), [(2, 1)]);
     assert_eq!(Boxes::new(&rows, &[Absolute(3.0); 3]).unwrap().skyline(), [2, 3]);
-    assert_eq!(default_reference(&rows), [4.4, 4.4, 7.0]);
+    assert_eq!(default_reference(&rows), [4.4, 4.4, 8.0]);
 
     let huge = minimizing(&[[f64::MIN, f64::MAX], [0.0, 0.0], [f64::MAX, f64::MIN]]);
     assert_eq!(crowding(&huge), [INFINITY, 2.0, INFINITY]);
     assert_eq!(top(&huge, 1), [(1, 1)]);
+}
+
+#[test]
+fn a_failed_run_is_never_the_balanced_choice() {
+    assert_eq!(top(&minimizing(&[[0.0, INFINITY], [4.0, 6.0], [10.0, 0.0]]), 1), [(1, 1)]);
+    // Here the failed run is the nearest to the ideal corner.
+    assert_eq!(top(&minimizing(&[[0.0, 0.0, INFINITY], [1.0, 1.0, 5.0]]), 1), [(1, 1)]);
+}
+
+#[test]
+fn an_infinite_neighbour_is_farther_than_any_finite_one() {
+    let beside = |far| crowding(&minimizing(&[[0.0, far], [1.0, 8.0], [2.0, 4.0], [8.0, 0.0]]))[1];
+    assert!(beside(INFINITY) > beside(1e300) && beside(1e300) > beside(9.0));
+}
+
+#[test]
+fn a_flat_column_leaves_the_default_volume_positive() {
+    let flat = minimizing(&[[0.0, 10.0, 5.0], [10.0, 0.0, 5.0]]);
+    assert_eq!(hypervolume(&flat, &default_reference(&flat)), Ok(21.0));
+    for value in [0.0, -3.0, 1e100] {
+        let lone = minimizing(&[[value, value]]);
+        assert!(hypervolume(&lone, &default_reference(&lone)).unwrap() > 0.0, "{value}");
+    }
 }
 
 #[test]
