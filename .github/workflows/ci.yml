@@ -10,8 +10,8 @@ permissions:
 
 env:
   RUSTUP_TOOLCHAIN: "1.95"
-  # The last release, whose API must stay.
-  RELEASE: d1f6eb4
+  # The last release. A break of its promised API needs a line in CHANGELOG.md.
+  RELEASE: 279bfa7
 
 jobs:
   check:

@@ -136,7 +136,11 @@ impl<'a> Contender<'a> {
                 .iter()
                 .flat_map(|name| spelled_out(name, workload.relation.width()))
                 .collect();
-            return names.iter().try_for_each(check).map(|()| names);
+            let Err(refusal) = names.iter().try_for_each(check) else { return Ok(names) };
+            let is_known = names.iter().all(|name| Contender::named(name, workload.kind).is_ok());
+            let other = all(workload.kind).into_iter().find(|name| is_known && check(name).is_ok());
+            return Err(other
+                .map_or_else(|| usage(&refusal), |name| usage(format!("{refusal}; use {name}"))));
         }
         let names = all(workload.kind);
         let fitting: Vec<String> =

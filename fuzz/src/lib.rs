@@ -59,7 +59,7 @@ impl Case {
         let mut question = flags.query.question(flags.window, &flags.time).unwrap();
         question.key = flags.key;
         let mut reading = Reading::default();
-        (reading.dialect, reading.resumable) = (flags.dialect.dialect(), true);
+        (reading.dialect, reading.resumable) = (flags.dialect.dialect(), question.by != ["_run"]);
         reading.open_pipe = Some(|_| Ok(Box::new(Drip(Cursor::new(PIPE.take())))));
         Self(Query::new(question).unwrap(), reading)
     }
@@ -74,16 +74,21 @@ impl Case {
         Some((input, watch))
     }
 
-    /// Prints the changes up to the first bad row, in both formats of text.
+    /// Prints the changes up to the first bad row, in each format of text.
     pub fn watch(&self, table: &[u8]) {
         let Some((mut input, mut watch)) = self.open(table) else { return };
         let printer = |format| {
             let output = Output::new(Some(Path::new("/dev/null")), Some(format));
-            Printer::new(&output, &input.layouts()[0], Printing::Changes).ok()
+            Printer::new(&output, &input, Printing::Changes).ok()
         };
-        let mut printers = [Format::Csv, Format::Jsonl].map(printer);
+        let mut printers = [Format::Csv, Format::Tsv, Format::Jsonl].map(printer);
         while let Ok(Some(batch)) = input.next_batch(usize::MAX) {
-            for (event, record) in watch.push(batch).unwrap() {
+            printers.iter_mut().flatten().for_each(|it| it.learn(&input).unwrap());
+            let changes = match watch.push(batch) {
+                Err(skyline_table::Error::Doubtful(_)) => return,
+                changes => changes.unwrap(),
+            };
+            for (event, record) in changes {
                 printers.iter_mut().flatten().for_each(|it| it.change(&event, record).unwrap());
             }
         }

@@ -42,6 +42,7 @@ fn run(case: &Case, every: &str, table: &str) -> Result<(), skyline_io::Error> {
     let (mut input, mut watch) = case.open(table.as_bytes()).unwrap();
     let mut snapshots = every.parse().ok().map(|it| Snapshots::new(input.query(), it).unwrap());
     let mut checkpoint = Checkpoint::new(&STATE, &Output::new(None, None));
+    checkpoint.open(&mut Default::default())?;
     let mut printer = checkpoint.resume(&mut watch, snapshots.as_mut(), &mut input)?;
     // A mutated time can legitimately call for an endless run of snapshots, so cap their output.
     let mut room = 1000u32;
@@ -55,7 +56,7 @@ fn run(case: &Case, every: &str, table: &str) -> Result<(), skyline_io::Error> {
         }
     }
     if table == FIRST {
-        checkpoint.save(&mut watch, snapshots.as_ref(), &input, &mut printer)?;
+        checkpoint.save(&mut watch, snapshots.as_ref(), &mut input, &mut printer)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod archives;
 mod install;
 mod python;
+mod semver;
 
 use std::env;
 use std::process::{Command, ExitCode};
@@ -14,7 +15,7 @@ Commands:
   bench           Compare the algorithms side by side; see `cargo xtask bench --help`
   check-install   Install the last commit from git and from its archives, and try it
   test            Run the Rust tests, and then the Python ones in an environment of their own
-  semver REV      Check that the libraries' APIs keep all that they had at a git revision";
+  semver REV      Check that each break of a promised API since a git revision is in CHANGELOG.md";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
@@ -24,7 +25,7 @@ fn main() -> ExitCode {
         ),
         Some((Some("check-install"), [])) => install::check().map(|()| ExitCode::SUCCESS),
         Some((Some("test"), [])) => test().map(|()| ExitCode::SUCCESS),
-        Some((Some("semver"), [revision])) => semver(revision),
+        Some((Some("semver"), [revision])) => semver::check(revision).map(|()| ExitCode::SUCCESS),
         Some((Some("help" | "--help" | "-h"), _)) => {
             println!("{USAGE}");
             Ok(ExitCode::SUCCESS)
@@ -62,31 +63,4 @@ fn test() -> Outcome<()> {
     run(cargo().args(["build", "--workspace", "--all-features", "--lib", "--tests"]))?;
     run(cargo().args(["test", "--workspace", "--all-features"]))?;
     python::test()
-}
-
-fn semver(revision: &std::ffi::OsStr) -> Outcome<ExitCode> {
-    if !cargo().args(["semver-checks", "--version"]).output()?.status.success() {
-        return Err("this needs `cargo install --locked cargo-semver-checks`".into());
-    }
-    // Whatever the version numbers say, a break is never allowed.
-    let check = ["semver-checks", "--workspace", "--release-type", "minor", "--baseline-rev"];
-    let excluded = packages_newer_than(revision)?.into_iter().map(|it| format!("--exclude={it}"));
-    pass_on(cargo().args(check).arg(revision).args(excluded))
-}
-
-/// A new package has promised nothing yet, and cargo-semver-checks stops at a package that has no baseline.
-fn packages_newer_than(revision: &std::ffi::OsStr) -> Outcome<Vec<String>> {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let added = Command::new("git")
-        .current_dir(&root)
-        .args(["diff", "--name-only", "--no-renames", "--diff-filter=A"])
-        .arg(revision)
-        .args(["--", "crates/*/Cargo.toml"])
-        .output()?;
-    let package_name = |path: &str| {
-        let manifest = std::fs::read_to_string(root.join(path))?;
-        let name = manifest.lines().find_map(|line| line.strip_prefix("name = "));
-        Ok(name.ok_or(format!("{path} names no package"))?.trim_matches('"').to_owned())
-    };
-    String::from_utf8(added.stdout)?.lines().map(package_name).collect()
 }

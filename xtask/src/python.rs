@@ -1,6 +1,6 @@
 //! The Python package's tests, and the environments that they and the install check run in.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -34,7 +34,7 @@ impl Environment {
     }
 }
 
-/// The extension module must have been built, in the dev profile.
+/// The extension module and the program must have been built, in the dev profile.
 pub(crate) fn test() -> Outcome<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let target = std::path::absolute(
@@ -56,5 +56,6 @@ pub(crate) fn test() -> Outcome<()> {
         .python()
         .current_dir(&package)
         .env("PYTHONPATH", package.join("python"))
+        .env("SKYLINE", target.join(format!("debug/skyline{EXE_SUFFIX}")))
         .args(["-m", "pytest"]))
 }

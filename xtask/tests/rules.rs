@@ -112,10 +112,10 @@ fn only_the_front_ends_and_the_formats_touch_the_outside_world() {
 }
 
 #[test]
-fn the_core_names_other_algorithms_only_in_its_advice() {
+fn the_core_names_no_other_algorithm() {
     let core = root().join("crates/skyline-core");
     let names = ["engine", "sdrs", "dcrs", "eager", "lazy", "lookout", "stars"];
-    assert_eq!(sources_with(&core, &names), [core.join("src/algorithm/advice.rs")]);
+    assert_eq!(sources_with(&core, &names), [] as [PathBuf; 0]);
 }
 
 /// An outside algorithm can use whatever ours use. The hidden items only word error messages.
@@ -136,7 +136,7 @@ fn every_link_of_the_manual_leads_somewhere() {
         kept.collect::<String>().replace(' ', "-").to_lowercase()
     };
     let mut pages = files(&root().join("docs"), "md");
-    for name in ["README.md", "CONTRIBUTING.md", "data/README.md"] {
+    for name in ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "data/README.md"] {
         pages.push((root().join(name), fs::read_to_string(root().join(name)).unwrap()));
     }
     for (page, text) in pages {

@@ -1,6 +1,6 @@
 //! Each listing works at each width that it is built for, and refuses the next.
 
-use skyline_catalog::{ALL, Error, Relation, Skyline, SkylineMap, Window, fastest_for, find};
+use skyline_catalog::{Relation, Skyline, Window, fastest_for, find};
 use skyline_testkit::Suite;
 
 #[test]
@@ -16,10 +16,7 @@ fn the_tree_algorithms_take_1_to_16_columns() {
                 .unwrap();
         }
         let error = Skyline::new(algorithm, Relation::minimize(17), Window::Count(9)).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            format!("{name} cannot take 17 columns (its limit is 16); use engine")
-        );
+        assert_eq!(error.to_string(), format!("{name} cannot take 17 columns (its limit is 16)"));
     }
 }
 
@@ -51,28 +48,4 @@ fn the_reverse_algorithms_take_1_to_16_columns() {
         ],
         ["sdrs", "naive", "naive"]
     );
-}
-
-#[test]
-fn a_refusal_recommends_the_fastest_algorithm_that_takes_the_query() {
-    let windows = [Window::Count(9), Window::CountPerGroup(9), Window::Time(9), Window::PerRow];
-    let relations = [1, 16, 17, 64, 65]
-        .into_iter()
-        .flat_map(|width| [Relation::minimize(width), Relation::reverse(vec![0.0; width])]);
-    for (relation, window) in relations.flat_map(|it| windows.map(|window| (it.clone(), window))) {
-        let map = |listing| SkylineMap::<u8, ()>::new(listing, relation.clone(), window).err();
-        let fastest_map = ALL.iter().find(|&&listing| map(listing).is_none()).unwrap();
-        for &listing in ALL {
-            let stream = Skyline::new(listing, relation.clone(), window).err();
-            for (refusal, fastest) in
-                [(stream, fastest_for(&relation, window)), (map(listing), *fastest_map)]
-            {
-                if let Some(Error::Unsupported { instead, .. }) = refusal {
-                    assert_eq!(instead, fastest.name(), "{relation:?} {window:?}");
-                } else {
-                    assert_eq!(refusal, None);
-                }
-            }
-        }
-    }
 }

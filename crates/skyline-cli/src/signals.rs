@@ -1,4 +1,5 @@
-//! Lets SIGINT or SIGTERM end a run in good order. A second signal ends the process at once.
+//! Lets SIGINT, SIGTERM or SIGHUP end a run in good order. A second SIGINT or SIGTERM ends the process
+//! at once.
 
 #[cfg(not(unix))]
 pub(crate) use elsewhere::*;
@@ -14,7 +15,7 @@ mod unix {
     use std::sync::{Arc, LazyLock, Once};
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use signal_hook::{flag, low_level};
     use skyline_flags::Failure;
     use skyline_io::Pipe;
@@ -22,6 +23,7 @@ mod unix {
     /// The number of the signal that has come, or 0.
     static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
     static IS_NEXT_FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    static IS_RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
     /// From now on, the first signal is only noted.
     pub(crate) fn catch() {
@@ -33,7 +35,27 @@ mod unix {
                     .and_then(|_| flag::register_usize(signal, CAUGHT.clone(), signal as usize))
                     .expect("these two signals can be caught");
             }
+            // A terminal that closes may send its hang-up twice, so a second one is not fatal.
+            if !is_ignored(SIGHUP) {
+                flag::register_conditional_default(SIGHUP, IS_RELEASED.clone())
+                    .and_then(|_| flag::register_usize(SIGHUP, CAUGHT.clone(), SIGHUP as usize))
+                    .expect("a hang-up can be caught");
+            }
         });
+    }
+
+    /// Whether the process was started with a signal ignored, as `nohup` starts it.
+    #[expect(
+        unsafe_code,
+        reason = "no safe wrapper asks for a signal's action without setting one"
+    )]
+    fn is_ignored(signal: i32) -> bool {
+        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills that in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
+        }
     }
 
     pub(crate) fn has_caught() -> bool {
@@ -44,6 +66,7 @@ mod unix {
     /// that the run was cut short.
     pub(crate) fn release() {
         IS_NEXT_FATAL.store(true, Ordering::SeqCst);
+        IS_RELEASED.store(true, Ordering::SeqCst);
         if let signal @ 1.. = CAUGHT.load(Ordering::SeqCst) {
             let _ = low_level::emulate_default_handler(signal as i32);
         }

@@ -22,7 +22,6 @@
 //! | index a partial order | [`PartialOrder::opposite_places`](crate::PartialOrder::opposite_places) and [`at_least_any`](crate::PartialOrder::at_least_any) |
 //! | find the skyline of rows that are all at hand | [`Relation::keys`], [`Relation::flatten_rows`] and [`Relation::of_keys`] |
 
-mod advice;
 mod journal;
 mod meter;
 mod removal;

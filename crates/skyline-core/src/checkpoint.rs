@@ -15,26 +15,38 @@ const NEWEST: u32 = 2;
 type StoredColumn = (u8, u64, Vec<String>, u32);
 
 /// The columns, whether it is a reverse skyline, and the window's kind and length.
-type StoredQuery = (Vec<StoredColumn>, bool, u8, u64);
+pub(crate) type StoredQuery = (Vec<StoredColumn>, bool, u8, u64);
 
 /// A row's id, expiry, group, key and the caller's payload.
 pub(crate) type StoredRow = (RowId, Tick, Vec<u8>, Vec<f64>, Vec<u8>);
 
+/// A [checkpoint](crate::Skyline::checkpoint) that has been taken apart, with no skyline to restore
+/// it into. Use it to read your note first, or to migrate your groups and payloads.
+///
+/// ```
+/// use skyline_core::{Checkpoint, Column::Min, Naive, Skyline, Window};
+///
+/// let saved = Skyline::new(Naive::new(), [Min], Window::Unbounded)?.checkpoint(b"offset 0");
+/// let (checkpoint, rest) = Checkpoint::take_from(&saved)?;
+/// assert_eq!((checkpoint.note(), rest.len()), (&b"offset 0"[..], 0));
+/// # Ok::<(), skyline_core::Error>(())
+/// ```
 #[derive(Debug)]
-pub(crate) struct Contents {
+pub struct Checkpoint {
+    pub(crate) query: StoredQuery,
     pub(crate) now: Tick,
     pub(crate) arrivals: RowId,
     pub(crate) steps: u64,
     /// Every live row that arrived after this tick is stored. With `None`, all live rows are stored.
     pub(crate) whole_after: Option<Tick>,
-    /// The live retained rows, which are stored in order of id.
+    /// The live retained rows, in order of id.
     pub(crate) rows: Vec<StoredRow>,
     pub(crate) note: Vec<u8>,
     /// Whether a `SkylineMap` wrote the checkpoint.
     pub(crate) is_keyed: bool,
 }
 
-fn describe(relation: &Relation, window: Window) -> StoredQuery {
+pub(crate) fn describe(relation: &Relation, window: Window) -> StoredQuery {
     let column = |column: &Column| match column {
         Column::Min => (0, 0, vec![], 0),
         Column::Max => (1, 0, vec![], 0),
@@ -56,52 +68,62 @@ fn describe(relation: &Relation, window: Window) -> StoredQuery {
     )
 }
 
-impl Contents {
-    pub(crate) fn write(mut self, relation: &Relation, window: Window) -> Vec<u8> {
-        self.rows.sort_unstable_by_key(|row| row.0);
-        let body = (
-            describe(relation, window),
-            self.now,
-            self.arrivals,
-            self.steps,
-            self.whole_after,
-            &self.rows,
-            &self.note,
-        );
-        // The earliest version that will do, so that earlier releases read all that they could.
-        let version: u32 =
-            if self.is_keyed || matches!(window, Window::CountPerGroup(_)) { 2 } else { 1 };
-        let mut bytes = postcard::to_extend(&body, [&MAGIC[..], &version.to_le_bytes()].concat())
-            .expect("a vector has room");
-        bytes.extend((version == 2).then_some(u8::from(self.is_keyed)));
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
-    }
-
-    pub(crate) fn read(
-        bytes: &[u8],
-        relation: &Relation,
-        window: Window,
-        is_keyed: bool,
-    ) -> Result<Self, Error> {
+impl Checkpoint {
+    /// Reads the checkpoint that `bytes` starts with, and returns it with the bytes that follow.
+    ///
+    /// # Errors
+    /// The bytes are no checkpoint, or a damaged or newer one.
+    pub fn take_from(bytes: &[u8]) -> Result<(Self, &[u8]), Error> {
         let rest = bytes.strip_prefix(MAGIC).ok_or(Error::NotACheckpoint)?;
         let (version, rest) = rest.split_first_chunk().ok_or(Error::DamagedCheckpoint)?;
         let version = u32::from_le_bytes(*version);
         if version > NEWEST {
             return Err(Error::NewerCheckpoint { version });
         }
-        let (body, checksum) = rest.split_last_chunk().ok_or(Error::DamagedCheckpoint)?;
-        if crc32fast::hash(&bytes[..bytes.len() - 4]) != u32::from_le_bytes(*checksum) {
-            return Err(Error::DamagedCheckpoint);
-        }
-        let ((query, (now, arrivals, steps, whole_after, rows, note)), end): ((StoredQuery, _), _) =
-            postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
-        if query != describe(relation, window) || is_keyed != (version == 2 && end == [1]) {
-            return Err(Error::CheckpointOfAnotherQuery);
-        }
-        let contents = Self { now, arrivals, steps, whole_after, rows, note, is_keyed };
-        if contents.is_sound(relation, window) {
-            Ok(contents)
+        let damaged = |_| Error::DamagedCheckpoint;
+        let ((query, now, arrivals, steps, whole_after, rows, note), rest) =
+            postcard::take_from_bytes(rest).map_err(damaged)?;
+        let (is_keyed, rest) = match version {
+            1 => (false, rest),
+            _ => postcard::take_from_bytes(rest).map_err(damaged)?,
+        };
+        let checksum = crc32fast::hash(&bytes[..bytes.len() - rest.len()]).to_le_bytes();
+        let rest = rest.strip_prefix(&checksum).ok_or(Error::DamagedCheckpoint)?;
+        Ok((Self { query, now, arrivals, steps, whole_after, rows, note, is_keyed }, rest))
+    }
+
+    /// The note that was saved with the rows.
+    pub fn note(&self) -> &[u8] {
+        &self.note
+    }
+
+    /// The group and the payload of each stored row, in arrival order.
+    pub fn groups_and_payloads(&mut self) -> impl Iterator<Item = (&mut Vec<u8>, &mut Vec<u8>)> {
+        self.rows.iter_mut().map(|(_, _, group, _, payload)| (group, payload))
+    }
+
+    /// The checkpoint as bytes that a skyline can restore, in the newest format.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Self { query, now, arrivals, steps, whole_after, rows, note, is_keyed } = self;
+        let body = (query, now, arrivals, steps, whole_after, rows, note, is_keyed);
+        let mut bytes = postcard::to_extend(&body, [&MAGIC[..], &NEWEST.to_le_bytes()].concat())
+            .expect("a vector has room");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Reads a checkpoint, and checks that it can be restored for this query.
+    pub(crate) fn read(
+        bytes: &[u8],
+        relation: &Relation,
+        window: Window,
+        is_keyed: bool,
+    ) -> Result<Self, Error> {
+        let (checkpoint, rest) = Self::take_from(bytes)?;
+        if checkpoint.query != describe(relation, window) || checkpoint.is_keyed != is_keyed {
+            Err(Error::CheckpointOfAnotherQuery)
+        } else if rest.is_empty() && checkpoint.is_sound(relation, window) {
+            Ok(checkpoint)
         } else {
             Err(Error::DamagedCheckpoint)
         }

@@ -17,10 +17,10 @@ pub enum Error {
     #[error("a window of length 0 holds no rows; give a length of 1 or more")]
     ZeroWindow,
 
-    /// The algorithm cannot run this query.
-    #[error("{algorithm} cannot take {what}; use {instead}")]
+    /// The algorithm cannot run this query. [`Naive`](crate::Naive) takes any.
+    #[error("{algorithm} cannot take {what}")]
     #[non_exhaustive]
-    Unsupported { algorithm: &'static str, what: String, instead: &'static str },
+    Unsupported { algorithm: &'static str, what: String },
 
     /// A row has the wrong number of values.
     #[error("the row has {found} values, but the query has {expected} columns")]

@@ -47,6 +47,7 @@ mod window;
 mod wire;
 
 pub use change::{Change, Reason};
+pub use checkpoint::Checkpoint;
 pub use error::Error;
 pub use map::{MapChanges, SkylineMap};
 pub use member::Member;

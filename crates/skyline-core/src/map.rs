@@ -7,7 +7,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::algorithm::{Algorithm, Entry, Support};
-use crate::checkpoint::Contents;
+use crate::checkpoint::{Checkpoint, describe};
 use crate::clock::Clock;
 use crate::row::one_for_each;
 use crate::{Batch, Change, Error, Member, Reason, Relation, Row, RowId, Tick, Window};
@@ -179,7 +179,7 @@ impl<K: Hash + Eq, T> SkylineMap<K, T> {
         checkpoint: &[u8],
         mut decode: impl FnMut(Vec<u8>) -> Option<(K, T)>,
     ) -> Result<Vec<u8>, Error> {
-        let contents = Contents::read(checkpoint, self.relation(), self.window(), true)?;
+        let contents = Checkpoint::read(checkpoint, self.relation(), self.window(), true)?;
         let mut ledger = self.ledger.blank();
         for (id, expiry, group, turned, bytes) in contents.rows {
             let row = Entry::new(id, expiry, &turned);
@@ -296,9 +296,11 @@ impl<K, T> SkylineMap<K, T> {
             let (group, Entry { id, expiry, key }) = self.ledger.entry(label);
             (id, expiry, group.to_vec(), key.to_vec(), encode(&row.key, &row.payload))
         };
-        let rows = self.ledger.live().map(store).collect();
+        let mut rows: Vec<_> = self.ledger.live().map(store).collect();
+        rows.sort_unstable_by_key(|row| row.0);
         let (Clock { now, arrivals, window }, steps) = (self.clock, self.ledger.steps);
-        Contents {
+        Checkpoint {
+            query: describe(self.relation(), window),
             now,
             arrivals,
             steps,
@@ -307,7 +309,7 @@ impl<K, T> SkylineMap<K, T> {
             note: note.to_vec(),
             is_keyed: true,
         }
-        .write(self.relation(), window)
+        .to_bytes()
     }
 
     fn member_labels(&self) -> Vec<usize> {

@@ -32,7 +32,7 @@ fn restore(skyline: &mut SkylineOf<String>, bytes: &[u8]) -> Result<Vec<u8>, Err
 }
 
 #[test]
-fn version_1_opens_whole_and_is_still_what_is_written() {
+fn version_1_opens_whole_and_is_written_again_as_version_2() {
     let mut skyline = same_query();
     assert_eq!(restore(&mut skyline, VERSION_1).unwrap(), b"note");
     assert_eq!(skyline.members(), ["at 0", "at 5"]);
@@ -45,7 +45,9 @@ fn version_1_opens_whole_and_is_still_what_is_written() {
         changes,
         [(3, Reason::Expired, "at 0".into()), (3, Reason::Promoted, "at 4".into())]
     );
-    assert_eq!(example(), VERSION_1);
+    let (old, _) = skyline_core::Checkpoint::take_from(VERSION_1).unwrap();
+    assert_eq!((VERSION_1[8], example()[8]), (1, 2));
+    assert_eq!(old.to_bytes(), example());
 }
 
 #[test]

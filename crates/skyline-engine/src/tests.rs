@@ -303,7 +303,7 @@ fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
 #[test]
 fn too_many_columns_are_refused() {
     let error = skyline(Relation::minimize(65), &[]).unwrap_err();
-    assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64); use naive");
+    assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64)");
 }
 
 /// Counts searches rather than timing them. If a row woke whenever any row that beats it expired,

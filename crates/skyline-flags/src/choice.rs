@@ -19,6 +19,7 @@ pub(crate) fn one_of<T: Copy + Send + Sync>(
 pub fn format_parser() -> impl TypedValueParser<Value = Format> {
     one_of(&[
         ("csv", Format::Csv),
+        ("tsv", Format::Tsv),
         ("jsonl", Format::Jsonl),
         ("parquet", Format::Parquet),
         ("arrow", Format::Arrow),

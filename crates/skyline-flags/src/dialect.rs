@@ -2,7 +2,7 @@
 
 use clap::Args;
 use encoding_rs::Encoding;
-use skyline_io::Dialect;
+use skyline_io::{CommentMark, Dialect};
 use skyline_table::{DateOrder, Mark};
 
 use crate::choice::{Choice, one_of};
@@ -23,9 +23,9 @@ pub struct DialectFlags {
     #[arg(long)]
     no_header: bool,
 
-    /// Lines that start with this character are comments
-    #[arg(long, value_name = "CHAR", value_parser = punctuation)]
-    comment: Option<u8>,
+    /// Lines that start with this mark, such as # or //, are comments
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
+    comment: Option<CommentMark>,
 
     /// The decimal mark, which settles 1,234 [default: detected]
     #[arg(long, value_name = "point|comma", value_parser = one_of(MARKS), hide_possible_values = true)]
@@ -35,7 +35,7 @@ pub struct DialectFlags {
     #[arg(long, value_name = "dmy|mdy", value_parser = one_of(DATE_ORDERS), hide_possible_values = true)]
     date_order: Option<DateOrder>,
 
-    /// Such as cp1251 [default: UTF-8, UTF-16 or Windows-1252, detected]
+    /// Such as windows-1252 [default: UTF-8, or UTF-16 with its mark]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 }
@@ -54,18 +54,14 @@ impl DialectFlags {
     }
 }
 
-fn delimiter(text: &str) -> Result<u8, String> {
+fn delimiter(text: &str) -> Result<u8, &'static str> {
     match text {
         "tab" | "\\t" | "\t" => Ok(b'\t'),
         "space" | " " => Ok(b' '),
-        _ => punctuation(text).map_err(|way_out| format!("{way_out}, or tab or space")),
-    }
-}
-
-fn punctuation(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
-        _ => Err("give one punctuation mark other than a quote"),
+        _ => match text.as_bytes() {
+            &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
+            _ => Err("give one punctuation mark other than a quote, or tab or space"),
+        },
     }
 }
 

@@ -61,6 +61,7 @@ fn is_usage(error: &Error) -> bool {
         Error::Table(
             TableError::TwoColumns { .. }
             | TableError::Field(_)
+            | TableError::Doubtful(_)
             | TableError::Records(_)
             | TableError::NoSuchRow { .. }
             | TableError::InfiniteVolume { .. }
@@ -73,6 +74,9 @@ fn is_usage(error: &Error) -> bool {
         | Error::Overwrite { .. }
         | Error::ColumnOfOutput { .. }
         | Error::ColumnTwice { .. }
+        | Error::MisleadingName { .. }
+        | Error::BinaryOnTerminal
+        | Error::CheckpointOfRuns
         | Error::CheckpointOfSeveral => true,
         _ => false,
     }

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use clap::{ArgAction, Args};
+use clap::Args;
 use skyline_io::{Error, read_pairs, split_list};
 use skyline_table::{
-    Error as TableError, Filter, Length, Missing, Query, Question, Target, quoted,
+    Doubtful, Error as TableError, Filter, Length, Missing, Query, Question, Target, quoted,
 };
 
 use crate::choice::{Choice, one_of};
 use crate::failure::Failure;
 use crate::time::TimeFlags;
-use crate::wording::warn;
 
 /// The comma-separated items of one flag.
 type List = Vec<String>;
@@ -24,9 +23,19 @@ const FILTER_EXAMPLE: &str = "write a filter like --where 'price<=200' or --wher
 const MISSING_RULES: &[Choice<Missing>] =
     &[("error", Missing::Error), ("skip", Missing::Skip), ("worst", Missing::Worst)];
 
-const BAD_LINE_RULES: &[Choice<bool>] = &[("error", false), ("skip", true)];
+const BAD_LINE_RULES: &[Choice<BadLines>] =
+    &[("error", BadLines::Error), ("skip", BadLines::Skip), ("pad", BadLines::Pad)];
+const DOUBTFUL_RULES: &[Choice<Doubtful>] =
+    &[("error", Doubtful::Error), ("keep", Doubtful::Keep), ("skip", Doubtful::Skip)];
 
 const BAD_DATA: &str = "Missing and bad values";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum BadLines {
+    Error,
+    Skip,
+    Pad,
+}
 
 /// Which rows beat which.
 #[derive(Args, Clone, Debug)]
@@ -75,11 +84,14 @@ pub struct QueryFlags {
     #[arg(help_heading = BAD_DATA)]
     na: Vec<List>,
 
-    /// For a line that cannot be read [default: error]
-    #[arg(long = "bad-lines", value_name = "error|skip", default_value = "error")]
-    #[arg(action = ArgAction::Set, value_parser = one_of(BAD_LINE_RULES), help_heading = BAD_DATA)]
-    #[arg(hide_possible_values = true, hide_default_value = true)]
-    skip_bad_lines: bool,
+    /// For a line that cannot be read; pad fills short rows [default: error]
+    #[arg(long, value_name = "error|skip|pad", default_value = "error", help_heading = BAD_DATA)]
+    #[arg(value_parser = one_of(BAD_LINE_RULES), hide_possible_values = true, hide_default_value = true)]
+    bad_lines: BadLines,
+    /// For a row like a comment or a total [default: error if it wins]
+    #[arg(long, value_name = "error|keep|skip", default_value = "error", help_heading = BAD_DATA)]
+    #[arg(value_parser = one_of(DOUBTFUL_RULES), hide_possible_values = true, hide_default_value = true)]
+    doubtful: Doubtful,
 }
 
 impl QueryFlags {
@@ -106,7 +118,9 @@ impl QueryFlags {
         question.filters.clone_from(&self.filters);
         question.missing = self.missing;
         question.na = self.na.concat();
-        question.skip_bad_lines = self.skip_bad_lines;
+        question.skip_bad_lines = self.bad_lines == BadLines::Skip;
+        question.pad_short_rows = self.bad_lines == BadLines::Pad;
+        question.doubtful = self.doubtful;
         question.window = window;
         time.add_to(&mut question);
         Ok(question)
@@ -128,9 +142,7 @@ impl QueryFlags {
     fn chains(&self) -> Result<Vec<(String, List)>, Failure> {
         let mut chains = self.prefer.clone();
         for (column, path) in &self.prefer_file {
-            let mut notices = Vec::new();
-            let pairs = read_pairs(path.as_ref(), &mut notices)?;
-            notices.iter().for_each(warn);
+            let pairs = read_pairs(path.as_ref())?;
             // The empty chain keeps the column in the query if the file has no pairs.
             chains.extend(pairs.into_iter().chain([vec![]]).map(|pair| (column.clone(), pair)));
         }

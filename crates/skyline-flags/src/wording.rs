@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 
 use skyline_io::{Error, Malformed, Notice, Unfit};
-use skyline_table::{Error as TableError, Problem, Role, duration_at_least, quoted};
+use skyline_table::{Error as TableError, Lookalike, Problem, duration_at_least, quoted};
 
 /// Writes a line to standard error. Control codes, which a file's name may hold, are escaped. Unlike
 /// `eprintln!`, it does not panic if standard error is closed.
@@ -22,11 +22,24 @@ pub fn warn(notice: &Notice) {
 fn help_with(notice: &Notice) -> &'static str {
     match notice {
         Notice::InFile(_, notice) => help_with(notice),
-        Notice::Windows1252(_) => "; --encoding names another",
         Notice::Replaced(..) => "; check --encoding",
-        Notice::MayBeComment(_) => "; --comment '#' leaves such lines out",
+        Notice::Runs(_) => ", but --by _run keeps them apart",
         Notice::UnprintedKey(_) => "; --format jsonl keeps them",
         _ => "",
+    }
+}
+
+const QUOTING: &str = "as in --where \"op!='sold'\"";
+const KEEP_OR_SKIP: &str =
+    "leave such rows out with --doubtful skip, or take them as data with --doubtful keep";
+
+/// The way past a line that is doubtful, and cannot be read as a row either.
+fn way_past(lookalike: Lookalike) -> &'static str {
+    match lookalike {
+        Lookalike::Comment => {
+            "name its mark, as in --comment '#', or leave such lines out with --doubtful skip"
+        }
+        Lookalike::Total => "leave such rows out with --doubtful skip",
     }
 }
 
@@ -39,8 +52,8 @@ pub(crate) fn of_error(error: &Error) -> String {
         Error::Resume { path, why: Unfit::OtherQuery, .. } => {
             return format!(
                 "cannot go on from {}: it is of another query or output; give the flags that it was \
-                 made with. The checkpoint has not been changed; to start anew, name another file \
-                 for it, or delete it",
+                 made with. The checkpoint has not been changed; to start anew, name other files \
+                 for it and for the output",
                 path.display()
             );
         }
@@ -48,7 +61,15 @@ pub(crate) fn of_error(error: &Error) -> String {
             return "--checkpoint follows one input; name only one".into();
         }
         Error::Syntax { fault, .. } => match fault {
-            Malformed::OtherEncoding { .. } => "correct it, or give --encoding with the right one",
+            Malformed::NotUtf8 { .. } => "name the file's encoding, as in --encoding windows-1252",
+            Malformed::Zeros => {
+                "give --encoding utf-16le or --encoding utf-16be, or save it as UTF-8"
+            }
+            Malformed::NoRow { lookalike, .. } => way_past(*lookalike),
+            Malformed::Doubtful { .. } => KEEP_OR_SKIP,
+            Malformed::Width { expected, found, .. } if found < expected => {
+                "--bad-lines pad gives short rows blanks, and --bad-lines skip leaves stray lines out"
+            }
             Malformed::Undecodable { .. } => "correct them, or check --encoding",
             Malformed::Width { expected, found, .. } if *found == expected + 1 => {
                 "if the rows start with R's row names, give that column a name; --bad-lines skip \
@@ -64,9 +85,6 @@ pub(crate) fn of_error(error: &Error) -> String {
             "correct the name or, if later objects have it, use --missing skip"
         }
         Error::CommaInJson => "leave --decimal out",
-        Error::UnusableType { role: Role::Value, is_text: true, .. } => {
-            "cast it, or use --prefer if the column holds categories"
-        }
         Error::UnusableType { .. } => "cast it, or name another column",
         Error::ColumnOfOutput { .. } | Error::ColumnTwice { .. } => {
             "rename it, or use --format csv"
@@ -95,7 +113,14 @@ fn of_table_error(error: &TableError) -> String {
         {
             format!("{error}; for a file with no header, --no-header calls the columns 1, 2 and so on")
         }
-        TableError::ChoiceInReverse => format!("{error}; use --near to compare rows by their distance from a point"),
+        TableError::NoSuchColumn { name, columns, .. }
+if let Some(whole) = columns.iter().find(|it| it.contains(',') && it.split(',').any(|part| part.trim() == name)) =>
+{
+format!("{error}; put a name that holds a comma in double quotes, as in --min '{}'", quoted(whole))
+}
+TableError::Doubtful(_) => format!("{error}; {KEEP_OR_SKIP}"),
+TableError::FilterOfColumns { .. } => format!("{error}, {QUOTING}"),
+TableError::ChoiceInReverse => format!("{error}; use --near to compare rows by their distance from a point"),
         TableError::NoSuchRow { .. } => {
             format!("{error}; check --why, and whether the row has left the window or been filtered out or skipped")
         }
@@ -121,12 +146,18 @@ fn of_table_error(error: &TableError) -> String {
 fn way_out_of(problem: &Problem) -> Option<String> {
     let way_out = match problem {
         Problem::MissingValue { has_worst: true, .. } => "use --missing skip or --missing worst",
-        Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
-            "fill it in, or use --missing skip"
+        Problem::MissingKey => {
+            "fill it in, put it in quotes if it is a real key, or use --missing skip"
         }
+        Problem::MissingValue { .. } | Problem::MissingTime => "fill it in, or use --missing skip",
         Problem::UnlikeFilter { .. } => {
             "correct one of them, or quote that value to compare text, as in --where \"code='7'\""
         }
+        Problem::CaseInFilter | Problem::ListInFilter | Problem::MissingInFilter => {
+            return Some(format!("or quote the value to mean this very text, {QUOTING}"));
+        }
+        Problem::InDoubtful(lookalike) => way_past(*lookalike),
+        Problem::Stray => "correct it, sort the input, or use --late drop",
         Problem::AmbiguousNumber => {
             "say which mark is decimal, with --decimal point or --decimal comma"
         }

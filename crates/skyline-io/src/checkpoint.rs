@@ -1,39 +1,64 @@
 //! Saves and resumes a run of a [`Watch`]. docs/checkpoints.md specifies the format.
 
+mod journal;
 mod lock;
+mod migration;
 mod note;
+mod resuming;
 mod v1;
 mod v2;
 mod v4;
+mod v5;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use skyline_core::Tick;
-use skyline_table::{Snapshots, Watch};
+use skyline_table::{Batch, Snapshots, Watch};
 
+use crate::draft::Draft;
 use crate::error::{Error, Unfit};
 use crate::input::Input;
-use crate::output::{Format, Output, Printer, Printing, Sink};
-use crate::prefix::Prefix;
+use crate::output::{Output, Printer};
+use journal::{Journal, Logged};
 use lock::Lock;
-use note::Note;
+use resuming::Stored;
+use v5::{Note, UsualOpening};
 
 /// A file that holds the state of a watch, its position in its input and the length of its output.
 ///
-/// The input must be [resumable](crate::Reading::resumable).
+/// A run goes through these steps: [`open`](Self::open), open the input, [`resume`](Self::resume),
+/// [`replay`](Self::replay), and [`save`](Self::save). Then each batch is [logged](Self::log) before
+/// it is pushed, and [committed](Self::commit) before its changes are printed.
 #[derive(Debug)]
 pub struct Checkpoint {
     path: PathBuf,
     output: Output,
-    lock: Option<Lock>,
+    _lock: Option<Lock>,
+    /// What the last run left, until `resume` restores it.
+    stored: Option<Box<Stored>>,
+    is_new: bool,
+    /// The batches that the last run logged after its last save.
+    logged: std::vec::IntoIter<Logged>,
+    /// Only a pipe has a journal, from the first save on.
+    journal: Option<Journal>,
     /// Whether the output is a regular file, so that the next run can retract what this run prints
     /// after its last save.
     can_take_back: bool,
     /// The run's progress at the last save or restore. A save is skipped if nothing has moved
     /// since.
     saved_at: Option<Stage>,
+}
+
+/// A batch that the last run took from a pipe after its last save.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Replayed {
+    /// The batch, to be pushed again.
+    pub batch: Batch,
+    /// Whether the batch's changes must be printed. If not, the output's reader has had them.
+    pub must_print: bool,
 }
 
 /// A run's progress: the records read, the rows held back, the changes made, and the time that
@@ -46,47 +71,34 @@ fn stage(watch: &Watch, snapshots: Option<&Snapshots>, input: &Input) -> Stage {
 }
 
 impl Checkpoint {
-    /// A checkpoint at this path, for a run that prints to `output`.
+    /// A checkpoint at this path, for a run that prints to `output`. No file is touched yet.
     pub fn new(path: &Path, output: &Output) -> Self {
-        let (path, output) = (path.into(), output.clone());
-        Self { path, output, lock: None, can_take_back: false, saved_at: None }
+        Self {
+            path: path.into(),
+            output: output.clone(),
+            _lock: None,
+            stored: None,
+            is_new: true,
+            logged: Default::default(),
+            journal: None,
+            can_take_back: false,
+            saved_at: None,
+        }
     }
 
-    /// The path of the lock file that [`lock`](Self::lock) creates.
-    #[doc(hidden)]
+    /// The path of the file that a run holds its lock on.
     pub fn lock_file(&self) -> PathBuf {
         self.path.with_added_extension("lock")
     }
 
-    /// Locks out other runs until this `Checkpoint` is dropped. [`resume`](Self::resume) also takes
-    /// the lock, but call this before opening the input, so that a run that will be refused does
-    /// not first consume rows from a pipe.
-    ///
-    /// # Errors
-    /// Another run holds the lock, or the checkpoint's folder cannot be written.
-    pub fn lock(&mut self) -> Result<(), Error> {
-        if self.lock.is_none() {
-            self.lock = Some(Lock::take(self.lock_file(), &self.path)?);
-        }
-        Ok(())
-    }
-
-    /// The temporary file that a save writes and then renames to the checkpoint's path.
-    #[doc(hidden)]
-    pub fn draft(&self) -> PathBuf {
-        self.path.with_added_extension("tmp")
-    }
-
     /// The spool file that holds the changes so far, if the output is a Parquet or Arrow file.
     /// Those formats cannot be appended to, so each run rebuilds the output from the spool.
-    #[doc(hidden)]
     pub fn spool(&self) -> Option<PathBuf> {
         let is_needed = self.output.format.is_typed() && self.output.path.is_some();
         is_needed.then(|| self.path.with_added_extension("rows"))
     }
 
-    /// The output that the run prints to. Resuming may switch its format to CSV, if the checkpoint
-    /// was written with CSV and no format was given.
+    /// The output that the run prints to. Once resumed, it has the format that it began in.
     pub fn output(&self) -> &Output {
         &self.output
     }
@@ -95,70 +107,54 @@ impl Checkpoint {
         Error::Resume { path: self.path.clone(), why }
     }
 
-    /// Restores a new `watch` and a new `input` to where the last run stopped, if there was one,
-    /// and opens the output at that point. Pass `snapshots` if the run prints those instead of
-    /// changes. Nothing is written unless all of them match the checkpoint.
-    ///
-    /// # Errors
-    /// The checkpoint is in use or does not fit, or a file cannot be read or written.
-    pub fn resume(
-        &mut self,
-        watch: &mut Watch,
-        snapshots: Option<&mut Snapshots>,
-        input: &mut Input,
-    ) -> Result<Printer, Error> {
-        self.lock()?;
-        let printing = if snapshots.is_some() { Printing::Snapshots } else { Printing::Changes };
-        let written = match fs::read(&self.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Prefix::default(),
-            Err(error) => return Err(self.refusal(Unfit::Unreadable(error))),
-            Ok(bytes) => self.restore(&bytes, watch, snapshots, input)?,
-        };
-        let (first, spool) = (&input.layouts[0], self.spool());
-        self.output.check_room(first, printing)?;
-        let Some(path) = spool.as_deref().or(self.output.path.as_deref()) else {
-            return Printer::new(&self.output, first, printing);
-        };
-        let sink = Sink::resume(path, written, spool.is_some())?.ok_or_else(|| {
-            self.refusal(spool.clone().map_or(Unfit::OtherOutput, Unfit::OtherSpool))
-        })?;
-        self.can_take_back = sink.is_file();
-        // Sync the output's directory entry, so that a crash cannot keep the checkpoint but lose
-        // the output file.
-        sync_folder(path);
-        Printer::onto(sink, spool.is_some(), &self.output, first, printing)
+    fn failure(&self, cause: io::Error) -> Error {
+        Error::Save { path: self.path.clone(), cause }
     }
 
-    /// Restores the watch, snapshots and input from a checkpoint's bytes. Returns the length and
-    /// checksum of what the last run had printed.
-    fn restore(
-        &mut self,
-        bytes: &[u8],
-        watch: &mut Watch,
-        mut snapshots: Option<&mut Snapshots>,
-        input: &mut Input,
-    ) -> Result<Prefix, Error> {
-        let note = watch.restore(bytes).map_err(|error| self.refusal(Unfit::Refused(error)))?;
-        let (note, rest) = Note::read(&note).ok_or_else(|| self.refusal(Unfit::OtherProgram))?;
-        // Some checkpoints record CSV although the output's extension names another format. Unless
-        // a format was given, such a run continues in CSV.
-        if !self.output.is_format_given && note.is_of(input, Format::Csv) {
-            self.output.format = Format::Csv;
-        }
-        if !note.is_of(input, self.output.format)
-            || !note.restore_snapshots(snapshots.as_deref_mut())
-        {
-            return Err(self.refusal(Unfit::OtherQuery));
-        } else if !note.seek(input)? {
-            return Err(self.refusal(Unfit::OtherInput));
-        }
-        let written = input.intake.restore(rest).and_then(note::read_output);
-        let written = written.ok_or_else(|| self.refusal(Unfit::OtherProgram))?;
-        if written.is_some() != self.output.path.is_some() {
-            return Err(self.refusal(Unfit::OtherQuery));
-        }
-        self.saved_at = Some(stage(watch, snapshots.as_deref(), input));
-        Ok(written.unwrap_or_default())
+    /// The next batch that the last run logged after its last save. Push them all before any new one.
+    ///
+    /// # Errors
+    /// The journal is damaged.
+    pub fn replay(&mut self, input: &mut Input) -> Result<Option<Replayed>, Error> {
+        let Some(Logged { entry, was_printed }) = self.logged.next() else { return Ok(None) };
+        let batch = input.intake.replay(&entry).ok_or_else(|| self.refusal(Unfit::damaged()))?;
+        Ok(Some(Replayed { batch, must_print: !was_printed }))
+    }
+
+    /// Adds a pipe's batch to the journal, since its rows could not be read again.
+    ///
+    /// # Errors
+    /// The file cannot be written.
+    pub fn log(&mut self, batch: &mut Batch, input: &Input) -> Result<(), Error> {
+        let Some(journal) = &mut self.journal else { return Ok(()) };
+        let outcome = journal.add(&batch.take_journal_entry(), UsualOpening::of(input));
+        outcome.map_err(|cause| self.failure(cause))
+    }
+
+    /// Makes sure that the logged batches outlive the run. Call it before printing any change.
+    ///
+    /// # Errors
+    /// The file cannot be written.
+    #[inline]
+    pub fn commit(&mut self) -> Result<(), Error> {
+        self.journal.as_mut().map_or(Ok(()), Journal::commit).map_err(|cause| self.failure(cause))
+    }
+
+    /// Flushes the printer. An output that cannot be taken back has then had the logged batches'
+    /// changes, so the next run must not print them again.
+    ///
+    /// # Errors
+    /// A file cannot be written.
+    pub fn flush(&mut self, printer: &mut Printer) -> Result<(), Error> {
+        printer.flush()?;
+        let journal =
+            self.journal.as_mut().filter(|_| !self.can_take_back && !printer.is_spooled());
+        journal.map_or(Ok(()), Journal::mark_printed).map_err(|cause| self.failure(cause))
+    }
+
+    /// Whether the journal has grown so long that the state should be saved.
+    pub fn is_due(&self) -> bool {
+        self.journal.as_ref().is_some_and(Journal::is_full)
     }
 
     /// Saves the state, once every batch so far has been pushed and printed. The output reaches the
@@ -170,24 +166,41 @@ impl Checkpoint {
         &mut self,
         watch: &mut Watch,
         snapshots: Option<&Snapshots>,
-        input: &Input,
+        input: &mut Input,
         printer: &mut Printer,
     ) -> Result<(), Error> {
         let (written, now) = (printer.settle()?, Some(stage(watch, snapshots, input)));
-        // Skip the save if nothing has moved, or if a file has no complete row yet: even its header
-        // may be only half written.
-        if self.saved_at == now || (input.is_file() && input.intake.counts().read == 0) {
+        if self.saved_at == now && !self.is_due() {
             return Ok(());
         }
-        let written = self.output.path.as_ref().map(|_| written);
-        let note = note::write(input, snapshots, self.output.format, written);
-        let draft = self.draft();
-        replace(&self.path, &draft, &watch.checkpoint(&note)?).map_err(|cause| {
-            let _ = fs::remove_file(&draft);
-            Error::Save { path: draft, cause }
-        })?;
+        self.output.respeller = printer.respeller();
+        let note = Note::of(input, &watch.doubts()?, snapshots, (&self.output, written));
+        let bytes = watch.checkpoint(&note.to_bytes())?;
+        // Windows cannot rename over a file that is open.
+        self.journal = None;
+        let saved = Draft::of(&self.path).and_then(|mut draft| {
+            draft.file().write_all(&bytes)?;
+            draft.commit()?;
+            draft.file().try_clone()
+        });
+        let file = saved.map_err(|cause| self.failure(cause))?;
+        if !input.is_file() {
+            input.intake.keep_journal();
+            self.journal = Some(Journal::after(file, bytes.len()));
+        }
         self.saved_at = now;
         Ok(())
+    }
+
+    /// Whether no run has taken a record under this checkpoint.
+    pub fn is_unused(&self, input: &Input) -> bool {
+        self.is_new && input.intake.counts().read == 0
+    }
+
+    /// Removes an [unused](Self::is_unused) checkpoint, after its run has failed.
+    pub fn abandon(mut self) {
+        self.journal = None;
+        let _ = fs::remove_file(&self.path);
     }
 
     /// Call this after the final save at the end of a file. The input then yields what it was
@@ -203,24 +216,5 @@ impl Checkpoint {
             input.read_on();
         }
         can
-    }
-}
-
-/// Writes `draft` and renames it to `path`. The rename is atomic, so a crash or a full disk leaves
-/// the last good checkpoint.
-fn replace(path: &Path, draft: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = File::create(draft)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    fs::rename(draft, path)?;
-    sync_folder(path);
-    Ok(())
-}
-
-/// Syncs the folder that holds a file. Errors are ignored, since not every system lets a folder be
-/// synced.
-fn sync_folder(of_file: &Path) {
-    if let Some(folder) = of_file.canonicalize().ok().as_deref().and_then(Path::parent) {
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
     }
 }

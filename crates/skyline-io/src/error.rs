@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use skyline_table::{Place, Role, quoted};
+use skyline_table::{Lookalike, Place, Role, quoted};
 
 /// A file could not be read or written. A `name` is a path, or "standard input".
 ///
@@ -56,7 +56,7 @@ pub enum Error {
     UnreadableType { column: String, kind: String },
     #[error("column {} holds {}, which cannot {}", quoted(column), one_line(kind), purpose(*role))]
     #[non_exhaustive]
-    UnusableType { column: String, kind: String, role: Role, is_text: bool },
+    UnusableType { column: String, kind: String, role: Role },
     #[error(transparent)]
     Table(#[from] skyline_table::Error),
     /// One of several files has a fault whose message does not name the file.
@@ -91,7 +91,21 @@ pub enum Error {
 
     #[error("a checkpoint follows one input; name only one")]
     CheckpointOfSeveral,
-    #[error("cannot go on from {}: {why}. The checkpoint has not been changed; to start anew, name another file for it, or delete it", path.display())]
+    #[error(
+        "a checkpoint cannot follow an optimiser's runs; leave out the checkpoint, or the column _run"
+    )]
+    CheckpointOfRuns,
+    #[error("{} has rows, but there is no checkpoint {} that they belong to, so they would be lost; put that checkpoint back, or move the rows away, or name other files", rows.display(), checkpoint.display())]
+    #[non_exhaustive]
+    NotOurOutput { rows: PathBuf, checkpoint: PathBuf },
+    #[error("{} would hold {content}, which its name does not say; end the name in .csv, .tsv, .jsonl, .parquet or .arrow to match, perhaps with .gz or .zst after it", path.display())]
+    #[non_exhaustive]
+    MisleadingName { path: PathBuf, content: &'static str },
+    #[error(
+        "Parquet and Arrow are not written to a terminal; name a file for the output, or pipe it"
+    )]
+    BinaryOnTerminal,
+    #[error("cannot go on from {}: {why}. The checkpoint has not been changed; to start anew, name other files for it and for the output", path.display())]
     #[non_exhaustive]
     Resume { path: PathBuf, why: Unfit },
     #[error("cannot write {}: {cause}. Any earlier checkpoint is still good", path.display())]
@@ -127,9 +141,19 @@ pub enum Malformed {
     )]
     #[non_exhaustive]
     Width { expected: usize, found: usize },
-    #[error("{} is not in the encoding of the text before it", quoted(text))]
+    #[error("{} is not UTF-8", quoted(text))]
     #[non_exhaustive]
-    OtherEncoding { text: Vec<u8> },
+    NotUtf8 { text: Vec<u8> },
+    #[error(
+        "there are zero bytes, as in UTF-16 with no byte order mark, UTF-32 or a file that is not text"
+    )]
+    Zeros,
+    #[error("{} is no row, and looks like {lookalike}", quoted(text))]
+    #[non_exhaustive]
+    NoRow { text: Vec<u8>, lookalike: Lookalike },
+    #[error("{} looks like {lookalike}, and would change the answer", quoted(text))]
+    #[non_exhaustive]
+    Doubtful { text: Vec<u8>, lookalike: Lookalike },
     #[error("this is a JSON array; give one object on each line, as `jq -c '.[]'` does")]
     JsonArray,
     #[error("{}; give one JSON object on each line", one_line(cause))]
@@ -152,7 +176,7 @@ pub enum Malformed {
          document, `jq -c .` does that, or `jq -c '.results[]'` if the rows are under \"results\""
     )]
     JsonGoesOn,
-    #[error("a column of the query has bytes that are not valid in {encoding}")]
+    #[error("there are bytes that are not valid in {encoding}")]
     #[non_exhaustive]
     Undecodable { encoding: &'static str },
     #[error(
@@ -181,6 +205,12 @@ pub enum Unfit {
     OtherOutput,
     #[error("the changes so far, which it keeps in {}, are missing or have been altered", .0.display())]
     OtherSpool(PathBuf),
+}
+
+impl Unfit {
+    pub(crate) fn damaged() -> Self {
+        Self::Refused(skyline_core::Error::DamagedCheckpoint.into())
+    }
 }
 
 /// Escapes a message and cuts it to 200 characters, since other libraries' messages may quote the

@@ -6,9 +6,10 @@ mod table;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use skyline_core::Tick;
-use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Problem, Query};
+use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Problem, Query, Taken};
 
 use crate::columnar::Completion;
 use crate::error::Error;
@@ -28,7 +29,7 @@ const MOST_DEFERRED_FILES: usize = 100;
 ///
 /// A file's content tells its format, and the files need not share one. Columns match by name.
 pub struct Input {
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
     pub(crate) reading: Reading,
     pub(crate) intake: Intake,
     pub(crate) table: Table,
@@ -43,6 +44,7 @@ pub struct Input {
     /// handled first.
     failure: Option<Error>,
     has_ended: bool,
+    is_cut_short: bool,
     /// Whether no run will resume this one, so that rows held back for late rows are released at
     /// the end.
     is_last_run: bool,
@@ -70,12 +72,13 @@ impl Input {
             return Err(Error::CheckpointOfSeveral);
         }
         reading.defers_columns &= paths.len() <= MOST_DEFERRED_FILES;
+        reading.is_partition |= paths.len() > 1;
         let sizes = paths.iter().map(|path| size_of_file(path)).collect::<Result<_, _>>()?;
         let named = |error: Error| if paths.len() > 1 { error.in_file(&paths[0]) } else { error };
 
         let mut notices = Vec::new();
         let table = Table::open(&paths[0], query, &reading, &mut notices).map_err(named)?;
-        let query = query.resolve(table.queryable()).map_err(|error| named(error.into()))?;
+        let query = query.resolve(&table.queryable()).map_err(|error| named(error.into()))?;
         let mut input = Self {
             paths,
             reading,
@@ -87,6 +90,7 @@ impl Input {
             sizes,
             failure: None,
             has_ended: false,
+            is_cut_short: false,
             is_last_run: !reading.resumable,
             rowless_since: None,
             notices: Notices::default(),
@@ -99,7 +103,8 @@ impl Input {
     }
 
     pub(crate) fn begin_table(&mut self, notices: Vec<Notice>) -> Result<(), Error> {
-        self.layouts.push(Arc::new(self.table.layout().clone()));
+        let layout = self.table.layout().for_query(&self.table.partition, self.intake.query());
+        self.layouts.push(Arc::new(layout));
         self.notice(notices);
         self.completions.push(self.table.begin(&mut self.intake)?);
         self.notice_unprinted_column();
@@ -117,6 +122,11 @@ impl Input {
         let outcome = match self.failure.take() {
             Some(failure) => Err(failure),
             None if self.has_ended => Ok(None),
+            None if self.is_cut_short => {
+                self.has_ended = true;
+                let taken = self.intake.finish();
+                Ok(Some(self.hand_over(taken)))
+            }
             None => self.read(most.max(1)),
         };
         outcome.map_err(|mut error| {
@@ -144,9 +154,12 @@ impl Input {
             if self.rowless_since.take_if(is_long_ago).is_some()
                 || self.table.is_silent(&self.intake)
             {
-                return Ok(Some(self.intake.advance(clock())));
+                let taken = self.intake.advance(clock());
+                return Ok(Some(self.hand_over(taken)));
             }
         }
+        let is_live = !self.is_file() && !self.reading.is_patient;
+        self.intake.set_present(is_live.then(self.reading.clock.unwrap_or(system_clock)));
         let (mut notices, rows_before) = (Vec::new(), self.timely_rows());
         if let Some((batch, outcome)) = self.table.take(&mut self.intake, most, &mut notices)? {
             let is_rowless = self.timely_rows() == rows_before;
@@ -159,14 +172,28 @@ impl Input {
         }
         let Some(path) = self.paths.get(self.layouts.len()).cloned() else {
             self.has_ended = true;
-            return Ok(Some(self.intake.release(self.is_last_run)));
+            let taken = if self.is_last_run { self.intake.finish() } else { self.intake.idle() };
+            return Ok(Some(self.hand_over(taken)));
         };
         let table = Table::open(&path, self.intake.query(), &self.reading, &mut notices);
-        let table = table.map_err(|error| error.in_file(&path))?;
+        let mut table = table.map_err(|error| error.in_file(&path))?;
+        table.follow(&self.table);
         self.notice_end_of_table();
         self.notations.push(self.current_notation());
         self.table = table;
-        self.begin_table(notices).map(|()| Some(self.intake.release(false)))
+        self.begin_table(notices).map(|()| Some(self.intake.idle().0))
+    }
+
+    fn hand_over(&mut self, (batch, outcome): Taken) -> Batch {
+        self.notice_omissions();
+        self.failure = outcome.err().map(Error::from);
+        batch
+    }
+
+    /// Ends an input whose read was interrupted. The next batch has the rows that were held back.
+    pub fn end_early(&mut self) {
+        self.is_cut_short = true;
+        self.has_ended = false;
     }
 
     /// How many records so far were not skipped, dropped or bad, and so could advance time.
@@ -213,10 +240,13 @@ impl Input {
         (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1])
     }
 
-    fn named(&self, error: Error) -> Error {
-        match self.path_among_several() {
-            Some(path) => error.in_file(path),
-            None => error,
+    /// Adds the name of the file that an error is about, if there are several.
+    pub fn named(&self, error: impl Into<Error>) -> Error {
+        let error = error.into();
+        let table = if let Error::Table(error) = &error { error.table() } else { None };
+        match self.paths.len() {
+            1 => error,
+            _ => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
         }
     }
 
@@ -262,20 +292,24 @@ impl Input {
         (done.iter().sum::<u64>() + self.table.progress().min(rest[0]), self.sizes.iter().sum())
     }
 
-    /// The decimal mark of all the text so far, unless it is in doubt or the files differ.
-    pub fn decimal_mark(&self) -> Option<Mark> {
-        let mark = |it: &Notation| it.decimal.or((!it.doubts_points).then_some(Mark::Point));
-        let current = mark(&self.current_notation());
-        current.filter(|_| self.notations.iter().all(|other| mark(other) == current))
+    /// The notation of each file opened so far, as far as it is settled.
+    pub fn notations(&self) -> impl Iterator<Item = Notation> + Clone {
+        self.notations.iter().copied().chain([self.current_notation()])
     }
 
     fn current_notation(&self) -> Notation {
         let mut notation = self.intake.notation();
         if let Reader::Columns(_) = self.table.reader {
-            notation.decimal = Some(Mark::Point);
+            notation.decimal.get_or_insert(Mark::Point);
         }
         notation
     }
+}
+
+/// The system's time, in nanoseconds since 1970.
+pub fn system_clock() -> Tick {
+    let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    since_1970.as_nanos().try_into().unwrap_or(Tick::MAX)
 }
 
 /// A file's size in bytes, or 0 for a pipe. Asking for every size up front also finds a mistyped

@@ -1,7 +1,9 @@
 //! How the records of one table are written.
 
+use std::sync::Arc;
+
 use arrow_schema::SchemaRef;
-use skyline_table::Header;
+use skyline_table::{Header, Query, Role};
 
 use crate::shape::Shape;
 
@@ -14,6 +16,30 @@ pub struct Layout {
     pub(crate) header: Header,
     /// The header line of delimited text as the file has it, or empty if there is none.
     pub(crate) header_text: Vec<u8>,
+    /// The values of the header's last columns, which the file's folders give and its records lack.
+    pub(crate) partition: Vec<String>,
+    /// What the query makes of each column.
+    pub(crate) uses: Vec<Use>,
+}
+
+/// What a query makes of a column. Where it has several uses for one, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    None,
+    /// A group, a category, or text for a filter.
+    Label,
+    Key,
+    /// Numbers, dates or durations.
+    Value,
+}
+
+/// Where a reader finds the query's columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Columns {
+    /// The position of each in the reader's header, or 0 for one of the `constants`.
+    pub(crate) positions: Vec<usize>,
+    /// The query's columns that the file's folders give, each with its value.
+    pub(crate) constants: Arc<[(usize, String)]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +51,37 @@ pub(crate) enum Syntax {
 }
 
 impl Layout {
+    pub(crate) fn new(name: String, syntax: Syntax, header: Header, header_text: Vec<u8>) -> Self {
+        let uses = vec![Use::None; header.names().len()];
+        Self { name, syntax, header, header_text, partition: Vec::new(), uses }
+    }
+
+    /// This layout with the columns of a partition after its own, and with a query's uses for them.
+    pub(crate) fn for_query(&self, partition: &[(String, String)], query: &Query) -> Self {
+        let (names, partition): (Vec<_>, Vec<_>) = partition.iter().cloned().unzip();
+        let header = Header::new([self.names(), &names].concat());
+        let mut uses = vec![Use::None; header.names().len()];
+        for (column, (name, role)) in query.names().enumerate() {
+            let own = match role {
+                _ if query.key_columns().contains(&column) => Use::Key,
+                Role::Label => Use::Label,
+                _ => Use::Value,
+            };
+            header.matches(name).iter().for_each(|&at| uses[at] = uses[at].max(own));
+        }
+        Self { header, partition, uses, ..self.clone() }
+    }
+
+    /// The values of the last columns, which the folders in the file's path give.
+    pub fn partition(&self) -> &[String] {
+        &self.partition
+    }
+
+    /// How many of the columns a record holds.
+    pub(crate) fn own_width(&self) -> usize {
+        self.names().len() - self.partition.len()
+    }
+
     /// The names of the columns.
     pub fn names(&self) -> &[String] {
         self.header.names()

@@ -19,25 +19,29 @@
 //! while let Some(batch) = input.next_batch(usize::MAX)? {
 //!     front.push(batch)?;
 //! }
-//! let mut printer = Printer::new(&Output::new(Some(&best), None), &input.layouts()[0], Printing::Rows)?;
+//! let mut printer = Printer::new(&Output::new(Some(&best), None), &input, Printing::Rows)?;
 //! for member in front.finish()? {
 //!     printer.row(&member.record)?;
 //! }
-//! printer.finish(input.decimal_mark())?;
-//! assert_eq!(std::fs::read_to_string(best)?, "{\"name\":\"Inn\",\"price\":\"80,5\"}\n");
+//! printer.finish()?;
+//! assert_eq!(std::fs::read_to_string(best)?, "{\"name\":\"Inn\",\"price\":80.5}\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod ahead;
 mod checkpoint;
 mod columnar;
+mod draft;
 mod error;
 mod feed;
+mod formula;
 mod input;
 mod item;
 mod layout;
 mod notice;
 mod output;
+mod partition;
+mod period;
 mod plot;
 mod prefix;
 mod reading;
@@ -45,15 +49,16 @@ mod shape;
 mod source;
 mod text;
 
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, Replayed};
 pub use columnar::silence_caught_panics;
 pub use error::{Error, Malformed, Unfit};
-pub use input::Input;
+pub use formula::Formulas;
+pub use input::{Input, system_clock};
 pub use layout::Layout;
 pub use notice::Notice;
 pub use output::{Format, Output, Printer, Printing, print_volumes};
 pub use plot::Plot;
-pub use reading::{Dialect, Pipe, Reading};
+pub use reading::{CommentMark, Dialect, Pipe, Reading};
 // These serve the workspace's own front ends.
 #[doc(hidden)]
 pub use {

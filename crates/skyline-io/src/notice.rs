@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use skyline_table::quoted;
+use skyline_table::{Place, quoted};
+
+use crate::error::Malformed;
 
 /// A warning about the input.
 ///
@@ -12,16 +14,24 @@ use skyline_table::quoted;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notice {
-    /// This line looks like a row of totals.
-    Totals(u64),
-    /// This line is the first that is not UTF-8.
-    Windows1252(u64),
+    /// In a table with no header, a blank or comment line comes before the row at this place.
+    Runs(Place),
+    /// This many rows looked commented out, or like totals, and were skipped.
+    Doubtful(u64),
+    /// This many lines repeated the header.
+    Headers(u64),
+    /// This many rows failed a filter only because its cell was missing.
+    BlanksFiltered(u64),
+    /// This line is the first that could not be split into a row, and what was wrong with it.
+    FirstMalformed(u64, Malformed),
     /// The first JSON object of a pipe lacks this key of the query.
     AbsentKey(String),
     /// This many rows had a missing value.
     Skipped(u64),
     /// This many rows came too late.
     Dropped(u64),
+    /// This many rows had a stray time, and were dropped.
+    Strays(u64),
     /// This many rows wait for a later run.
     HeldBack(u64),
     /// This line had begun to arrive when the reading stopped.
@@ -30,12 +40,8 @@ pub enum Notice {
     UnprintedKey(String),
     /// A later file has this column, which the first file lacks, so the column is not printed.
     UnprintedColumn(String),
-    /// The files differ in their decimal marks, or in the order of day and month.
-    MixedNotations,
     /// No row met the filters, and this many failed.
     AllFiltered(u64),
-    /// This line is the first that starts with `#` and is taken as a row.
-    MayBeComment(u64),
     /// This line is the first that may start with one of R's row names.
     MayBeRowName(u64),
     /// This line is the first with bytes that this encoding lacks.
@@ -64,16 +70,13 @@ impl Notice {
     /// `notice.is_like(&notice)` tests for such a kind.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         use Notice::*;
-        std::mem::discriminant(self) == std::mem::discriminant(other)
-            && matches!(
-                self,
-                MayBeComment(_)
-                    | MayBeRowName(_)
-                    | Replaced(..)
-                    | FirstBad(_)
-                    | FirstSkipped(_)
-                    | FirstDropped(_)
-            )
+        match (self, other) {
+            (FirstBad(_) | FirstMalformed(..), FirstBad(_) | FirstMalformed(..)) => true,
+            (Runs(_) | MayBeRowName(_) | Replaced(..) | FirstSkipped(_) | FirstDropped(_), _) => {
+                std::mem::discriminant(self) == std::mem::discriminant(other)
+            }
+            _ => false,
+        }
     }
 }
 
@@ -81,12 +84,19 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows = |count: &u64| if *count == 1 { "1 row".into() } else { format!("{count} rows") };
         match self {
-            Self::Totals(line) => write!(
+            Self::Runs(place) => write!(
                 f,
-                "line {line} looks like a row of totals, and is taken as data; remove it if it is not"
+                "{place} follows a blank or comment line, so it may start another run; the runs are merged"
             ),
-            Self::Windows1252(line) => {
-                write!(f, "line {line} is not UTF-8, so it is read as Windows-1252")
+            Self::Doubtful(count) => {
+                write!(f, "skipped {} that looked commented out, or like totals", rows(count))
+            }
+            Self::Headers(count) => write!(f, "ignored {} that repeated the header", rows(count)),
+            Self::BlanksFiltered(count) => {
+                write!(f, "the filters left out {} for a missing value", rows(count))
+            }
+            Self::FirstMalformed(line, fault) => {
+                write!(f, "skipping bad rows, and the first is line {line}: {fault}")
             }
             Self::AbsentKey(key) => {
                 write!(
@@ -96,7 +106,10 @@ impl fmt::Display for Notice {
                 )
             }
             Self::Skipped(count) => write!(f, "skipped {} with a missing value", rows(count)),
-            Self::Dropped(count) => write!(f, "dropped {} that came too late", rows(count)),
+            Self::Dropped(count) => {
+                write!(f, "dropped {} that came too late", rows(count))
+            }
+            Self::Strays(count) => write!(f, "dropped {} with a stray time", rows(count)),
             Self::HeldBack(count) => {
                 write!(f, "the checkpoint holds back {} in case earlier ones come", rows(count))
             }
@@ -115,15 +128,8 @@ impl fmt::Display for Notice {
                     quoted(name)
                 )
             }
-            Self::MixedNotations => f.write_str(
-                "the files write numbers or dates in different ways, and the output keeps each \
-                 field as it was written; give them one notation before you read it back",
-            ),
             Self::AllFiltered(count) => {
                 write!(f, "no row met the filters, which left out {}", rows(count))
-            }
-            Self::MayBeComment(line) => {
-                write!(f, "line {line} starts with #, and is taken as a row")
             }
             Self::MayBeRowName(line) => write!(
                 f,

@@ -2,19 +2,23 @@
 
 mod arrays;
 mod cells;
+mod compression;
 mod encoder;
 mod format;
 mod inference;
+mod name;
 mod overwrite;
 mod printer;
 mod replacement;
 mod schema;
 mod sink;
+mod terminal;
 mod text;
 mod typed;
 mod volumes;
 
 pub(crate) use cells::Tables;
+pub(crate) use compression::Compression;
 pub use format::{Format, Output, Printing};
 pub use overwrite::check_overwrites;
 pub use printer::Printer;

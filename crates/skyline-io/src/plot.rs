@@ -12,7 +12,7 @@ mod svg;
 
 use std::collections::HashSet;
 
-use skyline_table::{Batch, Error as TableError, Header, Intake, Member, Pick};
+use skyline_table::{Batch, Error as TableError, Header, Intake, Member, Pick, Role};
 
 use crate::error::Error;
 use crate::input::Input;
@@ -31,11 +31,15 @@ const TOOLTIP: (usize, f64) = (40, 600.0);
 const LOGARITHMIC: &str = "a logarithmic axis";
 
 /// Draws a skyline over an even sample of the live rows, which it gathers in bounded memory.
+///
+/// A picture is made to be shared, so it holds only the columns that the query or the plot names.
 #[derive(Debug)]
 pub struct Plot {
     sample: Sample,
     /// The column of the first table that names the rows.
     label: Option<usize>,
+    /// The columns of the first table that tooltips show.
+    shown: Vec<usize>,
     /// The columns of the relation that have logarithmic axes.
     logarithmic: Vec<usize>,
     sought: Option<Member>,
@@ -43,12 +47,17 @@ pub struct Plot {
 
 impl Plot {
     /// A plot for an input's query. Any column can be the `label` that names the skyline's rows,
-    /// and compared columns can have `logarithmic` axes.
+    /// and compared columns can have `logarithmic` axes. Tooltips also `show` any further columns.
     ///
     /// # Errors
     /// There is no such column.
-    pub fn of(input: &Input, label: Option<&str>, logarithmic: &[String]) -> Result<Self, Error> {
-        Ok(Self::of_table(input.intake(), &input.layouts()[0].header, label, logarithmic)?)
+    pub fn of(
+        input: &Input,
+        label: Option<&str>,
+        logarithmic: &[String],
+        show: &[String],
+    ) -> Result<Self, Error> {
+        Ok(Self::of_table(input.intake(), &input.layouts()[0].header, label, logarithmic, show)?)
     }
 
     /// As [`of`](Self::of), for a table that does not come from a file, such as a data frame.
@@ -58,11 +67,20 @@ impl Plot {
         header: &Header,
         label: Option<&str>,
         logarithmic: &[String],
+        show: &[String],
     ) -> Result<Self, TableError> {
         let label = label.map(|name| header.position(name)).transpose()?;
+        let mut shown: Vec<_> =
+            show.iter().map(|name| header.position(name)).collect::<Result<_, _>>()?;
+        shown.extend(
+            intake.query().names().flat_map(|(name, _)| header.matches(name)).chain(&label),
+        );
+        shown.sort_unstable();
+        shown.dedup();
         let compared = logarithmic.iter().map(|name| intake.query().compared_column(name));
         let plot = Self {
             label,
+            shown,
             logarithmic: compared.collect::<Result<_, _>>()?,
             sample: Sample::new(intake.query().window()),
             sought: None,
@@ -96,10 +114,12 @@ impl Plot {
         members.iter().for_each(|member| _ = beaten.remove(&identity(member)));
         let is_member =
             |row: &Member| members.binary_search_by_key(&row.id, |member| member.id).is_ok();
-        self.sample.rows.retain(|row| beaten.contains(&identity(row)) && !is_member(row));
+        self.sample.rows.retain(|row| {
+            beaten.contains(&identity(row)) && !is_member(row) && row.record.doubt.is_none()
+        });
     }
 
-    /// Draws some members over the sample, as SVG with labels, and with each row as its tooltip.
+    /// Draws some members over the sample, as SVG with labels and tooltips.
     /// The members must have [kept their values](skyline_table::FrontSettings::keeps_values), and
     /// be [complete](Input::complete).
     ///
@@ -129,17 +149,32 @@ impl Plot {
     /// Draws members over the [background](Self::background). `texts` gives a row's field in each
     /// named column.
     #[doc(hidden)]
-    pub fn draw_with_texts<E>(
+    pub fn draw_with_texts<'a, E>(
         &self,
         intake: &Intake,
-        [members, background]: [&[Member]; 2],
+        [members, background]: [&'a [Member]; 2],
         names: &[String],
         mut texts: impl FnMut(&Member) -> Result<Vec<String>, E>,
     ) -> Result<String, E> {
         let names_every_rank = matches!(intake.query().question().pick, Pick::Top(_));
-        let mut describe = |row| -> Result<Dot<'_>, E> {
+        // A field of a struct is no column of its own, and its siblings must not be shown with it.
+        let (header, compared) = (
+            Header::new(names.into()),
+            intake.query().names().take(intake.query().relation().width()),
+        );
+        let nested: Vec<_> = compared
+            .enumerate()
+            .filter(|(_, (name, role))| *role == Role::Value && header.matches(name).is_empty())
+            .map(|(column, (name, _))| (column, name))
+            .collect();
+        let mut describe = |row: &'a Member| -> Result<Dot<'a>, E> {
             let (mut dot, fields) = (Dot::new(row), texts(row)?);
-            let lines = names.iter().zip(&fields).map(|(name, field)| format!("{name}: {field}"));
+            let own =
+                self.shown.iter().map(|&column| format!("{}: {}", names[column], fields[column]));
+            let nested = nested.iter().map(|&(column, name)| {
+                format!("{name}: {}", intake.label(column, row.values[column]))
+            });
+            let lines = own.chain(nested);
             dot.tooltip.extend(row.rank.map(|rank| format!("rank {rank}")));
             dot.tooltip.extend(lines.take(TOOLTIP.0).map(|line| svg::shortened(&line, TOOLTIP.1)));
             let label = self.label.filter(|_| names_every_rank || dot.rank == 1);

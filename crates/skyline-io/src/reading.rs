@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::str::FromStr;
 
 use encoding_rs::Encoding;
 use skyline_core::Tick;
@@ -10,7 +11,37 @@ use skyline_table::{DateOrder, Mark};
 /// The bytes of a pipe.
 pub type Pipe = Box<dyn Read + Send>;
 
-/// How text is written. What is not set here is detected.
+/// What starts a comment line. It parses from one to three punctuation marks, such as `#` or `//`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CommentMark {
+    bytes: [u8; 3],
+    length: u8,
+}
+
+impl CommentMark {
+    pub(crate) const HASH: Self = Self { bytes: [b'#', 0, 0], length: 1 };
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
+    }
+}
+
+impl FromStr for CommentMark {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_mark = |byte: u8| byte.is_ascii_punctuation() && byte != b'"';
+        let mut bytes = [0; 3];
+        if !(1..=bytes.len()).contains(&text.len()) || !text.bytes().all(is_mark) {
+            return Err("give one to three punctuation marks other than a quote, such as # or //");
+        }
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Ok(Self { bytes, length: text.len() as u8 })
+    }
+}
+
+/// How text is written. A delimiter or a notation that is not set here is detected.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Dialect {
@@ -20,12 +51,12 @@ pub struct Dialect {
     pub decimal: Option<Mark>,
     /// The order of day and month.
     pub date_order: Option<DateOrder>,
-    /// The encoding.
+    /// The encoding. By default it is UTF-8, or UTF-16 after a byte order mark.
     pub encoding: Option<&'static Encoding>,
-    /// A line that starts with this byte is a comment. It is never detected.
-    pub comment: Option<u8>,
+    /// A line that starts with this mark is a comment.
+    pub comment: Option<CommentMark>,
     /// Whether delimited text has no header line. Its columns are then called 1, 2 and so on, and
-    /// comments start with `#` unless another byte is given.
+    /// comments start with `#` unless another mark is given.
     pub no_header: bool,
 }
 
@@ -45,6 +76,12 @@ pub struct Reading {
     /// Whether the columns of a Parquet file that the query does not name are left unread until
     /// [`Input::complete`](crate::Input::complete). No record can be printed before that.
     pub defers_columns: bool,
+    /// Whether nothing is answered before the input ends. A pipe's row may then wait for the rows
+    /// after it, as a file's does, to show whether its time is a stray or its first mark a comment's.
+    pub is_patient: bool,
+    /// Whether a single file gets a column for each folder `key=value` in its path. Several files
+    /// always do.
+    pub is_partition: bool,
     /// As [`Intake::measure_from_zero`](skyline_table::Intake::measure_from_zero).
     pub measures_from_zero: bool,
     /// Makes the reader for a named pipe or, given `None`, for standard input. Set it to make waits

@@ -8,6 +8,7 @@ use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use skyline_table::{Field, Role};
 
 use crate::item::{self, Item};
+use crate::period::Period;
 
 pub(crate) const MILLISECOND: i128 = 1_000_000;
 pub(crate) const DAY: i128 = 86_400_000 * MILLISECOND;
@@ -44,6 +45,7 @@ pub(crate) enum Scalar {
     TimeOfDay(TimeUnit),
     Duration(TimeUnit),
     Interval(IntervalUnit),
+    Period(Period),
     Text,
     Uuid,
     /// Binary data, with its length in bytes if that is fixed.
@@ -59,6 +61,13 @@ impl Shape {
                 if field.extension_type_name() == Some("arrow.uuid") =>
             {
                 Some(Self::Scalar(Scalar::Uuid))
+            }
+            Self::Scalar(Scalar::Signed(64))
+                if field.extension_type_name() == Some("pandas.period") =>
+            {
+                Some(Self::Scalar(Scalar::Period(Period::of_metadata(
+                    field.extension_type_metadata()?,
+                )?)))
             }
             shape => Some(shape),
         }
@@ -106,7 +115,6 @@ impl Shape {
     pub(crate) fn can_be(&self, role: Role) -> bool {
         let Self::Scalar(scalar) = self else { return false };
         match scalar {
-            Scalar::Text => role != Role::Value,
             Scalar::Boolean => role != Role::Time,
             Scalar::Uuid | Scalar::Bytes(_) | Scalar::Interval(IntervalUnit::YearMonth) => {
                 role == Role::Label
@@ -204,20 +212,14 @@ impl Scalar {
                 Field::Duration(interval(unit, bytes).filter(|it| it.0 == 0)?.1)
             }
             Self::Text => Field::Text(bytes),
-            Self::Uuid | Self::Bytes(_) => return None,
+            Self::Period(period) => period.start(signed(bytes)? as i64)?,
+            Self::Uuid => Field::Uuid(u128::from_be_bytes(bytes.try_into().ok()?)),
+            Self::Bytes(_) => return None,
         })
     }
 
     fn write_text(self, bytes: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         match (self, self.field(bytes)) {
-            (Self::Uuid, _) if bytes.len() == 16 => {
-                let parts = [0..4, 4..6, 6..8, 8..10, 10..16];
-                write!(
-                    out,
-                    "{}",
-                    parts.map(|part| Field::Bytes(&bytes[part]).to_string()).join("-")
-                )
-            }
             (Self::Decimal { places, .. }, Field::Bytes(_)) => {
                 write!(out, "{}e{}", wide_digits(bytes).unwrap_or_default(), -i32::from(places))
             }
@@ -257,7 +259,7 @@ fn interval(unit: IntervalUnit, bytes: &[u8]) -> Option<(i128, i128)> {
 }
 
 #[inline]
-fn nanoseconds_in(unit: TimeUnit) -> i128 {
+pub(crate) fn nanoseconds_in(unit: TimeUnit) -> i128 {
     match unit {
         TimeUnit::Second => 1000 * MILLISECOND,
         TimeUnit::Millisecond => MILLISECOND,
@@ -309,6 +311,7 @@ impl fmt::Display for Scalar {
             Self::Interval(IntervalUnit::YearMonth) => f.write_str("interval[months]"),
             Self::Interval(IntervalUnit::DayTime) => f.write_str("interval[days, ms]"),
             Self::Interval(IntervalUnit::MonthDayNano) => f.write_str("interval[months, days, ns]"),
+            Self::Period(period) => period.fmt(f),
             Self::Text => f.write_str("text"),
             Self::Uuid => f.write_str("uuid"),
             Self::Bytes(None) => f.write_str("binary"),

@@ -1,12 +1,12 @@
 //! Opens a file or pipe, undoes its compression, and tells its format by its first bytes.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use crate::error::Error;
 use crate::reading::{Pipe, Reading};
@@ -24,16 +24,20 @@ pub(crate) enum Content {
 
 /// The magic bytes that start each format. A text header may start with `PAR1`, so Parquet's
 /// signatures include the next byte too.
-const SIGNATURES: [(&[u8], Content); 8] = [
+const SIGNATURES: [(&[u8], Content); 7] = [
     (b"\x1f\x8b", Content::Gzip),
     (b"\x28\xb5\x2f\xfd", Content::Zstd),
-    (b"\x50\x2a\x4d\x18", Content::Zstd),
     (b"PAR1\x15", Content::Parquet),
     (b"PAR1\0", Content::Parquet),
     (b"ARROW1\0", Content::ArrowFile),
     (b"\xff\xff\xff\xff", Content::ArrowStream),
     (b"\x93NUMPY", Content::Npy),
 ];
+
+/// A zstd file may also start with a skippable frame, whose first byte is any from 0x50 to 0x5f.
+const SKIPPABLE_FRAME: &[u8] = b"\x2a\x4d\x18";
+/// The log of the largest window that `zstd --long` writes on this kind of machine.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 /// How many of a file's bytes have been read, shared between threads for reporting progress.
 pub(crate) type Progress = Arc<AtomicU64>;
@@ -44,7 +48,7 @@ pub(crate) struct Source {
     /// All of the content, uncompressed.
     pub(crate) bytes: Pipe,
     /// A copy of the first two or more bytes of the content, or all of it if it is shorter. They
-    /// tell UTF-16 from other text.
+    /// hold any byte order mark of UTF-16.
     pub(crate) start: Vec<u8>,
     /// Whether the source is a regular file, which can be read again from the start.
     pub(crate) is_file: bool,
@@ -62,6 +66,11 @@ impl Source {
         let file = path.map(File::open).transpose().map_err(cannot_open)?;
         let is_file =
             file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|it| it.is_file()));
+        if path.is_some_and(Path::is_dir) {
+            let way_out =
+                "name its files, as in DIR/*/*.parquet, and their key=value folders become columns";
+            return Err(Error::Unsupported { name, kind: "a folder", way_out });
+        }
         let (progress, mut plain_file) = (Progress::default(), None);
         let raw: Pipe = match (file, reading.open_pipe) {
             (Some(file), _) if is_file => {
@@ -78,10 +87,14 @@ impl Source {
         if matches!(content, Content::Gzip | Content::Zstd) {
             let inflated: Pipe = match content {
                 Content::Gzip if is_file => {
-                    Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, bytes)))
+                    Box::new(Gzip::new(BufReader::with_capacity(32 << 10, bytes)))
                 }
                 Content::Gzip => inflate_live(bytes),
-                _ => Box::new(zstd::Decoder::new(bytes).map_err(cannot_read)?),
+                _ => {
+                    let mut decoder = zstd::Decoder::new(bytes).map_err(cannot_read)?;
+                    decoder.window_log_max(ZSTD_WINDOW_LOG).map_err(cannot_read)?;
+                    Box::new(decoder)
+                }
             };
             (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
             plain_file = None;
@@ -109,13 +122,39 @@ impl Source {
     }
 }
 
+/// The members of a gzip file, one after another. Unlike the library's reader for that, this passes
+/// over the zeros with which a file may be padded to whole blocks, as `gzip` does.
+struct Gzip(Option<GzDecoder<BufReader<Pipe>>>);
+
+impl Gzip {
+    fn new(bytes: BufReader<Pipe>) -> Self {
+        Self(Some(GzDecoder::new(bytes)))
+    }
+}
+
+impl Read for Gzip {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
+            if let count @ 1.. = member.read(buffer)? {
+                return Ok(count);
+            }
+            match member.get_mut().fill_buf()? {
+                [] => self.0 = None,
+                [0, ..] => member.get_mut().consume(1),
+                _ => self.0 = self.0.take().map(|member| GzDecoder::new(member.into_inner())),
+            }
+        }
+        Ok(0)
+    }
+}
+
 /// Decompresses gzip from a pipe without holding rows back. If output did not fit the last read,
 /// the decoder waits for more input before it hands over the rest. So the output buffer has room
 /// for the most that one piece of input can expand to.
 fn inflate_live(bytes: Pipe) -> Pipe {
     const PIECE: usize = 4 << 10;
     const GREATEST_RATIO: usize = 1040;
-    let decoder = MultiGzDecoder::new(BufReader::with_capacity(PIECE, bytes));
+    let decoder = Gzip::new(BufReader::with_capacity(PIECE, bytes));
     Box::new(BufReader::with_capacity(PIECE * GREATEST_RATIO, decoder))
 }
 
@@ -126,8 +165,14 @@ fn recognise(mut bytes: Pipe) -> io::Result<(Content, Vec<u8>, Pipe)> {
     let mut start = Vec::new();
     bytes.by_ref().take(2).read_to_end(&mut start)?;
     let content = loop {
-        match SIGNATURES.iter().find(|(signature, _)| signature.starts_with(&start)) {
-            Some(&(signature, content)) if signature == start => break content,
+        let skippable = match start[..] {
+            [first @ 0x50..=0x5f, ..] => Some([&[first], SKIPPABLE_FRAME].concat()),
+            _ => None,
+        };
+        let mut signatures =
+            SIGNATURES.into_iter().chain(skippable.as_deref().map(|it| (it, Content::Zstd)));
+        match signatures.find(|(signature, _)| signature.starts_with(&start)) {
+            Some((signature, content)) if signature == start => break content,
             Some(_) if start.len() >= 2 && bytes.by_ref().take(1).read_to_end(&mut start)? > 0 => {}
             _ => break Content::Text,
         }

@@ -1,14 +1,15 @@
 //! Delimited text and JSON Lines.
 //!
 //! One thread at a time cuts the bytes into chunks of whole records (`buffer`), and any thread
-//! splits a chunk into a block of fields (`splitter`). A chunk carries its line number and its
-//! character set, so the result never depends on which thread does that, or when.
+//! splits a chunk into a block of fields (`splitter`). A chunk carries its line number, so the
+//! result never depends on which thread does that, or when.
 
 mod block;
 mod buffer;
-mod charset;
+
 mod csv;
 mod decimals;
+mod first_rows;
 mod heading;
 mod json;
 mod keys;
@@ -16,11 +17,12 @@ mod marks;
 mod opening;
 mod pairs;
 mod reader;
+mod runs;
 mod splitter;
 
 pub(crate) use block::LeftOut;
-pub(crate) use charset::Charset;
 pub(crate) use csv::Fields;
 pub use csv::split_list;
+pub(crate) use first_rows::Opening;
 pub use pairs::read_pairs;
 pub(crate) use reader::TextReader;

@@ -112,7 +112,7 @@ fn import(table: &Bound<'_, PyAny>) -> PyResult<ArrowColumn> {
     let batch = reader.and_then(|mut reader| reader.next().transpose());
     let batch = batch.map_err(|error| PyTypeError::new_err(error.to_string()))?;
     let batch = batch.ok_or_else(|| PyTypeError::new_err("the Arrow stream is empty"))?;
-    ArrowColumn::of_scalars(batch.column(0)).ok_or_else(|| {
+    ArrowColumn::of_scalars(batch.schema_ref().field(0), batch.column(0)).ok_or_else(|| {
         let (name, kind) = (batch.schema_ref().field(0).name(), batch.column(0).data_type());
         PyTypeError::new_err(format!(
             "column {name:?} holds {kind}, which a query cannot use; cast it, or name another"

@@ -14,6 +14,7 @@ pub(crate) enum Meaning {
     DateTime(i128),
     Instant(i128),
     Duration(i128),
+    TimeOfDay,
 }
 
 impl Meaning {
@@ -24,6 +25,7 @@ impl Meaning {
             "datetime" => Self::DateTime(unit),
             "instant" => Self::Instant(unit),
             "duration" => Self::Duration(unit),
+            "time" => Self::TimeOfDay,
             _ => Self::Number,
         }
     }
@@ -33,6 +35,7 @@ impl Meaning {
         match self {
             Self::Number => Field::Integer(count),
             Self::Boolean => Field::Boolean(count != 0),
+            Self::TimeOfDay => Field::TimeOfDay(count),
             Self::Date => Field::Date(count as i64),
             Self::DateTime(unit) => Field::DateTime(count * unit),
             Self::Instant(unit) => Field::Instant(count * unit),

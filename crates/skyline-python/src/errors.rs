@@ -32,6 +32,7 @@ pub(crate) fn raise(error: Error) -> PyErr {
         Error::NoCriteria => "; name at least one with min=, max=, prefer=, near= or reverse=",
         Error::WorstInReverse => "; use missing=\"skip\"",
         Error::ChoiceInReverse => "; use near= to compare rows by their distance from a point",
+        Error::FilterOfColumns { .. } => ", as in where=\"op!='sold'\"",
         Error::NoTime => "; name it with time=",
         Error::PerGroupWithoutCount => "; give by=, and a whole number as window=",
         Error::NoReference { .. } => ", or leave reference= out",
@@ -65,6 +66,10 @@ fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> Py
         Problem::MissingValue { .. } | Problem::MissingTime | Problem::MissingKey => {
             "; fill it in, or use missing=\"skip\""
         }
+        Problem::CaseInFilter | Problem::ListInFilter | Problem::MissingInFilter => {
+            "; or quote the value to mean this very text, as in where=\"op!='sold'\""
+        }
+        Problem::Stray => "; correct it, sort the rows, or use late=\"drop\"",
         Problem::AmbiguousNumber | Problem::OtherMark => "; convert the column to numbers",
         Problem::AmbiguousDate | Problem::OtherDateOrder => "; convert the column to dates",
         Problem::UnlikeFilter { .. } => {

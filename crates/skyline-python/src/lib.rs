@@ -17,7 +17,7 @@ mod _core {
     #[pymodule_export]
     use super::plain::{plain_mask, plain_mask_of_columns, plain_ranks};
     #[pymodule_export]
-    use super::question::{check, columns, position};
+    use super::question::{check, columns, migrate_filter, position};
     #[pymodule_export]
     use super::search::Search;
     #[pymodule_export]

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use pyo3::prelude::*;
 use skyline_catalog::{ALL, Listing};
 use skyline_table::{
-    Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch, parse_duration, quoted,
+    Front, FrontSettings, Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch,
+    parse_duration, quoted,
 };
 
 use crate::errors::{bad_argument, raise};
@@ -102,9 +103,18 @@ impl Asked {
     /// The algorithm that `algo=` names, or else the fastest that supports the query.
     pub(crate) fn algorithm(&self, query: &Query) -> PyResult<Listing> {
         let listed: Vec<_> = ALL.iter().map(|listing| (listing.name(), *listing)).collect();
+        let fastest = query.first_to_take(ALL);
         match &self.algo {
-            Some(name) => one_of("algo", name, &listed),
-            None => Ok(query.first_to_take(ALL).unwrap_or(ALL[0])),
+            Some(name) => {
+                let named = one_of("algo", name, &listed)?;
+                match (Front::new(query, named, FrontSettings::default()), fastest) {
+                    (Err(refusal), Some(other)) => {
+                        Err(bad_argument("algo", format_args!("{refusal}; use {}", other.name())))
+                    }
+                    _ => Ok(named),
+                }
+            }
+            None => Ok(fastest.unwrap_or(ALL[0])),
         }
     }
 }
@@ -118,6 +128,12 @@ pub(crate) fn resolved(question: Question, header: &Header) -> PyResult<Query> {
 pub(crate) fn check(asked: Asked) -> PyResult<()> {
     let query = Query::new(asked.question()?).map_err(raise)?;
     Watch::new(&query, asked.algorithm(&query)?).map(drop).map_err(raise)
+}
+
+/// A filter of a pickle of version 1, as it must now be written to mean the same.
+#[pyfunction]
+pub(crate) fn migrate_filter(filter: &str) -> String {
+    skyline_table::migrate_filter(filter)
 }
 
 /// The position of the column that a name stands for.

@@ -65,9 +65,16 @@ impl Search {
     }
 
     /// Starts sampling rows for a plot. Call this before the first block is pushed.
-    fn start_plot(&mut self, label: Option<&str>, logarithmic: Vec<String>) -> PyResult<()> {
-        self.plot =
-            Some(Plot::of_table(&self.intake, &self.header, label, &logarithmic).map_err(raise)?);
+    fn start_plot(
+        &mut self,
+        label: Option<&str>,
+        logarithmic: Vec<String>,
+        show: Vec<String>,
+    ) -> PyResult<()> {
+        self.plot = Some(
+            Plot::of_table(&self.intake, &self.header, label, &logarithmic, &show)
+                .map_err(raise)?,
+        );
         Ok(())
     }
 
@@ -90,8 +97,8 @@ impl Search {
     /// ranks, every rank is 1.
     fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<(Integers<'py>, Integers<'py>)> {
         let outcome = py.detach(|| {
-            let last = self.intake.release(true);
-            self.take(last)?;
+            let (last, outcome) = self.intake.finish();
+            outcome.and_then(|()| self.take(last))?;
             self.front().take().map_or(Ok(Vec::new()), Front::finish)
         });
         self.members = outcome.map_err(raise)?;

@@ -10,8 +10,10 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use skyline_catalog::Listing;
-use skyline_table::{self as table, Batch, Error, Event, Header, Intake, Record, Style, Unit};
+use skyline_catalog::{Checkpoint, Listing};
+use skyline_table::{
+    self as table, Batch, Error, Event, Header, Intake, Record, Records, Style, Unit,
+};
 
 use crate::block::{Block, Piece, serial};
 use crate::errors::raise;
@@ -73,7 +75,8 @@ impl Watch {
     }
 
     /// Decodes one block for the push under way, without touching the skyline. `action` is `push`,
-    /// `advance` or `remove`.
+    /// `advance` or `remove`. A push gives the present time with its last block, so that only a row
+    /// which is dated later waits for the next push.
     fn stage(
         &self,
         py: Python<'_>,
@@ -81,10 +84,12 @@ impl Watch {
         pieces: Vec<Option<Piece<'_>>>,
         rows: (usize, usize),
         first_serial: u64,
+        now: Option<i64>,
     ) -> PyResult<()> {
         let block = Block::new(pieces, rows, first_serial)?;
         let outcome = py.detach(|| {
             let (intake, batches) = &mut self.state().staged;
+            intake.set_present(now);
             batches.push(match action {
                 "advance" => intake.advance_to_record(&*block)?,
                 "remove" => intake.remove(&block)?,
@@ -95,7 +100,7 @@ impl Watch {
             });
             Ok(())
         });
-        outcome.map_err(raise)
+        outcome.inspect_err(|error| self.state().intake.forget_refused(error)).map_err(raise)
     }
 
     fn commit<'py>(&self, py: Python<'py>) -> PyResult<Changes<'py>> {
@@ -171,11 +176,33 @@ impl Watch {
     fn restore(&self, checkpoint: &[u8]) -> PyResult<()> {
         let State { watch, intake, .. } = &mut *self.state();
         let note = watch.restore(checkpoint).map_err(raise)?;
-        intake
-            .restore(&note)
-            .map(drop)
-            .ok_or_else(|| PyValueError::new_err("the pickled stream is damaged"))
+        intake.restore(&note).ok_or_else(damaged)
     }
+
+    /// As [`restore`](Self::restore), for a pickle of version 1. Its groups and keys are spelled anew
+    /// from the kept rows, which have these `serials`, and these `pieces` in the query's columns.
+    fn restore_old(
+        &self,
+        checkpoint: &[u8],
+        serials: Vec<i64>,
+        pieces: Vec<Option<Piece<'_>>>,
+    ) -> PyResult<()> {
+        let State { watch, intake, .. } = &mut *self.state();
+        let kept = Block::new(pieces, (0, serials.len()), 0)?;
+        let (mut rows, _) =
+            Checkpoint::take_from(checkpoint).map_err(|error| raise(error.into()))?;
+        intake.restore_old(rows.note()).ok_or_else(damaged)?;
+        intake.respell_labels(&mut rows, |record, column, old| {
+            let row =
+                record.and_then(|it| serials.binary_search(&serial(&Record::new(0, it))).ok());
+            row.map_or(old.into(), |row| kept.field(row, column).group().into())
+        });
+        watch.restore(&rows.to_bytes()).map(drop).map_err(raise)
+    }
+}
+
+fn damaged() -> PyErr {
+    PyValueError::new_err("the pickled stream is damaged")
 }
 
 impl State {

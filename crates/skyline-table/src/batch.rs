@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::labels::Labels;
 use crate::numbers::Numbers;
 use crate::records::{Record, Records};
+use crate::stored::JournalEntry;
 use crate::time::Style;
 
 /// The bytes that any batch is reckoned to take besides its rows. They matter on a slow pipe, where
@@ -83,6 +84,7 @@ pub struct Batch {
     pub(crate) records: Option<Arc<dyn Records>>,
     /// The records of rows that were held back from earlier batches.
     pub(crate) carried: Vec<Record>,
+    pub(crate) journal_entry: JournalEntry,
 }
 
 impl Batch {
@@ -140,6 +142,12 @@ impl Batch {
         })
     }
 
+    /// Takes what [`Intake::replay`](crate::Intake::replay) needs to make this batch again. The
+    /// entry is empty unless the intake [keeps a journal](crate::Intake::keep_journal).
+    pub fn take_journal_entry(&mut self) -> JournalEntry {
+        std::mem::take(&mut self.journal_entry)
+    }
+
     /// How the table writes its times, once a row has shown that.
     pub fn time_style(&self) -> Option<Style> {
         self.time_style
@@ -167,10 +175,11 @@ impl Batch {
         let (own, carried) = wanted.split_at(wanted.partition_point(|it| it.0 < first_carried));
         if let Some(records) = self.records.as_ref().filter(|_| !own.is_empty()) {
             let (numbers, places): (Vec<u32>, Vec<usize>) = own.iter().copied().unzip();
-            let mut places = places.into_iter();
+            let mut places = places.into_iter().zip(&numbers);
             let mut keep = |bytes: &[u8]| {
-                if let Some(place) = places.next() {
-                    copies[place] = Record { table: self.table, bytes: bytes.into() };
+                if let Some((place, &number)) = places.next() {
+                    let doubt = records.doubt(number as usize).map(Box::new);
+                    copies[place] = Record { table: self.table, bytes: bytes.into(), doubt };
                 }
             };
             records.copy(&numbers, &mut keep).map_err(Error::Records)?;
@@ -212,6 +221,7 @@ impl Batch {
             numbers: self.numbers.clone(),
             records: self.records.clone(),
             carried,
+            journal_entry: JournalEntry::default(),
             ..*self
         }
     }

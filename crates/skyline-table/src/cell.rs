@@ -73,6 +73,12 @@ pub fn is_missing(field: Field<'_>) -> bool {
     }
 }
 
+/// Whether text is a value or a missing value, in some notation.
+pub fn is_value(text: &str) -> bool {
+    let cell = Cell::parse(text.as_bytes(), &mut Notation::default());
+    !matches!(cell, Err(Problem::NotAValue | Problem::UnknownSuffix))
+}
+
 /// The fast path: a field's value if it is a *plain* number, which is one below 2^53 in magnitude
 /// with no unit, thousands separator or doubtful decimal mark.
 #[inline(always)]
@@ -91,6 +97,14 @@ pub(crate) fn plain_number(field: Field<'_>, notation: &Notation) -> Option<f64>
 fn why_not(text: &str) -> Problem {
     let digits = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '/');
     if is_number(digits) { Problem::UnknownSuffix } else { Problem::NotAValue }
+}
+
+/// Whether a whole number is a float, rounded to some count of digits and padded with zeros. Some
+/// languages print all of a float's digits, some 17, and others the fewest that round-trip.
+fn prints_as(float: f64, whole: &str) -> bool {
+    let digits = whole.trim_start_matches(['-', '0']).trim_end_matches('0');
+    let rounded = format!("{:.*e}", digits.len().saturating_sub(1), float.abs()).replace('.', "");
+    whole == float.to_string() || rounded.split('e').next() == Some(digits)
 }
 
 impl Cell {
@@ -120,6 +134,8 @@ impl Cell {
     }
 
     fn parse_unusual(text: &str, notation: &mut Notation) -> Result<Marked, Problem> {
+        // A spreadsheet keeps a value as text if it has an apostrophe in front.
+        let text = text.strip_prefix('\'').filter(|rest| !rest.is_empty()).unwrap_or(text);
         if is_missing(Field::Text(text.as_bytes())) {
             return Ok((Self::Missing, None));
         } else if let Some((plain, unit)) = notation.plain(text)? {
@@ -149,10 +165,7 @@ impl Cell {
         match text.parse::<f64>().unwrap_or(f64::INFINITY) {
             number if number.abs() < FIRST_GAP => Ok(Self::Number(number)),
             number if !text.contains(['e', 'E']) && fraction.bytes().all(|digit| digit == b'0') => {
-                // Some languages print all of a float's digits, and others the fewest that
-                // round-trip.
-                let is_float = text.contains('.')
-                    && (whole == format!("{number:.0}") || whole == number.to_string());
+                let is_float = text.contains('.') && prints_as(number, whole);
                 match whole.parse() {
                     Ok(integer) if is_float => Ok(Self::LargeFloat(integer)),
                     Ok(integer) => Ok(Self::BigInteger(integer)),

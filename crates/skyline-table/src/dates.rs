@@ -68,6 +68,16 @@ pub(crate) fn parse_date(
     Ok(if found == DateOrder::Dmy { day_first } else { month_first })
 }
 
+/// A date that starts with its day and month as numbers in this order, respelled to start as in
+/// ISO 8601. `None` for any other date.
+pub(crate) fn with_iso_day(text: &str, order: DateOrder) -> Option<String> {
+    let lower = text.to_ascii_lowercase();
+    let ([first, second, year], _, rest) = three_parts(&lower)?;
+    [first, second].iter().all(|part| part.len() <= 2).then_some(())?;
+    let (day, month) = if order == DateOrder::Dmy { (first, second) } else { (second, first) };
+    Some(format!("{year}-{month:0>2}-{day:0>2}{}", &text[text.len() - rest.len()..]))
+}
+
 fn parse_iso(text: &str) -> Option<i128> {
     let pieces = Pieces::parse(text).ok()?;
     let offset = match pieces.to_numeric_offset() {

@@ -17,8 +17,14 @@ pub(crate) struct Decoded {
     pub(crate) rows: Rows,
     pub(crate) skipped: Omitted,
     pub(crate) dropped: Omitted,
+    /// How many of the `dropped` records had a stray time.
+    pub(crate) strays: u64,
     pub(crate) bad: Omitted,
     pub(crate) filtered: u64,
+    /// How many of the `filtered` records failed only because a cell was missing.
+    pub(crate) blanks_filtered: u64,
+    /// The first row whose time the gate could not judge yet. It waits, and so do the rows after it.
+    pub(crate) first_waiting: Option<usize>,
     /// The greatest lateness of any dropped row, in nanoseconds.
     pub(crate) most_late: u64,
 }

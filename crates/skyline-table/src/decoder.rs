@@ -1,25 +1,29 @@
 //! Turns records into rows for one query.
 
+mod filters;
+mod times;
+
 use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_core::{Column, NEVER, Tick, Window};
+use skyline_core::Column;
 
 use crate::batch::Rows;
 use crate::cell::{Cell, Marked, is_missing};
 use crate::decoded::{Decoded, Fault, in_column};
 use crate::field::Field;
-use crate::gate::Gate;
+use crate::gate::{Gate, Verdict};
 use crate::header::Header;
+use crate::labels::NOBODY;
 use crate::missing::MissingWords;
 use crate::notation::Notation;
 use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::query::{Query, Role};
-use crate::question::{Late, Missing, Question};
+use crate::question::{Late, Missing};
 use crate::records::Records;
 use crate::tile::Tile;
-use crate::time::{Style, read_time};
+use crate::time::Style;
 
 /// A draft is checked after this many records. Most of the notation is learnt from a table's first
 /// records, so a draft that must be discarded can usually stop there.
@@ -62,6 +66,8 @@ pub struct Decoder {
     pub(crate) query: Arc<Query>,
     columns: Arc<[ValueColumn]>,
     missing_words: Arc<MissingWords>,
+    /// For each filter, the compared column or the time column that it tests, if it tests one.
+    filtered: Arc<[Option<usize>]>,
     pub(crate) learnt: Learnt,
     /// The current record's cells, unless it has only plain numbers.
     cells: Vec<Marked>,
@@ -82,6 +88,7 @@ impl Decoder {
             query: Arc::new(query.clone()),
             columns: query.criteria.iter().map(|criterion| column(&criterion.column)).collect(),
             missing_words: Arc::new(MissingWords::new(&query.question.na)),
+            filtered: vec![None; query.question.filters.len()].into(),
             learnt: Learnt { notation: Notation::default(), numbers, time_style: None },
             cells: Vec::new(),
         }
@@ -186,43 +193,60 @@ impl Decoder {
         gate: Option<&mut Gate>,
         decoded: &mut Decoded,
     ) -> Result<(), Fault> {
-        let passes = self.passes_filters(records, record)?;
+        let passes = self.passes_filters(records, record, decoded)?;
         let is_keyed = !self.query.question.key.is_empty();
         if !passes && !is_keyed && !self.has_time_for_the_clock(records, record) {
             decoded.filtered += 1;
             return Ok(());
         }
         let missing = if is_plain || !passes { None } else { self.read_cells(records, record)? };
-        let (no_time, no_key) =
-            (self.lack_of_time(records, record)?, self.lack_of_key(records, record)?);
+        let (no_time, no_key) = (
+            self.lack_of_time(records, record)?,
+            self.skip_or_refuse(self.lack_of_key(records, record), Problem::MissingKey)?,
+        );
         let mut no_value = self.lack_of_value(missing)?;
         let arrives = passes && no_value.is_none();
         // With a key, a row that lacks a value becomes a withdrawal, so that the key's stale row
         // does not stay live.
+        let has_key = no_key.is_none();
         let lack =
             no_time.or(no_key.filter(|_| passes)).or_else(|| no_value.take_if(|_| !is_keyed));
         if let Some(lack) = lack {
             decoded.skipped.add(record, lack);
             return Ok(());
         }
-        let (time, expiry) = self.read_times(records, record, arrives)?;
-        let Question { lateness, late, .. } = self.query.question;
-        let gate = gate.zip(time).map(|(gate, time)| (gate, time, records.place(record)));
-        if let Some((gate, time, place)) = &gate
-            && let Err(problem) = gate.check(*time, *place, lateness)
-        {
-            let by = if let Problem::Late { by, .. } = problem { by } else { 0 };
-            let fault = Fault(self.query.group_columns().end, problem);
-            match late {
-                // The record would only move the clock, which is already past its time.
-                _ if !arrives && !is_keyed => decoded.filtered += 1,
-                Late::Error => return Err(fault),
-                Late::Drop => {
+        let (is_gated, gate) = (gate.is_some(), gate.filter(|_| decoded.first_waiting.is_none()));
+        let drops = self.query.question.late == Late::Drop;
+        let (time, expiry) = match self.read_times(records, record, arrives) {
+            Err(fault) if drops && self.is_far_stray(&fault, gate.as_deref()) => {
+                decoded.strays += 1;
+                decoded.dropped.add(record, fault);
+                return Ok(());
+            }
+            times => times?,
+        };
+        let mut gate = gate.zip(time).map(|(gate, time)| (gate, time, records.place(record)));
+        if let Some((judge, time, place)) = gate.as_ref().filter(|it| !it.0.is_ordinary(it.1)) {
+            match judge.judge(*time, *place, self.times_from(records, record + 1)) {
+                Verdict::Pass => {}
+                Verdict::Wait => gate = None,
+                // The record would only have moved the clock.
+                Verdict::Refuse(_) if !arrives && !is_keyed => {
+                    decoded.filtered += 1;
+                    return Ok(());
+                }
+                Verdict::Refuse(problem) => {
+                    let by = if let Problem::Late { by, .. } = problem { by } else { 0 };
+                    let fault = Fault(self.query.group_columns().end, problem);
+                    if !drops {
+                        return Err(fault);
+                    }
+                    decoded.strays += u64::from(fault.1 == Problem::Stray);
                     decoded.dropped.add(record, fault);
                     decoded.most_late = decoded.most_late.max(by);
+                    return Ok(());
                 }
             }
-            return Ok(());
         }
 
         // The row is accepted, so only now may it settle a column's origin or unit.
@@ -234,19 +258,25 @@ impl Decoder {
                 None => decoded.filtered += 1,
             }
         } else if !is_plain {
+            self.choose_origins(records, record);
             self.convert_cells(rows)?;
         }
         if arrives {
             self.check_tolerances(&rows.values[rows.records.len() * self.columns.len()..])?;
         }
         if let Some((gate, time, place)) = gate {
-            gate.admit(time, place, lateness);
+            gate.admit(time, place);
+        } else if is_gated && time.is_some() {
+            decoded.first_waiting.get_or_insert(rows.records.len());
         }
         rows.times.extend(time);
         rows.expiries.extend(expiry);
         rows.groups.read(records, record, self.query.group_columns());
         if self.query.has_withdrawals() {
-            rows.keys.read(records, record, self.query.key_columns());
+            match has_key {
+                true => rows.keys.read(records, record, self.query.key_columns()),
+                false => rows.keys.push(NOBODY),
+            }
             rows.arrives.push(arrives);
         }
         rows.is_sought.extend(self.is_sought(records, record));
@@ -260,35 +290,6 @@ impl Decoder {
             let (numbers, worst) = (&self.learnt.numbers[column], self.columns[column].worst);
             tolerance.check(values[column], numbers, worst).map_err(in_column(column))
         })
-    }
-
-    /// Whether a record passes the filter of `Pick::Why`, if the query has one. A cell that the
-    /// filter cannot compare just fails it. Nothing is learnt of the notation from this field.
-    #[inline]
-    fn is_sought(&self, records: &impl Records, record: usize) -> Option<bool> {
-        let (filter, mut notation) = (self.query.sought()?, self.learnt.notation);
-        let column = self.query.key_columns().end + self.query.question.filters.len();
-        Some(filter.passes(records.field(record, column), &mut notation) == Ok(true))
-    }
-
-    /// Whether a record passes every filter. A filter that cannot read its cell is a fault only if
-    /// no other filter rejects the record, so the order of the filters does not matter.
-    #[inline]
-    fn passes_filters(&mut self, records: &impl Records, record: usize) -> Result<bool, Fault> {
-        let mut outcome = Ok(true);
-        for (number, filter) in self.query.question.filters.iter().enumerate() {
-            let column = self.query.key_columns().end + number;
-            let field = match filter.is_of_text() {
-                true => records.field(record, column),
-                false => self.field(records, record, column),
-            };
-            match filter.passes(field, &mut self.learnt.notation) {
-                Ok(true) => {}
-                Ok(false) => return Ok(false),
-                Err(problem) => outcome = outcome.and(Err(Fault(column, problem))),
-            }
-        }
-        outcome
     }
 
     fn has_time_for_the_clock(&self, records: &impl Records, record: usize) -> bool {
@@ -315,6 +316,25 @@ impl Decoder {
         Ok(self.cells.iter().position(|(cell, _)| matches!(cell, Cell::Missing)))
     }
 
+    /// A column that starts with a big integer is measured from that integer, which leaves no room
+    /// for small fractions. If the integer is really a float written in full, such as a penalty of
+    /// 1e17, the records after it show that, and the column is then measured from zero.
+    fn choose_origins(&mut self, records: &impl Records, record: usize) {
+        for column in 0..self.cells.len() {
+            let (first, mut notation) = (self.cells[column], self.learnt.notation);
+            if self.learnt.numbers[column].origin.is_none()
+                && matches!(first.0, Cell::BigInteger(_))
+            {
+                let mut later = (record + 1..records.len()).filter_map(|later| {
+                    Cell::read(self.field(records, later, column), &mut notation).ok()
+                });
+                if self.learnt.numbers[column].needs_zero_origin(first, &mut later) {
+                    self.learnt.numbers[column].measure_from_zero();
+                }
+            }
+        }
+    }
+
     fn convert_cells(&mut self, rows: &mut Rows) -> Result<(), Fault> {
         let cells = self.cells.iter().zip(&mut self.learnt.numbers).zip(&*self.columns);
         for (column, ((&cell, numbers), ValueColumn { worst, .. })) in cells.enumerate() {
@@ -324,7 +344,7 @@ impl Decoder {
     }
 
     /// Applies the rule for missing values, given the first column that lacks a value. Like
-    /// `lack_of_time` and `lack_of_key`, it returns the reason to skip the record, if there is one.
+    /// `lack_of_time`, it returns the reason to skip the record, if there is one.
     #[inline]
     fn lack_of_value(&self, column: Option<usize>) -> Result<Option<Fault>, Fault> {
         let column = column.filter(|_| self.query.question.missing != Missing::Worst);
@@ -339,13 +359,15 @@ impl Decoder {
         self.skip_or_refuse(column, Problem::MissingTime)
     }
 
-    /// Applies the rule for missing values to the key. Only a blank or null field is missing here:
-    /// `NA` is a key like any other.
+    /// The first column of the key that is missing. A word such as `NA` is missing only if it is
+    /// [bare](Records::is_bare).
     #[inline]
-    fn lack_of_key(&self, records: &impl Records, record: usize) -> Result<Option<Fault>, Fault> {
-        let is_blank =
-            |&column: &usize| records.field(record, column).group().trim_ascii().is_empty();
-        self.skip_or_refuse(self.query.key_columns().find(is_blank), Problem::MissingKey)
+    fn lack_of_key(&self, records: &impl Records, record: usize) -> Option<usize> {
+        self.query.key_columns().find(|&column| match records.field(record, column) {
+            Field::Text(text) if !records.is_bare(record, column) => text.trim_ascii().is_empty(),
+            Field::Bytes(bytes) => bytes.is_empty(),
+            field => is_missing(field),
+        })
     }
 
     #[inline]
@@ -359,72 +381,4 @@ impl Decoder {
             lack => Ok(lack),
         }
     }
-
-    /// A record's time and expiry, as far as the query has columns for them.
-    #[inline]
-    fn read_times(
-        &mut self,
-        records: &impl Records,
-        record: usize,
-        arrives: bool,
-    ) -> Result<(Option<Tick>, Option<Tick>), Fault> {
-        let Some(column) = self.query.time_column() else { return Ok((None, None)) };
-        let time = self.arrival(records.field(record, column)).map_err(in_column(column))?;
-        let expiry = (self.query.window == Window::PerRow).then(|| {
-            if arrives {
-                self.expiry(self.field(records, record, column + 1), time)
-            } else {
-                Ok(NEVER)
-            }
-        });
-        Ok((Some(time), expiry.transpose().map_err(in_column(column + 1))?))
-    }
-
-    pub(crate) fn arrival(&mut self, field: Field<'_>) -> Result<Tick, Problem> {
-        let time = Tick::try_from(self.moment(field)?).ok().filter(|&time| time != NEVER);
-        let time = time.ok_or(Problem::OffTheClock)?;
-        match self.query.window {
-            window @ Window::Time(_) if window.expiry(time, None) == NEVER => {
-                Err(Problem::WindowPastTheClock)
-            }
-            _ => Ok(time),
-        }
-    }
-
-    fn expiry(&mut self, field: Field<'_>, time: Tick) -> Result<Tick, Problem> {
-        let is_infinite = || match field {
-            Field::Text(text) => {
-                fast_float2::parse(text.trim_ascii()).is_ok_and(|time: f64| time == f64::INFINITY)
-            }
-            _ => field == Field::Float64(f64::INFINITY) || field == Field::Float32(f32::INFINITY),
-        };
-        if is_missing(field) || is_infinite() {
-            return Ok(NEVER);
-        }
-        match self.moment(field)? {
-            expiry if expiry <= time.into() => Err(Problem::ExpiryTooEarly),
-            // The clock never reaches a date such as 9999-12-31, so that row never expires.
-            expiry => Ok(Tick::try_from(expiry).unwrap_or(NEVER)),
-        }
-    }
-
-    fn moment(&mut self, field: Field<'_>) -> Result<i128, Problem> {
-        let unit = self.query.question.time_unit;
-        let (time, style) = read_time(field, unit, &mut self.learnt.notation)?;
-        if self.learnt.time_style.is_none() && unit.is_none() && is_compact_date(&field.text()) {
-            return Err(Problem::DateOrSeconds);
-        }
-        match *self.learnt.time_style.get_or_insert(style) {
-            first if first == style => Ok(time),
-            Style::Date => Err(Problem::TimeIsNumber),
-            Style::Number(_) => Err(Problem::TimeIsDate),
-        }
-    }
-}
-
-/// Whether text looks like a date with no separators, such as 20240301.
-fn is_compact_date(text: &[u8]) -> bool {
-    text.len() == 8
-        && matches!(&text[..2], b"19" | b"20")
-        && jiff::fmt::temporal::Pieces::parse(text).is_ok()
 }

@@ -1,5 +1,6 @@
 //! Everything that can be wrong with a question or a table.
 
+use crate::doubt::DoubtfulRow;
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::quote::quoted;
@@ -56,8 +57,18 @@ pub enum Error {
     #[non_exhaustive]
     TwoColumns { name: String, positions: [usize; 2] },
 
+    #[error(
+        "the filter on column {} compares it with the text {}, but that names a column too, and a filter \
+         cannot compare two columns; put the value in quotes if it is text",
+        quoted(column),
+        quoted(value)
+    )]
+    #[non_exhaustive]
+    FilterOfColumns { column: String, value: String },
     #[error(transparent)]
     Field(Box<FieldError>),
+    #[error(transparent)]
+    Doubtful(Box<DoubtfulRow>),
     /// The algorithm refused the query or a checkpoint.
     #[error(transparent)]
     Skyline(#[from] skyline_core::Error),
@@ -127,6 +138,8 @@ pub enum Error {
 #[error("{place}, column {}: {} {problem}", quoted(column), quoted(value))]
 #[non_exhaustive]
 pub struct FieldError {
+    /// Which table the field is from, as in [`Record::table`](crate::Record::table).
+    pub table: usize,
     /// Where the field's record is in its table.
     pub place: Place,
     /// The name of the field's column, as the table spells it.
@@ -135,6 +148,17 @@ pub struct FieldError {
     pub value: String,
     /// What is wrong with the field.
     pub problem: Problem,
+}
+
+impl Error {
+    /// Which table holds the record that the error is about, if it is about one.
+    pub fn table(&self) -> Option<usize> {
+        match self {
+            Self::Field(field) => Some(field.table),
+            Self::Doubtful(row) => Some(row.table),
+            _ => None,
+        }
+    }
 }
 
 impl From<FieldError> for Error {

@@ -38,6 +38,8 @@ pub enum Field<'a> {
     Duration(i128),
     /// Bytes that are not text. They can name a group, and display in hexadecimal.
     Bytes(&'a [u8]),
+    /// A UUID. It can name a group, and displays with dashes.
+    Uuid(u128),
 }
 
 impl<'a> Field<'a> {
@@ -56,7 +58,7 @@ impl<'a> Field<'a> {
     /// float is spelled as an integer, and NaN as a null. Decimals lose their trailing zeros, so
     /// that 1.5 and 1.50 name one group.
     #[inline]
-    pub(crate) fn group(self) -> Cow<'a, [u8]> {
+    pub fn group(self) -> Cow<'a, [u8]> {
         let number = match self {
             Self::Float64(number) => number,
             Self::Float32(number) => number.into(),
@@ -101,6 +103,10 @@ impl fmt::Display for Field<'_> {
             }
             Self::TimeOfDay(time) | Self::Duration(time) => f.write_str(&shortest_decimal(time, 9)),
             Self::Bytes(bytes) => bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")),
+            Self::Uuid(bits) => {
+                let hex = format!("{bits:032x}");
+                f.write_str(&[0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"))
+            }
         }
     }
 }
@@ -172,6 +178,7 @@ mod tests {
             (Field::Duration(-10_000_000_000), "-10"),
             (Field::Duration(0), "0"),
             (Field::Bytes(b"\xff\x01"), "ff01"),
+            (Field::Uuid(0xa << 124 | 0xb), "a0000000-0000-0000-0000-00000000000b"),
         ] {
             assert_eq!(field.to_string(), text);
         }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use crate::cell::{Cell, Marked, Target};
+use crate::cell::{Cell, Marked, is_missing};
 use crate::field::Field;
 use crate::notation::{Mark, Notation};
 use crate::numbers::beside_bare_numbers;
@@ -15,11 +15,19 @@ use crate::quote::quoted;
 /// If the value is a number, a boolean, an ISO 8601 date or a duration, cells compare by value, and
 /// a missing cell fails. If it is anything else, or is in quotes, cells compare as text, and only
 /// `=` and `!=` are allowed.
+///
+/// Text with no quotes is refused where it was likely meant otherwise: if it is a list, names a
+/// column, or differs from a cell only in case. Quotes mean this very text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     column: String,
     pub(crate) sign: Sign,
     pub(crate) operand: Operand,
+    /// The value as it was written.
+    pub(crate) value: String,
+    /// For text with no quotes: the cells, in lower case, that it fails to match but was likely meant
+    /// to, each with the problem to report.
+    near_misses: Vec<(String, Problem)>,
     /// Whether the value, such as `1.500`, would be a different number in a table with decimal
     /// commas.
     has_doubtful_point: bool,
@@ -40,6 +48,15 @@ const SIGNS: [Sign; 7] = [
     ("=", [false, true, false]),
 ];
 
+/// How a cell fares in a filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Passes,
+    Fails,
+    /// The cell fails because it is missing.
+    Blank,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Operand {
     Value(Marked),
@@ -57,10 +74,12 @@ pub enum FilterError {
     NoComparison,
     #[error("it has more than one comparison, or text with <, > or = that is not in quotes")]
     TwoComparisons,
-    #[error("{} is no finite number, ISO 8601 date or duration, and text takes only = and !=", quoted(.0))]
+    #[error("{} is no number, ISO 8601 date or duration. Text takes only = and !=, and a filter cannot compare two columns", quoted(.0))]
     TextInOrder(String),
     #[error("{} can be read in two ways, or not exactly; write it like 1234.5 or 2024-03-01, or in quotes for text", quoted(.0))]
     UnclearValue(String),
+    #[error("{} looks like a list, which a filter does not take; give a filter for each value to leave out, write a number like 1234.5, or put text in quotes", quoted(.0))]
+    List(String),
 }
 
 /// If `text` starts with a quoted string, the string's contents and the text after it.
@@ -68,46 +87,80 @@ fn in_quotes(text: &str) -> Option<(&str, &str)> {
     ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote))
 }
 
+/// Splits a filter into its column, its sign and its value.
+pub(crate) fn parts(text: &str) -> Result<(&str, Sign, &str), FilterError> {
+    let sign_of = |rest: &str| SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign));
+    let (column, rest) = in_quotes(text.trim_start()).unwrap_or_else(|| {
+        let mut starts = text.char_indices().map(|(start, _)| start);
+        let start = starts.find(|&start| sign_of(&text[start..]).is_some());
+        let (column, rest) = text.split_at(start.unwrap_or(text.len()));
+        (column.trim(), rest)
+    });
+    let sign = sign_of(rest.trim_start()).ok_or(FilterError::NoComparison)?;
+    if column.is_empty() {
+        return Err(FilterError::NoColumn);
+    }
+    Ok((column, sign, rest.trim_start()[sign.0.len()..].trim()))
+}
+
 impl FromStr for Filter {
     type Err = FilterError;
 
     fn from_str(text: &str) -> Result<Self, FilterError> {
-        let sign_of = |rest: &str| SIGNS.into_iter().find(|(sign, _)| rest.starts_with(sign));
-        let (column, rest) = in_quotes(text.trim_start()).unwrap_or_else(|| {
-            let mut starts = text.char_indices().map(|(start, _)| start);
-            let start = starts.find(|&start| sign_of(&text[start..]).is_some());
-            let (column, rest) = text.split_at(start.unwrap_or(text.len()));
-            (column.trim(), rest)
-        });
-        let sign = sign_of(rest.trim_start()).ok_or(FilterError::NoComparison)?;
-        if column.is_empty() {
-            return Err(FilterError::NoColumn);
-        }
-        let value = rest.trim_start()[sign.0.len()..].trim();
+        let (column, sign, value) = parts(text)?;
         let read_with = |mark| {
             let mut notation = Notation { decimal: Some(mark), ..Notation::default() };
             Cell::read(Field::Text(value.as_bytes()), &mut notation)
         };
         let has_doubtful_point =
             matches!([Mark::Point, Mark::Comma].map(read_with), [Ok(a), Ok(b)] if a != b);
-        match Operand::parse(value)? {
-            Operand::Text(text) if sign.1[0] != sign.1[2] => Err(FilterError::TextInOrder(text)),
-            operand => Ok(Self { column: column.into(), sign, operand, has_doubtful_point }),
+        let (operand, orders) = (Operand::parse(value)?, sign.1[0] != sign.1[2]);
+        let is_bare_text = matches!(&operand, Operand::Text(text) if text == value);
+        let is_list = value.contains(',')
+            && match operand {
+                Operand::Text(_) => is_bare_text && sign.0 == "!=",
+                Operand::Value((cell, _)) => !orders && !matches!(cell, Cell::Date(_)),
+            };
+        match operand {
+            Operand::Text(text) if orders => Err(FilterError::TextInOrder(text)),
+            _ if is_list => Err(FilterError::List(value.into())),
+            operand => Ok(Self {
+                column: column.into(),
+                sign,
+                operand,
+                value: value.into(),
+                near_misses: if is_bare_text { near_misses(value) } else { Vec::new() },
+                has_doubtful_point,
+            }),
         }
     }
 }
 
+fn near_misses(value: &str) -> Vec<(String, Problem)> {
+    let value = value.to_lowercase();
+    let items = value.split([',', '|']).map(|item| item.trim().trim_matches(['\'', '"']));
+    let items = items.filter(|item| !item.is_empty() && *item != value);
+    let mut cells: Vec<_> = items.map(|item| (item.into(), Problem::ListInFilter)).collect();
+    if !value.is_empty() && is_missing(Field::Text(value.as_bytes())) {
+        cells.push((String::new(), Problem::MissingInFilter));
+    }
+    cells.push((value, Problem::CaseInFilter));
+    cells
+}
+
 impl Operand {
-    fn parse(text: &str) -> Result<Self, FilterError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, FilterError> {
         if let Some((inner, "")) = in_quotes(text) {
             return Ok(Self::Text(inner.into()));
         } else if text.contains(['<', '>', '=']) {
             return Err(FilterError::TwoComparisons);
         }
-        match text.parse() {
-            Ok(Target(value)) => Ok(Self::Value(value)),
-            Err(Problem::NotAValue | Problem::UnknownSuffix) => Ok(Self::Text(text.into())),
-            _ => Err(FilterError::UnclearValue(text.into())),
+        match Cell::read(Field::Text(text.as_bytes()), &mut Notation::default()) {
+            Ok((Cell::Missing, _)) | Err(Problem::NotAValue | Problem::UnknownSuffix) => {
+                Ok(Self::Text(text.into()))
+            }
+            Ok((cell, unit)) => Ok(Self::Value((cell.as_written(), unit))),
+            Err(_) => Err(FilterError::UnclearValue(text.into())),
         }
     }
 }
@@ -122,14 +175,19 @@ impl Filter {
         matches!(self.operand, Operand::Text(_))
     }
 
+    /// The value, if it is text with no quotes that is not blank.
+    pub(crate) fn bare_text(&self) -> Option<&str> {
+        Some(&*self.value).filter(|value| !self.near_misses.is_empty() && !value.is_empty())
+    }
+
     #[inline]
-    pub(crate) fn passes(
+    pub(crate) fn test(
         &self,
         field: Field<'_>,
         notation: &mut Notation,
-    ) -> Result<bool, Problem> {
+    ) -> Result<Outcome, Problem> {
         let order = match &self.operand {
-            Operand::Text(text) => Some(field.group().trim_ascii().cmp(text.as_bytes())),
+            Operand::Text(text) => self.compare_text(field.group().trim_ascii(), text)?,
             Operand::Value(value) => match read(field, notation)? {
                 _ if self.has_doubtful_point && notation.decimal == Some(Mark::Comma) => {
                     return Err(Problem::PointInFilter);
@@ -137,7 +195,40 @@ impl Filter {
                 cell => compare(cell, *value)?,
             },
         };
-        Ok(order.is_some_and(|order| self.sign.1[(order as isize + 1) as usize]))
+        Ok(match order {
+            Some(order) if self.admits(order) => Outcome::Passes,
+            Some(_) => Outcome::Fails,
+            None => Outcome::Blank,
+        })
+    }
+
+    pub(crate) fn passes_infinity(&self, infinity: f64) -> bool {
+        self.admits(match self.operand {
+            Operand::Value((Cell::Number(value), _)) => infinity.total_cmp(&value),
+            _ => infinity.total_cmp(&0.0),
+        })
+    }
+
+    #[inline]
+    fn admits(&self, order: Ordering) -> bool {
+        self.sign.1[(order as isize + 1) as usize]
+    }
+
+    /// The result is `None` if the cell fails because it is missing.
+    #[inline]
+    fn compare_text(&self, cell: &[u8], text: &str) -> Result<Option<Ordering>, Problem> {
+        if cell == text.as_bytes() {
+            return Ok(Some(Ordering::Equal));
+        }
+        let is_like = |lower: &str| {
+            cell.eq_ignore_ascii_case(lower.as_bytes())
+                || (!lower.is_ascii() && String::from_utf8_lossy(cell).to_lowercase() == lower)
+        };
+        if let Some((_, problem)) = self.near_misses.iter().find(|(lower, _)| is_like(lower)) {
+            return Err(problem.clone());
+        }
+        let is_blank = !self.admits(Ordering::Less) && is_missing(Field::Text(cell));
+        Ok((!is_blank).then_some(Ordering::Less))
     }
 }
 
@@ -158,7 +249,9 @@ fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
 /// Compares a cell with a filter's value. The result is `None` if the cell is missing.
 fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ordering>, Problem> {
     let mixing = |unit, (other, its_unit): Marked| {
-        beside_bare_numbers(unit).filter(|_| its_unit.is_none() && other != Cell::Number(0.0))
+        // Zero and the infinities are the same in any unit.
+        let is_neutral = matches!(other, Cell::Number(it) if it == 0.0 || it.is_infinite());
+        beside_bare_numbers(unit).filter(|_| its_unit.is_none() && !is_neutral)
     };
     match (cell, value) {
         (Cell::Missing, _) => Ok(None),
@@ -176,6 +269,8 @@ fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ord
         }
         (Cell::BigInteger(a), Cell::Number(b)) => Ok(integer_to_float(a, b)),
         (Cell::Number(a), Cell::BigInteger(b)) => Ok(integer_to_float(b, a).map(Ordering::reverse)),
+        (Cell::Date(_), Cell::Number(b)) if b.is_infinite() => Ok(0.0.partial_cmp(&b)),
+        (Cell::Number(a), Cell::Date(_)) if a.is_infinite() => Ok(a.partial_cmp(&0.0)),
         (_, Cell::Date(_)) => Err(Problem::UnlikeFilter { kind: "a date" }),
         _ => Err(Problem::UnlikeFilter { kind: "a number" }),
     }
@@ -192,7 +287,8 @@ mod tests {
     use super::*;
 
     fn passes(filter: &str, field: Field<'_>) -> Result<bool, Problem> {
-        filter.parse::<Filter>().unwrap().passes(field, &mut Notation::default())
+        let outcome = filter.parse::<Filter>().unwrap().test(field, &mut Notation::default());
+        outcome.map(|outcome| outcome == Outcome::Passes)
     }
 
     #[test]
@@ -207,7 +303,13 @@ mod tests {
             ("a=NA", "NA", true),
             ("a!=", " ", false),
             ("a=New York", " New York ", true),
-            ("a=sold", "Sold", false),
+            ("a='sold'", "Sold", false),
+            ("a=Paris, France", "Paris, France", true),
+            ("a!='sold,gone'", "sold", true),
+            ("a!=inf", "Infinity", false),
+            ("a>-inf", "-inf", false),
+            ("a<inf", "5ms", true),
+            ("a<inf", "2024-03-01", true),
             ("a>-1e3", "inf", true),
             ("a>9007199254740992", "9007199254740993", true),
             ("a>1e16", "10000000000000001", true),
@@ -247,6 +349,19 @@ mod tests {
     }
 
     #[test]
+    fn a_cell_that_the_value_was_likely_meant_to_match_is_refused() {
+        for (filter, cell, problem) in [
+            ("a!=Sold", "sold", Problem::CaseInFilter),
+            ("a=été", "ÉTÉ", Problem::CaseInFilter),
+            ("a=linear, trees", "trees", Problem::ListInFilter),
+            ("a!=sold|gone", "gone", Problem::ListInFilter),
+            ("a!=nan", "", Problem::MissingInFilter),
+        ] {
+            assert_eq!(passes(filter, Field::Text(cell.as_bytes())), Err(problem), "{filter}");
+        }
+    }
+
+    #[test]
     fn what_is_no_filter_says_why() {
         for (text, error) in [
             ("<=200", FilterError::NoColumn),
@@ -255,6 +370,9 @@ mod tests {
             ("a>1 and b<2", FilterError::TwoComparisons),
             ("a<cheap", FilterError::TextInOrder("cheap".into())),
             ("a<1,234", FilterError::UnclearValue("1,234".into())),
+            ("a!=sold,gone", FilterError::List("sold,gone".into())),
+            ("a!=1,2", FilterError::List("1,2".into())),
+            ("a=1,2", FilterError::List("1,2".into())),
         ] {
             assert_eq!(text.parse::<Filter>(), Err(error));
         }

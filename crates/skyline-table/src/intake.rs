@@ -1,26 +1,34 @@
 //! From the records of one or more tables to batches of rows in time order.
 
+mod waiting;
 mod withdrawals;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_core::Column;
+use skyline_core::{Column, Tick};
 
-use crate::batch::{Batch, Rows};
+use crate::batch::{Batch, Rows, Withdrawal};
 use crate::cell::Cell;
 use crate::decoded::{Decoded, Fault};
 use crate::decoder::{Decoder, Draft};
 use crate::error::{Error, FieldError};
 use crate::gate::Gate;
 use crate::header::Header;
+use crate::held::Held;
 use crate::notation::Notation;
 use crate::numbers::Numbers;
+use crate::place::Place;
 use crate::problem::Problem;
 use crate::query::Query;
+use crate::question::Doubtful;
 use crate::records::{Record, Records};
 use crate::reorder::Reorder;
+use crate::stored::JournalEntry;
 use crate::time::Style;
+
+/// The rows that are ready, and the error at the next record, if one was refused.
+pub type Taken = (Batch, Result<(), Error>);
 
 /// How many records have been read, and how many of them were left out for each reason.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,10 +38,14 @@ pub struct Counts {
     pub read: u64,
     /// The records that were skipped for a missing value.
     pub skipped: u64,
-    /// The records that were dropped because they came too late.
+    /// The records that were dropped because they came too late, or had a stray time.
     pub dropped: u64,
+    /// The records among `dropped` that had a stray time.
+    pub strays: u64,
     /// The records that failed a filter.
     pub filtered: u64,
+    /// The records among `filtered` that failed only because a cell was missing.
+    pub blanks_filtered: u64,
     /// The records that could not be read. A checkpoint keeps neither this count nor `most_late`.
     pub bad: u64,
     /// The least lateness, in nanoseconds, that would have let in all the dropped rows.
@@ -59,12 +71,15 @@ pub struct Omissions {
 pub struct Intake {
     pub(crate) decoder: Decoder,
     pub(crate) gate: Gate,
+    /// The row whose time may be a stray, until the rows after it have come, and any such rows so far.
+    pub(crate) waiting: Vec<(Place, Held)>,
     pub(crate) reorder: Reorder,
     pub(crate) counts: Counts,
     /// The query's columns, as the current table spells them.
     pub(crate) names: Vec<String>,
     table: Option<usize>,
     omissions: Omissions,
+    keeps_journal: bool,
 }
 
 impl Intake {
@@ -72,12 +87,14 @@ impl Intake {
     pub fn new(query: &Query) -> Self {
         Self {
             decoder: Decoder::new(query),
-            gate: Gate::default(),
+            gate: Gate::new(query),
+            waiting: Vec::new(),
             reorder: Reorder::default(),
             counts: Counts::default(),
             names: query.names().map(|(name, _)| name.into()).collect(),
             table: None,
             omissions: Omissions::default(),
+            keeps_journal: false,
         }
     }
 
@@ -92,6 +109,7 @@ impl Intake {
         self.names = positions.iter().map(|&position| header.names()[position].clone()).collect();
         self.table = Some(self.table.map_or(0, |table| table + 1));
         self.decoder.learnt.notation = notation;
+        self.decoder.locate_filters(&positions);
         self.gate.begin_table();
         Ok(positions)
     }
@@ -103,10 +121,23 @@ impl Intake {
         records: &Arc<impl Records>,
         range: &mut Range<usize>,
         draft: Option<Draft>,
-    ) -> (Batch, Result<(), Error>) {
-        let start = range.start;
-        let draft = draft.filter(|_| *range == (0..records.len()));
-        let (mut decoded, mut outcome) = (Decoded::default(), Ok(()));
+    ) -> Taken {
+        let (start, mut batch) = (range.start, self.batch(Some(records.clone())));
+        let later: Vec<Tick> = match self.waiting.is_empty() {
+            true => Vec::new(),
+            false => self.decoder.times_from(&**records, start).take(2).collect(),
+        };
+        if let Err(refusal) = self.settle(&later, &mut batch) {
+            return self.deliver(batch, Err(refusal));
+        }
+        let mut decoded = Decoded {
+            first_waiting: (!self.waiting.is_empty()).then_some(batch.len()),
+            rows: std::mem::take(&mut batch.rows),
+            ..Decoded::default()
+        };
+        let is_all_new = decoded.rows.records.is_empty() && self.waiting.is_empty();
+        let (draft, mut outcome) =
+            (draft.filter(|_| is_all_new && *range == (0..records.len())), Ok(()));
         if let Some(draft) = draft.filter(|draft| self.admits(draft, &**records)) {
             (decoded, range.start) = (draft.decoded, range.end);
         } else {
@@ -115,20 +146,23 @@ impl Intake {
         self.counts.read += (range.start - start) as u64;
         self.counts.skipped += decoded.skipped.count;
         self.counts.dropped += decoded.dropped.count;
+        self.counts.strays += decoded.strays;
         self.counts.bad += decoded.bad.count;
         self.counts.filtered += decoded.filtered;
+        self.counts.blanks_filtered += decoded.blanks_filtered;
         self.counts.most_late = self.counts.most_late.max(decoded.most_late);
         let [skipped, dropped, bad] =
             [decoded.skipped, decoded.dropped, decoded.bad].map(|omitted| {
                 omitted.first.map(|(record, fault)| self.describe(&**records, record, fault))
             });
-        self.omissions = Omissions { skipped, dropped, bad };
+        self.omissions =
+            Omissions { skipped, dropped: self.omissions.dropped.take().or(dropped), bad };
 
         let outcome = outcome.map_err(|fault| self.describe(&**records, range.start, fault).into());
-        match self.in_order(self.batch(decoded.rows, Some(records.clone()))) {
-            Ok(batch) => (batch, outcome),
-            Err(error) => (self.batch(Rows::default(), None), Err(error)),
-        }
+        batch.rows = decoded.rows;
+        let held =
+            decoded.first_waiting.map_or(Ok(()), |first| self.keep_waiting(&mut batch, first));
+        self.deliver(batch, held.and(outcome))
     }
 
     fn describe(
@@ -146,11 +180,17 @@ impl Intake {
         let is_markdown = is_rule
             && problem.is_unreadable()
             && self.decoder.learnt.numbers.iter().all(|it| it.origin.is_none());
+        let problem = match records.doubt(record) {
+            _ if is_markdown => Problem::MarkdownRule,
+            Some(doubt) if problem.is_unreadable() => Problem::InDoubtful(doubt.lookalike),
+            _ => problem,
+        };
         FieldError {
+            table: self.table.unwrap_or(0),
             place: records.place(record),
             column: self.names[column].clone(),
             value,
-            problem: if is_markdown { Problem::MarkdownRule } else { problem },
+            problem,
         }
     }
 
@@ -161,52 +201,86 @@ impl Intake {
             return false;
         }
         let (rows, mut gate) = (&draft.decoded.rows, self.gate);
-        let lateness = self.query().question.lateness;
         for (&time, &record) in rows.times.iter().zip(&rows.records) {
-            let place = records.place(record as usize);
-            if gate.check(time, place, lateness).is_err() {
+            if !gate.is_ordinary(time) {
                 return false;
             }
-            gate.admit(time, place, lateness);
+            gate.admit(time, records.place(record as usize));
         }
         self.gate = gate;
         true
     }
 
-    /// Releases the held rows that no late row can precede any more. If `no_more_will_come`, that
-    /// is every held row.
-    pub fn release(&mut self, no_more_will_come: bool) -> Batch {
-        if no_more_will_come && self.query().question.lateness > 0 {
+    /// Ends the input, and releases every row that is held or waiting.
+    pub fn finish(&mut self) -> Taken {
+        let (mut batch, present) = (self.batch(None), self.gate.present.replace(Tick::MAX));
+        let outcome = self.settle(&[], &mut batch);
+        self.gate.present = present;
+        if self.query().question.lateness > 0 {
             self.gate.close();
         }
-        let empty = self.batch(Rows::default(), None);
-        self.in_order(empty).expect("an empty batch has no record to copy")
+        self.deliver(batch, outcome)
     }
 
-    fn batch(&self, rows: Rows, records: Option<Arc<dyn Records>>) -> Batch {
+    /// Says what time it is, in nanoseconds since 1970, for a live input whose rows must be answered
+    /// at once. Only a row that is dated later then waits for the next row, to show whether its
+    /// time is a stray. With `None`, as at first, any row that leaps ahead may wait.
+    pub fn set_present(&mut self, now: Option<Tick>) {
+        self.gate.present = now;
+    }
+
+    /// From now on, each batch comes with an [entry](Batch::take_journal_entry) for a journal.
+    pub fn keep_journal(&mut self) {
+        self.keeps_journal = true;
+    }
+
+    /// A batch with no rows yet.
+    pub(crate) fn batch(&self, records: Option<Arc<dyn Records>>) -> Batch {
         Batch {
-            rows,
+            rows: Rows::default(),
             withdrawals: Vec::new(),
             width: self.query().relation.width(),
-            time_style: self.decoder.learnt.time_style,
-            numbers: self
-                .query()
-                .tolerances
-                .iter()
-                .map(|it| self.decoder.learnt.numbers[it.0])
-                .collect(),
+            time_style: None,
+            numbers: Vec::new(),
             table: self.table.unwrap_or(0),
             records,
             carried: Vec::new(),
+            journal_entry: JournalEntry::default(),
         }
     }
 
-    fn in_order(&mut self, mut batch: Batch) -> Result<Batch, Error> {
+    fn deliver(&mut self, batch: Batch, outcome: Result<(), Error>) -> Taken {
+        match self.put_in_order(batch, false) {
+            Ok(batch) => (batch, outcome),
+            Err(error) => (self.batch(None), Err(error)),
+        }
+    }
+
+    /// The last step of every batch, once the gate has passed its rows. If it `moves_clock`, the
+    /// batch ends by moving the skyline's clock to the watermark.
+    pub(crate) fn put_in_order(
+        &mut self,
+        mut batch: Batch,
+        moves_clock: bool,
+    ) -> Result<Batch, Error> {
+        if self.keeps_journal {
+            batch.journal_entry = self.journal_entry(&batch, moves_clock)?;
+        }
+        let learnt = &self.decoder.learnt;
+        batch.time_style = learnt.time_style;
+        batch.numbers = self.query().tolerances.iter().map(|it| learnt.numbers[it.0]).collect();
         if self.query().question.lateness > 0 {
             self.reorder.sort(&mut batch, self.gate.watermark)?;
         }
         batch.set_withdrawals_aside();
+        let clock = Withdrawal { after: batch.len(), time: self.gate.watermark, key: [].into() };
+        batch.withdrawals.extend(moves_clock.then_some(clock));
         Ok(batch)
+    }
+
+    /// A batch with no new rows, for when a table gives none.
+    pub fn idle(&mut self) -> Taken {
+        self.deliver(self.batch(None), Ok(()))
     }
 
     /// Searches records for a value that settles more of the notation, and returns whether it found
@@ -256,9 +330,25 @@ impl Intake {
         &self.omissions
     }
 
-    /// How many rows are held back, in case earlier ones come.
+    /// How many rows are held back, in case earlier ones come or their time is a stray.
     pub fn held(&self) -> usize {
-        self.reorder.held.len()
+        self.reorder.held.len() + self.waiting.len()
+    }
+
+    pub(crate) fn held_rows(&mut self) -> impl Iterator<Item = &mut Held> {
+        self.reorder.held.values_mut().chain(self.waiting.iter_mut().map(|(_, held)| held))
+    }
+
+    /// Applies the query's rule for doubtful rows to the held rows, which an earlier run may have taken
+    /// under another rule.
+    pub(crate) fn judge_held_doubts(&mut self) {
+        let rule = self.query().question.doubtful;
+        if rule == Doubtful::Keep {
+            self.held_rows().for_each(|held| held.record.doubt = None);
+        } else if rule == Doubtful::Skip {
+            self.reorder.held.retain(|_, held| held.record.doubt.is_none());
+            self.waiting.retain(|(_, held)| held.record.doubt.is_none());
+        }
     }
 
     /// The records of the rows that are held back, leaving out withdrawals.
@@ -267,6 +357,7 @@ impl Intake {
         self.reorder
             .held
             .values()
+            .chain(self.waiting.iter().map(|(_, held)| held))
             .filter(|held| held.arrives != Some(false))
             .map(|held| &held.record)
     }

@@ -8,6 +8,19 @@ use crate::records::Records;
 /// same label.
 const END_OF_FIELD: u8 = 0xff;
 
+/// A label that no live row has, since it lacks the end-of-field byte.
+pub(crate) const NOBODY: &[u8] = b"?";
+
+/// A label with its fields replaced by what `respell` makes of each one's position and text.
+pub(crate) fn respelled(label: &[u8], mut respell: impl FnMut(usize, &[u8]) -> Vec<u8>) -> Vec<u8> {
+    let fields = label.split_inclusive(|&byte| byte == END_OF_FIELD).enumerate();
+    let respell = |(position, field): (usize, &[u8])| match field.strip_suffix(&[END_OF_FIELD]) {
+        Some(text) => [respell(position, text).trim_ascii(), &[END_OF_FIELD]].concat(),
+        None => field.into(),
+    };
+    fields.flat_map(respell).collect()
+}
+
 /// The fields that a label was made of.
 pub(crate) fn fields(label: &[u8]) -> Vec<String> {
     let fields = label.split_inclusive(|&byte| byte == END_OF_FIELD);

@@ -49,6 +49,7 @@ mod conventions;
 mod dates;
 mod decoded;
 mod decoder;
+mod doubt;
 mod duration;
 mod error;
 mod field;
@@ -56,6 +57,7 @@ mod filter;
 mod fixed_point;
 mod gate;
 mod header;
+mod held;
 mod hypervolume;
 mod intake;
 mod labels;
@@ -69,6 +71,7 @@ mod question;
 mod quote;
 mod records;
 mod reorder;
+mod respelling;
 mod run;
 mod stored;
 mod tile;
@@ -79,26 +82,32 @@ pub use batch::{Batch, Withdrawal};
 pub use cell::Target;
 pub use dates::DateOrder;
 pub use decoder::{Decoder, Draft};
+pub use doubt::{Doubt, DoubtfulRow, Lookalike};
 pub use duration::{DurationError, parse_duration};
 pub use error::{BoxError, Error, FieldError};
 pub use field::Field;
 pub use filter::{Filter, FilterError};
 pub use header::Header;
 pub use hypervolume::{Hypervolume, Volumes};
-pub use intake::{Counts, Intake, Omissions};
+pub use intake::{Counts, Intake, Omissions, Taken};
 pub use notation::{Mark, Notation};
 pub use place::Place;
 pub use problem::Problem;
 pub use query::{Query, Role};
-pub use question::{Late, Length, Missing, Pick, Question};
+pub use question::{Doubtful, Late, Length, Missing, Pick, Question};
 pub use records::{Record, Records};
+pub use respelling::{Keeping, Respeller};
 pub use run::{Event, Front, FrontSettings, Member, Snapshot, Snapshots, Tally, Watch};
+pub use stored::{JournalEntry, migrate_filter};
 pub use time::{Style, Unit};
 pub use tolerance::{Tolerance, ToleranceError};
 // These serve the workspace's own formats and front ends.
 #[doc(hidden)]
 pub use {
-    cell::is_missing, duration::duration_at_least, notation::is_number, quote::quoted,
+    cell::{is_missing, is_value},
+    duration::duration_at_least,
+    notation::is_number,
+    quote::quoted,
     run::LiveRows,
 };
 

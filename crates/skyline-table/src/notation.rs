@@ -42,6 +42,12 @@ impl Notation {
         self.decimal == Some(Mark::Point) || !text.contains(&b'.')
     }
 
+    /// A number with no currency or percent sign, as a program would write it. `None` for any other
+    /// text, and for a number that this notation leaves ambiguous.
+    pub fn digits(mut self, text: &str) -> Option<String> {
+        self.plain(text).ok()?.filter(|(_, unit)| unit.is_none()).map(|(digits, _)| digits)
+    }
+
     /// Respells a number as a program would write it, and learns the decimal mark if the number
     /// settles it. The result is `None` if the text is not a number in any notation.
     pub(crate) fn plain(&mut self, text: &str) -> Result<Option<Plain>, Problem> {
@@ -83,7 +89,7 @@ pub fn is_number(text: &str) -> bool {
 
 /// Strips at most one plus or minus and one unit from around a number, and returns whether it is
 /// negative, the rest, and the unit. Accountants' brackets count as a minus.
-fn strip_signs(text: &str) -> Option<(bool, &str, Option<char>)> {
+pub(crate) fn strip_signs(text: &str) -> Option<(bool, &str, Option<char>)> {
     let is_sign = |c: char| "+-−()".contains(c) || UNITS.contains(c) || c.is_whitespace();
     let (start, body) =
         (text.len() - text.trim_start_matches(is_sign).len(), text.trim_matches(is_sign));

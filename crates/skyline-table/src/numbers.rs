@@ -48,6 +48,21 @@ impl Numbers {
         }
     }
 
+    /// Whether a column that starts with `first` and goes on with `later` can be measured from zero,
+    /// but not from `first`. The earliest cell that tells the two apart decides.
+    pub(crate) fn needs_zero_origin(
+        self,
+        first: Marked,
+        later: impl Iterator<Item = Marked>,
+    ) -> bool {
+        let (mut from_first, mut from_zero) = (self, self);
+        from_zero.measure_from_zero();
+        let mut fits = [first].into_iter().chain(later).map(|cell| {
+            (from_first.convert(cell, 0.0).is_ok(), from_zero.convert(cell, 0.0).is_ok())
+        });
+        fits.find(|fits| fits.0 != fits.1).is_some_and(|fits| fits.1)
+    }
+
     /// The column's kind, unit and scale, as far as they are known. All shards must agree on them.
     pub(crate) fn conventions(&self) -> [(&'static str, Option<String>); 3] {
         let kind = |origin| if matches!(origin, Cell::Date(_)) { "dates" } else { "numbers" };

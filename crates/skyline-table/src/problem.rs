@@ -1,5 +1,6 @@
 //! What can be wrong with one field.
 
+use crate::doubt::Lookalike;
 use crate::place::Place;
 use crate::quote::quoted;
 
@@ -27,6 +28,14 @@ pub enum Problem {
     )]
     PointInFilter,
 
+    #[error("differs only in case from its filter's value; spell that value the same way")]
+    CaseInFilter,
+    #[error("is one item of its filter's value, but a filter takes no list; give one value")]
+    ListInFilter,
+    #[error(
+        "is a missing value, but is not spelled as its filter's value is; leave that value blank to match blanks and nulls"
+    )]
+    MissingInFilter,
     #[error("could have a decimal mark or a thousands separator")]
     AmbiguousNumber,
     #[error("could have the day or the month first")]
@@ -118,6 +127,10 @@ pub enum Problem {
     #[error("is earlier than the time that the clock has reached")]
     #[non_exhaustive]
     BehindClock { by: u64 },
+    #[error("lies more than 30 days, and more than a window, after the rows beside it")]
+    Stray,
+    #[error("is in what looks like {0}")]
+    InDoubtful(Lookalike),
 }
 
 fn latest_time(place: Option<Place>) -> String {
@@ -146,6 +159,11 @@ impl Problem {
                 | OffTheClock
                 | ExpiryTooEarly
         )
+    }
+
+    /// Whether the problem is a time that lies beyond what the clock can reach.
+    pub(crate) fn is_past_the_clock(&self) -> bool {
+        matches!(self, Self::OffTheClock | Self::WindowPastTheClock | Self::TooLargeForSeconds)
     }
 
     /// Whether the problem is an ambiguity that a value further on in the table could settle.

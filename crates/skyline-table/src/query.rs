@@ -180,6 +180,13 @@ impl Query {
     /// The position in a table of each of [`Self::names`].
     pub(crate) fn locate(&self, header: &Header) -> Result<Vec<usize>, Error> {
         let positions = self.positions(header)?;
+        for filter in &self.question.filters {
+            let (column, Some(value)) = (filter.column(), filter.bare_text()) else { continue };
+            if !header.matches(value).is_empty() && header.matches(value) != header.matches(column)
+            {
+                return Err(Error::FilterOfColumns { column: column.into(), value: value.into() });
+            }
+        }
         match self.clashes(&positions).first() {
             Some((first, _)) => Err(Error::Conflict { column: first.name.clone() }),
             None => Ok(positions),
@@ -212,7 +219,7 @@ impl Query {
     }
 
     /// The columns of [`Self::names`] that make a key. The filters' columns follow them.
-    pub(crate) fn key_columns(&self) -> std::ops::Range<usize> {
+    pub fn key_columns(&self) -> std::ops::Range<usize> {
         let Question { time, until, key, .. } = &self.question;
         let start = self.group_columns().end + time.iter().chain(until).count();
         start..start + key.len()

@@ -40,7 +40,7 @@ pub struct Question {
     pub until: Option<String>,
     /// Rows are held this many nanoseconds, to put late ones back in time order.
     pub lateness: u64,
-    /// How a row that is later than `lateness` allows is handled.
+    /// How a row that is later than `lateness` allows is handled, and a row with a stray time.
     pub late: Late,
     /// Conditions that a row must meet to be an arrival, as in `--where`. A row that fails one still
     /// moves the clock, and withdraws its key's live row.
@@ -59,6 +59,23 @@ pub struct Question {
     pub na: Vec<String>,
     /// Whether a record that cannot be read is counted and skipped, instead of being an error.
     pub skip_bad_lines: bool,
+    /// Whether a record of delimited text that leaves off its last fields gets blanks for them.
+    pub pad_short_rows: bool,
+    /// How a record of text that looks commented out, or like a row of totals, is handled.
+    pub doubtful: Doubtful,
+}
+
+/// How a record with a [`Doubt`](crate::Doubt) is handled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubtful {
+    /// The record is an error if it enters a skyline or is picked.
+    #[default]
+    Error,
+    /// The record is a row like any other.
+    Keep,
+    /// The record is counted, and otherwise ignored.
+    Skip,
 }
 
 /// Which rows of each group a [`Front`](crate::Front) returns.

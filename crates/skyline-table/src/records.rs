@@ -1,6 +1,7 @@
 //! The interface through which a table supplies records, and the copy that is kept of a record.
 
-use crate::error::BoxError;
+use crate::doubt::{Doubt, DoubtfulRow};
+use crate::error::{BoxError, Error};
 use crate::field::Field;
 use crate::notation::Notation;
 use crate::place::Place;
@@ -21,6 +22,17 @@ pub trait Records: Send + Sync + 'static {
     /// A record's field in one of the query's columns, which are numbered as in
     /// [`Query::names`](crate::Query::names). No other column is ever asked for.
     fn field(&self, record: usize, column: usize) -> Field<'_>;
+
+    /// Whether a field is text that was written with no quotes. Only such text, as a key, can spell
+    /// a missing value: a quoted `NA`, or one in a column of strings, is a key like any other.
+    fn is_bare(&self, _record: usize, _column: usize) -> bool {
+        false
+    }
+
+    /// Why a record may not be a row at all, if there is a reason.
+    fn doubt(&self, _record: usize) -> Option<Doubt> {
+        None
+    }
 
     /// An optional fast path that reads a column's numbers in bulk, from record `first` on.
     ///
@@ -48,4 +60,23 @@ pub struct Record {
     pub table: usize,
     /// The bytes that [`Records::copy`] gave for the record.
     pub bytes: Box<[u8]>,
+    /// As [`Records::doubt`].
+    pub doubt: Option<Box<Doubt>>,
+}
+
+impl Record {
+    /// A record that is not doubtful.
+    pub fn new(table: usize, bytes: impl Into<Box<[u8]>>) -> Self {
+        Self { table, bytes: bytes.into(), doubt: None }
+    }
+
+    /// Checks that the record may be part of an answer.
+    ///
+    /// # Errors
+    /// The record is doubtful.
+    pub fn check(&self) -> Result<(), Error> {
+        let Some(doubt) = &self.doubt else { return Ok(()) };
+        let row = DoubtfulRow { doubt: **doubt, table: self.table, text: self.bytes.clone() };
+        Err(Error::Doubtful(Box::new(row)))
+    }
 }

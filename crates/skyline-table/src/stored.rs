@@ -3,49 +3,61 @@
 //! This file converts to and from the wire types, and changes when the crate's own types do. The
 //! wire types never change.
 
+mod journal;
+mod migration;
 mod v1;
 mod v2;
+mod v3;
+
+use std::borrow::Cow;
 
 use serde::Serialize;
-use skyline_core::{NEVER, Window};
+use skyline_core::Window;
 
+use crate::batch::RowParts;
 use crate::cell::{Cell, SECONDS};
 use crate::dates::DateOrder;
 use crate::decoder::Learnt;
+use crate::doubt::{Doubt, Lookalike};
 use crate::filter::Operand;
-use crate::gate::Gate;
+use crate::held::Held;
 use crate::intake::{Counts, Intake};
 use crate::notation::{Mark, Notation};
 use crate::numbers::{Numbers, Purpose};
+use crate::place::Place;
 use crate::query::Query;
 use crate::question::Missing;
 use crate::records::Record;
-use crate::reorder::{Held, Reorder};
+use crate::reorder::Reorder;
 use crate::time::{Style, Unit};
+pub use journal::JournalEntry;
+pub use migration::migrate_filter;
 pub(crate) use v2::KeyedRow;
 
 /// Converts both ways between an enum and the wire type of the same name.
 macro_rules! mirror {
-    ($name:ident: $($variant:ident $(($field:ident))?),*) => {
-        impl From<$name> for v1::$name {
+    ($version:ident::$name:ident: $($variant:ident $(($field:ident))?),*) => {
+        impl From<$name> for $version::$name {
             fn from(own: $name) -> Self {
                 match own { $($name::$variant $(($field))? => Self::$variant $(($field.into()))?),* }
             }
         }
 
-        impl From<v1::$name> for $name {
-            fn from(wire: v1::$name) -> Self {
-                match wire { $(v1::$name::$variant $(($field))? => Self::$variant $(($field.into()))?),* }
+        impl From<$version::$name> for $name {
+            fn from(wire: $version::$name) -> Self {
+                match wire { $($version::$name::$variant $(($field))? => Self::$variant $(($field.into()))?),* }
             }
         }
     };
 }
 
-mirror!(DateOrder: Dmy, Mdy);
-mirror!(Mark: Point, Comma);
-mirror!(Purpose: Order, RoundedDistance, ExactDistance, OrderFromZero);
-mirror!(Style: Date, Number(unit));
-mirror!(Unit: S, Ms, Us, Ns);
+mirror!(v1::DateOrder: Dmy, Mdy);
+mirror!(v1::Mark: Point, Comma);
+mirror!(v1::Purpose: Order, RoundedDistance, ExactDistance, OrderFromZero);
+mirror!(v1::Style: Date, Number(unit));
+mirror!(v1::Unit: S, Ms, Us, Ns);
+mirror!(v3::Lookalike: Comment, Total);
+mirror!(v3::Place: Line(number), Row(number));
 
 impl From<Cell> for v1::Cell {
     fn from(own: Cell) -> Self {
@@ -102,20 +114,51 @@ impl Query {
                 Operand::Value((Cell::Number(length), Some(SECONDS))) if *length >= 0.0 => {
                     v2::Operand::Nanoseconds((length * 1e9).round() as u64)
                 }
+                Operand::Value((Cell::Number(bound), _)) if bound.is_infinite() => {
+                    v2::Operand::Text(&filter.value)
+                }
                 Operand::Value((cell, unit)) => v2::Operand::Value((*cell).into(), *unit),
                 Operand::Text(text) => v2::Operand::Text(text),
             },
         });
-        self.encode(fingerprint, v2::Fingerprint { filters: filters.collect(), key: &question.key })
+        let withdrawals = v2::Fingerprint { filters: filters.collect(), key: &question.key };
+        let bytes = append(Vec::new(), &fingerprint);
+        if self.has_withdrawals() { append(bytes, &withdrawals) } else { bytes }
     }
+}
 
-    fn encode(&self, first: impl Serialize, second: impl Serialize) -> Vec<u8> {
-        let bytes = if self.has_withdrawals() {
-            postcard::to_allocvec(&(first, second))
-        } else {
-            postcard::to_allocvec(&first)
-        };
-        bytes.expect("a vector has room")
+fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
+    postcard::to_extend(value, bytes).expect("a vector has room")
+}
+
+fn stored_row<'a>(row: RowParts<'a>, record: &'a Record) -> v3::Row<'a> {
+    v3::Row {
+        values: Cow::Borrowed(row.values),
+        time: row.time,
+        expiry: row.expiry,
+        group: row.group,
+        key: row.key,
+        arrives: row.arrives,
+        record: &record.bytes,
+        doubt: record.doubt.as_ref().map(|it| (it.place.into(), it.lookalike.into())),
+    }
+}
+
+impl Query {
+    /// A stored row, unless it lacks a part that this query's rows have, or has one too many.
+    fn restored_row(&self, row: v3::Row<'_>) -> Option<Held> {
+        let v3::Row { values, time, expiry, group, key, arrives, record, doubt } = row;
+        let fits = values.len() == self.relation.width()
+            && time.is_some() == self.question.time.is_some()
+            && expiry.is_some() == (self.window == Window::PerRow)
+            && group.is_empty() == self.question.by.is_empty()
+            && key.is_empty() == self.question.key.is_empty()
+            && arrives.is_some() == self.has_withdrawals();
+        let doubt =
+            doubt.map(|(place, like)| Doubt { place: place.into(), lookalike: like.into() });
+        let record = Record { doubt: doubt.map(Box::new), ..Record::new(0, record) };
+        let (values, group, key) = (values.into(), group.into(), key.into());
+        fits.then_some(Held { values, time, expiry, group, key, arrives, is_sought: None, record })
     }
 }
 
@@ -123,6 +166,30 @@ impl Intake {
     /// Serialises what the intake has learnt, held and counted of one table. Later versions will
     /// still read the bytes.
     pub fn save(&self) -> Vec<u8> {
+        let held = self.reorder.held.iter();
+        let held = held.map(|(&(_, turn), held)| (turn, stored_row(held.parts(), &held.record)));
+        let (state, taken) = (self.state(), self.reorder.taken);
+        append(Vec::new(), &v3::Intake { state, held: held.collect(), taken })
+    }
+
+    /// Restores the state that [`Self::save`] gave for the same query. If `bytes` is not such a
+    /// state, the result is `None`, and the intake must not be used.
+    pub fn restore(&mut self, bytes: &[u8]) -> Option<()> {
+        self.restore_from(postcard::from_bytes(bytes).ok()?)
+    }
+
+    fn restore_from(&mut self, v3::Intake { state, held, taken }: v3::Intake<'_>) -> Option<()> {
+        let held = held.into_iter().map(|(turn, row)| {
+            let row = self.query().restored_row(row)?;
+            Some(((row.time?, turn), row))
+        });
+        self.reorder = Reorder { held: held.collect::<Option<_>>()?, taken };
+        self.restore_state(state)?;
+        self.judge_held_doubts();
+        Some(())
+    }
+
+    fn state(&self) -> v3::State<'_> {
         let Learnt { notation, numbers, time_style } = &self.decoder.learnt;
         let numbers = numbers.iter().map(|numbers| v1::Numbers {
             origin: convert(numbers.origin),
@@ -130,87 +197,52 @@ impl Intake {
             unit: numbers.unit,
             has_bare: numbers.has_bare,
         });
-        let held = self.reorder.held.iter().map(|(&(time, turn), held)| v1::Held {
-            time,
-            turn,
-            place: held.place,
-            values: held.values.clone(),
-            time_again: Some(time),
-            until: held.expiry.filter(|&expiry| expiry != NEVER),
-            group: held.group.clone(),
-            record: held.record.bytes.to_vec(),
-        });
-        let intake = v1::Intake {
+        let waiting = self.waiting.iter();
+        let Counts { read, skipped, dropped, strays, filtered, blanks_filtered, .. } = self.counts;
+        v3::State {
             decimal: convert(notation.decimal),
             date_order: convert(notation.date_order),
             doubts_points: notation.doubts_points,
             numbers: numbers.collect(),
             time_style: convert(*time_style),
-            held: held.collect(),
-            taken: self.reorder.taken,
             latest: self.gate.latest,
             watermark: self.gate.watermark,
-            read: self.counts.read,
-            skipped: self.counts.skipped,
-            dropped: self.counts.dropped,
-        };
-        let held =
-            self.reorder.held.values().map(|held| (held.key.clone(), held.arrives != Some(false)));
-        self.query()
-            .encode(intake, v2::Intake { held: held.collect(), filtered: self.counts.filtered })
+            waiting: waiting
+                .map(|(place, row)| ((*place).into(), stored_row(row.parts(), &row.record)))
+                .collect(),
+            counts: v3::Counts { read, skipped, dropped, strays, filtered, blanks_filtered },
+        }
     }
 
-    /// Restores the state that [`Self::save`] gave for the same query, and returns the bytes that
-    /// follow it. If `bytes` does not start with such a state, nothing changes and the result is
-    /// `None`.
-    pub fn restore<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
-        let (saved, rest) = postcard::take_from_bytes::<v1::Intake>(bytes).ok()?;
-        let has_withdrawals = self.query().has_withdrawals();
-        let (added, rest) = match has_withdrawals {
-            true => postcard::take_from_bytes(rest).ok()?,
-            false => {
-                (v2::Intake { held: vec![(Vec::new(), true); saved.held.len()], filtered: 0 }, rest)
-            }
-        };
-        let (width, has_expiries) =
-            (self.query().relation.width(), self.query().window == Window::PerRow);
-        if (saved.numbers.len(), added.held.len()) != (width, saved.held.len())
-            || saved.held.iter().any(|row| row.values.len() != width)
-        {
-            return None;
-        }
-        let numbers = saved.numbers.into_iter().map(|numbers| Numbers {
+    fn restore_state(&mut self, state: v3::State<'_>) -> Option<()> {
+        (state.numbers.len() == self.query().relation.width()).then_some(())?;
+        let waiting = state.waiting.into_iter();
+        let waiting = waiting.map(|(at, row)| Some((at.into(), self.query().restored_row(row)?)));
+        self.waiting = waiting.collect::<Option<_>>()?;
+        let numbers = state.numbers.into_iter().map(|numbers| Numbers {
             origin: convert(numbers.origin),
             purpose: numbers.purpose.into(),
             unit: numbers.unit,
             has_bare: numbers.has_bare,
         });
-        let held = saved.held.into_iter().zip(added.held).map(|(row, (key, arrives))| {
-            let v1::Held { time, turn, place, values, until, group, record, .. } = row;
-            let expiry = has_expiries.then_some(until.unwrap_or(NEVER));
-            let record = Record { table: 0, bytes: record.into() };
-            let arrives = has_withdrawals.then_some(arrives);
-            (
-                (time, turn),
-                Held { place, values, expiry, group, key, arrives, is_sought: None, record },
-            )
-        });
         let notation = Notation {
-            decimal: convert(saved.decimal),
-            date_order: convert(saved.date_order),
-            doubts_points: saved.doubts_points,
+            decimal: convert(state.decimal),
+            date_order: convert(state.date_order),
+            doubts_points: state.doubts_points,
         };
         self.decoder.learnt =
-            Learnt { notation, numbers: numbers.collect(), time_style: convert(saved.time_style) };
-        self.reorder = Reorder { held: held.collect(), taken: saved.taken };
-        self.gate = Gate { latest: saved.latest, watermark: saved.watermark };
+            Learnt { notation, numbers: numbers.collect(), time_style: convert(state.time_style) };
+        (self.gate.latest, self.gate.watermark) = (state.latest, state.watermark);
+        let v3::Counts { read, skipped, dropped, strays, filtered, blanks_filtered } = state.counts;
         self.counts = Counts {
-            read: saved.read,
-            skipped: saved.skipped,
-            dropped: saved.dropped,
-            filtered: added.filtered,
+            read,
+            skipped,
+            dropped,
+            strays,
+            filtered,
+            blanks_filtered,
             ..Counts::default()
         };
-        Some(rest)
+        Some(())
     }
 }

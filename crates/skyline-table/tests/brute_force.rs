@@ -9,6 +9,8 @@ use skyline_testkit::{Distribution, Stream};
 
 const LATENESS: i64 = 2;
 const SECOND: i64 = 1_000_000_000;
+/// In seconds, as the offers' times are.
+const DAY: i64 = 86_400;
 
 #[derive(Clone, Copy, Debug)]
 struct Offer {
@@ -104,7 +106,7 @@ fn batches(query: &Query, offers: &[Offer], length: usize, record_size: usize) -
         outcome.unwrap();
         batches.push(batch);
     }
-    batches.push(intake.release(true));
+    batches.push(intake.finish().0);
     batches
 }
 
@@ -173,6 +175,46 @@ fn a_front_is_the_last_skyline() {
             let members = front.finish().unwrap().into_iter();
             let found: Vec<_> = members.map(|member| (member.id, member.record.bytes)).collect();
             assert_eq!(found, expected, "{query:?}, {length}");
+        }
+    }
+}
+
+/// The offers without those that lie over 30 days after the offers on both sides, or if they come
+/// first, after the next two.
+fn without_strays(offers: &[Offer]) -> Vec<Offer> {
+    let is_stray = |at: usize| {
+        let neighbours = if at == 0 { [1, 2] } else { [at - 1, at + 1] };
+        neighbours
+            .iter()
+            .all(|&it| offers.get(it).is_some_and(|it| offers[at].time - it.time > 30 * DAY))
+    };
+    (0..offers.len()).filter(|&at| !is_stray(at)).map(|at| offers[at]).collect()
+}
+
+#[test]
+fn a_stray_time_costs_its_own_row_wherever_the_batches_end() {
+    for (seed, query) in (1..).zip(queries()) {
+        let mut question = query.question().clone();
+        question.late = Late::Drop;
+        let (query, mut offers) = (Query::new(question).unwrap(), offers(seed));
+        // A real gap, and strays on both sides of it. With an odd seed, the first row is one.
+        offers[100..].iter_mut().for_each(|offer| offer.time += 400 * DAY);
+        offers
+            .iter_mut()
+            .skip(1 - seed as usize % 2)
+            .step_by(13)
+            .for_each(|it| it.time += 365 * DAY);
+        let kept = without_strays(&offers);
+        assert_eq!(kept.len(), offers.len() - 16);
+        let changes = |offers: &[Offer], length| {
+            let (mut watch, mut changes) = (Watch::new(&query, Engine::new()).unwrap(), Vec::new());
+            for batch in batches(&query, offers, length, 32) {
+                changes.extend(watch.push(batch).unwrap().map(|(event, it)| (event, it.clone())));
+            }
+            changes
+        };
+        for length in [1, 2, 3, 7, usize::MAX] {
+            assert_eq!(changes(&offers, length), changes(&kept, usize::MAX), "{seed} {length}");
         }
     }
 }

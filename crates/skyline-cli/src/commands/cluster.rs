@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, value_parser};
 use skyline_cluster::{Cluster, ClusterError, Outcome};
 use skyline_flags::{Failure, tell};
-use skyline_io::{Format, Printer, Printing};
+use skyline_io::{Format, Printer, Printing, Reading};
 use skyline_table::Query;
 
 use super::flags::{OutputFlags, QuestionFlags, hide_if_picking};
@@ -120,7 +120,8 @@ impl Flags {
         } else if self.timeout < 1_000_000_000 {
             return Err(Failure::Usage("--timeout must be at least 1s".into()));
         }
-        let shards = self.open_in_time(&query)?;
+        self.output.output().check_name()?;
+        let shards = self.open_in_time(&query, watching)?;
         let (query, layout) = (shards[0].input.query(), shards[0].input.layouts()[0].clone());
         let output = self.output.output();
         if watching {
@@ -132,13 +133,13 @@ impl Flags {
             self.question.dialect(),
             layout.signature()
         );
-        self.output.warn_of_extension();
+
         let cluster = plan(query)?.threads(self.threads.into()).hosts(&self.hosts, process);
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
         // A path that cannot be written must be reported before the work is done.
         let printing = if watching { Printing::Changes } else { Printing::Rows };
-        let printer = (process == 0).then(|| Printer::new(&output, &layout, printing));
-        let report = printer.transpose()?.map(Report::new);
+        let printer = (process == 0).then(|| Printer::new(&output, &shards[0].input, printing));
+        let report = printer.transpose()?.map(Report);
 
         let Outcome { rows_read, rows_exchanged, .. } =
             if watching { watch(cluster, shards, report) } else { front(cluster, shards, report) }?;
@@ -150,10 +151,14 @@ impl Flags {
     }
 
     /// Peers wait only for `--timeout`, so a pipe that gives no header must not hold this process for ever.
-    fn open_in_time(&self, query: &Query) -> Result<Vec<FileShard>, Failure> {
+    fn open_in_time(&self, query: &Query, watching: bool) -> Result<Vec<FileShard>, Failure> {
         let (files, query, flags) = (self.files.clone(), query.clone(), self.question.clone());
         let keeps_every_key = self.output.output().format() == Format::Jsonl;
-        let open = move || open(&files, &query, &flags, keeps_every_key);
+        let mut reading = Reading::default();
+        (reading.dialect, reading.measures_from_zero) = (flags.dialect(), true);
+        (reading.is_patient, reading.is_partition) =
+            (!watching, files.len() > 1 || self.hosts.len() > 1);
+        let open = move || open(&files, (&query, reading), &flags, keeps_every_key);
         if self.hosts.is_empty() {
             return open();
         }
@@ -175,7 +180,7 @@ fn front(
     let outcome = cluster.front(shards).map_err(failure)?;
     if let Some(mut report) = report {
         report.members(&outcome.members)?;
-        report.finish()?;
+        report.finish(false)?;
     }
     Ok(outcome)
 }
@@ -189,7 +194,7 @@ fn watch(
     show(&[])?;
     let outcome = cluster.watch(shards, |changes| Ok(show(changes)?)).map_err(failure);
     // The changes before a failure stand, so the output is finished whatever the outcome.
-    let finished = report.map_or(Ok(()), Report::finish);
+    let finished = report.map_or(Ok(()), |report| report.finish(outcome.is_err()));
     outcome.and_then(|outcome| finished.map(|()| outcome))
 }
 

@@ -4,21 +4,24 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
 use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, format_parser};
-use skyline_io::{Dialect, Error, Format, Output, check_overwrites, split_list};
+use skyline_io::{Dialect, Error, Format, Formulas, Output, check_overwrites, split_list};
 use skyline_table::{Length, Query};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputFlags {
-    /// Write to this file in place of standard output
+    /// Write to this file; .gz or .zst compresses it
     #[arg(id = "output", short, long, value_name = "FILE")]
     pub(super) file: Option<PathBuf>,
 
-    /// csv, jsonl, parquet or arrow [default: by --output, or else csv]
+    /// csv, tsv, jsonl, parquet or arrow [default: by --output, or else csv]
     #[arg(long, value_name = "FORMAT", value_parser = format_parser(), hide_possible_values = true)]
     format: Option<Format>,
 
-    /// In CSV, put ' before text that a spreadsheet would run
+    /// In CSV, put no ' before text that a spreadsheet would run
+    #[arg(long, conflicts_with = "escape_formulas")]
+    keep_formulas: bool,
+    /// In CSV, put ' before all text that starts with =, +, - or @
     #[arg(long)]
     escape_formulas: bool,
 }
@@ -26,27 +29,13 @@ pub(super) struct OutputFlags {
 impl OutputFlags {
     pub(super) fn output(&self) -> Output {
         let mut output = Output::new(self.file.as_deref(), self.format);
-        output.escape_formulas = self.escape_formulas;
+        output.formulas = match (self.keep_formulas, self.escape_formulas) {
+            (true, _) => Formulas::Keep,
+            (_, true) => Formulas::EscapeAll,
+            _ => Formulas::Escape,
+        };
         output
     }
-
-    /// Warns if the output will be CSV, although its name promises a format that is never written.
-    pub(super) fn warn_of_extension(&self) {
-        const NEVER_WRITTEN: [&str; 7] = ["tsv", "json", "npy", "xls", "xlsx", "gz", "zst"];
-        if let (Some(file), None) = (&self.file, self.format)
-            && has_extension(file, &NEVER_WRITTEN)
-        {
-            skyline_flags::tell(format_args!(
-                "{} will hold plain CSV, whatever its name; --format chooses csv, jsonl, parquet or arrow",
-                file.display()
-            ));
-        }
-    }
-}
-
-/// Whether a path has one of these extensions, in upper or lower case.
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// What to compute, and how the input is written.

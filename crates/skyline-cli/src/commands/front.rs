@@ -7,7 +7,6 @@ use skyline_flags::{Failure, PickFlags, tell};
 use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
 use skyline_table::{FrontSettings, Member, Pick};
 
-use super::flags::has_extension;
 use super::job::Job;
 use crate::progress::Progress;
 
@@ -52,13 +51,15 @@ pub(crate) struct Front {
     /// In the plot, give these columns logarithmic axes
     #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
     log: Vec<Vec<String>>,
+    /// In the plot, show these columns beside those that other flags name
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
+    show: Vec<Vec<String>>,
 }
 
-/// A viewer would fail on SVG in a file that is named like another kind of picture.
+/// A viewer would fail on SVG in a file that is named otherwise.
 fn check_plot_name(path: &Path) -> Result<(), Failure> {
-    const OTHERS: &[&str] =
-        &["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "pdf", "eps"];
-    if has_extension(path, OTHERS) {
+    let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    if !is_svg && !path.starts_with("/dev") {
         return Err(Failure::Usage(
             "plots are SVG, so end the name of --plot in .svg; a tool such as rsvg-convert makes other kinds".into(),
         ));
@@ -70,12 +71,13 @@ impl Front {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
         self.plot.iter().try_for_each(|path| check_plot_name(path))?;
-        let mut reading = job.reading();
-        reading.defers_columns = true;
+        output.check_name()?;
+        let reading = job.reading_to_the_end();
         let query = job.query(&[("--plot", self.plot.as_deref())])?;
         let (mut input, run) = job.start(&query, reading)?;
 
-        let new_plot = |_| Plot::of(&input, self.label.as_deref(), &self.log.concat());
+        let new_plot =
+            |_| Plot::of(&input, self.label.as_deref(), &self.log.concat(), &self.show.concat());
         let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
         let mut settings = FrontSettings::default();
         (settings.keeps_values, settings.distinct) = (plot.is_some(), self.distinct);
@@ -84,7 +86,8 @@ impl Front {
             plot.iter_mut().for_each(|plot| plot.note(batch));
         })?;
         plot.iter_mut().zip(front.sought()).for_each(|(plot, sought)| plot.mark(sought));
-        let (tally, mut members) = (front.tally(), front.finish()?);
+        let (tally, mut members) =
+            (front.tally(), front.finish().map_err(|error| input.named(error))?);
         input.complete(&mut members)?;
         drop(progress);
         self.draw(plot, &input, &members)?;
@@ -92,8 +95,8 @@ impl Front {
         // Only now is an earlier output replaced, so bad data never destroys that output.
         let pick = &input.query().question().pick;
         let printing = if pick.has_ranks() { Printing::Ranks } else { Printing::Rows };
-        let mut printer = Printer::new(&output, &input.layouts()[0], printing)?;
-        printer.learn(input.layouts())?;
+        let mut printer = Printer::new(&output, &input, printing)?;
+        printer.foresee(members.iter().map(|member| &member.record))?;
         job.report(&run, &input, &output, tally);
         if members.is_empty() && matches!(pick, Pick::Why(_)) {
             tell("no row beats that row: it is on the skyline");
@@ -102,7 +105,7 @@ impl Front {
             Some(rank) => printer.ranked_row(rank, &member.record),
             None => printer.row(&member.record),
         })?;
-        Ok(printer.finish(input.decimal_mark())?)
+        Ok(printer.finish()?)
     }
 
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {

@@ -42,8 +42,8 @@ impl Hypervolume {
         job.question.refuse_picking("hypervolume", |flag| {
             format!("pipe the rows of `skyline front {flag}` into it")
         })?;
-        let mut reading = job.reading();
-        reading.defers_columns = true;
+        output.check_name()?;
+        let reading = job.reading_to_the_end();
         let (mut input, run) = job.start(&job.query(&[])?, reading)?;
         let hypervolume = table::Hypervolume::new(input.query(), &self.reference.concat())?;
 
@@ -51,7 +51,7 @@ impl Hypervolume {
         settings.keeps_values = true;
         let progress = Progress::new(&mut input, true);
         let front = job.front((&mut input, &run), &progress, settings, |_| {})?;
-        let (tally, members) = (front.tally(), front.finish()?);
+        let (tally, members) = (front.tally(), front.finish().map_err(|error| input.named(error))?);
         drop(progress);
         let volumes = hypervolume.measure(input.intake(), &members)?;
         job.report(&run, &input, &output, tally);

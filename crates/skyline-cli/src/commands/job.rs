@@ -68,18 +68,40 @@ impl Job {
         reading
     }
 
+    /// How `front` and `hypervolume` read, since they print nothing before the input ends.
+    pub(super) fn reading_to_the_end(&self) -> Reading {
+        let mut reading = self.reading();
+        (reading.defers_columns, reading.is_patient) = (true, true);
+        reading
+    }
+
     fn paths(&self) -> Vec<&Path> {
         let files = self.files.iter().map(PathBuf::as_path);
         files.chain(self.files.is_empty().then_some(Path::new("-"))).collect()
+    }
+
+    /// Whether any input can fall silent, as a pipe can. Standard input cannot if it is redirected from
+    /// a file.
+    pub(super) fn can_fall_silent(&self) -> bool {
+        let is_file =
+            |path: &&Path| if *path == "-" { Path::new("/dev/stdin") } else { path }.is_file();
+        !self.paths().iter().all(is_file)
     }
 
     /// Checks all that can be checked without waiting for a pipe.
     pub(super) fn query(&self, also_written: &[(&str, Option<&Path>)]) -> Result<Query, Failure> {
         let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
         let query = self.question.query(&self.paths(), &written)?;
-        Front::new(&query, self.algorithm(&query), FrontSettings::default())?;
-        self.output.warn_of_extension();
-        Ok(query)
+        match (
+            Front::new(&query, self.algorithm(&query), FrontSettings::default()),
+            query.first_to_take(ALL),
+        ) {
+            (Ok(_), _) => Ok(query),
+            (Err(refusal), Some(other)) => {
+                Err(Failure::Usage(format!("{refusal}; use {}", other.name())))
+            }
+            (Err(refusal), None) => Err(refusal.into()),
+        }
     }
 
     /// Opens the input.

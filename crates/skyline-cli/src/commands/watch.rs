@@ -1,18 +1,20 @@
 //! `skyline watch`: every change as it happens.
 
+mod watching;
+
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use clap::{Args, value_parser};
 use skyline_flags::Failure;
-use skyline_io::{Checkpoint, Input, Printer, Printing};
+use skyline_io::{Checkpoint, Printer, Printing, system_clock};
 use skyline_table::{self as table, Length, Query, Snapshots};
 
 use super::flags::hide_if_picking;
 use super::job::Job;
 use crate::progress::Progress;
 use crate::signals;
+use watching::Watching;
 
 const EXAMPLES: &str = "\
 Output columns, before the row's own:
@@ -54,51 +56,38 @@ pub(crate) struct Watch {
     #[arg(long, value_name = "EVERY", value_parser = interval, help_heading = "Output")]
     snapshot: Option<Length>,
 
-    /// While no row comes, let time follow the system clock
+    /// While no row comes from a pipe, let time follow the system clock
     #[arg(long, value_name = "wall", requires = "time", value_parser = ["wall"])]
     #[arg(help_heading = "Window", hide_possible_values = true)]
     clock: Option<String>,
-}
-
-struct Watching {
-    watch: table::Watch,
-    snapshots: Option<Snapshots>,
-    input: Input,
-    printer: Printer,
-    progress: Progress,
-}
-
-/// Why rows stopped being taken.
-enum Pause {
-    /// A checkpoint is due.
-    Quota,
-    End,
-    /// The input is bad, or a signal has come.
-    Failed(Failure),
 }
 
 impl Watch {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, state) = (&self.job, self.checkpoint.as_deref());
         job.question.refuse_picking("watch", |flag| format!("it follows the exact skyline, so use `skyline front {flag}` for the rows that are live at the end"))?;
-        let mut checkpoint = state.map(|path| Checkpoint::new(path, &job.output.output()));
-        let [draft, lock, spool] = match &checkpoint {
-            Some(it) => [Some(it.draft()), Some(it.lock_file()), it.spool()],
-            None => Default::default(),
-        };
+        let (mut output, mut reading) = (job.output.output(), job.reading());
+        let mut checkpoint = state.map(|path| Checkpoint::new(path, &output));
+        let (lock, spool) = (
+            checkpoint.as_ref().map(Checkpoint::lock_file),
+            checkpoint.as_ref().and_then(Checkpoint::spool),
+        );
         let query = job.query(&[
             ("--checkpoint", state),
-            ("the checkpoint's draft", draft.as_deref()),
             ("the checkpoint's lock", lock.as_deref()),
             ("the checkpoint's rows", spool.as_deref()),
         ])?;
         let mut snapshots = self.snapshot.map(|every| snapshots(&query, every)).transpose()?;
-        checkpoint.iter_mut().try_for_each(Checkpoint::lock)?;
-
-        let (mut output, mut reading) = (job.output.output(), job.reading());
-        reading.resumable = state.is_some();
-        if self.clock.is_some() {
-            reading.clock = Some(wall_clock);
+        if self.clock.is_some() && !job.can_fall_silent() {
+            return Err(Failure::Usage(
+"--clock wall moves time while a pipe is silent, and a file never is; leave it out, or \
+                 pipe the file in with `tail -n +1 -f`".into(),
+));
+        }
+        reading.clock = self.clock.as_ref().map(|_| system_clock as fn() -> i64);
+        match &mut checkpoint {
+            Some(checkpoint) => checkpoint.open(&mut reading)?,
+            None => output.check_name()?,
         }
         // A signal must not cost the state, or leave a Parquet or Arrow file without its footer.
         let must_end_well = reading.resumable || output.format().is_typed();
@@ -120,19 +109,25 @@ impl Watch {
                 output.clone_from(checkpoint.output());
                 printer
             }
-            None => Printer::new(&output, &input.layouts()[0], printing)?,
+            None => Printer::new(&output, &input, printing)?,
         };
         if must_end_well || job.stats {
             signals::catch();
         }
-        let mut watching = Watching { watch, snapshots, input, printer, progress };
-        let outcome = watching.take_all(checkpoint.as_mut(), self.checkpoint_every)?;
-
-        // The changes before a bad row stand, so the output is finished whatever the outcome.
-        let Watching { watch, input, printer, progress, .. } = watching;
+        let mut watching = Watching { watch, snapshots, input, printer, progress, checkpoint };
+        let outcome = watching.take_all(self.checkpoint_every)?;
+        let Watching { watch, input, printer, progress, checkpoint, .. } = watching;
         drop(progress);
-        printer.finish(input.decimal_mark())?;
-        if let Ok(()) | Err(Failure::Stopped) = outcome {
+        let has_failed = !matches!(outcome, Ok(()) | Err(Failure::Stopped));
+        let is_unused = checkpoint.as_ref().is_none_or(|checkpoint| checkpoint.is_unused(&input));
+        if has_failed && is_unused && !printer.has_printed() {
+            printer.abandon();
+            checkpoint.into_iter().for_each(Checkpoint::abandon);
+            return outcome;
+        }
+        // The changes before a bad row stand, so the output is finished whatever the outcome.
+        printer.finish()?;
+        if !has_failed {
             job.report(&run, &input, &output, Some(watch.tally()));
         }
         match outcome {
@@ -155,79 +150,4 @@ fn snapshots(query: &Query, every: Length) -> Result<Snapshots, Failure> {
         ),
         error => error.into(),
     })
-}
-
-fn wall_clock() -> i64 {
-    let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    since_1970.as_nanos().try_into().unwrap_or(i64::MAX)
-}
-
-impl Watching {
-    /// The outer failure is the output's or the checkpoint's, and the inner one the input's.
-    fn take_all(
-        &mut self,
-        checkpoint: Option<&mut Checkpoint>,
-        every: u64,
-    ) -> Result<Result<(), Failure>, Failure> {
-        let Some(checkpoint) = checkpoint else { return self.take_the_rest() };
-        loop {
-            let pause = self.take(every)?;
-            // The rows of a pipe cannot be read again, so they are saved whatever ended it.
-            let is_bad = matches!(&pause, Pause::Failed(why) if !matches!(why, Failure::Stopped));
-            if !(is_bad && self.input.is_file()) {
-                let Self { watch, snapshots, input, printer, .. } = self;
-                checkpoint.save(watch, snapshots.as_ref(), input, printer)?;
-            }
-            match pause {
-                Pause::Quota => {}
-                Pause::End if checkpoint.read_on(&mut self.input) => return self.take_the_rest(),
-                Pause::End => return Ok(Ok(())),
-                Pause::Failed(failure) => return Ok(Err(failure)),
-            }
-        }
-    }
-
-    /// As [`take_all`](Self::take_all), when no later run will continue the input.
-    fn take_the_rest(&mut self) -> Result<Result<(), Failure>, Failure> {
-        if let Pause::Failed(failure) = self.take(u64::MAX)? {
-            return Ok(Err(failure));
-        }
-        let Self { watch, snapshots, input, printer, .. } = self;
-        if let Some(snapshots) = snapshots {
-            let style = input.intake().time_style();
-            snapshots
-                .finish(watch, style, |snapshot, record| printer.snapshot(snapshot, record))?;
-        }
-        Ok(Ok(()))
-    }
-
-    /// Prints what the next `quota` records cause.
-    fn take(&mut self, quota: u64) -> Result<Pause, Failure> {
-        let Self { watch, snapshots, input, printer, progress } = self;
-        let end = input.intake().counts().read.saturating_add(quota);
-        loop {
-            // The next read may wait for a pipe, and what has been printed must not wait with it.
-            printer.flush()?;
-            let most = match end.saturating_sub(input.intake().counts().read) {
-                0 => return Ok(Pause::Quota),
-                left => usize::try_from(left).unwrap_or(usize::MAX),
-            };
-            let batch = match progress.next_batch(input, most) {
-                Ok(Some(batch)) => batch,
-                Ok(None) => return Ok(Pause::End),
-                Err(failure) => return Ok(Pause::Failed(failure)),
-            };
-            if let Err(unfit_table) = printer.learn(input.layouts()) {
-                return Ok(Pause::Failed(unfit_table.into()));
-            }
-            match snapshots {
-                Some(snapshots) => {
-                    snapshots.push(watch, &batch, |at, record| printer.snapshot(at, record))?
-                }
-                None => watch
-                    .push(batch)?
-                    .try_for_each(|(event, record)| printer.change(&event, record))?,
-            }
-        }
-    }
 }

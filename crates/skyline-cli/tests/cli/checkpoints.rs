@@ -73,8 +73,9 @@ fn a_second_run_on_one_checkpoint_is_refused_until_the_first_has_ended() {
     // A run that is killed leaves the lock's file, but no lock.
     first.kill().unwrap();
     first.wait().unwrap();
-    assert_eq!(rows(&command, "a\n4\n"), ["1,1,arrived,1,4"]);
-    assert!(!folder.path("state.lock").exists());
+    rows(&format!("{command} {}", folder.expand("-o @out")), "a\n4\n");
+    assert!(folder.text("out").ends_with("2,-1,dominated,1,5\n2,1,arrived,2,4\n"));
+    assert_eq!(folder.names(), ["out", "state"]);
 }
 
 #[test]
@@ -107,20 +108,94 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_left_alone() {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
 fn a_full_disk_keeps_the_last_good_checkpoint() {
-    let folder = Folder::with(&[("in", b"a\n3\n2")]);
-    let command = folder.expand("watch @in --min a --output @out --checkpoint @state");
-    rows(&command, "");
+    let folder = Folder::with(&[("in", b"a,k\n3,x\n")]);
+    let command = folder.expand("watch @in --min a --key k --output @out --checkpoint @state");
     rows(&command, "");
     let good = folder.read("state");
-    fs::write(folder.path("in"), "a\n3\n2\n1\n").unwrap();
-    std::os::unix::fs::symlink("/dev/full", folder.path("state.tmp")).unwrap();
-    assert_refused(&command, "", 1, "No space left");
-    assert_eq!(folder.read("state"), good);
+    // Beaten rows with keys lengthen the checkpoint, and not the output.
+    let table =
+        format!("a,k\n3,x\n{}1,y\n", String::from_iter((0..500).map(|key| format!("9,{key}\n"))));
+    fs::write(folder.path("in"), &table).unwrap();
+    assert_eq!(crate::status_on_full_disk(&command), Some(1));
+    assert_eq!((folder.read("state"), folder.names().len()), (good, 3));
     rows(&command, "");
-    assert_eq!(folder.read("out"), run("watch --min a", "a\n3\n2\n1\n").stdout.as_bytes());
+    assert_eq!(folder.text("out"), run("watch --min a --key k", table).stdout);
+}
+
+#[test]
+fn an_output_with_rows_and_no_checkpoint_is_refused() {
+    for output in ["out.csv", "out.jsonl", "out.csv.gz", "out.parquet"] {
+        let folder = Folder::with(&[("in", b"a\n5\n")]);
+        let command =
+            |state| folder.expand(&format!("watch @in --min a -o @{output} --checkpoint @{state}"));
+        rows(&command("state"), "");
+        fs::remove_file(folder.path("state")).unwrap();
+        let before = (folder.read(output), folder.names());
+        for state in ["state", "other"] {
+            assert_refused(&command(state), "", 1, "has rows, but there is no checkpoint");
+            assert_eq!((folder.read(output), folder.names()), before);
+        }
+    }
+    let folder = Folder::with(&[("out", b"_at,_diff,_reason,_row,a\n")]);
+    rows(&folder.expand("watch --min a -o @out --checkpoint @state"), "a\n5\n");
+    assert_eq!(folder.text("out"), "_at,_diff,_reason,_row,a\n1,1,arrived,1,5\n");
+}
+
+#[test]
+fn a_watch_that_fails_on_its_first_row_touches_nothing() {
+    for output in ["out.csv", "out.jsonl.zst", "out.parquet", "out.arrows"] {
+        for input in ["@in", "-"] {
+            let folder = Folder::with(&[("in", b"a,b\n,2\n"), (output, b"earlier")]);
+            for flags in [format!("-o @{output}"), format!("-o @new.{output} --checkpoint @state")]
+            {
+                let command = folder.expand(&format!("watch {input} --min a {flags}"));
+                assert_refused(&command, "a,b\n,2\n", 1, "missing value");
+                assert_eq!(
+                    (folder.text(output), folder.names().len()),
+                    ("earlier".into(), 2),
+                    "{command}"
+                );
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_the_mode_and_the_files_that_it_did_not_make() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::with(&[("state.tmp", b"notes"), ("state.lock", b"more notes")]);
+    let command = folder.expand("watch --min a --checkpoint @state");
+    rows(&command, "a\n5\n");
+    fs::set_permissions(folder.path("state"), PermissionsExt::from_mode(0o600)).unwrap();
+    assert_eq!(rows(&command, "a\n4\n").len(), 2);
+    assert_eq!(folder.path("state").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(folder.names(), ["state", "state.lock", "state.tmp"]);
+    assert_eq!([folder.text("state.tmp"), folder.text("state.lock")], ["notes", "more notes"]);
+}
+
+#[test]
+fn a_compressed_output_goes_on_and_an_encoding_is_remembered() {
+    for output in ["out.csv.gz", "out.tsv.zst"] {
+        let folder = Folder::with(&[]);
+        let command = folder.expand(&format!("watch --min a -o @{output} --checkpoint @state"));
+        rows(&command, "a,b\n5,x\n");
+        assert_refused(
+            &command,
+            b"a,b\n4,\xe9\n",
+            1,
+            "line 2: \"4,\u{fffd}\" is not UTF-8; name the file's encoding, as in --encoding windows-1252",
+        );
+        rows(&format!("{command} --encoding windows-1252"), b"a,b\n4,\xe9\n");
+        rows(&command, b"a,b\n3,\xe8\n");
+        assert_eq!(
+            rows("front --max _diff", folder.read(output)),
+            ["1,1,arrived,1,5,x", "2,1,arrived,2,4,é", "3,1,arrived,3,3,è"]
+        );
+    }
 }
 
 #[test]

@@ -196,7 +196,9 @@ fn the_default_reference_is_shared_by_the_groups_and_can_be_given_again() {
     assert_eq!(big.stderr, "reference: a=1700000000000000004,b=11.0\n");
     assert_eq!(printed("hypervolume --min a", "a\n"), "hypervolume\n0.0\n");
     assert!(
-        run("hypervolume --min a", "a\n1\n").stderr.contains("no row is better than the reference")
+        run("hypervolume --min a --reference a=1", "a\n1\n")
+            .stderr
+            .contains("no row is better than the reference")
     );
     assert_eq!(
         rows("hypervolume --min a --reference a=1700000000000000007", "a\n1700000000000000003\n"),

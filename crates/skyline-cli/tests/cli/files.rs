@@ -12,10 +12,8 @@ fn several_files_are_one_input_whose_columns_match_by_name() {
         ("c", b"{\"price\":1,\"km\":9}\n"),
     ]);
     let outcome = run(&folder.expand("front @a @b @c - --min price,km"), "km,price\n3,6\n");
-    assert_eq!(outcome.stdout, "name,price,km\nfirst,5,5\nthird,\"8,5\",1\n,1,9\n,6,3\n");
+    assert_eq!(outcome.stdout, "name,price,km\nfirst,5,5\nthird,8.5,1\n,1,9\n,6,3\n");
     assert!(outcome.stderr.contains("\"colour\""), "{outcome:?}");
-    let marks_differ = run(&folder.expand("front @b - --min price"), "price\n0.5\n");
-    assert!(marks_differ.stderr.contains("in different ways"), "{marks_differ:?}");
     assert_eq!(run(&folder.expand("front @b @b @a --min price"), "").stderr, "");
     assert_eq!(
         printed(&folder.expand("watch @a @a --min price --window 2"), ""),

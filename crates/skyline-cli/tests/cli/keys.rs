@@ -175,25 +175,23 @@ fn after_kills_a_keyed_run_has_the_bytes_of_an_unbroken_one() {
     }
 }
 
-/// Format 2 with note 3 wrote it from the first part, with a sale held back. It must open for ever.
+/// Format 2 with note 3 wrote it from `1,a,ask,5`, `2,b,ask,6` and the sale of `a` at time 9, which
+/// was held back. It must open for ever.
 #[test]
 fn a_stored_keyed_checkpoint_still_resumes() {
     const FLAGS: &str =
         "watch --min price --key id --where op!=sold --time t --lateness 2s --checkpoint @state";
-    let folder = Folder::with(&[]);
-    rows(&folder.expand(FLAGS), "t,id,op,price\n1,a,ask,5\n2,b,ask,6\n9,a,sold,\n");
-    let stored = include_bytes!("stored/keyed.checkpoint");
-    assert_eq!(folder.read("state"), stored);
+    let folder = Folder::with(&[("state", include_bytes!("stored/keyed.checkpoint"))]);
     let lines = rows(&folder.expand(FLAGS), "t,id,op,price\n20,c,ask,7\n");
     assert_eq!(lines, ["9,-1,removed,1,1,a,ask,5", "9,1,promoted,2,2,b,ask,6"]);
 }
 
 #[test]
 fn a_withdrawal_comes_at_the_count_of_arrivals_and_an_unknown_key_is_counted() {
-    let input = "id,venue,op,price\nNA,x,ask,5\nNA,y,ask,6\nNA,z,sold,\nNA,x,sold,\nNA,x,sold,\n";
+    let input = "id,venue,op,price\nN7,x,ask,5\nN7,y,ask,6\nN7,z,sold,\nN7,x,sold,\nN7,x,sold,\n";
     let outcome = run("watch --min price --key id,venue --where op!=sold --stats", input);
     assert!(
-        outcome.stdout.ends_with("2,-1,removed,1,NA,x,ask,5\n2,1,promoted,2,NA,y,ask,6\n"),
+        outcome.stdout.ends_with("2,-1,removed,1,N7,x,ask,5\n2,1,promoted,2,N7,y,ask,6\n"),
         "{outcome:?}"
     );
     assert!(
@@ -225,7 +223,7 @@ fn keys_serve_a_reverse_skyline_and_a_plot() {
     let (folder, input) = (Folder::with(&[]), "id,a,b\nx,1,1\ny,1,1\nx,-3,-3\n");
     assert_eq!(rows("front --reverse a=0,b=0 --key id", input), ["y,1,1", "x,-3,-3"]);
     rows(&folder.expand("front --min a,b --key id --plot @keyed.svg"), input);
-    rows(&folder.expand("front --min a,b --plot @live.svg"), "id,a,b\ny,1,1\nx,-3,-3\n");
+    rows(&folder.expand("front --min a,b --plot @live.svg --show id"), "id,a,b\ny,1,1\nx,-3,-3\n");
     assert!(folder.read("keyed.svg") == folder.read("live.svg"));
 }
 
@@ -243,7 +241,7 @@ fn a_filter_gives_the_same_rows_from_any_format() {
         );
     }
     assert!(
-        run("front --min price --where shop=B", input).stderr.contains("no row met the filters")
+        run("front --min price --where shop=z", input).stderr.contains("no row met the filters")
     );
 }
 

@@ -7,25 +7,32 @@ mod checkpoints;
 mod choosing;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod doubts;
 mod files;
+mod filters;
 mod growing;
 mod json;
 mod keys;
+mod kills;
 #[cfg(unix)]
 mod manual;
 mod messy;
 mod optimisers;
 mod outputs;
 mod plots;
+mod read_back;
 mod refusals;
 mod reverse;
 #[cfg(unix)]
 mod signals;
 mod snapshots;
 mod stored;
+mod strays;
 mod streaming;
 mod typed;
+mod types;
 mod values;
+mod written;
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -45,7 +52,10 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn with(files: &[(&str, &[u8])]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path(name), bytes).unwrap());
+        for (name, bytes) in files {
+            std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+            std::fs::write(folder.path(name), bytes).unwrap();
+        }
         folder
     }
 
@@ -55,6 +65,19 @@ impl Folder {
 
     fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// The names of all its files, in order.
+    fn names(&self) -> Vec<String> {
+        let files = std::fs::read_dir(self.path("")).unwrap();
+        let mut names: Vec<_> =
+            files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
     }
 
     /// A file that is not there yet has length 0.
@@ -76,6 +99,18 @@ fn spawn(arguments: &str) -> Child {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap()
+}
+
+/// Runs the program where no file may grow past a block, as on a disk that is nearly full.
+#[cfg(unix)]
+fn status_on_full_disk(arguments: &str) -> Option<i32> {
+    let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments}");
+    Command::new("sh")
+        .args(["-c", &script, env!("CARGO_BIN_EXE_skyline")])
+        .output()
+        .unwrap()
+        .status
+        .code()
 }
 
 fn run(arguments: &str, input: impl AsRef<[u8]>) -> Outcome {

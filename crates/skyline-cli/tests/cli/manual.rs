@@ -102,7 +102,9 @@ fn every_other_example_runs() {
     assert!(examples.len() >= 10, "{examples:?}");
     for line in examples {
         let folder = Folder::with(&[]);
-        for name in line.split_whitespace().filter(|word| word.contains(".csv")) {
+        for name in
+            line.split_whitespace().filter(|word| word.contains(".csv") && *word != "out.csv")
+        {
             fs::write(folder.path(name), ANY_FILE).unwrap();
         }
         let output = in_a_shell(line, &folder);

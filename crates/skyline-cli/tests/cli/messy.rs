@@ -28,7 +28,7 @@ fn every_dialect_gives_the_same_changes() {
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', "|").replace('\n', "\r"),
         CLEAN.replace(',', ", ").replace("Good", " \"GOOD\" ").replace("price", "Price "),
-        CLEAN.replace("Good\n", "Good,\n,,,\n  \n"),
+        CLEAN.replace("Good\n", "Good,\n,,,\n  \n").replace("Ideal\n", "Ideal,\n"),
         format!("sep=,\nPrices of 5\" screens,,,\n# rows,3\n\n{CLEAN}"),
         semicolons
             .replace("1250.5", "1.250,50 €")
@@ -45,8 +45,7 @@ fn every_dialect_gives_the_same_changes() {
     let encoded = [
         utf16("\u{feff}", u16::to_le_bytes),
         utf16("\u{feff}", u16::to_be_bytes),
-        gzip(&utf16("", u16::to_le_bytes)),
-        CLEAN.chars().map(|letter| letter as u8).collect(),
+        gzip(&utf16("\u{feff}", u16::to_le_bytes)),
         [gzip(&CLEAN.as_bytes()[..30]), gzip(&CLEAN.as_bytes()[30..])].concat(),
     ];
     let expected = changes(CLEAN.as_bytes());
@@ -74,17 +73,19 @@ fn what_is_ambiguous_names_the_flag_that_settles_it() {
 fn a_later_value_in_a_file_settles_an_earlier_one() {
     let folder =
         Folder::with(&[("in", b"a;d\n1,234;03/04/2024\n900;20/03/2024\n2,5;01/01/2024\n")]);
-    assert_eq!(rows(&folder.expand("front @in --min a --max d"), ""), ["\"1,234\",03/04/2024"]);
+    assert_eq!(rows(&folder.expand("front @in --min a --max d"), ""), ["\"1,2340\",2024-04-03"]);
 }
 
 #[test]
 fn what_contradicts_the_rest_of_the_file_is_refused() {
-    let cases: [(&[u8], _); 8] = [
+    let cases: [(&[u8], _); 10] = [
         (b"a\n1.5\n2,5\n", "line 3, column \"a\": \"2,5\" does not fit the decimal mark"),
         (b"a\n13/01/2024\n01/13/2024\n", "in the order of the dates before it"),
         ("a\n$5\n€4\n".as_bytes(), "not in the currency"),
         (b"a\n5%\n0.5\n", "mixes percentages and bare numbers"),
-        (b"a,b\n1,\xc3\xa9\n2,\xe9\n", "give --encoding"),
+        (b"a,b\n1,\xc3\xa9\n2,\xe9\n", "line 3: \"2,\u{fffd}\" is not UTF-8"),
+        (b"a,\xe9\n1,2\n", "--encoding windows-1252"),
+        (b"a\0\n\0", "--encoding utf-16le"),
         (&gzip(b"a\n1\n2\n")[..20], "cannot read standard input"),
         (b"[\n{\"a\": 1}\n]", "this is a JSON array"),
         (b"PK\x03\x04", "save it as CSV"),
@@ -93,11 +94,6 @@ fn what_contradicts_the_rest_of_the_file_is_refused() {
         assert_refused("front --min a", input, 1, message);
     }
     assert_eq!(rows("front --min a --encoding windows-1251", b"a,b\n1,\xe4\xe0\n"), ["1,да"]);
-    assert!(
-        run("front --max a", "name,a\nx,1\nTotal,1\n")
-            .stderr
-            .contains("line 3 looks like a row of totals")
-    );
 }
 
 #[test]

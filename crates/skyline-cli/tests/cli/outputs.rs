@@ -34,9 +34,10 @@ fn no_input_is_overwritten_by_any_name() {
         ("out", b"an older and longer output"),
     ]);
     std::fs::hard_link(folder.path("in"), folder.path("link")).unwrap();
+    std::fs::hard_link(folder.path("in"), folder.path("link.svg")).unwrap();
     for flags in [
         "front --output @link",
-        "front --plot @./in",
+        "front --plot @./link.svg",
         "front -o @order",
         "watch --checkpoint @in",
         "watch -o @new --checkpoint @new",
@@ -68,28 +69,24 @@ fn completions_know_the_flags() {
 }
 
 #[test]
-fn formulas_are_escaped_on_request_and_numbers_are_not() {
+fn all_text_with_a_sign_is_escaped_on_request_and_numbers_are_not() {
     let table = "=id,v,w\n@SUM(1),-2,-inf\n\"+a,b\",-2,\"\tx\"\n";
     assert_eq!(
         printed("front --min v --escape-formulas", table),
         "'=id,v,w\n'@SUM(1),-2,-inf\n\"'+a,b\",-2,'\tx\n"
     );
-    assert_eq!(printed("front --min v", table), table);
+    assert_eq!(printed("front --min v --keep-formulas", table), table);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_failed_write_leaves_the_earlier_output_as_it_was() {
     let table = format!("a\n{}", "1\n".repeat(5000));
-    for flags in ["-o @out", "-o @out --format arrow", "--plot @out"] {
-        let folder = Folder::with(&[("in", table.as_bytes()), ("out", b"good")]);
-        // No file may grow past a block, as on a disk that is nearly full.
-        let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" front @in --min a {flags}");
-        let mut shell = std::process::Command::new("sh");
-        let output =
-            shell.args(["-c", &folder.expand(&script), env!("CARGO_BIN_EXE_skyline")]).output();
-        assert_eq!(output.unwrap().status.code(), Some(1), "{flags}");
-        assert_eq!(folder.read("out"), b"good");
+    for (flag, name) in [("-o", "out"), ("-o", "out.arrow"), ("--plot", "out.svg")] {
+        let folder = Folder::with(&[("in", table.as_bytes()), (name, b"good")]);
+        let command = folder.expand(&format!("front @in --min a {flag} @{name}"));
+        assert_eq!(crate::status_on_full_disk(&command), Some(1), "{name}");
+        assert_eq!(folder.read(name), b"good");
         assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
     }
 }
@@ -118,11 +115,9 @@ fn a_link_to_a_file_that_does_not_exist_yet_is_followed_in_every_format() {
 }
 
 #[test]
-fn a_name_that_promises_another_format_gets_csv_and_a_warning() {
-    let folder = Folder::with(&[]);
-    let stderr =
-        |flags: &str| run(&folder.expand(&format!("front --min a {flags}")), "a\n1\n").stderr;
-    assert!(stderr("-o @out.csv.gz").contains("out.csv.gz will hold plain CSV"));
-    assert_eq!(folder.read("out.csv.gz"), b"a\n1\n");
-    assert_eq!(stderr("-o @out.json --format jsonl") + &stderr("-o @out.txt"), "");
+fn a_draft_that_a_killed_run_left_is_removed() {
+    let draft = format!(".skyline-{:08x}.draft", crc32fast::hash(b"out"));
+    let folder = Folder::with(&[(&draft, b"half")]);
+    printed(&folder.expand("front --min a -o @out"), "a\n1\n");
+    assert_eq!(folder.names(), ["out"]);
 }

@@ -37,7 +37,7 @@ fn a_plot_shows_each_row_and_keeps_labels_as_text() {
     for svg in [scatter, parallel, named, plot("--min b", "b\n"), plot("--min b --log b", "b\n0\n")]
     {
         // The third row's tooltip is the one place for an infinity.
-        let rest = svg.replace("\nb: inf\n", "");
+        let rest = svg.replace("\nb: inf", "");
         assert!(["<a>", "<i>", "NaN", "inf"].iter().all(|text| !rest.contains(text)), "{svg}");
     }
 }
@@ -48,7 +48,7 @@ const MODELS: &str =
 #[test]
 fn labels_name_the_skyline_and_every_dot_has_its_row() {
     for query in ["--min cost,error", "--min cost,error --prefer kind=tree,net"] {
-        let svg = plot(&format!("{query} --label NAME"), MODELS);
+        let svg = plot(&format!("{query} --label NAME --show kind"), MODELS);
         let named = ["ash", "elm", "oak", "web"].map(|name| texts(&svg).contains(&name));
         assert_eq!((named, svg.matches("<title>").count()), ([true, true, false, true], 4));
         assert!(svg.contains("<title>name: oak\nkind: tree\ncost: 20\nerror: 20</title>"), "{svg}");
@@ -75,7 +75,7 @@ fn the_row_in_question_is_marked_and_named() {
 
 #[test]
 fn a_legend_names_groups_and_ranks() {
-    let svg = plot("--min cost,error --by kind --rank", MODELS);
+    let svg = plot("--min cost,error --by kind --rank --show name", MODELS);
     assert!(texts(&svg).ends_with(&["kind", "net", "tree", "rank", "1", "2"]), "{svg}");
     let fill = |name: &str| {
         let line = svg.lines().zip(svg.lines().skip(1)).find(|(_, next)| next.ends_with(name));
@@ -149,4 +149,17 @@ fn plot_flags_that_do_not_fit_are_refused() {
 #[test]
 fn the_name_of_another_kind_of_picture_is_refused() {
     assert_refused("front --min a --plot front.PNG", "a\n1\n", 2, "plots are SVG");
+}
+
+#[test]
+fn a_plot_holds_only_the_columns_that_the_command_names() {
+    let table = "p,q,shop,stock,email\n1,1,a,5,first@example.org\n2,2,a,5,second@example.org\n";
+    let svg = plot("--min p,q --by shop --where stock>0", table);
+    assert!(
+        svg.contains("<title>p: 2\nq: 2\nshop: a\nstock: 5</title>") && !svg.contains("example"),
+        "{svg}"
+    );
+    assert!(plot("--min p,q --show email", table).contains("email: second@example.org"));
+    let nested = plot("--min m.p", "{\"m\":{\"p\":1,\"email\":\"first@example.org\"}}\n");
+    assert!(nested.contains("m.p: 1") && !nested.contains("example"), "{nested}");
 }

@@ -1,4 +1,4 @@
-//! Runs that SIGINT or SIGTERM ends.
+//! Runs that SIGINT, SIGTERM or SIGHUP ends.
 
 use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
@@ -21,7 +21,7 @@ fn stop(signal: &str, child: Child) -> Output {
 
 #[test]
 fn a_pipes_state_is_saved() {
-    for signal in ["-INT", "-TERM"] {
+    for signal in ["-INT", "-TERM", "-HUP"] {
         let folder = Folder::with(&[]);
         let command = folder.expand("watch --min a --window 2 --output @out --checkpoint @state");
         let mut child = spawn(&command);
@@ -88,4 +88,34 @@ fn all_that_a_gzip_pipe_has_flushed_is_answered_and_saved() {
     assert!(stop("-TERM", child).status.success());
     rows(&folder.expand("watch --min a -o @out --checkpoint @state"), "a\n0\n");
     assert_eq!(folder.read("out"), format!("{expected}300003,1,arrived,300003,0\n").as_bytes());
+}
+
+#[test]
+fn a_hang_up_leaves_a_whole_typed_file_with_the_rows_that_were_held() {
+    let folder = Folder::with(&[]);
+    let mut child = spawn(
+        &folder.expand("watch --min a --time t --lateness 1h --missing skip -o @out.parquet"),
+    );
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(b"t,a\n1,5\n2,NA\n").unwrap();
+    // The warning about the skipped row shows that both have been read.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert!(stop("-HUP", child).status.success());
+    assert_eq!(rows("front --min a", folder.read("out.parquet")), ["1,1,arrived,1,1,5"]);
+}
+
+#[test]
+fn under_nohup_a_hang_up_stays_ignored() {
+    let folder = Folder::with(&[]);
+    let script =
+        folder.expand("trap '' HUP; exec \"$0\" watch --min a -o @out --checkpoint @state");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_skyline")]).stdin(std::process::Stdio::piped());
+    let mut child = shell.spawn().unwrap();
+    for (text, awaited) in [("a\n5\n", ",5\n"), ("4\n", ",4\n"), ("3\n", ",3\n")] {
+        child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+        wait_until(|| folder.length("out") > 0 && folder.text("out").ends_with(awaited));
+        send("-HUP", &child);
+    }
+    assert!(child.wait().unwrap().success());
 }

@@ -1,6 +1,6 @@
 //! Values in text other than plain numbers, and the encodings that they come in.
 
-use crate::{assert_refused, rows, run};
+use crate::{assert_refused, rows};
 
 /// The first value is less than the second.
 #[track_caller]
@@ -70,6 +70,6 @@ fn encodings_go_by_pythons_names_too() {
 #[test]
 fn bytes_that_the_encoding_lacks_do_not_merge_groups() {
     let table = b"v,g\n1,\xfe\n2,\xff\n";
-    assert_refused("front --min v --by g --encoding cp932", table, 1, "line 2: a column");
-    assert!(run("front --min v --encoding cp932", table).stderr.contains("not valid in Shift_JIS"));
+    assert_refused("front --min v --by g --encoding cp932", table, 1, "line 2: there are bytes");
+    assert_refused("front --min v --encoding cp932", table, 1, "not valid in Shift_JIS");
 }

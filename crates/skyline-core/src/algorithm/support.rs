@@ -1,6 +1,6 @@
 //! Which queries an algorithm takes.
 
-use super::{Algorithm, advice};
+use super::Algorithm;
 use crate::{Column, Error, Relation, Window};
 
 /// The queries that an algorithm takes.
@@ -60,7 +60,7 @@ impl Support {
     /// Checks a query on behalf of the algorithm called `name`.
     ///
     /// # Errors
-    /// [`Error::Unsupported`], which names an algorithm that does take the query.
+    /// [`Error::Unsupported`], which says what the algorithm lacks.
     pub fn check(
         self,
         name: &'static str,
@@ -89,8 +89,8 @@ impl Support {
         } else {
             return Ok(());
         };
-        let instead = advice::for_stream(relation, window);
-        Err(Error::Unsupported { algorithm: name, what, instead })
+
+        Err(Error::Unsupported { algorithm: name, what })
     }
 
     /// Checks that an algorithm can keep a [`SkylineMap`](crate::SkylineMap), in any window.
@@ -103,7 +103,7 @@ impl Support {
             Err(Error::Unsupported { what, .. }) => what,
             _ => "rows that are replaced or removed by key".into(),
         };
-        let instead = advice::for_map(relation);
-        Err(Error::Unsupported { algorithm: algorithm.name(), what, instead })
+
+        Err(Error::Unsupported { algorithm: algorithm.name(), what })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Skyline;
 use crate::algorithm::{Entry, Journal};
-use crate::checkpoint::{Contents, is_stored};
+use crate::checkpoint::{Checkpoint, describe, is_stored};
 use crate::clock::Clock;
 use crate::{Error, NEVER, RowId, Tick};
 
@@ -33,7 +33,9 @@ impl Skyline {
         }
         let is_whole = self.groups.plain.retains_every_live_row() || rows.len() as u64 == arrivals;
         let whole_after = if is_whole { self.whole_after } else { Some(now) };
-        Contents {
+        rows.sort_unstable_by_key(|row| row.0);
+        Checkpoint {
+            query: describe(&self.relation, window),
             now,
             arrivals,
             steps: self.journal.steps,
@@ -42,7 +44,7 @@ impl Skyline {
             note: note.to_vec(),
             is_keyed: false,
         }
-        .write(&self.relation, window)
+        .to_bytes()
     }
 
     /// Replaces the state with a [checkpoint](Self::checkpoint)'s, and returns the note. From
@@ -65,7 +67,7 @@ impl Skyline {
         checkpoint: &[u8],
         mut payload: impl FnMut(RowId, Vec<u8>) -> Option<()>,
     ) -> Result<Vec<u8>, Error> {
-        let mut contents = Contents::read(checkpoint, &self.relation, self.clock.window, false)?;
+        let mut contents = Checkpoint::read(checkpoint, &self.relation, self.clock.window, false)?;
         for (id, .., bytes) in &mut contents.rows {
             payload(*id, std::mem::take(bytes)).ok_or(Error::DamagedCheckpoint)?;
         }
@@ -73,7 +75,7 @@ impl Skyline {
         Ok(contents.note)
     }
 
-    fn replay(&mut self, contents: &Contents) {
+    fn replay(&mut self, contents: &Checkpoint) {
         let window = self.clock.window;
         self.groups.clear();
         self.journal = Journal::new(window);

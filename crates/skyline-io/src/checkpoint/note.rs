@@ -3,54 +3,29 @@
 //!
 //! This file converts to and from the wire types, and changes when the crate's own types do.
 
-use serde::Serialize;
-use skyline_table::{DateOrder, Intake, Length, Mark, Snapshots};
+use skyline_core::RowId;
+use skyline_table::{DateOrder, Doubt, Intake, Length, Lookalike, Mark, Place, Snapshots};
 
-use super::{v1, v2, v4};
+use super::v5::{Note, UsualOpening};
+use super::{v1, v2, v4, v5};
 use crate::error::Error;
 use crate::input::{Input, Reader};
 use crate::layout::Syntax;
-use crate::output::Format;
+use crate::output::{Compression, Format, Output};
 use crate::prefix::Prefix;
 use crate::reading::Dialect;
-use crate::text::Charset;
+use crate::text::Opening;
 
-/// The head of a note of any version, converted to the latest wire types.
-pub(super) struct Note {
-    version: u8,
-    head: v2::Head,
-    snapshots: Option<v4::Head>,
-}
-
-fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(value, bytes).expect("a vector has room")
-}
-
-/// Encodes the query's fingerprint, the dialect and the output format, which must all match on
-/// resuming. `None` if this version of the note cannot express the format.
-fn settings(input: &Input, format: Format, version: u8) -> Option<Vec<u8>> {
-    let Dialect { delimiter, decimal, date_order, encoding, .. } = input.reading.dialect;
-    let dialect = v1::Dialect {
+fn dialect(input: &Input) -> v5::Dialect {
+    let Dialect { delimiter, decimal, date_order, .. } = input.reading.dialect;
+    v5::Dialect {
         delimiter,
         has_decimal_comma: decimal.map(|mark| mark == Mark::Comma),
         has_month_first: date_order.map(|order| order == DateOrder::Mdy),
-        encoding: encoding.map(|encoding| encoding.name()),
-    };
-    let format = match format {
-        Format::Csv => v2::Format::Text(v1::Format::Csv),
-        Format::Jsonl => v2::Format::Text(v1::Format::Jsonl),
-        Format::Parquet => v2::Format::Parquet,
-        Format::Arrow => v2::Format::Arrow,
-    };
-    let bytes = append(input.query().fingerprint(), &dialect);
-    match (version, format) {
-        (v1::VERSION, v2::Format::Text(format)) => Some(append(bytes, &format)),
-        (v1::VERSION, _) => None,
-        (_, format) => Some(append(bytes, &format)),
     }
 }
 
-fn syntax(input: &Input) -> v2::Syntax {
+pub(super) fn syntax(input: &Input) -> v2::Syntax {
     match &input.table.layout().syntax {
         Syntax::Delimited(delimiter) => v2::Syntax::Text(v1::Syntax::Delimited(*delimiter)),
         Syntax::JsonLines => v2::Syntax::Text(v1::Syntax::JsonLines),
@@ -60,12 +35,16 @@ fn syntax(input: &Input) -> v2::Syntax {
     }
 }
 
-fn stored(Prefix { length, checksum }: Prefix) -> v1::Prefix {
-    v1::Prefix { length, checksum }
+impl From<Prefix> for v1::Prefix {
+    fn from(Prefix { length, checksum }: Prefix) -> Self {
+        Self { length, checksum }
+    }
 }
 
-fn restored(v1::Prefix { length, checksum }: v1::Prefix) -> Prefix {
-    Prefix { length, checksum }
+impl From<v1::Prefix> for Prefix {
+    fn from(v1::Prefix { length, checksum }: v1::Prefix) -> Self {
+        Self { length, checksum }
+    }
 }
 
 fn every(snapshots: &Snapshots) -> v4::Every {
@@ -75,124 +54,168 @@ fn every(snapshots: &Snapshots) -> v4::Every {
     }
 }
 
-/// Encodes a note in the lowest version that can express it, so that older releases can read the
-/// checkpoint of any run that uses only features they have.
-pub(super) fn write(
-    input: &Input,
-    snapshots: Option<&Snapshots>,
-    format: Format,
-    output: Option<Prefix>,
-) -> Vec<u8> {
-    let (position, charset) = match &input.table.reader {
-        Reader::Text(reader) => reader.position(),
-        Reader::Columns(reader) => (reader.position, Charset::Utf8),
-    };
-    let (position, names) =
-        (position.filter(|_| input.is_file()).map(stored), input.table.layout().names().into());
-    let charset = match charset {
-        Charset::Unknown => v1::Charset::Unknown,
-        Charset::Utf8 => v1::Charset::Utf8,
-        Charset::Windows1252 => v1::Charset::Windows1252,
-    };
-    let has_withdrawals = input.query().has_withdrawals();
-    let head = match (syntax(input), settings(input, format, v1::VERSION)) {
-        (v2::Syntax::Text(syntax), Some(settings)) if !has_withdrawals => {
-            append(vec![v1::VERSION], &v1::Head { settings, position, syntax, names, charset })
+impl UsualOpening {
+    pub(super) fn of(input: &Input) -> Self {
+        match input.table.text().and_then(|reader| reader.usual_opening.get()) {
+            None => Self::Unknown,
+            Some(None) => Self::None,
+            Some(Some(Opening::Hash)) => Self::Hash,
+            Some(Some(Opening::Slashes)) => Self::Slashes,
+            Some(Some(Opening::Percent)) => Self::Percent,
+            Some(Some(Opening::Total)) => Self::Total,
         }
-        (syntax, _) => {
-            let version = if has_withdrawals { v2::VERSION_WITH_WITHDRAWALS } else { v2::VERSION };
-            let settings = settings(input, format, version).unwrap_or_default();
-            append(vec![version], &v2::Head { settings, position, syntax, names, charset })
-        }
-    };
-    let snapshots = snapshots.map_or(Vec::new(), |snapshots| {
-        append(vec![v4::VERSION], &v4::Head { every: every(snapshots), latest: snapshots.latest })
-    });
-    append([snapshots, head, input.intake.save()].concat(), &output.map(stored))
-}
+    }
 
-/// Reads the last part of a note: the output's length and checksum. The outer `None` means that the
-/// bytes are malformed, and the inner `None` means standard output.
-pub(super) fn read_output(bytes: &[u8]) -> Option<Option<Prefix>> {
-    Some(postcard::from_bytes::<Option<v1::Prefix>>(bytes).ok()?.map(restored))
+    pub(super) fn restore(self, input: &Input) {
+        let opening = match self {
+            Self::Unknown => return,
+            Self::None => None,
+            Self::Hash => Some(Opening::Hash),
+            Self::Slashes => Some(Opening::Slashes),
+            Self::Percent => Some(Opening::Percent),
+            Self::Total => Some(Opening::Total),
+        };
+        input.table.text().into_iter().for_each(|reader| _ = reader.usual_opening.set(opening));
+    }
 }
 
 impl Note {
-    /// Parses a note's head, and returns it with the bytes that follow it. `None` if the head is
-    /// malformed or its version is unknown.
-    pub(super) fn read(bytes: &[u8]) -> Option<(Self, &[u8])> {
-        let (snapshots, bytes) = match bytes {
-            [v4::VERSION, rest @ ..] => {
-                postcard::take_from_bytes(rest).map(|(head, rest)| (Some(head), rest)).ok()?
-            }
-            _ => (None, bytes),
+    pub(super) fn of(
+        input: &Input,
+        doubts: &[(RowId, Doubt)],
+        snapshots: Option<&Snapshots>,
+        (output, written): (&Output, Prefix),
+    ) -> Self {
+        let position = match &input.table.reader {
+            Reader::Text(reader) => reader.position(),
+            Reader::Columns(reader) => reader.position,
         };
-        let (&version, bytes) = bytes.split_first()?;
-        let (head, rest) = match version {
-            v1::VERSION => {
-                let (v1::Head { settings, position, syntax, names, charset }, rest) =
-                    postcard::take_from_bytes(bytes).ok()?;
-                (
-                    v2::Head {
-                        settings,
-                        position,
-                        syntax: v2::Syntax::Text(syntax),
-                        names,
-                        charset,
-                    },
-                    rest,
-                )
-            }
-            v2::VERSION | v2::VERSION_WITH_WITHDRAWALS => postcard::take_from_bytes(bytes).ok()?,
-            _ => return None,
+        let doubt = |&(id, Doubt { place, lookalike })| {
+            let (Place::Line(line) | Place::Row(line)) = place;
+            (id, line, lookalike == Lookalike::Total)
         };
-        Some((Self { version, head, snapshots }, rest))
-    }
-
-    /// Whether the note was written for this input's query and dialect, and for this output format.
-    pub(super) fn is_of(&self, input: &Input, format: Format) -> bool {
-        settings(input, format, self.version).as_ref() == Some(&self.head.settings)
-    }
-
-    /// Restores the snapshots' progress. Returns whether both runs print the same thing: snapshots
-    /// at the same interval, or changes.
-    pub(super) fn restore_snapshots(&self, snapshots: Option<&mut Snapshots>) -> bool {
-        match (&self.snapshots, snapshots) {
-            (Some(stored), Some(snapshots)) => {
-                snapshots.latest = stored.latest;
-                stored.every == every(snapshots)
-            }
-            (stored, snapshots) => stored.is_none() && snapshots.is_none(),
+        Self {
+            fingerprint: input.query().fingerprint(),
+            dialect: dialect(input),
+            encoding: input.reading.dialect.encoding.map(|encoding| encoding.name().into()),
+            position: position.filter(|_| input.is_file()).map(Into::into),
+            syntax: syntax(input),
+            names: input.table.layout().names().into(),
+            usual_opening: UsualOpening::of(input),
+            intake: input.intake.save(),
+            doubts: doubts.iter().map(doubt).collect(),
+            snapshots: snapshots.map(|it| v4::Head { every: every(it), latest: it.latest }),
+            output: v5::Output {
+                format: match output.format {
+                    Format::Csv => v5::Format::Csv,
+                    Format::Tsv => v5::Format::Tsv,
+                    Format::Jsonl => v5::Format::Jsonl,
+                    Format::Parquet => v5::Format::Parquet,
+                    Format::Arrow => v5::Format::Arrow,
+                },
+                compression: output.compression.map(|compression| match compression {
+                    Compression::Gzip => v5::Compression::Gzip,
+                    Compression::Zstd => v5::Compression::Zstd,
+                }),
+                shows_notation: [output.respeller.shows_mark, output.respeller.shows_date_order],
+                written: output.path.as_ref().map(|_| written.into()),
+            },
         }
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_extend(self, vec![v5::VERSION]).expect("a vector has room")
+    }
+
+    /// `None` unless the bytes are a note of the newest version.
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes.strip_prefix(&[v5::VERSION])?).ok()
+    }
+
+    /// Whether the note was written for this input's query and dialect, and for a run that prints
+    /// the same thing: snapshots at the same interval, or changes.
+    pub(super) fn is_of(&self, input: &Input, snapshots: Option<&Snapshots>) -> bool {
+        self.fingerprint == input.query().fingerprint()
+            && self.dialect == dialect(input)
+            && self.snapshots.as_ref().map(|it| &it.every) == snapshots.map(every).as_ref()
+    }
+
+    /// The output in the format that it began in. `None` if another format has been asked for.
+    pub(super) fn continued(&self, output: &Output) -> Option<Output> {
+        let format = match self.output.format {
+            v5::Format::Csv => Format::Csv,
+            v5::Format::Tsv => Format::Tsv,
+            v5::Format::Jsonl => Format::Jsonl,
+            v5::Format::Parquet => Format::Parquet,
+            v5::Format::Arrow => Format::Arrow,
+        };
+        let compression = self.output.compression.map(|compression| match compression {
+            v5::Compression::Gzip => Compression::Gzip,
+            v5::Compression::Zstd => Compression::Zstd,
+        });
+        // A file of text is known by its content, so its name need not say its format.
+        let is_known_by_content = !format.is_typed() && output.path.is_some();
+        let fits = output.format == format
+            || output.given_format.map_or(is_known_by_content, |given| given == format);
+        let mut respeller = output.respeller;
+        [respeller.shows_mark, respeller.shows_date_order] = self.output.shows_notation;
+        (fits && self.output.written.is_some() == output.path.is_some()).then(|| Output {
+            format,
+            compression,
+            respeller,
+            ..output.clone()
+        })
+    }
+
+    pub(super) fn doubts(&self) -> impl Iterator<Item = (RowId, Doubt)> {
+        self.doubts.iter().map(|&(id, line, is_total)| {
+            let lookalike = if is_total { Lookalike::Total } else { Lookalike::Comment };
+            (id, Doubt { place: Place::Line(line), lookalike })
+        })
+    }
+
+    /// Whether the input is the same typed file, but a column of it is now read as another type of
+    /// time. The stored rows then hold other values than the file gives, so the run starts over.
+    pub(super) fn has_other_times(&self, input: &Input) -> bool {
+        let (v2::Syntax::Typed(stored), v2::Syntax::Typed(now)) = (&self.syntax, syntax(input))
+        else {
+            return false;
+        };
+        let is_retimed = |(stored, now): (&String, &String)| {
+            stored.replace("timestamp[ns", "timestamp[us")
+                == now.replace("timestamp[ns", "timestamp[us")
+                || (stored == "int64" && now.starts_with("period"))
+        };
+        let is_same_file = input.is_file()
+            && self.position.is_some()
+            && self.names == input.table.layout().names();
+        is_same_file && *stored != now && stored.iter().zip(&now).all(is_retimed)
     }
 
     /// Moves a new input to the note's position. Returns whether it is the same input that the note
     /// was written for.
     pub(super) fn seek(&self, input: &mut Input) -> Result<bool, Error> {
-        let head = &self.head;
-        if head.syntax != syntax(input) || head.position.is_some() != input.is_file() {
+        if self.syntax != syntax(input) || self.position.is_some() != input.is_file() {
             return Ok(false);
         }
         if let (Reader::Text(reader), v2::Syntax::Text(v1::Syntax::JsonLines)) =
-            (&mut input.table.reader, &head.syntax)
+            (&mut input.table.reader, &self.syntax)
         {
-            reader.adopt_keys(head.names.clone());
+            reader.adopt_keys(self.names.clone());
             input.intake = Intake::new(input.intake.query());
             input.layouts.clear();
             input.begin_table(Vec::new())?;
         }
-        if head.names != input.table.layout().names() {
+        if self.names != input.table.layout().names() {
             return Ok(false);
         }
-        let position = head.position.map(restored);
-        let charset = match head.charset {
-            v1::Charset::Unknown => Charset::Unknown,
-            v1::Charset::Utf8 => Charset::Utf8,
-            v1::Charset::Windows1252 => Charset::Windows1252,
-        };
-        match &mut input.table.reader {
-            Reader::Text(reader) => reader.seek(position, charset),
-            Reader::Columns(reader) => reader.seek(position.unwrap_or_default(), &input.intake),
+        self.usual_opening.restore(input);
+        match (&mut input.table.reader, self.position) {
+            (_, None) => Ok(true),
+            (Reader::Text(reader), Some(position)) => reader.seek(position.into()),
+            (Reader::Columns(reader), Some(position)) => {
+                reader.seek(position.into(), &input.intake)
+            }
         }
     }
 }

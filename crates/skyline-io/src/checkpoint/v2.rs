@@ -1,6 +1,5 @@
 //! Wire types of the note, version 2, which adds typed (Parquet, Arrow or `.npy`) input and typed
-//! output. As with version 1, nothing here may change. A run on text alone, with no filters or
-//! keys, still writes version 1.
+//! output. As with version 1, nothing here may change.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,10 +8,10 @@ use super::v1;
 pub(super) const VERSION: u8 = 2;
 
 /// Version 3 has these same types. It marks a query with filters or keys, for which
-/// `Query::fingerprint` and `Intake::save` give more.
+/// `Query::fingerprint` and the intake hold more.
 pub(super) const VERSION_WITH_WITHDRAWALS: u8 = 3;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct Head {
     /// What `Query::fingerprint` gives, then a [`v1::Dialect`] and a [`Format`].
     pub(super) settings: Vec<u8>,
@@ -26,7 +25,7 @@ pub(super) struct Head {
 
 /// The output format. For Parquet and Arrow, the output's `Prefix` in the note describes the spool,
 /// not the output file.
-#[derive(Serialize)]
+#[derive(Deserialize)]
 pub(super) enum Format {
     Text(v1::Format),
     Parquet,

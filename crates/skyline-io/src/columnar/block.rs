@@ -57,17 +57,28 @@ impl Block {
         first_row: u64,
         size: usize,
     ) -> Self {
-        let mut columns: Vec<_> = batch.columns().iter().map(|array| Column::new(array)).collect();
+        let fields = batch.schema_ref().fields();
+        let mut columns: Vec<_> = fields
+            .iter()
+            .zip(batch.columns())
+            .map(|(field, array)| Column::of_field(field, array))
+            .collect();
         let (own, mut queried) = (columns.len(), Vec::new());
         for path in paths.iter() {
             if let [column] = path[..] {
                 queried.push(column);
             } else {
                 queried.push(columns.len());
-                columns.push(Column::nested(batch.column(path[0]), &path[1..]));
+                columns.push(Column::nested(&fields[path[0]], batch.column(path[0]), &path[1..]));
             }
         }
         Self { columns, own, queried, rest, first_row, len: batch.num_rows(), size }
+    }
+
+    /// Gives every record the same field in one of the query's columns.
+    pub(super) fn fill_column(&mut self, column: usize, text: &str) {
+        self.queried[column] = self.columns.len();
+        self.columns.push(Column::of_text(text));
     }
 
     /// Adds some rows' values in the query's columns to a checksum. Since it covers values and not

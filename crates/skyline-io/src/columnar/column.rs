@@ -3,7 +3,7 @@
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BinaryViewArray};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field as ArrowField};
 use skyline_table::Field;
 
 use crate::item::{self, Item};
@@ -25,6 +25,8 @@ enum Values {
     /// The values end to end, and the byte offset of each value followed by the end offset.
     Variable(Buffer, Vec<usize>),
     Views(BinaryViewArray),
+    /// The same value in every row.
+    Constant(Box<[u8]>),
     /// The dictionary's values, and each row's index into them.
     Dictionary(Box<Column>, Vec<usize>),
     /// The elements of all the lists, and the offset of each list followed by the end offset.
@@ -45,9 +47,20 @@ impl std::fmt::Debug for Column {
 impl Column {
     /// Wraps an array of scalars. `None` if the array holds lists, structs or any other type that a
     /// `Field` cannot represent.
-    pub fn of_scalars(array: &dyn Array) -> Option<Self> {
-        matches!(Shape::of_type(array.data_type()), Some(Shape::Scalar(_)))
-            .then(|| Self::new(array))
+    pub fn of_scalars(field: &ArrowField, array: &dyn Array) -> Option<Self> {
+        matches!(Shape::of(field), Some(Shape::Scalar(_))).then(|| Self::of_field(field, array))
+    }
+
+    /// As [`new`](Self::new), with the meaning that an extension type of `field` gives the values.
+    pub(super) fn of_field(field: &ArrowField, array: &dyn Array) -> Self {
+        match Shape::of(field) {
+            Some(Shape::Scalar(scalar)) => Self { scalar, ..Self::new(array) },
+            _ => Self::new(array),
+        }
+    }
+
+    pub(super) fn of_text(text: &str) -> Self {
+        Self { nulls: None, values: Values::Constant(text.as_bytes().into()), scalar: Scalar::Text }
     }
 
     /// The array's type must have a [`Shape`].
@@ -110,9 +123,12 @@ impl Column {
 
     /// The struct field that `path` leads to, with one position for each level of nesting. A row is
     /// null if the field or any enclosing struct is null.
-    pub(super) fn nested(array: &dyn Array, path: &[usize]) -> Self {
-        let Some((&position, rest)) = path.split_first() else { return Self::new(array) };
-        let field = Self::nested(array.as_struct().column(position), rest);
+    pub(super) fn nested(field: &ArrowField, array: &dyn Array, path: &[usize]) -> Self {
+        let Some((&position, rest)) = path.split_first() else {
+            return Self::of_field(field, array);
+        };
+        let parent = array.as_struct();
+        let field = Self::nested(&parent.fields()[position], parent.column(position), rest);
         Self { nulls: NullBuffer::union(array.nulls(), field.nulls.as_ref()), ..field }
     }
 
@@ -161,6 +177,7 @@ impl Column {
             Values::Fixed(bytes, width) => Some(&bytes[row * width..][..*width]),
             Values::Variable(bytes, starts) => Some(&bytes[starts[row]..starts[row + 1]]),
             Values::Views(views) => Some(views.value(row)),
+            Values::Constant(bytes) => Some(bytes),
             Values::Dictionary(values, keys) => values.scalar_item(keys[row]),
             Values::Null | Values::List(..) | Values::Struct(_) => None,
         }

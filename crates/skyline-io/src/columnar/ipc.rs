@@ -1,7 +1,7 @@
 //! Arrow IPC, as a file or as a stream. One record batch is in memory at a time.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -36,6 +36,7 @@ impl Ipc {
     /// Opens an IPC stream. If `may_go_on`, as for a pipe or a file that may grow, the stream may
     /// stop after any whole batch. Otherwise it must have its end marker.
     pub(super) fn of_stream(bytes: Pipe, origin: Origin, may_go_on: bool) -> Result<Self, Error> {
+        let bytes = origin.read(|| with_our_byte_order(bytes))?;
         let bytes = Watched { bytes: BufReader::new(bytes), count: 0, has_ended: false };
         let mut reader = origin.read(|| Ok(StreamReader::try_new(bytes, None)?))?;
         let schema = reader.schema();
@@ -78,6 +79,21 @@ impl Ipc {
             Some(Box::new(move || origin.read(|| Ok(block()))))
         }))
     }
+}
+
+/// Refuses a stream whose byte order is not this machine's. The Arrow library checks that only for a
+/// file, and would misread every number of a stream.
+fn with_our_byte_order(mut bytes: Pipe) -> Result<Pipe, BoxError> {
+    // A stream starts with a marker, the length of its schema's message, and that message.
+    let mut start = vec![0; 8];
+    bytes.read_exact(&mut start)?;
+    let length = u32::from_le_bytes(start[4..].try_into()?);
+    bytes.by_ref().take(length.into()).read_to_end(&mut start)?;
+    let schema = arrow_ipc::root_as_message(&start[8..]).ok().and_then(|it| it.header_as_schema());
+    if schema.is_some_and(|schema| !schema.endianness().equals_to_target_endianness()) {
+        return Err("its byte order is not this machine's".into());
+    }
+    Ok(Box::new(Cursor::new(start).chain(bytes)))
 }
 
 /// The mean bytes in a row, from the lengths of the buffers. A batch's columns share one

@@ -1,21 +1,20 @@
 //! Parquet. The query's columns are read in blocks, each a part of a row group. The other columns
 //! are read only for the rows whose whole records are needed.
 
+mod types;
+
 use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use arrow_array::Array;
-use arrow_array::cast::AsArray;
-use arrow_array::types::IntervalYearMonthType;
-use arrow_schema::{DataType, FieldRef, IntervalUnit, Schema, SchemaRef};
+use arrow_array::{Array, RecordBatch};
+use arrow_schema::SchemaRef;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder, RowSelection, RowSelectionPolicy,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
+    RowSelectionPolicy,
 };
-use parquet::basic::ConvertedType;
 use parquet::file::reader::Length;
 use skyline_table::BoxError;
 
@@ -55,7 +54,7 @@ impl Parquet {
         let parquet = origin.read(|| {
             let file = SharedFile::new(file)?;
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
-            let metadata = with_plain_values(metadata)?;
+
             let mut starts = vec![0u64];
             for group in metadata.metadata().row_groups() {
                 let end = starts[starts.len() - 1].checked_add(group.num_rows().try_into()?);
@@ -67,55 +66,11 @@ impl Parquet {
             }
             Ok(Self { origin: origin.clone(), file, metadata, starts, is_read })
         })?;
-        parquet.check_intervals().map(|()| parquet)
+        parquet.with_true_types()
     }
 
     pub(super) fn schema(&self) -> SchemaRef {
         self.metadata.schema().clone()
-    }
-
-    /// Refuses a column of intervals that would lose its months, which the Parquet library silently
-    /// drops. Nested intervals are not inspected, so they are always refused.
-    fn check_intervals(&self) -> Result<(), Error> {
-        let leaves = self.metadata.parquet_schema();
-        for leaf in (0..leaves.num_columns())
-            .filter(|&it| leaves.column(it).converted_type() == ConvertedType::INTERVAL)
-        {
-            let column = leaves.get_column_root_idx(leaf);
-            let field = self.metadata.schema().field(column);
-            let kind = match field.data_type() {
-                DataType::Interval(IntervalUnit::YearMonth) => continue,
-                DataType::Interval(_) if !self.origin.read(|| self.has_months(column))? => continue,
-                DataType::Interval(_) => "intervals with months",
-                _ => "nested intervals",
-            };
-            return Err(Error::UnreadableType { column: field.name().clone(), kind: kind.into() });
-        }
-        Ok(())
-    }
-
-    fn has_months(&self, column: usize) -> Result<bool, BoxError> {
-        let mut fields = self.schema().fields().to_vec();
-        let months = DataType::Interval(IntervalUnit::YearMonth);
-        fields[column] = Arc::new(fields[column].as_ref().clone().with_data_type(months));
-        let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
-        let metadata = ArrowReaderMetadata::try_new(self.metadata.metadata().clone(), options)?;
-        let mask = ProjectionMask::roots(metadata.parquet_schema(), [column]);
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), metadata);
-        for batch in builder.with_projection(mask).build()? {
-            let batch = batch?;
-            if batch
-                .column(0)
-                .as_primitive::<IntervalYearMonthType>()
-                .iter()
-                .flatten()
-                .any(|it| it != 0)
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Chooses the columns that blocks hold, and returns whether that leaves any unread.
@@ -132,7 +87,7 @@ impl Parquet {
         rows: impl Iterator<Item = Range<usize>>,
         is_read: bool,
         at_once: usize,
-    ) -> Result<ParquetRecordBatchReader, BoxError> {
+    ) -> Result<impl Iterator<Item = Result<RecordBatch, BoxError>>, BoxError> {
         let columns = (0..self.is_read.len()).filter(|&column| self.is_read[column] == is_read);
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
             self.file.clone(),
@@ -144,7 +99,8 @@ impl Parquet {
             .with_row_selection(RowSelection::from_consecutive_ranges(rows, self.rows_in(group)))
             .with_row_selection_policy(RowSelectionPolicy::Selectors)
             .with_batch_size(at_once)
-            .build()?)
+            .build()?
+            .map(|batch| self.with_unsigned_intervals(batch?)))
     }
 
     fn rows_in(&self, group: usize) -> usize {
@@ -234,26 +190,6 @@ impl Parquet {
         }
         Ok(())
     }
-}
-
-/// Changes the schema so that dictionaries of booleans, decimals and half floats are read as plain
-/// values. The Parquet library cannot decode those types as dictionaries.
-fn with_plain_values(metadata: ArrowReaderMetadata) -> Result<ArrowReaderMetadata, BoxError> {
-    let plain = |field: &FieldRef| match field.data_type() {
-        DataType::Dictionary(_, values)
-            if values.is_decimal() || matches!(**values, DataType::Boolean | DataType::Float16) =>
-        {
-            Arc::new(field.as_ref().clone().with_data_type(DataType::clone(values)))
-        }
-        _ => field.clone(),
-    };
-    let mut schema = Schema::clone(metadata.schema());
-    schema.fields = schema.fields.iter().map(plain).collect();
-    if schema == **metadata.schema() {
-        return Ok(metadata);
-    }
-    let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
-    Ok(ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)?)
 }
 
 fn row_of(partial: &[u8]) -> u64 {

@@ -4,14 +4,14 @@ use arrow_schema::{DataType, FieldRef, Fields};
 use skyline_table::Header;
 
 /// A column's position, and then a position in each struct on the way down.
-pub(super) type Path = Vec<usize>;
+pub(crate) type Path = Vec<usize>;
 
 #[derive(Debug)]
 pub(crate) struct Paths {
     /// The names of the top-level columns, and then of the nested fields.
     pub(crate) header: Header,
     /// The path and Arrow field for each name in `header`.
-    pub(super) fields: Vec<(Path, FieldRef)>,
+    pub(crate) fields: Vec<(Path, FieldRef)>,
 }
 
 impl Paths {

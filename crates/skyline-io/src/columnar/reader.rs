@@ -10,12 +10,13 @@ use super::npy::Npy;
 use super::origin::Origin;
 use super::parquet::Parquet;
 use super::paths::{Path, Paths};
+use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::{Feed, Taken};
-use crate::layout::{Layout, Syntax};
+use crate::layout::{Columns, Layout, Syntax};
 use crate::prefix::Prefix;
 use crate::reading::Reading;
-use crate::shape::{Scalar, Shape};
+use crate::shape::Shape;
 use crate::source::{Content, Progress, Source};
 
 enum Opened {
@@ -71,15 +72,15 @@ impl ColumnReader {
         let shapes = schema.fields().iter().map(|field| {
             Shape::of(field).ok_or_else(|| Error::UnreadableType {
                 column: field.name().clone(),
-                kind: field.data_type().to_string(),
+                kind: field
+                    .extension_type_name()
+                    .map_or(field.data_type().to_string(), String::from),
             })
         });
-        let layout = Layout {
-            name,
-            header: Header::new(schema.fields().iter().map(|field| field.name().clone()).collect()),
-            header_text: Vec::new(),
-            syntax: Syntax::Typed(schema.clone(), shapes.collect::<Result<_, _>>()?),
-        };
+        let header =
+            Header::new(schema.fields().iter().map(|field| field.name().clone()).collect());
+        let syntax = Syntax::Typed(schema.clone(), shapes.collect::<Result<_, _>>()?);
+        let layout = Layout::new(name, syntax, header, Vec::new());
         let position = reading.resumable.then(Prefix::default);
         Ok(Self {
             layout,
@@ -94,19 +95,28 @@ impl ColumnReader {
         })
     }
 
-    pub(crate) fn begin(&mut self, intake: &mut Intake) -> Result<(), Error> {
-        // A column of text may hold times.
+    /// What is known of the notation of any columns of text.
+    pub(crate) fn notation(&self) -> Notation {
         let mut notation = Notation::default();
         (notation.decimal, notation.date_order) =
             (self.reading.dialect.decimal, self.reading.dialect.date_order);
-        let positions = intake.begin(&self.paths.header, notation)?;
-        for (&position, (_, role)) in positions.iter().zip(intake.query().names()) {
+        notation
+    }
+
+    pub(crate) fn begin(&mut self, columns: Columns, intake: &Intake) -> Result<(), Error> {
+        let Columns { positions, constants } = columns;
+        if self.paths.fields.is_empty() {
+            return Err(Error::Empty { name: self.layout.name.clone() });
+        }
+        for (number, (&position, (_, role))) in
+            positions.iter().zip(intake.query().names()).enumerate()
+        {
             if let Some(shape) = Shape::of(&self.paths.fields[position].1)
                 && !shape.can_be(role)
+                && constants.iter().all(|constant| constant.0 != number)
             {
                 let column = self.paths.header.names()[position].clone();
-                let is_text = shape == Shape::Scalar(Scalar::Text);
-                return Err(Error::UnusableType { column, kind: shape.to_string(), role, is_text });
+                return Err(Error::UnusableType { column, kind: shape.to_string(), role });
             }
         }
         let columns: Vec<Path> =
@@ -127,7 +137,15 @@ impl ColumnReader {
                 parquet.blocks(&columns, rest, self.progress.clone())
             }
         };
-        self.feed = Some(Feed::new(blocks, &self.reading, !self.is_live, intake));
+        let blocks = blocks.map(move |make| {
+            let constants = constants.clone();
+            Box::new(move || {
+                let mut block = make()?;
+                constants.iter().for_each(|(column, text)| block.fill_column(*column, text));
+                Ok(block)
+            }) as Task<_>
+        });
+        self.feed = Some(Feed::new(Box::new(blocks), &self.reading, !self.is_live, intake));
         Ok(())
     }
 

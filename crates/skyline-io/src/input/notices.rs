@@ -55,7 +55,7 @@ impl Input {
     }
 
     pub(super) fn notice_unprinted_column(&mut self) {
-        let layout = self.table.layout();
+        let layout = &self.layouts[self.layouts.len() - 1];
         let mut is_printed = vec![false; layout.names().len()];
         for own in layout.positions_of(&self.layouts[0]).into_iter().flatten() {
             is_printed[own] = true;
@@ -82,15 +82,6 @@ impl Input {
         all
     }
 
-    fn mixes_notations(&self) -> bool {
-        fn differ<T: PartialEq>(mut settled: impl Iterator<Item = T>) -> bool {
-            let first = settled.next();
-            settled.any(|other| Some(other) != first)
-        }
-        let all = || self.notations.iter().copied().chain([self.current_notation()]);
-        differ(all().filter_map(|it| it.decimal)) || differ(all().filter_map(|it| it.date_order))
-    }
-
     /// The warnings since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.notices.due)
@@ -100,13 +91,17 @@ impl Input {
     /// the output copies JSON objects unchanged, so that their extra keys need no warning.
     pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
         let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
-        let LeftOut { blank, malformed } = self.left_out();
+        let LeftOut { blank, malformed, doubtful, headers } = self.left_out();
         let counted = |count: u64, notice: fn(u64) -> Notice| (count > 0).then(|| notice(count));
         let totals = [
             counted(blank, Notice::Blank),
+            counted(headers, Notice::Headers),
+            counted(doubtful, Notice::Doubtful),
             counted(counts.bad + malformed, Notice::Bad),
             counted(counts.skipped, Notice::Skipped),
-            counted(counts.dropped, Notice::Dropped),
+            counted(counts.dropped.saturating_sub(counts.strays), Notice::Dropped),
+            counted(counts.strays, Notice::Strays),
+            counted(counts.blanks_filtered, Notice::BlanksFiltered),
             counted(counts.filtered, Notice::AllFiltered)
                 .filter(|_| counts.filtered == counts.read),
             counted(
@@ -115,7 +110,6 @@ impl Input {
             ),
             self.notices.incomplete_line.map(Notice::Incomplete),
             self.table.text().and_then(|reader| reader.unfinished).map(Notice::Unfinished),
-            self.mixes_notations().then_some(Notice::MixedNotations),
             self.unprinted_key().filter(|_| !keeps_every_key),
         ];
         let mut columns = self.notices.unprinted_columns.iter();

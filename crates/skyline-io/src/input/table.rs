@@ -8,9 +8,11 @@ use skyline_table::{Header, Intake, Query};
 use crate::columnar::{ColumnReader, Completion};
 use crate::error::Error;
 use crate::feed::Taken;
-use crate::layout::Layout;
+use crate::layout::{Columns, Layout};
 use crate::notice::Notice;
+use crate::partition;
 use crate::reading::Reading;
+use crate::shape::Shape;
 use crate::source::{Content, Progress, Source};
 use crate::text::TextReader;
 
@@ -18,6 +20,8 @@ pub(crate) struct Table {
     pub(crate) reader: Reader,
     pub(crate) is_file: bool,
     progress: Progress,
+    /// The columns that the file's folders give, where it has none of that name, with their values.
+    pub(super) partition: Vec<(String, String)>,
 }
 
 pub(crate) enum Reader {
@@ -49,13 +53,24 @@ impl Table {
     ) -> Result<Self, Error> {
         let source = Source::open(path, reading)?;
         let (is_file, progress) = (source.is_file, source.progress.clone());
+        let mut partition =
+            if reading.is_partition { partition::columns_of(path) } else { Vec::new() };
+        let supplied = Header::new(partition.iter().map(|(name, _)| name.clone()).collect());
         let reader = match is_typed(&source) {
             true => Reader::Columns(Box::new(ColumnReader::open(source, reading)?)),
-            false => Reader::Text(Box::new(TextReader::open(source, query, reading, notices)?)),
+            false => Reader::Text(Box::new(TextReader::open(
+                source,
+                (query, &supplied),
+                reading,
+                notices,
+            )?)),
         };
-        Ok(Self { reader, is_file, progress })
+        let table = Self { reader, is_file, progress, partition: Vec::new() };
+        partition.retain(|(name, _)| table.layout().header.matches(name).is_empty());
+        Ok(Self { partition, ..table })
     }
 
+    /// The layout of the records themselves, without the partition's columns.
     pub(crate) fn layout(&self) -> &Layout {
         match &self.reader {
             Reader::Text(reader) => &reader.layout,
@@ -64,14 +79,23 @@ impl Table {
     }
 
     /// All the names that a query may use.
-    pub(super) fn queryable(&self) -> &Header {
-        match &self.reader {
-            Reader::Text(reader) => &reader.layout.header,
-            Reader::Columns(reader) => &reader.paths.header,
-        }
+    pub(super) fn queryable(&self) -> Header {
+        let own = match &self.reader {
+            Reader::Text(reader) => reader.layout.names(),
+            Reader::Columns(reader) => reader.paths.header.names(),
+        };
+        Header::new(
+            own.iter().chain(self.partition.iter().map(|(name, _)| name)).cloned().collect(),
+        )
     }
 
-    pub(super) fn text(&self) -> Option<&TextReader> {
+    /// The shape of a typed table's column, or of a field of one of its structs.
+    pub(crate) fn shape_of(&self, name: &str) -> Option<Shape> {
+        let Reader::Columns(reader) = &self.reader else { return None };
+        Shape::of(&reader.paths.fields[reader.paths.header.position(name).ok()?].1)
+    }
+
+    pub(crate) fn text(&self) -> Option<&TextReader> {
         if let Reader::Text(reader) = &self.reader { Some(reader) } else { None }
     }
 
@@ -86,9 +110,30 @@ impl Table {
     /// Finds the query's columns. If other columns are deferred, returns the function that
     /// completes the partial records.
     pub(super) fn begin(&mut self, intake: &mut Intake) -> Result<Option<Completion>, Error> {
+        let header = self.queryable();
+        let notation = match &self.reader {
+            Reader::Text(reader) => reader.notation(),
+            Reader::Columns(reader) => reader.notation(),
+        };
+        let (mut positions, mut constants) = (intake.begin(&header, notation)?, Vec::new());
+        let own = header.names().len() - self.partition.len();
+        for (column, position) in positions.iter_mut().enumerate().filter(|it| *it.1 >= own) {
+            constants.push((column, self.partition[std::mem::take(position) - own].1.clone()));
+        }
+        let columns = Columns { positions, constants: constants.into() };
         match &mut self.reader {
-            Reader::Text(reader) => reader.begin(intake).map(|()| None),
-            Reader::Columns(reader) => reader.begin(intake).map(|()| reader.completion()),
+            Reader::Text(reader) => {
+                reader.begin(columns, intake.query());
+                Ok(None)
+            }
+            Reader::Columns(reader) => reader.begin(columns, intake).map(|()| reader.completion()),
+        }
+    }
+
+    /// Goes on from the table before this one.
+    pub(super) fn follow(&mut self, earlier: &Self) {
+        if let (Reader::Text(reader), Some(earlier)) = (&mut self.reader, earlier.text()) {
+            reader.follow(earlier);
         }
     }
 

@@ -1,48 +1,51 @@
 //! Takes a record of any table apart into the output's columns, which are the first table's.
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use skyline_table::{Header, Record};
+use skyline_table::{Header, Notation, Record, Respeller};
 
+use crate::formula::unescaped;
 use crate::item::{self, Item};
-use crate::layout::{Layout, Syntax};
+use crate::layout::{Layout, Syntax, Use};
 use crate::shape::Shape;
 use crate::text::Fields;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Cell<'a> {
     Text(&'a [u8]),
+    /// Text that had an apostrophe in front, so that no spreadsheet would run it.
+    Escaped(&'a [u8]),
+    /// A number or a date that would not have read back as it was written.
+    Respelled(String),
     Typed(&'a Shape, Item<'a>),
-    /// The record's table lacks the column.
+    /// The record or its table lacks the column.
     Absent,
 }
 
-impl<'a> Cell<'a> {
-    pub(super) fn write_text(self, out: &mut Vec<u8>) -> io::Result<()> {
-        match self {
-            Self::Text(text) => out.extend_from_slice(text),
-            Self::Typed(shape, item) => shape.write_text(item, out)?,
-            Self::Absent => {}
-        }
-        Ok(())
-    }
-
-    pub(super) fn text(self, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
-        scratch.clear();
-        match self {
-            Self::Text(text) => Ok(text),
-            _ => self.write_text(scratch).map(|()| &scratch[..]),
-        }
+impl Cell<'_> {
+    pub(super) fn text(&self) -> io::Result<Cow<'_, [u8]>> {
+        Ok(match self {
+            Self::Text(text) | Self::Escaped(text) => Cow::Borrowed(text),
+            Self::Respelled(text) => text.as_bytes().into(),
+            Self::Typed(shape, item) => {
+                let mut text = Vec::new();
+                shape.write_text(*item, &mut text)?;
+                text.into()
+            }
+            Self::Absent => Cow::default(),
+        })
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Table {
     pub(super) layout: Arc<Layout>,
+    pub(super) notation: Notation,
     /// For each of the output's columns, its position in this table, if the table has it.
     pub(super) positions: Vec<Option<usize>>,
-    /// Whether this table has exactly the output's columns, in the same order.
+    /// Whether this table's records have exactly the output's columns, in the same order.
     pub(super) is_in_order: bool,
     /// For JSON, the output's columns as this table spells them. They are not limited to the
     /// table's header, since an object may have keys that the table's first object lacks.
@@ -52,6 +55,8 @@ pub(super) struct Table {
 #[derive(Debug, Default)]
 pub(crate) struct Tables {
     pub(super) all: Vec<Table>,
+    /// With `None`, every field stays as it was written.
+    pub(super) respeller: Option<Respeller>,
     fields: Fields,
 }
 
@@ -64,8 +69,21 @@ impl Tables {
 
     /// A record's text in each of the output's columns.
     pub(crate) fn texts(&mut self, record: &Record) -> io::Result<Vec<String>> {
-        let text = |cell: Cell<'_>| Ok(String::from_utf8_lossy(cell.text(&mut Vec::new())?).into());
-        self.cells(record)?.0.into_iter().map(text).collect()
+        let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
+        self.cells(record)?.0.iter().map(text).collect()
+    }
+
+    /// As [`Respeller::foresee`], for the values of a record.
+    pub(super) fn foresee(&mut self, record: &Record) -> io::Result<()> {
+        let (first, notation) = (self.first().clone(), self.all[record.table].notation);
+        let Some(mut respeller) = self.respeller.take() else { return Ok(()) };
+        for (cell, usage) in self.cells(record)?.0.iter().zip(&first.uses) {
+            if let (Cell::Text(text), Use::Value) = (cell, usage) {
+                respeller.foresee(notation, &String::from_utf8_lossy(text));
+            }
+        }
+        self.respeller = Some(respeller);
+        Ok(())
     }
 
     pub(super) fn add(&mut self, layout: &Arc<Layout>) -> &Table {
@@ -73,8 +91,10 @@ impl Tables {
         let positions = layout.positions_of(first);
         let spell = |(own, name): (&Option<usize>, _)| own.map_or(name, |own| &layout.names()[own]);
         let keys = Header::new(positions.iter().zip(first.names()).map(spell).cloned().collect());
-        let is_in_order = positions.iter().copied().eq((0..layout.names().len()).map(Some));
-        self.all.push(Table { layout: layout.clone(), positions, is_in_order, keys });
+        let is_in_order = layout.partition.is_empty()
+            && positions.iter().copied().eq((0..layout.names().len()).map(Some));
+        let (layout, notation) = (layout.clone(), Notation::default());
+        self.all.push(Table { layout, notation, positions, is_in_order, keys });
         &self.all[self.all.len() - 1]
     }
 
@@ -87,15 +107,16 @@ impl Tables {
         &'a mut self,
         record: &'a Record,
     ) -> io::Result<(Vec<Cell<'a>>, usize)> {
-        let table = &self.all[record.table];
-        let own: Vec<Cell<'_>> = match &table.layout.syntax {
+        let Table { layout, notation, positions, keys, .. } = &self.all[record.table];
+        let own: Vec<Cell<'_>> = match &layout.syntax {
             Syntax::Delimited(delimiter) => {
                 self.fields.split(&record.bytes, *delimiter).map_err(io::Error::other)?;
-                self.fields.all().map(Cell::Text).collect()
+                let cell = |field| unescaped(field).map_or(Cell::Text(field), Cell::Escaped);
+                self.fields.all().map(cell).collect()
             }
             Syntax::JsonLines => {
-                self.fields.fill_from_json(&record.bytes, &table.keys).map_err(io::Error::other)?;
-                return Ok((self.fields.all().map(Cell::Text).collect(), self.fields.len()));
+                self.fields.fill_from_json(&record.bytes, keys).map_err(io::Error::other)?;
+                self.fields.all().map(Cell::Text).collect()
             }
             Syntax::Typed(_, shapes) => shapes
                 .iter()
@@ -103,9 +124,22 @@ impl Tables {
                 .map(|(shape, item)| Cell::Typed(shape, item))
                 .collect(),
         };
-        let cell = |position: &Option<usize>| {
-            position.and_then(|at| own.get(at).copied()).unwrap_or(Cell::Absent)
+        let cell = |(column, &position): (usize, &Option<usize>)| match position {
+            Some(at) if at >= layout.own_width() => {
+                Cell::Text(layout.partition[at - layout.own_width()].as_bytes())
+            }
+            _ if layout.syntax == Syntax::JsonLines => own[column].clone(),
+            _ => position.and_then(|at| own.get(at).cloned()).unwrap_or(Cell::Absent),
         };
-        Ok((table.positions.iter().map(cell).collect(), own.len()))
+        let mut cells: Vec<_> = positions.iter().enumerate().map(cell).collect();
+        for (cell, &usage) in cells.iter_mut().zip(&self.all[0].layout.uses) {
+            if let (Cell::Text(text), Use::None | Use::Value) = (&cell, usage)
+                && let (Some(respeller), Ok(text)) = (&mut self.respeller, str::from_utf8(text))
+                && let Some(text) = respeller.respell(*notation, text, usage == Use::Value)
+            {
+                *cell = Cell::Respelled(text);
+            }
+        }
+        Ok((cells, own.len()))
     }
 }

@@ -1,6 +1,6 @@
 //! Writes Arrow batches as Parquet or Arrow IPC.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 
 use arrow_array::RecordBatch;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
@@ -74,10 +74,11 @@ impl Encoder {
     }
 
     pub(super) fn finish(self) -> io::Result<()> {
-        match self {
-            Self::Parquet(writer) => writer.into_inner().map_err(from_parquet)?.flush(),
-            Self::ArrowFile(writer) => writer.into_inner().map_err(from_arrow)?.flush(),
-            Self::ArrowStream(writer) => writer.into_inner().map_err(from_arrow)?.flush(),
-        }
+        let mut sink = match self {
+            Self::Parquet(writer) => writer.into_inner().map_err(from_parquet)?,
+            Self::ArrowFile(writer) => writer.into_inner().map_err(from_arrow)?.into_inner()?,
+            Self::ArrowStream(writer) => writer.into_inner().map_err(from_arrow)?.into_inner()?,
+        };
+        sink.finish()
     }
 }

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 use skyline_core::RowId;
-use skyline_table::{Event, Snapshot};
+use skyline_table::{Event, Respeller, Snapshot};
 
+use super::compression::Compression;
+use super::name::Name;
 use crate::error::Error;
+use crate::formula::Formulas;
 use crate::layout::Layout;
 
 /// A format of output.
@@ -15,6 +18,8 @@ use crate::layout::Layout;
 pub enum Format {
     /// Comma-separated text, with a header.
     Csv,
+    /// Tab-separated text, with a header.
+    Tsv,
     /// One JSON object a line.
     Jsonl,
     /// Parquet, compressed with Snappy.
@@ -24,12 +29,22 @@ pub enum Format {
 }
 
 impl Format {
-    fn of_extension(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "jsonl" | "ndjson" => Some(Self::Jsonl),
-            "parquet" => Some(Self::Parquet),
-            "arrow" | "arrows" | "feather" | "ipc" => Some(Self::Arrow),
+    /// The byte between fields, if the format is delimited text.
+    pub(super) fn delimiter(self) -> Option<u8> {
+        match self {
+            Self::Csv => Some(b','),
+            Self::Tsv => Some(b'\t'),
             _ => None,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Csv => "CSV",
+            Self::Tsv => "TSV",
+            Self::Jsonl => "JSON Lines",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
         }
     }
 
@@ -98,20 +113,43 @@ pub struct Output {
     /// `None` is standard output.
     pub(crate) path: Option<PathBuf>,
     pub(crate) format: Format,
-    pub(crate) is_format_given: bool,
-    /// Whether CSV gets a `'` in front of text that a spreadsheet would run as a formula.
-    pub escape_formulas: bool,
+    pub(crate) compression: Option<Compression>,
+    /// The format that was asked for, as opposed to one that the path's name says.
+    pub(crate) given_format: Option<Format>,
+    /// How numbers and dates are spelled, as far as an earlier run on this output has decided.
+    pub(crate) respeller: Respeller,
+    /// Which text is kept from being run by a spreadsheet.
+    pub formulas: Formulas,
 }
 
 impl Output {
     /// With no path, or `-`, the output is standard output. With no format, the path's extension
-    /// decides, and the default is CSV.
+    /// decides, and the default is CSV. A further `.gz` or `.zst` compresses the output.
     pub fn new(path: Option<&Path>, format: Option<Format>) -> Self {
+        let name = path.map(Name::of).unwrap_or_default();
         Self {
             path: path.filter(|path| *path != "-").map(Path::to_owned),
-            format: format.or_else(|| Format::of_extension(path?)).unwrap_or(Format::Csv),
-            is_format_given: format.is_some(),
-            escape_formulas: false,
+            format: match (format, name.format()) {
+                (Some(Format::Csv), Some(Format::Tsv)) => Format::Tsv,
+                (given, named) => given.or(named).unwrap_or(Format::Csv),
+            },
+            compression: name.compression,
+            given_format: format,
+            respeller: Respeller::default(),
+            formulas: Formulas::default(),
+        }
+    }
+
+    /// Checks that the file's name does not promise another format than the output has.
+    ///
+    /// # Errors
+    /// The name would mislead.
+    pub fn check_name(&self) -> Result<(), Error> {
+        match self.path.as_ref().filter(|path| Name::of(path).misleads(self.format)) {
+            Some(path) => {
+                Err(Error::MisleadingName { path: path.clone(), content: self.format.name() })
+            }
+            None => Ok(()),
         }
     }
 
@@ -134,7 +172,7 @@ impl Output {
     pub(crate) fn check_room(&self, layout: &Layout, printing: Printing) -> Result<(), Error> {
         match layout.names().iter().find(|name| printing.leading_columns().contains(&name.as_str()))
         {
-            Some(_) if self.format == Format::Csv => Ok(()),
+            Some(_) if self.format.delimiter().is_some() => Ok(()),
             Some(name) => Err(Error::ColumnOfOutput { column: name.clone() }),
             None => Ok(()),
         }
@@ -144,7 +182,7 @@ impl Output {
         self.format == Format::Arrow
             && match &self.path {
                 Some(path) => {
-                    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("arrows"))
+                    Name::of(path).extension == "arrows"
                         || path.metadata().is_ok_and(|about| !about.is_file())
                 }
                 None => !Handle::stdout()

@@ -1,12 +1,12 @@
 //! Which of the input's types a Parquet or Arrow output keeps.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 
 use super::cells::Table;
 use crate::error::Error;
-use crate::layout::{Layout, Syntax};
+use crate::layout::{Layout, Syntax, Use};
 use crate::shape::{DAY, MILLISECOND, Scalar, Shape};
 
 const MILLISECONDS_A_DAY: i64 = (DAY / MILLISECOND) as i64;
@@ -18,6 +18,7 @@ pub(super) struct Columns {
     /// For each column, the input's Arrow field, if the output keeps its type. With `None`, the
     /// column is spooled as text, and its type is inferred from that text.
     pub(super) kept: Vec<Option<Field>>,
+    pub(super) uses: Vec<Use>,
     first: Option<Schema>,
 }
 
@@ -28,12 +29,16 @@ impl Columns {
         if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::ColumnTwice { column: name.clone() });
         }
-        Ok(match &first.syntax {
-            Syntax::Typed(schema, _) => {
-                let kept = schema.fields().iter().map(|field| Some(Field::clone(field))).collect();
-                Self { names, kept, first: Some(Schema::clone(schema)) }
-            }
-            _ => Self { kept: vec![None; names.len()], names, first: None },
+        let schema = match &first.syntax {
+            Syntax::Typed(schema, _) => Some(Schema::clone(schema)),
+            _ => None,
+        };
+        let kept = |column: usize| Some(Field::clone(schema.as_ref()?.fields().get(column)?));
+        Ok(Self {
+            kept: (0..names.len()).map(kept).collect(),
+            names,
+            uses: first.uses.clone(),
+            first: schema,
         })
     }
 
@@ -44,7 +49,9 @@ impl Columns {
         for (kept, position) in self.kept.iter_mut().zip(&later.positions) {
             let Some(field) = kept else { continue };
             let (other, is_typed) = match (&later.layout.syntax, *position) {
-                (Syntax::Typed(schema, _), Some(position)) => (schema.field(position), true),
+                (Syntax::Typed(schema, _), Some(at)) if at < later.layout.own_width() => {
+                    (schema.field(at), true)
+                }
                 (Syntax::Typed(..) | Syntax::Delimited(_), None) => (&absent, true),
                 _ => (&text, false),
             };
@@ -52,6 +59,19 @@ impl Columns {
                 [&*field, other].map(|it| Shape::of(it).unwrap_or(Shape::Scalar(Scalar::Null)));
             if found == expected || found == Shape::Scalar(Scalar::Null) {
                 field.set_nullable(field.is_nullable() || other.is_nullable());
+                // Metadata may list the values, as that of a Polars `Enum` does, and a reader would then
+                // lose the later table's. What gives the column its shape must stay.
+                if found == expected && field.metadata() != other.metadata() {
+                    let shared = field.metadata().iter().filter(|pair| {
+                        other.metadata().get(pair.0) == Some(pair.1)
+                            || pair.0.starts_with("ARROW:extension:")
+                    });
+                    field.set_metadata(
+                        shared
+                            .map(|(key, value)| (key.clone(), value.clone()))
+                            .collect::<HashMap<_, _>>(),
+                    );
+                }
             } else if has_spooled {
                 return Err(Error::OtherType {
                     name: later.layout.name.clone(),
@@ -75,11 +95,28 @@ impl Columns {
             let mut pairs = first.fields().iter().zip(&self.kept);
             pairs.all(|(own, kept)| kept.as_ref().map(Field::data_type) == Some(own.data_type()))
         };
-        match self.first.as_ref().filter(is_still_true) {
-            Some(first) => Schema::new_with_metadata(fields, first.metadata().clone()),
-            None => Schema::new(fields),
-        }
+        let Some(first) = self.first.as_ref().filter(is_still_true) else {
+            return Schema::new(fields);
+        };
+        let has_new_columns = fields.len() > first.fields().len();
+        let pairs = first.metadata().iter().filter_map(|(key, value)| match &**key {
+            "pandas" => Some((key.clone(), pandas_metadata(value, has_new_columns)?)),
+            _ => Some((key.clone(), value.clone())),
+        });
+        Schema::new_with_metadata(fields, pairs.collect::<HashMap<_, _>>())
     }
+}
+
+/// What pandas saved of a frame, without the parts that are not true of the output.
+fn pandas_metadata(json: &str, has_new_columns: bool) -> Option<String> {
+    let mut frame: serde_json::Value = serde_json::from_str(json).ok()?;
+    // An index that is a range, and no column, would give the output's rows the labels of others.
+    frame.get_mut("index_columns")?.as_array_mut()?.retain(|index| index.is_string());
+    if has_new_columns {
+        // The added names need not have the type of the frame's labels.
+        frame["column_indexes"] = serde_json::json!([]);
+    }
+    Some(frame.to_string())
 }
 
 /// For a dictionary type with keys narrower than 32 bits, the same type with 32-bit keys.

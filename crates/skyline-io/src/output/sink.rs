@@ -1,9 +1,10 @@
 //! Where the output's bytes go.
 
 use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 
+use super::compression::{Compression, Frame};
 use crate::error::Error;
 use crate::prefix::Prefix;
 
@@ -12,10 +13,22 @@ use crate::prefix::Prefix;
 pub(crate) struct Sink {
     file: Option<File>,
     pub(crate) written: Prefix,
-    /// Whether the file continues past what has been `written`. An earlier run printed that stale
-    /// end after its last checkpoint, and this run will mostly print the same bytes again. The file
-    /// is truncated only where the two differ, so a reader that tails it sees no line twice.
-    has_stale_end: bool,
+    old_end: Option<OldEnd>,
+    /// The file's path, if the file was not there before.
+    created: Option<PathBuf>,
+    compression: Option<Compression>,
+    frame: Option<Frame>,
+}
+
+/// What a file holds past the bytes that have been written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum OldEnd {
+    /// What an earlier run printed after its last checkpoint. This run will mostly print the same
+    /// bytes again. The file is cut only where the two differ, so a reader that tails it sees no
+    /// line twice.
+    Stale,
+    /// An earlier output, which is cut at the first write.
+    Foreign,
 }
 
 /// Locks a file against other runs for as long as it is open, on file systems that have locks.
@@ -32,10 +45,17 @@ pub(super) fn lock_output(file: &File, path: &Path) -> Result<(), Error> {
 }
 
 impl Sink {
-    /// Creates or truncates a file. With no path, the sink is standard output.
+    /// Opens a file to be written from its start. Its old content stays until then. With no path,
+    /// the sink is standard output.
     pub(crate) fn create(path: Option<&Path>) -> Result<Self, Error> {
         let Some(path) = path else { return Ok(Self::default()) };
-        Ok(Self::resume(path, Prefix::default(), false)?.expect("every file starts with nothing"))
+        let sink =
+            Self::resume(path, Prefix::default(), false)?.expect("every file starts with nothing");
+        Ok(Self { old_end: sink.old_end.and(Some(OldEnd::Foreign)), ..sink })
+    }
+
+    pub(super) fn compressing(self, compression: Option<Compression>) -> Self {
+        Self { compression, ..self }
     }
 
     pub(super) fn of_file(empty: File) -> Self {
@@ -58,7 +78,7 @@ impl Sink {
         tried.map_err(|cause| Error::creating(path, cause))
     }
 
-    /// Opens a file to continue after the prefix that a checkpoint has recorded. If the file does
+    /// Opens a file, which is read only if it `is_read_back`, to continue after the prefix that a checkpoint has recorded. If the file does
     /// not start with that prefix, returns `None` and leaves the file unchanged.
     pub(crate) fn resume(
         path: &Path,
@@ -66,8 +86,9 @@ impl Sink {
         is_read_back: bool,
     ) -> Result<Option<Self>, Error> {
         let cannot = |cause| Error::creating(path, cause);
+        let created = path.symlink_metadata().is_err().then(|| path.into());
         let file = match OpenOptions::new()
-            .read(is_read_back || known.length > 0)
+            .read(is_read_back && (path.is_file() || created.is_some()))
             .write(true)
             .create(known.length == 0)
             .truncate(false)
@@ -90,12 +111,32 @@ impl Sink {
                 return Ok(None);
             }
         }
-        let has_stale_end = about.is_file() && about.len() > known.length;
-        let mut sink = Self { file: Some(file), written, has_stale_end };
-        if known.length == 0 {
-            sink.cut_stale_end().map_err(cannot)?;
+        let old_end = (about.is_file() && about.len() > known.length).then_some(OldEnd::Stale);
+        Ok(Some(Self { file: Some(file), written, old_end, created, ..Self::default() }))
+    }
+
+    /// Goes back to the start of a resumed file, all of which is then stale.
+    pub(crate) fn rewind(&mut self) -> io::Result<()> {
+        if self.is_file() {
+            (self.written, self.old_end) = (Prefix::default(), Some(OldEnd::Stale));
+            self.file.iter_mut().try_for_each(File::rewind)?;
         }
-        Ok(Some(sink))
+        Ok(())
+    }
+
+    /// Whether a write would destroy an earlier output.
+    pub(super) fn holds_earlier_output(&self) -> bool {
+        self.old_end == Some(OldEnd::Foreign)
+    }
+
+    /// Removes the file, if it was made for this sink.
+    pub(super) fn abandon(self) {
+        drop(self.file);
+        self.created.iter().for_each(|path| _ = std::fs::remove_file(path));
+    }
+
+    pub(super) fn is_terminal(&self) -> bool {
+        self.file.as_ref().map_or_else(|| io::stdout().is_terminal(), File::is_terminal)
     }
 
     /// Whether the sink is a regular file, which a later run can truncate to retract what is
@@ -104,8 +145,8 @@ impl Sink {
         self.file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|about| about.is_file()))
     }
 
-    pub(super) fn cut_stale_end(&mut self) -> io::Result<()> {
-        if let (Some(file), true) = (&mut self.file, std::mem::take(&mut self.has_stale_end))
+    fn cut_old_end(&mut self) -> io::Result<()> {
+        if let (Some(file), Some(_)) = (&mut self.file, self.old_end.take())
             && file.seek(io::SeekFrom::End(0))? > self.written.length
         {
             file.set_len(self.written.length)?;
@@ -117,41 +158,78 @@ impl Sink {
     /// Skips the leading bytes that the file's stale end already holds, and returns their count.
     /// The file is truncated at the first difference.
     fn pass_stale(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (Some(file), true) = (&mut self.file, self.has_stale_end) else { return Ok(0) };
+        let (Some(file), Some(OldEnd::Stale)) = (&mut self.file, self.old_end) else {
+            return self.cut_old_end().map(|()| 0);
+        };
         let mut stale = Vec::new();
         file.take(bytes.len() as u64).read_to_end(&mut stale)?;
         let same = stale.iter().zip(bytes).take_while(|(old, new)| old == new).count();
         self.written.extend(&bytes[..same]);
         if same < bytes.len() {
-            self.cut_stale_end()?;
+            self.cut_old_end()?;
         }
         Ok(same)
+    }
+
+    fn write_as_it_is(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        bytes = &bytes[self.pass_stale(bytes)?..];
+        match &mut self.file {
+            Some(file) => file.write_all(bytes)?,
+            None => io::stdout().write_all(bytes)?,
+        }
+        self.written.extend(bytes);
+        Ok(())
+    }
+
+    fn end_frame(&mut self) -> io::Result<()> {
+        self.frame.take().map_or(Ok(()), |frame| self.write_as_it_is(&frame.finish()?))
+    }
+
+    /// Makes what has been written a whole file, and puts it where a crash of the machine cannot
+    /// lose it.
+    pub(super) fn settle(&mut self) -> io::Result<()> {
+        self.end_frame()?;
+        self.file.as_ref().filter(|_| self.is_file()).map_or(Ok(()), File::sync_data)
+    }
+
+    /// Ends the output where the writes have ended.
+    pub(super) fn finish(&mut self) -> io::Result<()> {
+        if self.written.length == 0 && self.frame.is_none() {
+            // An empty file is no valid gzip or zstd.
+            self.frame = self.compression.map(Frame::new).transpose()?;
+        }
+        self.end_frame()?;
+        self.cut_old_end()?;
+        self.flush()
     }
 
     pub(super) fn into_file(self) -> Option<File> {
         self.file
     }
-
-    /// Makes sure that a crash of the machine cannot lose what has been written.
-    pub(crate) fn sync(&self) -> io::Result<()> {
-        self.file.as_ref().filter(|_| self.is_file()).map_or(Ok(()), File::sync_data)
-    }
 }
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if let passed @ 1.. = self.pass_stale(bytes)? {
-            return Ok(passed);
+        if self.frame.is_none() {
+            self.frame = self.compression.map(Frame::new).transpose()?;
         }
-        let count = self
-            .file
-            .as_mut()
-            .map_or_else(|| io::stdout().write(bytes), |file| file.write(bytes))?;
-        self.written.extend(&bytes[..count]);
-        Ok(count)
+        match &mut self.frame {
+            Some(frame) => {
+                frame.encoder().write_all(bytes)?;
+                let compressed = frame.take();
+                self.write_as_it_is(&compressed)?;
+            }
+            None => self.write_as_it_is(bytes)?,
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        if let Some(frame) = &mut self.frame {
+            frame.encoder().flush()?;
+            let compressed = frame.take();
+            self.write_as_it_is(&compressed)?;
+        }
         if self.file.is_none() { io::stdout().flush() } else { Ok(()) }
     }
 }

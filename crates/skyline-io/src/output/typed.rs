@@ -20,7 +20,7 @@ use super::arrays::Builder;
 use super::cells::{Cell, Tables};
 use super::encoder::{Encoder, from_arrow};
 use super::format::{Format, Lead, Output, Printing};
-use super::inference::{Guess, Kind};
+use super::inference::{Guess, Kind, Spelling};
 use super::schema::{Columns, Recode, has_dictionary, parquet_substitute, with_wide_keys};
 use super::sink::Sink;
 use super::text;
@@ -49,12 +49,12 @@ pub(super) fn spool_row(
             [text::moment(at, style), row.to_string()].into_iter().for_each(push);
         }
     }
-    let mut scratch = Vec::new();
+
     for (cell, kept) in tables.cells(record)?.0.into_iter().zip(&columns.kept) {
         match cell {
             Cell::Typed(_, item) if kept.is_some() => item::push(out, item),
             Cell::Absent => item::push(out, None),
-            _ => item::push(out, Some(cell.text(&mut scratch)?)),
+            _ => item::push(out, Some(&cell.text()?)),
         }
     }
     let length = (out.len() - start - 8) as u64;
@@ -81,14 +81,16 @@ fn for_each_row(
 enum Conversion {
     Keep,
     Recode(Recode),
-    /// The items are text, to be parsed as this kind with this decimal mark.
-    Parse(Kind, Option<Mark>),
+    /// The items are text, to be parsed as this kind.
+    Parse(Kind, Spelling),
 }
 
 impl Conversion {
     fn push(self, item: item::Item<'_>, row: &mut Vec<u8>) -> Option<()> {
         match (self, item) {
-            (Self::Parse(kind, mark), _) => kind.push_item(item.unwrap_or_default(), mark, row)?,
+            (Self::Parse(kind, spelling), _) => {
+                kind.push_item(item.unwrap_or_default(), spelling, row)?
+            }
             (Self::Recode(recode), Some(bytes)) => item::push(row, Some(&recode(bytes)?)),
             _ => item::push(row, item),
         }
@@ -185,8 +187,14 @@ fn infer(
     mark: Option<Mark>,
     spool: impl BufRead,
 ) -> io::Result<Vec<Conversion>> {
-    let mut guesses = vec![Some(Guess::new(Some(Mark::Point))); printing.leading_columns().len()];
-    guesses.extend(columns.kept.iter().map(|kept| kept.is_none().then(|| Guess::new(mark))));
+    let mut guesses = vec![Some(Guess::new(Spelling::OURS)); printing.leading_columns().len()];
+    guesses.extend(
+        columns
+            .kept
+            .iter()
+            .zip(&columns.uses)
+            .map(|(kept, &usage)| kept.is_none().then(|| Guess::new(Spelling { mark, usage }))),
+    );
     for_each_row(spool, |row| {
         for (guess, text) in guesses.iter_mut().zip(item::split(row)) {
             guess.iter_mut().for_each(|guess| guess.observe(text.unwrap_or_default()));
@@ -194,14 +202,16 @@ fn infer(
         Ok(())
     })?;
     let conversion = |guess: &Option<Guess>| {
-        guess.as_ref().map_or(Conversion::Keep, |it| Conversion::Parse(it.kind(), it.mark))
+        guess.as_ref().map_or(Conversion::Keep, |it| Conversion::Parse(it.kind(), it.spelling))
     };
     let mut conversions: Vec<_> = guesses.iter().map(conversion).collect();
     // With no rows, the leading columns still have their usual types.
     if matches!(conversions.first(), Some(Conversion::Parse(Kind::Null, _))) {
         for (conversion, &name) in conversions.iter_mut().zip(printing.leading_columns()) {
-            *conversion =
-                Conversion::Parse(if name == "_reason" { Kind::Text } else { Kind::Integer }, None);
+            *conversion = Conversion::Parse(
+                if name == "_reason" { Kind::Text } else { Kind::Integer },
+                Spelling::OURS,
+            );
         }
     }
     Ok(conversions)
@@ -265,7 +275,7 @@ impl Live {
             Some(Style::Number(_)) => Kind::Float,
             Some(Style::Date) => Kind::INSTANT,
         };
-        conversions[0] = Conversion::Parse(at, Some(Mark::Point));
+        conversions[0] = Conversion::Parse(at, Spelling::OURS);
         let mut converter = Converter::new(columns, printing, conversions, output.format);
         converter.widen_keys();
         Ok(Self { encoder: Encoder::new(sink, output, &converter.schema)?, converter })

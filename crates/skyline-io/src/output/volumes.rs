@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use skyline_table::{Header, Mark, Record, Volumes};
+use skyline_table::{Header, Record, Volumes};
 
 use super::cells::Cell;
-use super::format::{Format, Output, Printing};
+use super::format::{Output, Printing};
 use super::printer::Printer;
-use super::text::write_csv_cells;
+use super::text::Delimited;
 use crate::error::Error;
-use crate::layout::{Layout, Syntax};
+use crate::formula::Formulas;
+use crate::layout::{Layout, Syntax, Use};
 
 const COLUMN: &str = "hypervolume";
 
@@ -18,26 +19,30 @@ const COLUMN: &str = "hypervolume";
 /// # Errors
 /// The output cannot be written, or it is not CSV and a group column is also called `hypervolume`.
 pub fn print_volumes(output: &Output, volumes: &Volumes) -> Result<(), Error> {
-    if output.format != Format::Csv && volumes.group_columns.iter().any(|name| name == COLUMN) {
+    if output.format.delimiter().is_none()
+        && volumes.group_columns.iter().any(|name| name == COLUMN)
+    {
         return Err(Error::ColumnOfOutput { column: COLUMN.into() });
     }
     let names = [&volumes.group_columns[..], &[COLUMN.into()]].concat();
     let (header_text, header) = (csv_line(&names)?, Header::new(names));
-    let layout =
-        Layout { name: COLUMN.into(), syntax: Syntax::Delimited(b','), header, header_text };
-    let mut printer = Printer::new(output, &Arc::new(layout), Printing::Rows)?;
+    let mut layout = Layout::new(COLUMN.into(), Syntax::Delimited(b','), header, header_text);
+    layout.uses = [vec![Use::Label; volumes.group_columns.len()], vec![Use::Value]].concat();
+    let mut printer = Printer::of_layout(output, &Arc::new(layout), Printing::Rows)?;
     for (fields, volume) in &volumes.groups {
         // `{:?}` prints a decimal point even in a whole number, so the column's type is always
         // inferred as float.
-        let bytes = csv_line(&[&fields[..], &[format!("{volume:?}")]].concat())?.into();
-        printer.row(&Record { table: 0, bytes })?;
+        let bytes = csv_line(&[&fields[..], &[format!("{volume:?}")]].concat())?;
+        printer.row(&Record::new(0, bytes))?;
     }
-    printer.finish(Some(Mark::Point))
+    printer.finish()
 }
 
 fn csv_line(fields: &[String]) -> Result<Vec<u8>, Error> {
     let mut line = Vec::new();
-    write_csv_cells(&mut line, fields.iter().map(|field| Cell::Text(field.as_bytes())), false)
+    let cells: Vec<_> = fields.iter().map(|field| Cell::Text(field.as_bytes())).collect();
+    Delimited { delimiter: b',', formulas: Formulas::Keep }
+        .write_cells(&mut line, &cells, &[])
         .map_err(Error::Write)?;
     line.pop();
     Ok(line)

@@ -2,12 +2,13 @@
 
 use std::ops::{AddAssign, Range};
 
-use skyline_table::{BoxError, Field, Mark, Notation, Place, Records};
+use skyline_table::{BoxError, Doubt, Field, Lookalike, Mark, Notation, Place, Records};
 
 use super::buffer::Point;
-use super::charset::Charset;
+
 use super::decimals::read_decimals;
 use crate::error::Malformed;
+use crate::formula::unescaped;
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 
@@ -30,6 +31,11 @@ impl Span {
         &bytes[self.range()]
     }
 
+    /// This span of some bytes, once those have been appended to `chunk`.
+    pub(super) fn after(self, chunk: &[u8]) -> Self {
+        Self::new(chunk.len() + self.range().start..chunk.len() + self.range().end)
+    }
+
     #[inline]
     fn range(self) -> Range<usize> {
         self.0 as u32 as usize..(self.0 >> 32) as usize
@@ -38,7 +44,7 @@ impl Span {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
-    /// The record in UTF-8, without its line end.
+    /// The record, without its line end.
     pub(super) text: Span,
     /// The offset in the chunk just past this record and the first byte of its line end.
     pub(super) taken: u32,
@@ -53,25 +59,37 @@ pub(crate) struct LeftOut {
     pub(crate) blank: u64,
     /// Malformed records that were skipped.
     pub(crate) malformed: u64,
+    /// Doubtful records that were skipped.
+    pub(crate) doubtful: u64,
+    /// Lines that repeat the header, as in files that were joined.
+    pub(crate) headers: u64,
 }
 
 impl AddAssign for LeftOut {
     fn add_assign(&mut self, more: Self) {
         self.blank += more.blank;
         self.malformed += more.malformed;
+        self.doubtful += more.doubtful;
+        self.headers += more.headers;
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Block {
     pub(super) start: Point,
-    /// The chunk, and after it any text that had to be unquoted or recoded.
+    /// The chunk, and after it any text that had to be unquoted or added.
     pub(super) bytes: Vec<u8>,
     pub(super) chunk_length: usize,
     pub(super) records: Vec<Entry>,
     /// For each record, the fields of the query's `width` columns.
     pub(super) fields: Vec<Span>,
     pub(super) width: usize,
+    /// Whether the text is delimited, and so may have apostrophes that escape formulas.
+    pub(super) is_delimited: bool,
+    /// The doubtful records, in order.
+    pub(super) doubts: Vec<(usize, Lookalike)>,
+    /// For each blank or comment line, how many records come before it.
+    pub(super) gaps: Vec<usize>,
     /// The line and the fault of the malformed record that ended the block early, if one did.
     pub(super) fault: Option<(u64, Malformed)>,
     /// Warnings, each with the index of the record that it is about.
@@ -79,8 +97,6 @@ pub(super) struct Block {
     pub(super) left_out: LeftOut,
     /// As [`Chunk::is_unfinished`](super::buffer::Chunk::is_unfinished).
     pub(super) is_unfinished: bool,
-    /// The index of the record that settled the character set, if one did, and that character set.
-    pub(super) charset: Option<(usize, Charset)>,
     /// For each of the query's columns, whether some JSON object had its key.
     pub(super) seen: Vec<bool>,
     /// A key that some JSON object in the block has and the table's header lacks.
@@ -88,12 +104,30 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// The length and checksum of the text read, and the character set, once `taken` records of
-    /// this block have been taken. An unfinished record never counts, since the next run must read
-    /// it again.
-    pub(super) fn position(&self, taken: usize) -> (Option<Prefix>, Charset) {
+    /// Adds text after the chunk.
+    pub(super) fn append(&mut self, text: &[u8]) -> Span {
+        self.bytes.extend_from_slice(text);
+        Span::new(self.bytes.len() - text.len()..self.bytes.len())
+    }
+
+    /// Adds a field after the chunk. As in the chunk, the byte before a field is a quote only if
+    /// the field was quoted.
+    pub(super) fn append_field(&mut self, text: &[u8], is_quoted: bool) -> Span {
+        self.bytes.push(if is_quoted { b'"' } else { b',' });
+        self.append(text)
+    }
+
+    /// Gives every record the same field in one of the query's columns.
+    pub(super) fn fill_column(&mut self, column: usize, text: &str) {
+        let field = self.append_field(text.as_bytes(), true);
+        self.fields.iter_mut().skip(column).step_by(self.width).for_each(|it| *it = field);
+    }
+
+    /// The length and checksum of the text read, once `taken` records of this block have been
+    /// taken. An unfinished record never counts, since the next run must read it again.
+    pub(super) fn position(&self, taken: usize) -> Option<Prefix> {
         if self.is_unfinished {
-            return (self.start.prefix, self.start.charset);
+            return self.start.prefix;
         }
         let is_done = taken == self.records.len();
         let length = match taken.checked_sub(1) {
@@ -102,8 +136,7 @@ impl Block {
         };
         let mut prefix = self.start.prefix;
         prefix.iter_mut().for_each(|prefix| prefix.extend(&self.bytes[..length]));
-        let settled = self.charset.filter(|&(record, _)| is_done || record < taken);
-        (prefix, settled.map_or(self.start.charset, |(_, charset)| charset))
+        prefix
     }
 }
 
@@ -123,7 +156,19 @@ impl Records for Block {
 
     #[inline(always)]
     fn field(&self, record: usize, column: usize) -> Field<'_> {
-        Field::Text(self.fields[record * self.width + column].of(&self.bytes))
+        let text = self.fields[record * self.width + column].of(&self.bytes);
+        Field::Text(unescaped(text).filter(|_| self.is_delimited).unwrap_or(text))
+    }
+
+    #[inline]
+    fn is_bare(&self, record: usize, column: usize) -> bool {
+        !self.bytes[..self.fields[record * self.width + column].range().start].ends_with(b"\"")
+    }
+
+    #[inline]
+    fn doubt(&self, record: usize) -> Option<Doubt> {
+        let found = self.doubts.binary_search_by_key(&record, |doubt| doubt.0).ok()?;
+        Some(Doubt { place: self.place(record), lookalike: self.doubts[found].1 })
     }
 
     fn read_numbers(&self, column: usize, first: usize, notation: &Notation, numbers: &mut [f64]) {

@@ -4,11 +4,10 @@ use std::io::{self, Read};
 
 use memchr::{memchr, memchr_iter, memrchr2};
 
-use super::charset::Charset;
-use super::csv::{Framer, Framing, MOST_OPEN_LINES};
+use super::csv::{Framer, Framing, MOST_OPEN_LINES, check_utf8};
 use crate::error::{Error, Malformed};
 use crate::prefix::Prefix;
-use crate::reading::Pipe;
+use crate::reading::{CommentMark, Pipe};
 
 const FIRST_SIZE: usize = 64 << 10;
 
@@ -22,16 +21,18 @@ pub(super) struct Point {
     /// The line number, from 1. LF, CR and CRLF each count as one line end.
     pub(super) line: u64,
     after_return: bool,
-    pub(super) charset: Charset,
+
     /// The length and checksum of all the text before this point, if the input is resumable.
     pub(super) prefix: Option<Prefix>,
 }
 
 impl Point {
+    /// Advances past a byte, and returns whether it ends a line, as the LF of a CRLF does not.
     #[inline]
-    pub(super) fn pass_byte(&mut self, byte: u8) {
-        self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
-        self.after_return = byte == b'\r';
+    pub(super) fn pass_byte(&mut self, byte: u8) -> bool {
+        let ends_line = byte == b'\r' || (byte == b'\n' && !self.after_return);
+        (self.line, self.after_return) = (self.line + u64::from(ends_line), byte == b'\r');
+        ends_line
     }
 
     /// Advances past a record that has no line end within it, and past the byte `end` that ends it.
@@ -70,8 +71,7 @@ pub(super) struct Chunk {
 pub(super) struct Buffer {
     source: Pipe,
     pub(super) name: String,
-    /// The byte that starts a comment line.
-    pub(super) comment: Option<u8>,
+    pub(super) comment: Option<CommentMark>,
     /// Whether a later run may find more bytes after the end.
     pub(super) may_grow: bool,
     bytes: Vec<u8>,
@@ -90,7 +90,7 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    pub(super) fn new(source: Pipe, name: String, charset: Charset, tracked: bool) -> Self {
+    pub(super) fn new(source: Pipe, name: String, tracked: bool) -> Self {
         Self {
             source,
             name,
@@ -98,12 +98,7 @@ impl Buffer {
             may_grow: false,
             bytes: vec![0; FIRST_SIZE],
             start: 0,
-            point: Point {
-                line: 1,
-                after_return: false,
-                charset,
-                prefix: tracked.then(Prefix::default),
-            },
+            point: Point { line: 1, after_return: false, prefix: tracked.then(Prefix::default) },
             filled: 0,
             ended: false,
             failure: None,
@@ -119,7 +114,7 @@ impl Buffer {
 
     /// As `ahead`, but without the line feed that `fill` appended to a file that may grow. A later
     /// run may find that the line continues.
-    fn lasting(&self) -> &[u8] {
+    pub(super) fn lasting(&self) -> &[u8] {
         let ahead = self.ahead();
         &ahead[..ahead.len().saturating_sub(usize::from(self.may_grow && self.has_made_up_end))]
     }
@@ -142,6 +137,16 @@ impl Buffer {
             self.fill()?;
         }
         Ok(())
+    }
+
+    /// Reads once more, and returns whether there was more to try for. If the read fails, the error
+    /// waits for [`next_chunk`](Self::next_chunk).
+    pub(super) fn read_more(&mut self) -> bool {
+        let can = !self.ended && self.failure.is_none();
+        if can {
+            self.failure = self.fill().err();
+        }
+        can
     }
 
     pub(super) fn skip(&mut self, length: usize) {
@@ -169,11 +174,11 @@ impl Buffer {
         }
     }
 
-    /// Takes the next record. Returns its line number and its text in UTF-8.
+    /// Takes the next record. Returns its line number and its text.
     pub(super) fn next_record(&mut self, delimiter: u8) -> Result<Option<(u64, Vec<u8>)>, Error> {
         let Some(length) = self.frame(Some(delimiter))? else { return Ok(None) };
         let (line, record) = (self.point.line, &self.bytes[self.start..][..length]);
-        let text = self.point.charset.recode(record).map_err(|fault| fault.at(line))?.into_owned();
+        let text = check_utf8(record).map_err(|fault| fault.at(line))?.into();
         self.skip(length + 1);
         Ok(Some((line, text)))
     }
@@ -204,19 +209,6 @@ impl Buffer {
         let (start, bytes) = (self.point, self.ahead()[..length].to_vec());
         self.skip(length);
         let lines = (self.point.line - start.line) as usize;
-        if self.point.charset == Charset::Unknown && !bytes.is_ascii() {
-            let mut rest = &bytes[..];
-            while self.point.charset == Charset::Unknown
-                && let Some(end) = framing.end_in_chunk(rest)
-            {
-                if !framing.is_comment(rest) {
-                    // This call only settles the character set. It cannot fail while that is
-                    // unknown.
-                    let _ = self.point.charset.recode(&rest[..end]);
-                }
-                rest = &rest[end + 1..];
-            }
-        }
         Ok(Some(Chunk { start, bytes, lines, is_unfinished }))
     }
 

@@ -10,6 +10,8 @@ use memchr::{memchr, memchr2, memchr3, memrchr2};
 
 use super::marks::Marks;
 use crate::error::Malformed;
+use crate::formula::unescaped;
+use crate::reading::CommentMark;
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const BLANKS: u8 = b' ';
@@ -26,6 +28,15 @@ fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t')
 }
 
+#[inline]
+fn after_spaces(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().take_while(|&&byte| byte == b' ').count()..]
+}
+
+pub(super) fn check_utf8(record: &[u8]) -> Result<&str, Malformed> {
+    str::from_utf8(record).map_err(|_| Malformed::NotUtf8 { text: record.into() })
+}
+
 pub(super) fn first_line_end(bytes: &[u8]) -> Option<usize> {
     memchr2(b'\n', b'\r', bytes)
 }
@@ -35,7 +46,7 @@ pub(super) fn first_line_end(bytes: &[u8]) -> Option<usize> {
 pub(super) struct Framing {
     /// With `None`, quotes mean nothing and each line is a record.
     pub(super) delimiter: Option<u8>,
-    pub(super) comment: Option<u8>,
+    pub(super) comment: Option<CommentMark>,
     /// Whether malformed records are skipped. A line with an unclosed or stray quote is then a
     /// record of its own, so that the lines after it are not lost.
     pub(super) skips_malformed: bool,
@@ -46,7 +57,7 @@ impl Framing {
     /// delimiter, which is unknown until the header has been found.
     #[inline]
     pub(super) fn is_comment(self, bytes: &[u8]) -> bool {
-        self.comment.is_some_and(|mark| bytes.iter().find(|&&byte| byte != b' ') == Some(&mark))
+        self.comment.is_some_and(|mark| after_spaces(bytes).starts_with(mark.as_bytes()))
     }
 
     /// The end of the first record of a chunk. A quote that is open at the chunk's end never
@@ -159,6 +170,8 @@ impl Framer {
 pub(crate) struct Fields {
     pub(super) bytes: Vec<u8>,
     pub(super) spans: Vec<Range<usize>>,
+    /// For each field, whether it was in quotes.
+    pub(super) quoted: Vec<bool>,
 }
 
 impl Fields {
@@ -172,15 +185,15 @@ impl Fields {
 
     /// The fields as names, with no spaces around them.
     pub(super) fn names(&self) -> Vec<String> {
-        self.all().map(|name| String::from_utf8_lossy(name).trim().to_owned()).collect()
+        self.all()
+            .map(|name| String::from_utf8_lossy(unescaped(name).unwrap_or(name)).trim().to_owned())
+            .collect()
     }
 
     pub(crate) fn split(&mut self, mut rest: &[u8], delimiter: u8) -> Result<(), Malformed> {
-        fn after_spaces(bytes: &[u8]) -> &[u8] {
-            &bytes[bytes.iter().take_while(|&&byte| byte == b' ').count()..]
-        }
         self.bytes.clear();
         self.spans.clear();
+        self.quoted.clear();
         if delimiter == BLANKS {
             return self.split_at_blanks(rest);
         }
@@ -219,7 +232,7 @@ impl Fields {
             rest = &inside[end + 1..];
             self.bytes.extend(&inside[..end + usize::from(rest.starts_with(b"\""))]);
         }
-        self.end_field(start).map(|()| rest)
+        self.end_field(start, true).map(|()| rest)
     }
 
     /// Adds the unquoted field that ends at `end`, or all of `rest` if `end` is `None`. Returns
@@ -227,11 +240,12 @@ impl Fields {
     fn push_bare<'a>(&mut self, rest: &'a [u8], end: Option<usize>) -> Result<&'a [u8], Malformed> {
         let (start, (field, after)) = (self.bytes.len(), rest.split_at(end.unwrap_or(rest.len())));
         self.bytes.extend(field);
-        self.end_field(start).map(|()| after)
+        self.end_field(start, false).map(|()| after)
     }
 
-    fn end_field(&mut self, start: usize) -> Result<(), Malformed> {
+    fn end_field(&mut self, start: usize, is_quoted: bool) -> Result<(), Malformed> {
         self.spans.push(start..self.bytes.len());
+        self.quoted.push(is_quoted);
         if self.spans.len() > MOST_FIELDS { Err(Malformed::TooWide) } else { Ok(()) }
     }
 }

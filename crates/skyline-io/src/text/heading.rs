@@ -1,13 +1,11 @@
 //! Finds the delimiter and the columns of delimited text.
 
-use std::borrow::Cow;
-
-use encoding_rs::WINDOWS_1252;
 use skyline_core::nearest_name;
-use skyline_table::{Header, Mark, is_number};
+use skyline_table::{Header, Mark, is_number, is_value};
 
 use super::buffer::Buffer;
-use super::csv::{BLANKS, Fields};
+use super::csv::{BLANKS, Fields, check_utf8};
+use super::first_rows::Opening;
 use crate::error::{Error, Malformed};
 use crate::reading::Dialect;
 
@@ -42,6 +40,7 @@ pub(super) fn find_header(
     let (mut best, mut last_width) = (None::<Header>, 0);
     for _ in 0..MOST_TITLES {
         let Some(length) = buffer.frame(None)? else { break };
+        check_utf8(&buffer.ahead()[..length]).map_err(|fault| fault.at(buffer.point.line))?;
         let mut readings: Vec<(u8, Header)> = Vec::new();
         for &delimiter in delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref) {
             readings.extend(peek(buffer, delimiter)?.map(|names| (delimiter, Header::new(names))));
@@ -111,25 +110,73 @@ fn is_header_with_blanks(
         && !later().any(is_header))
 }
 
-/// For text with no header: the delimiter of the first record, and a number for each of its fields.
-pub(super) fn number_columns(buffer: &mut Buffer, dialect: Dialect) -> Result<(u8, Header), Error> {
-    let is_possible = |&&delimiter: &&u8| delimiter != b',' || dialect.decimal != Some(Mark::Comma);
-    let mut found = dialect.delimiter;
-    for &delimiter in DELIMITERS_OF_ROWS.iter().filter(is_possible) {
-        let has_several = |fields: Vec<String>| match delimiter {
-            // A tab may be mere padding among spaces.
-            b'\t' => fields.iter().filter(|field| !field.is_empty()).count() > 1,
-            _ => fields.len() > 1,
+/// For text with no header: the delimiter of the first row, and a number for each of its fields.
+/// Titles above that row are skipped. `compared` has the positions of the columns of values.
+pub(super) fn number_columns(
+    buffer: &mut Buffer,
+    dialect: Dialect,
+    compared: &[usize],
+) -> Result<(u8, Header), Error> {
+    let mut titles = 0;
+    loop {
+        let length = buffer.frame(None)?.unwrap_or(0);
+        let delimiter = match dialect.delimiter {
+            Some(delimiter) => delimiter,
+            None => delimiter_of(&buffer.ahead()[..length], dialect),
         };
-        if found.is_none() && peek(buffer, delimiter)?.is_some_and(has_several) {
-            found = Some(delimiter);
+        let length = buffer.frame(Some(delimiter))?.unwrap_or(0);
+        let fields = names_in(&buffer.ahead()[..length], delimiter);
+        let fields = fields.map_err(|fault| fault.at(buffer.point.line))?;
+        if titles == MOST_TITLES || !is_title(buffer, &fields, dialect, compared)? {
+            let numbers = (1..=fields.len()).map(|number| number.to_string());
+            return Ok((delimiter, Header::new(numbers.collect())));
+        }
+        buffer.skip(length + 1);
+        titles += 1;
+    }
+}
+
+fn delimiter_of(line: &[u8], dialect: Dialect) -> u8 {
+    let separates = |&delimiter: &u8| {
+        let fields = names_in(line, delimiter);
+        match delimiter {
+            b',' if dialect.decimal == Some(Mark::Comma) => false,
+            // A tab may be mere padding among spaces.
+            b'\t' => fields.is_ok_and(|it| it.iter().filter(|field| !field.is_empty()).count() > 1),
+            // A quoted field may go on past the end of the line.
+            _ if fields == Err(Malformed::UnclosedQuote) => line.contains(&delimiter),
+            _ => fields.is_ok_and(|fields| fields.len() > 1),
+        }
+    };
+    DELIMITERS_OF_ROWS.iter().copied().find(separates).unwrap_or(b'\t')
+}
+
+/// Whether the first line of a file with no header is a title. A title has words, lacks a value that
+/// a row must have, and either starts as a comment does or has another width than the first row.
+fn is_title(
+    buffer: &mut Buffer,
+    fields: &[String],
+    dialect: Dialect,
+    compared: &[usize],
+) -> Result<bool, Error> {
+    let is_row = |fields: &[String]| {
+        compared.iter().all(|&column| fields.get(column).is_some_and(|field| is_value(field)))
+    };
+    if is_row(fields) || fields.iter().all(|field| is_value(field)) {
+        return Ok(false);
+    } else if Opening::of(buffer.ahead(), &[]).is_some() {
+        return Ok(true);
+    }
+    for count in 2..MOST_TITLES {
+        buffer.wait_for_lines(count)?;
+        let Some(line) = buffer.lines_ahead().nth(count - 1) else { break };
+        let delimiter = dialect.delimiter.unwrap_or_else(|| delimiter_of(line, dialect));
+        let next = names_in(line, delimiter).unwrap_or_default();
+        if is_row(&next) || next.iter().any(|field| is_number(field)) {
+            return Ok(is_row(&next) && next.len() != fields.len());
         }
     }
-    let delimiter = found.unwrap_or(b'\t');
-    let length = buffer.frame(Some(delimiter))?.unwrap_or(0);
-    let fields = names_in(&buffer.ahead()[..length], delimiter);
-    let count = fields.map_err(|fault| fault.at(buffer.point.line))?.len();
-    Ok((delimiter, Header::new((1..=count).map(|number| number.to_string()).collect())))
+    Ok(false)
 }
 
 /// The next record's fields under one delimiter, unless its quotes are malformed.
@@ -146,7 +193,6 @@ fn peek(buffer: &mut Buffer, delimiter: u8) -> Result<Option<Vec<String>>, Error
 }
 
 fn names_in(record: &[u8], delimiter: u8) -> Result<Vec<String>, Malformed> {
-    let text = str::from_utf8(record).map_or_else(|_| WINDOWS_1252.decode(record).0, Cow::Borrowed);
     let mut fields = Fields::default();
-    fields.split(text.as_bytes(), delimiter).map(|()| fields.names())
+    fields.split(record, delimiter).map(|()| fields.names())
 }

@@ -165,6 +165,7 @@ impl Fields {
         self.bytes.resize(1, 0);
         self.spans.clear();
         self.spans.resize(names.len(), ABSENT);
+        self.quoted.resize(names.len(), false);
         let object = Object::of_line(line, &mut repaired)?;
         for (place, (Text(key), value)) in object.0.iter().enumerate() {
             let is_key = |&column: &usize| names.get(column).is_some_and(|name| name == key);
@@ -172,7 +173,7 @@ impl Fields {
                 .filter(is_key)
                 .or_else(|| header.matches(key).iter().copied().find(is_key))
             {
-                Some(column) if self.spans[column] == ABSENT => self.fill(column, value)?,
+                Some(column) if self.spans[column] == ABSENT => self.fill(column, value, line)?,
                 Some(_) => return Err(Malformed::KeyTwice { key: key.to_string() }),
                 None => unknown = Some(key),
             }
@@ -182,13 +183,17 @@ impl Fields {
                 && name.contains('.')
                 && let Some(value) = object.find(name)
             {
-                self.fill(column, value)?;
+                self.fill(column, value, line)?;
             }
         }
         Ok(unknown.map(|key| key.to_string()))
     }
 
-    fn fill(&mut self, column: usize, value: &RawValue) -> Result<(), Malformed> {
+    fn fill(&mut self, column: usize, value: &RawValue, line: &[u8]) -> Result<(), Malformed> {
+        // Python's bare NaN has its quotes only in the repaired copy of the line.
+        let is_bare_nan =
+            value.get() == "\"NaN\"" && !line.as_ptr_range().contains(&value.get().as_ptr());
+        self.quoted[column] = value.get().starts_with('"') && !is_bare_nan;
         let text = match value.get() {
             "null" => Cow::Borrowed(""),
             text if text.starts_with('"') => {

@@ -1,25 +1,21 @@
 //! Opens bytes as text, and tells from their start which kind of text they are, if any.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::buffer::Buffer;
-use super::charset::Charset;
+
 use crate::error::{Error, Malformed};
-use crate::reading::Reading;
+use crate::reading::{CommentMark, Reading};
 use crate::source::Source;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Opens a source as a buffer of text. UTF-16, or an encoding that the dialect names, is transcoded
-/// to UTF-8 on its way in. Returns the original encoding too, if the text is transcoded.
+/// Opens a source as a buffer of text. The encoding that the dialect or a byte order mark names is
+/// transcoded to UTF-8 on its way in. Returns the original encoding too, if the text is transcoded.
 pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'static Encoding>) {
     let dialect = reading.dialect;
-    let encoding = dialect.encoding.or(match source.start[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    });
+    let encoding = dialect.encoding.or(Encoding::for_bom(&source.start).map(|found| found.0));
     let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
     let bytes = match transcoded {
         Some(_) => {
@@ -28,9 +24,8 @@ pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'stati
         }
         None => source.bytes,
     };
-    let charset = if encoding.is_some() { Charset::Utf8 } else { Charset::Unknown };
-    let mut buffer = Buffer::new(bytes, source.name, charset, reading.resumable);
-    buffer.comment = dialect.comment.or(dialect.no_header.then_some(b'#'));
+    let mut buffer = Buffer::new(bytes, source.name, reading.resumable);
+    buffer.comment = dialect.comment.or(dialect.no_header.then_some(CommentMark::HASH));
     buffer.may_grow = reading.resumable && source.is_file;
     (buffer, transcoded)
 }
@@ -42,11 +37,12 @@ pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
         let Some(length) = buffer.frame(None)? else { return Err(Error::Empty { name }) };
         if let Some((kind, way_out)) = unsupported(buffer.ahead()) {
             return Err(Error::Unsupported { name, kind, way_out });
+        } else if let [0, ..] | [_, 0, ..] = buffer.ahead() {
+            return Err(Malformed::Zeros.at(buffer.point.line));
         }
         match buffer.ahead()[..length].trim_ascii() {
             _ if buffer.ahead().starts_with(BYTE_ORDER_MARK) => {
                 buffer.skip(BYTE_ORDER_MARK.len());
-                buffer.point.charset = Charset::Utf8;
             }
             [] => buffer.skip(length),
             [b'{', rest @ ..]
@@ -54,7 +50,9 @@ pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
             {
                 return Ok(true);
             }
-            [b'['] | [b'[', b'{', ..] => return Err(Malformed::JsonArray.at(buffer.point.line)),
+            [b'[', rest @ ..] if matches!(rest.trim_ascii(), [] | [b'{' | b'[', ..]) => {
+                return Err(Malformed::JsonArray.at(buffer.point.line));
+            }
             _ => return Ok(false),
         }
     }
@@ -77,8 +75,6 @@ fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
         [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file", EXPORT),
         [0x80, 4 | 5, 0x95, ..] => ("a Python pickle", EXPORT),
         _ if start.starts_with(b"SQLite format 3\0") => ("an SQLite database", EXPORT),
-        // UTF-32 that is taken for UTF-16 has a zero beside each character.
-        [0, ..] | [_, 0, ..] => ("in UTF-32, or is not text", "save it as UTF-8"),
         _ => return None,
     })
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::buffer::Buffer;
-use super::charset::Charset;
+
 use super::csv::Fields;
 use super::heading::DELIMITERS;
 use super::opening;
 use crate::error::{Error, Malformed};
-use crate::notice::Notice;
+
 use crate::reading::Reading;
 use crate::source::Source;
 
@@ -18,23 +18,23 @@ use crate::source::Source;
 ///
 /// # Errors
 /// The file cannot be read, or a line is neither a pair nor a single value.
-pub fn read_pairs(path: &Path, notices: &mut Vec<Notice>) -> Result<Vec<Vec<String>>, Error> {
+pub fn read_pairs(path: &Path) -> Result<Vec<Vec<String>>, Error> {
     let reading = Reading::default();
     let (mut buffer, _) = opening::open(Source::open(path, &reading)?, &reading);
-    read(&mut buffer, notices).map_err(|error| error.in_file(path))
+    read(&mut buffer).map_err(|error| match error {
+        Error::Syntax { fault: Malformed::NotUtf8 { .. } | Malformed::Zeros, .. } => {
+            let name = path.display().to_string();
+            Error::Unsupported { name, kind: "not UTF-8", way_out: "save it as UTF-8" }
+        }
+        other => other.in_file(path),
+    })
 }
 
-fn read(buffer: &mut Buffer, notices: &mut Vec<Notice>) -> Result<Vec<Vec<String>>, Error> {
+fn read(buffer: &mut Buffer) -> Result<Vec<Vec<String>>, Error> {
     opening::starts_with_json(buffer)?;
     let delimiter = *buffer.ahead().iter().find(|byte| DELIMITERS.contains(byte)).unwrap_or(&b',');
-    let (mut chains, mut fields, mut charset) =
-        (Vec::new(), Fields::default(), buffer.point.charset);
+    let (mut chains, mut fields) = (Vec::new(), Fields::default());
     while let Some((line, text)) = buffer.next_record(delimiter)? {
-        if std::mem::replace(&mut charset, buffer.point.charset) != charset
-            && charset == Charset::Windows1252
-        {
-            notices.push(Notice::Windows1252(line));
-        }
         fields.split(&text, delimiter).map_err(|fault| fault.at(line))?;
         let mut chain = fields.names();
         while chain.pop_if(|name| name.is_empty()).is_some() {}

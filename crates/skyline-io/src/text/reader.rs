@@ -1,21 +1,22 @@
 //! One file or pipe of text, as blocks of records.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use encoding_rs::Encoding;
-use skyline_table::{Header, Intake, Mark, Notation, Query};
+use skyline_table::{Doubtful, Header, Intake, Mark, Notation, Query, Records, Role, is_value};
 
 use super::block::{Block, LeftOut};
 use super::buffer::{Buffer, Point};
-use super::charset::Charset;
 use super::csv::Framing;
+use super::first_rows::{FirstRows, Opening};
 use super::keys::Keys;
+use super::runs::{RUN_COLUMN, Runs};
 use super::splitter::Splitter;
 use super::{heading, opening};
 use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::{Blocks, Feed, Taken};
-use crate::layout::{Layout, Syntax};
+use crate::layout::{Columns, Layout, Syntax};
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 use crate::reading::Reading;
@@ -29,8 +30,15 @@ pub(crate) struct TextReader {
     pub(crate) layout: Layout,
     reading: Reading,
     is_file: bool,
-    /// The positions of the query's columns.
-    columns: Vec<usize>,
+    columns: Columns,
+    /// A file's first rows are surveyed at once, and a pipe's when they come.
+    first_rows: Option<FirstRows>,
+    /// The opening that all the first rows have, once that is known.
+    pub(crate) usual_opening: Arc<OnceLock<Option<Opening>>>,
+    /// The runs up to the current block, and whether the query numbers them.
+    runs: Runs,
+    numbers_runs: bool,
+    has_rows: bool,
     /// The text, until `start_feed` moves it into `feed` for the first record.
     buffer: Option<Buffer>,
     feed: Option<Feed<Block>>,
@@ -49,16 +57,24 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    /// Reads up to the first record.
+    /// Reads up to the first record. The table need not have the columns that are `supplied` to it.
     pub(crate) fn open(
         source: Source,
-        query: &Query,
+        (query, supplied): (&Query, &Header),
         reading: &Reading,
         notices: &mut Vec<Notice>,
     ) -> Result<Self, Error> {
         let (is_file, name, dialect) = (source.is_file, source.name.clone(), reading.dialect);
         let (mut buffer, transcoded) = opening::open(source, reading);
-        let wanted: Vec<&str> = query.names().map(|(name, _)| name).collect();
+        let wanted: Vec<&str> = query
+            .names()
+            .map(|(name, _)| name)
+            .filter(|name| supplied.matches(name).is_empty())
+            .collect();
+        let numbers_runs = dialect.no_header && wanted.contains(&RUN_COLUMN);
+        if numbers_runs && reading.resumable {
+            return Err(Error::CheckpointOfRuns);
+        }
         let (mut keys, mut header_text) = (Keys::default(), Vec::new());
         let (syntax, header) = if opening::starts_with_json(&mut buffer)? {
             let header;
@@ -70,23 +86,29 @@ impl TextReader {
             }
             (Syntax::JsonLines, header)
         } else if dialect.no_header {
-            let (delimiter, header) = heading::number_columns(&mut buffer, dialect)?;
-            (Syntax::Delimited(delimiter), header)
+            let values = query.names().filter(|&(_, role)| role == Role::Value);
+            let compared: Vec<usize> =
+                values.filter_map(|(name, _)| name.parse::<usize>().ok()?.checked_sub(1)).collect();
+            let (delimiter, header) = heading::number_columns(&mut buffer, dialect, &compared)?;
+            let names =
+                header.names().iter().cloned().chain(numbers_runs.then(|| RUN_COLUMN.into()));
+            (Syntax::Delimited(delimiter), Header::new(names.collect()))
         } else {
             let (delimiter, header) =
                 heading::find_header(&mut buffer, &wanted, dialect.delimiter)?;
-            let line;
-            (line, header_text) = buffer.next_record(delimiter)?.unwrap_or_default();
-            notices.extend(
-                (buffer.point.charset == Charset::Windows1252).then_some(Notice::Windows1252(line)),
-            );
+            header_text = buffer.next_record(delimiter)?.unwrap_or_default().1;
             (Syntax::Delimited(delimiter), header)
         };
         Ok(Self {
-            layout: Layout { name, syntax, header, header_text },
+            numbers_runs: numbers_runs && syntax != Syntax::JsonLines,
+            layout: Layout::new(name, syntax, header, header_text),
             reading: *reading,
             is_file,
-            columns: Vec::new(),
+            columns: Columns::default(),
+            first_rows: None,
+            usual_opening: Arc::default(),
+            runs: Runs::after(0),
+            has_rows: false,
             start: buffer.point,
             buffer: Some(buffer),
             feed: None,
@@ -99,36 +121,106 @@ impl TextReader {
         })
     }
 
-    pub(crate) fn begin(&mut self, intake: &mut Intake) -> Result<(), Error> {
+    /// What is known of the notation before any record is read.
+    pub(crate) fn notation(&self) -> Notation {
         let (syntax, mut notation) = (&self.layout.syntax, Notation::default());
         let in_json = (*syntax == Syntax::JsonLines).then_some(Mark::Point);
         notation.decimal = self.reading.dialect.decimal.or(in_json);
         notation.date_order = self.reading.dialect.date_order;
         notation.doubts_points = *syntax == Syntax::Delimited(b';');
-        self.columns = intake.begin(&self.layout.header, notation)?;
-        Ok(())
+        notation
+    }
+
+    pub(crate) fn begin(&mut self, columns: Columns, query: &Query) {
+        self.columns = columns;
+        if self.is_file
+            && self.first_rows.is_none()
+            && let Some(mut buffer) = self.buffer.take()
+        {
+            let splitter = self.splitter(&buffer, query);
+            self.first_rows = FirstRows::survey(&mut buffer, &splitter, usize::MAX, None);
+            self.buffer = Some(buffer);
+        }
+    }
+
+    /// Numbers this table's runs on from those of the table before it.
+    pub(crate) fn follow(&mut self, earlier: &Self) {
+        self.runs = Runs::after(earlier.runs.latest);
+    }
+
+    fn splitter(&self, buffer: &Buffer, query: &Query) -> Splitter {
+        let delimiter =
+            if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
+        let (question, names) = (query.question(), self.layout.names());
+        let own = &names[..names.len() - usize::from(self.numbers_runs)];
+        let columns = self.columns.positions.iter().map(|&at| if at < own.len() { at } else { 0 });
+        // A commented row that keeps its key would replace the live row of that key.
+        let key_positions = &self.columns.positions[query.key_columns()];
+        let may_replace = !key_positions.is_empty() && !key_positions.contains(&0);
+        let has_words = !names.iter().all(|name| is_value(name));
+        Splitter {
+            framing: Framing {
+                skips_malformed: question.skip_bad_lines,
+                ..buffer.framing(delimiter)
+            },
+            header: Header::new(own.into()),
+            header_text: if has_words { self.layout.header_text.clone() } else { Vec::new() },
+            first_rows: self.first_rows.unwrap_or_default(),
+            pads_short_rows: question.pad_short_rows,
+            is_encoding_named: self.reading.dialect.encoding.is_some(),
+            doubtful: question.doubtful,
+            refuses_doubts: may_replace || !question.reverse.is_empty(),
+            columns: columns.collect(),
+            transcoded: self.transcoded,
+        }
     }
 
     /// Cuts the text into chunks, with a task to split each. A pipe's chunk is whatever has
     /// arrived, so a live row is answered at once.
     fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
-        let delimiter =
-            if let Syntax::Delimited(byte) = self.layout.syntax { Some(byte) } else { None };
-        let skips_malformed = query.question().skip_bad_lines;
-        let framing = Framing { skips_malformed, ..buffer.framing(delimiter) };
-        let splitter = Arc::new(Splitter {
-            framing,
-            header: self.layout.header.clone(),
-            has_quoted_header: self.layout.header_text.starts_with(b"\""),
-            columns: self.columns.clone(),
-            transcoded: self.transcoded,
-        });
+        let mut splitter = Arc::new(self.splitter(&buffer, query));
         let (least, mut has_failed) = (if self.is_file { CHUNK } else { 1 }, false);
+        let (usual_opening, constants) =
+            (self.usual_opening.clone(), self.columns.constants.clone());
+        // One row cannot show what is usual, so a live pipe's unusual first row waits for a second.
+        let mut awaited =
+            (!self.is_file).then_some(if self.reading.is_patient { usize::MAX } else { 2 });
+        let width = splitter.header.names().len();
+        let mut runs = self.numbers_runs.then_some(self.runs);
+        let run_columns: Vec<usize> = (0..self.columns.positions.len())
+            .filter(|&it| self.columns.positions[it] == width)
+            .collect();
         Box::new(std::iter::from_fn(move || {
-            let chunk = (!has_failed).then(|| buffer.next_chunk(framing, least))?.transpose()?;
+            let known = || match splitter.doubtful {
+                Doubtful::Keep => Some(None),
+                _ => usual_opening.get().copied(),
+            };
+            if let Some(awaited) = awaited.take()
+                && let Some(first_rows) =
+                    FirstRows::survey(&mut buffer, &splitter, awaited, known())
+            {
+                if splitter.doubtful != Doubtful::Keep {
+                    usual_opening.get_or_init(|| first_rows.opening);
+                }
+                Arc::make_mut(&mut splitter).first_rows = first_rows;
+            }
+            let chunk =
+                (!has_failed).then(|| buffer.next_chunk(splitter.framing, least))?.transpose()?;
             has_failed = chunk.is_err();
-            let splitter = splitter.clone();
-            Some(Box::new(move || chunk.map(|chunk| splitter.split(chunk))) as Task<_>)
+            let (delimiter, splitter, constants) =
+                (splitter.framing.delimiter, splitter.clone(), constants.clone());
+            let split = move || {
+                let mut block = splitter.split(chunk?);
+                constants.iter().for_each(|(column, text)| block.fill_column(*column, text));
+                Ok(block)
+            };
+            let Some((runs, delimiter)) = runs.as_mut().zip(delimiter) else {
+                return Some(Box::new(split) as Task<_>);
+            };
+            // A run's number depends on all the blocks before it, so these are split in turn.
+            let mut block = split();
+            block.iter_mut().for_each(|block| runs.number(block, delimiter, width, &run_columns));
+            Some(Box::new(move || block))
         }))
     }
 
@@ -159,7 +251,8 @@ impl TextReader {
         };
         let (block, first) = (current.block.clone(), current.left.start);
         self.keys.unknown = self.keys.unknown.take().or_else(|| block.unknown_key.clone());
-        for (column, _) in self.columns.iter().zip(&block.seen).filter(|(_, seen)| **seen) {
+        for (column, _) in self.columns.positions.iter().zip(&block.seen).filter(|(_, seen)| **seen)
+        {
             self.keys.unseen.retain(|(unseen, _)| unseen != column);
         }
         if block.is_unfinished && !self.takes_unfinished {
@@ -169,7 +262,8 @@ impl TextReader {
         }
         // Stop before the first record that the splitter skipped. The intake may find an earlier
         // bad record, and only the earliest is reported.
-        let malformed = block.notices.iter().find(|(_, it)| matches!(it, Notice::FirstBad(_)));
+        let malformed =
+            block.notices.iter().find(|(_, it)| matches!(it, Notice::FirstMalformed(..)));
         if let Some((record, _)) = malformed.filter(|(record, _)| *record > first) {
             most = most.min(record - first);
         }
@@ -187,6 +281,14 @@ impl TextReader {
         self.noticed = if is_done { 0 } else { due };
         if is_done {
             self.left_out += block.left_out;
+            if self.reading.dialect.no_header {
+                let is_first = !self.has_rows;
+                self.has_rows |= block.len() > 0;
+                let second = self.runs.starts(&block).get(usize::from(is_first)).copied();
+                notices.extend(
+                    second.filter(|_| !self.numbers_runs).map(|it| Notice::Runs(block.place(it))),
+                );
+            }
             if let Some((line, fault)) = block.fault.clone() {
                 outcome = outcome.and(Err(fault.at(line)));
             }
@@ -207,12 +309,11 @@ impl TextReader {
         blocks.any(|block| !block.is_unfinished && intake.study(&block))
     }
 
-    /// The length and checksum of the text taken so far, if the input is resumable, and the text's
-    /// character set.
-    pub(crate) fn position(&self) -> (Option<Prefix>, Charset) {
+    /// The length and checksum of the text taken so far, if the input is resumable.
+    pub(crate) fn position(&self) -> Option<Prefix> {
         match self.feed.as_ref().and_then(|feed| feed.current.as_ref()) {
             Some(current) => current.block.position(current.left.start),
-            None => (self.start.prefix, self.start.charset),
+            None => self.start.prefix,
         }
     }
 
@@ -225,14 +326,9 @@ impl TextReader {
 
     /// Skips to a saved [position](Self::position). Call it before any record is taken. Returns
     /// whether the text up to there matches the position's length and checksum.
-    pub(crate) fn seek(
-        &mut self,
-        position: Option<Prefix>,
-        charset: Charset,
-    ) -> Result<bool, Error> {
+    pub(crate) fn seek(&mut self, position: Prefix) -> Result<bool, Error> {
         let Some(buffer) = &mut self.buffer else { return Ok(false) };
-        let is_same = position.map_or(Ok(true), |position| buffer.seek(position))?;
-        buffer.point.charset = charset;
+        let is_same = buffer.seek(position)?;
         self.start = buffer.point;
         Ok(is_same)
     }

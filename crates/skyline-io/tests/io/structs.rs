@@ -32,10 +32,9 @@ fn best_row(path: &Path, column: &str) -> String {
     }
     let (mut members, out) = (front.finish().unwrap(), path.with_extension("jsonl"));
     input.complete(&mut members).unwrap();
-    let mut printer =
-        Printer::new(&Output::new(Some(&out), None), &input.layouts()[0], Printing::Rows).unwrap();
+    let mut printer = Printer::new(&Output::new(Some(&out), None), &input, Printing::Rows).unwrap();
     members.iter().for_each(|member| printer.row(&member.record).unwrap());
-    printer.finish(None).unwrap();
+    printer.finish().unwrap();
     fs::read_to_string(out).unwrap()
 }
 

@@ -18,7 +18,7 @@ fn a_plot_or_a_hypervolume_of_members_without_values_is_refused() {
     }
     let members = front.finish().unwrap();
 
-    let plot = Plot::of(&input, None, &[]).unwrap().draw(&input, &members);
+    let plot = Plot::of(&input, None, &[], &[]).unwrap().draw(&input, &members);
     assert!(plot.unwrap_err().to_string().contains("keeps_values"));
     let volumes = Hypervolume::new(&query, &[]).unwrap().measure(input.intake(), &members);
     assert!(volumes.unwrap_err().to_string().contains("keeps_values"));

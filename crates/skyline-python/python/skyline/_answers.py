@@ -16,7 +16,7 @@ from skyline._errors import DataError, QueryError
 from skyline._interrupt import interruptibly
 from skyline._pieces import cell
 from skyline._plot import Plot
-from skyline._query import ALL_RANKS, Asked, Name, Names, Query, ask, names, point
+from skyline._query import ALL_RANKS, Asked, Name, Names, Query, ask, names, point, spelled
 from skyline._search import Search
 from skyline._tables import Table, table_of
 
@@ -98,16 +98,17 @@ def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> 
     """The exact volume of all that the skyline beats, up to a reference point. More is better.
 
     The result is a float or, with `by`, a dict from each group to its volume. `reference` is a dict
-    by column, or one value for each compared column in the data's order, or one value for all. By
-    default each column's reference lies beyond the skyline's worst value by a tenth of the
-    skyline's range, and a warning gives those values.
+    by column, or one value for all, or a list with a value for each compared column. A list is
+    refused if the query names the columns in another order than the data has them. By default each
+    column's reference lies beyond the skyline's worst value by a tenth of the skyline's range, or by
+    1 if that is 0, and a warning gives those values.
 
     >>> hypervolume([[1, 3], [2, 1]], reference=[4, 4])
     7.0
     """
     table, asked = table_of(data), ask(query, refused=_CHOICES)
     search = Search(table, asked, keeps_values=True)
-    given = point("reference", _by_column(reference, table, search.asked))
+    given = point("reference", _by_column(reference, table, search.asked, list(query)))
     search.run()
     # Even a few rows can take long, if they have many columns.
     is_long = search.is_long or len(search.positions) ** len(search.asked.compared()) > 10**12
@@ -142,19 +143,25 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
 
 
 def plot(
-    data: Any, *, label: Name | None = None, log: Names | None = None, **query: Unpack[Query]
+    data: Any,
+    *,
+    label: Name | None = None,
+    log: Names | None = None,
+    show: Names | None = None,
+    **query: Unpack[Query],
 ) -> Plot:
-    """The rows that `front` chooses, over a sample of the others, each with its row as a tooltip.
+    """The rows that `front` chooses, over a sample of the others.
 
     Two columns make a scatter, and more make parallel coordinates. `label` is the column that names
-    the rows, and `log` the columns with logarithmic axes.
+    the rows, and `log` the columns with logarithmic axes. Each row's tooltip has the columns that the
+    call names, and no others. `show` names more.
 
     >>> plot([[1, 4], [2, 2], [3, 3]]).svg[:4]
     '<svg'
     """
     table = table_of(data)
     search = Search(table, ask(query), keeps_values=True)
-    search.core.start_plot(None if label is None else str(label), names(log))
+    search.core.start_plot(None if label is None else str(label), names(log), names(show))
     return Plot(search.run().core.draw(table.texts))
 
 
@@ -162,7 +169,8 @@ def _every_rank(asked: Asked) -> Asked:
     return replace(asked, layers=ALL_RANKS)
 
 
-def _by_column(reference: Any, table: Table, asked: Asked) -> Any:
+def _by_column(reference: Any, table: Table, asked: Asked, keywords: list[str]) -> Any:
+    """A reference as a dict. `keywords` has the call's keyword arguments, in their order."""
     if reference is None or hasattr(reference, "items"):
         return reference
     columns = sorted(
@@ -174,7 +182,22 @@ def _by_column(reference: Any, table: Table, asked: Asked) -> Any:
         raise QueryError(
             f"reference= has {len(values)} values, but {len(columns)} columns are compared"
         )
-    return dict(zip(columns, values, strict=False))
+    by_column = dict(zip(columns, values, strict=False))
+    lists = {"min": asked.min, "max": asked.max, "near": [name for name, _ in asked.near]}
+    # Columns with no names of their own are expected in order of position, whichever list each is in.
+    is_by_position = table.is_positional and all(
+        own == sorted(own, key=columns.index) for own in lists.values()
+    )
+    named = [name for keyword in keywords for name in lists.get(keyword, [])]
+    if not is_by_position and any(
+        spelled(by_column[name]) != spelled(value)
+        for name, value in zip(named, values, strict=False)
+    ):
+        raise QueryError(
+            f"the query names the columns in the order {named}, but the data has them in the order "
+            f"{columns}; give reference= as a dict by column"
+        )
+    return by_column
 
 
 def _sought(table: Table, row: int | Mapping[Any, Any]) -> NDArray[np.bool_]:

@@ -1,6 +1,7 @@
 """Columns and values in the forms that the extension module reads."""
 
 import datetime as dt
+import enum
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
@@ -39,12 +40,19 @@ def cell(value: Any) -> Cell:
     """A value as a `Cell`. Anything but a number, a time or a missing value becomes text."""
     if type(value) in _PLAIN:
         return value  # type: ignore[no-any-return]
+    if isinstance(value, enum.Enum):
+        return cell(value.value)
     pandas = sys.modules.get("pandas")
+    if pandas and isinstance(value, pandas.Period):
+        start = value.start_time
+        return cell(start.date() if value.end_time - start >= dt.timedelta(hours=23) else start)
     if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
     if isinstance(value, np.datetime64 | np.timedelta64):
         piece = of_times(np.array([value]))
         return None if np.isnat(value) else (piece.kind, int(piece.values[0]) * piece.unit)
+    if isinstance(value, np.floating):
+        _check_exact(value.dtype)
     if isinstance(value, np.bool_ | np.integer | np.floating):
         return float(value) if isinstance(value, np.floating) else value.item()
     if isinstance(value, dt.timedelta):
@@ -58,9 +66,21 @@ def cell(value: Any) -> Cell:
         return meaning, _nanoseconds(since) + getattr(value, "nanosecond", 0)
     if isinstance(value, dt.date):
         return "date", (value - _EPOCH.date()).days
+    if isinstance(value, dt.time) and value.tzinfo is None:
+        return "time", _nanoseconds(dt.datetime.combine(_EPOCH, value) - _EPOCH)
     if isinstance(value, Decimal):
         return _of_decimal(value)
     return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _check_exact(dtype: np.dtype[Any]) -> None:
+    if dtype.kind == "c" or (dtype.kind == "f" and dtype.itemsize > 8):
+        raise TypeError(f"{dtype} cannot be compared exactly; cast it to float64")
+
+
+def text_of(value: Any) -> str:
+    """A name or a category as text. A member of an enum stands for its value."""
+    return str(value.value if isinstance(value, enum.Enum) else value)
 
 
 def _of_decimal(value: Decimal) -> Cell:
@@ -102,8 +122,7 @@ def of_array(values: NDArray[Any]) -> Piece:
     kind, size = values.dtype.kind, values.dtype.itemsize
     if kind in "Mm":
         return of_times(values)
-    if kind == "c" or (kind == "f" and size > 8):
-        raise TypeError(f"{values.dtype} cannot be compared exactly; cast it to float64")
+    _check_exact(values.dtype)
     if kind == "f":
         name = "float64" if size == 8 else "float32"
         return Piece(name, np.require(values, name, "A"))

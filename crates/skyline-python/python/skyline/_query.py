@@ -17,7 +17,7 @@ import numpy as np
 
 from skyline import _core
 from skyline._errors import QueryError
-from skyline._pieces import cell
+from skyline._pieces import cell, text_of
 from skyline._tables import Table
 
 Name = str | int
@@ -133,6 +133,7 @@ class Asked:
         """
         if table.is_blank:
             return self if self.compared() else replace(self, min=["0"])
+        table.check_names([*self.compared(), *self.by, *self.key, self.time, self.until])
         if table.is_positional and not self.compared():
             others = {*self.by, *self.key, self.time, self.until}
             return replace(self, min=[name for name in table.names if name not in others])
@@ -200,7 +201,12 @@ def names(value: Any) -> list[str]:
     if value is None:
         return []
     is_several = isinstance(value, Iterable) and not isinstance(value, str)
-    return [str(name) for name in value] if is_several else [str(value)]
+    listed = list(value) if is_several else [value]
+    if len(listed) > 1 and all(isinstance(name, bool | np.bool_) for name in listed):
+        raise TypeError(
+            f"give the names or the positions of columns, not booleans such as {listed}"
+        )
+    return [text_of(name) for name in listed]
 
 
 def spelled(value: Any) -> str:
@@ -222,7 +228,7 @@ def thread_count(threads: Any) -> int:
 def _items(argument: str, mapping: Any) -> list[tuple[str, Any]]:
     if mapping is not None and not hasattr(mapping, "items"):
         raise TypeError(f"{argument}= takes a dict with a value for each column, not {mapping!r}")
-    return [] if mapping is None else [(str(name), value) for name, value in mapping.items()]
+    return [] if mapping is None else [(text_of(name), value) for name, value in mapping.items()]
 
 
 def _chains(order: Any) -> list[list[str]]:
@@ -230,7 +236,7 @@ def _chains(order: Any) -> list[list[str]]:
         raise TypeError(f"prefer= takes a list of categories, best first, not {order!r}")
     items = list(order)
     is_several = bool(items) and all(isinstance(item, list | tuple) for item in items)
-    return [[str(value) for value in chain] for chain in (items if is_several else [items])]
+    return [[text_of(value) for value in chain] for chain in (items if is_several else [items])]
 
 
 def _count(argument: str, count: Any, most: int) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any, Literal
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from skyline import _core
 from skyline._errors import DataError, QueryError
 from skyline._kept import NO_ROWS, KeptRows
+from skyline._keys import as_pushed
+from skyline._pieces import Piece, Reader
 from skyline._query import Asked
-from skyline._tables import CHANGE_COLUMNS, Changes, Table, table_of
+from skyline._tables import BLOCK_ROWS, CHANGE_COLUMNS, Changes, Table, table_of
 
 
 class Running:
@@ -40,7 +43,8 @@ class Running:
         self._check_orders(table)
         kept, fitted = self.kept.fit(table)
         for rows, pieces in table.blocks(self.watch.begin(table.names)):
-            self.watch.stage("push", pieces, (rows.start, rows.stop), self.pushed)
+            now = time.time_ns() if rows.stop == len(table) else None
+            self.watch.stage("push", pieces, (rows.start, rows.stop), self.pushed, now)
         # Keep the rows before the commit. Keeping too many does no harm, but the skyline must never
         # name a row that is not kept.
         first_serial, self.pushed = self.pushed, self.pushed + len(table)
@@ -74,25 +78,31 @@ class Running:
                     "give it the same order in every frame"
                 )
 
-    def advance(self, time: Any) -> Any:
-        return self._withdraw("advance", table_of([[time]]), {str(self.asked.time): 0})
+    def advance(self, moment: Any) -> Any:
+        return self._withdraw("advance", 1, {str(self.asked.time): table_of([[moment]]).reader(0)})
 
     def remove(self, keys: Table, positions: list[int]) -> Any:
-        return self._withdraw("remove", keys, dict(zip(self.asked.key, positions, strict=True)))
+        types = self.kept.empty.types() or [None] * len(self.header)
+        readers = {
+            name: as_pushed(keys, position, types[_core.position(self.header, name)])
+            for name, position in zip(self.asked.key, positions, strict=True)
+            if len(keys)
+        }
+        return self._withdraw("remove", len(keys), readers)
 
     def _withdraw(
-        self, action: Literal["advance", "remove"], table: Table, columns: dict[str, int]
+        self, action: Literal["advance", "remove"], count: int, readers: dict[str, Reader]
     ) -> Any:
         """Advance the clock or remove keys, and return the changes.
 
-        `columns` has the position in `table` of each column that the action reads.
+        `readers` has `count` rows of each column that the action reads.
         """
-        given = [_core.position(self.header, name) for name in columns]
-        wanted = self.watch.begin(self.header)
-        for rows, pieces in table.blocks(list(columns.values())):
-            by_position = dict(zip(given, pieces, strict=True))
-            in_order = [by_position.get(position) for position in wanted]
-            self.watch.stage(action, in_order, (rows.start, rows.stop), 0)
+        by_position = {_core.position(self.header, name): it for name, it in readers.items()}
+        wanted = [by_position.get(position) for position in self.watch.begin(self.header)]
+        for start in range(0, count, BLOCK_ROWS):
+            rows = slice(start, min(start + BLOCK_ROWS, count))
+            pieces = [None if read is None else read(rows) for read in wanted]
+            self.watch.stage(action, pieces, (rows.start, rows.stop), 0, None)
         return self._commit()
 
     def _commit(self) -> Any:
@@ -100,14 +110,21 @@ class Running:
         at: Any
         at, diff, reason, row, serial = numbers.reshape(-1, 5).T.copy()
         self.kept.settle(self.watch, serial)
-        time = None if self.asked.time is None else _core.position(self.header, self.asked.time)
+        column = None if self.asked.time is None else _core.position(self.header, self.asked.time)
         if unit == 0:
             at = at.astype("datetime64[ns]")
         elif unit > 1:
-            is_whole = time is not None and self.kept.empty.may_hold_integers(time)
+            is_whole = column is not None and self.kept.empty.may_hold_integers(column)
             at = at // unit if is_whole and not (at % unit).any() else at // unit + at % unit / unit
-        changes = Changes(at, diff, reason, row, np.array(reasons, np.str_), time)
+        changes = Changes(at, diff, reason, row, np.array(reasons, np.str_), column)
         return self.kept.take(serial).with_changes(changes)
+
+    def _pieces_of(self, rows: Table) -> list[Piece | None]:
+        """All the rows as one block, in the query's columns."""
+        if not len(rows):
+            return []
+        rows.expect(self.header)
+        return [rows.reader(column)(slice(0, len(rows))) for column in self.watch.begin(rows.names)]
 
     def saved(self) -> dict[str, Any]:
         checkpoint, serials = self.watch.checkpoint(), np.sort(self.watch.needed())
@@ -124,7 +141,13 @@ class Running:
     def restored(cls, asked: Asked, saved: dict[str, Any]) -> Running:
         empty, serials = table_of(saved["empty"]), np.array(saved["serials"], np.int64)
         running = cls(asked, saved["header"], empty)
-        running.watch.restore(saved["checkpoint"])
-        running.kept = KeptRows(empty, serials, table_of(saved["rows"]))
+        rows = table_of(saved["rows"])
+        if saved["version"] == 1:
+            running.watch.restore_old(
+                saved["checkpoint"], saved["serials"], running._pieces_of(rows)
+            )
+        else:
+            running.watch.restore(saved["checkpoint"])
+        running.kept = KeptRows(empty, serials, rows)
         running.pushed = saved["pushed"]
         return running

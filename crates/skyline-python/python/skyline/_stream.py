@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from skyline import _core
@@ -20,7 +20,7 @@ Data = TypeVar("Data")
 
 #: The version of a pickled stream's layout. Every later release must still read every earlier
 #: layout, and so must keep `Stream` in this module, where a pickle looks for it.
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 
 
 class Stream:
@@ -35,7 +35,8 @@ class Stream:
     _reason:  arrived, promoted, expired, dominated, replaced or removed
     _row:     the row's arrival number, from 1
 
-    A call that fails changes nothing. A stream can be pickled, and shared among threads.
+    A call that fails changes nothing, except that a stray time from an earlier push is dropped by
+    the error that names it. A stream can be pickled, and shared among threads.
 
     >>> live = Stream(min="price", window=2)
     >>> changes = live.push([{"price": 5}, {"price": 7}, {"price": 9}])
@@ -124,5 +125,8 @@ class Stream:
         if state["version"] > _PICKLE_VERSION:
             raise ValueError("this stream was pickled by a later release; upgrade skyline-engine")
         self._asked, self._early_times = Asked(**state["query"]), state["early_times"]
+        if state["version"] == 1:
+            filters = [_core.migrate_filter(text) for text in self._asked.filters]
+            self._asked = replace(self._asked, filters=filters)
         self._lock = threading.Lock()
         self._running = Running.restored(self._asked, state) if "checkpoint" in state else None

@@ -4,30 +4,30 @@ use std::sync::Arc;
 
 use skyline_core::{NEVER, Tick, Window};
 
-use super::Intake;
-use crate::batch::{Batch, RowParts, Rows, Withdrawal};
+use super::{Intake, Taken};
+use crate::batch::{Batch, RowParts};
 use crate::decoded::Fault;
 use crate::error::Error;
-use crate::labels::Labels;
+use crate::labels::{Labels, NOBODY};
 use crate::records::Records;
-
-/// The group label of a removal. No real group has it, since it lacks the end-of-field byte.
-const NOBODY: &[u8] = b"?";
 
 impl Intake {
     /// Advances to a time, in nanoseconds since 1970, without a row. The skyline's clock moves to
     /// that time less the lateness, so rows expire and held rows are released. The call does
     /// nothing if the time has already passed, or if no row has yet shown how the table writes its
     /// times.
-    pub fn advance(&mut self, time: Tick) -> Batch {
-        let is_new = self.decoder.learnt.time_style.is_some() && self.latest_time() <= Some(time);
+    pub fn advance(&mut self, time: Tick) -> Taken {
+        let (mut batch, present) = (self.batch(None), self.gate.present.replace(time));
+        let outcome = self.settle(&[], &mut batch);
+        self.gate.present = present;
+        // While the very first row waits, nothing is live, and the clock would only make the row
+        // after it late.
+        let has_begun = self.latest_time().is_some() || self.waiting.is_empty();
+        let is_new = has_begun && self.time_style().is_some() && self.latest_time() <= Some(time);
         if is_new {
-            self.gate.advance(time, self.query().question.lateness);
+            self.gate.advance(time);
         }
-        let mut batch = self.release(false);
-        let clock = Withdrawal { after: batch.len(), time: self.gate.watermark, key: [].into() };
-        batch.withdrawals.extend(is_new.then_some(clock));
-        batch
+        (self.put_in_order(batch, is_new).expect("the batch has only its carried records"), outcome)
     }
 
     /// As [`advance`](Self::advance), to the time of the first of `records`. No other field is
@@ -40,7 +40,8 @@ impl Intake {
         let column = self.query().time_column().ok_or(Error::NoTime)?;
         let time = self.decoder.arrival(records.field(0, column));
         let time = time.map_err(|problem| self.describe(records, 0, Fault(column, problem)))?;
-        Ok(self.advance(time))
+        let (batch, outcome) = self.advance(time);
+        outcome.map(|()| batch)
     }
 
     /// Removes the live rows that have the keys of `records`, at the latest time so far. Only the
@@ -51,10 +52,12 @@ impl Intake {
     #[doc(hidden)]
     pub fn remove(&mut self, records: &Arc<impl Records>) -> Result<Batch, Error> {
         let (mut keys, columns) = (Labels::default(), self.query().key_columns());
-        if self.latest_time().is_some() || self.query().time_column().is_none() {
-            (0..records.len()).for_each(|record| keys.read(&**records, record, columns.clone()));
+        (0..records.len()).for_each(|record| keys.read(&**records, record, columns.clone()));
+        self.waiting.retain(|(_, row)| (0..keys.len()).all(|record| keys.get(record) != row.key));
+        if self.latest_time().is_none() && self.query().time_column().is_some() {
+            keys = Labels::default();
         }
-        let (query, mut rows) = (self.query(), Rows::default());
+        let (query, mut batch) = (self.query(), self.batch(Some(records.clone())));
         let withdrawal = RowParts {
             values: &vec![0.0; query.relation.width()],
             time: self.latest_time(),
@@ -65,9 +68,9 @@ impl Intake {
             is_sought: query.sought().map(|_| false),
         };
         for record in 0..keys.len() {
-            rows.push(RowParts { key: keys.get(record), ..withdrawal }, record as u32);
+            batch.rows.push(RowParts { key: keys.get(record), ..withdrawal }, record as u32);
         }
-        self.in_order(self.batch(rows, Some(records.clone())))
+        self.put_in_order(batch, false)
     }
 
     fn latest_time(&self) -> Option<Tick> {

@@ -40,12 +40,27 @@ impl Choice {
                 })
             });
             picked?.into_iter().for_each(|(row, rank)| members[group[row]].rank = Some(rank));
+            self.check_doubts(
+                &group.iter().map(|&position| &members[position]).collect::<Vec<_>>(),
+            )?;
         }
         members.retain(|member| member.rank.is_some());
         if *pick == Pick::Skyline {
             members.iter_mut().for_each(|member| member.rank = None);
         }
         Ok(members)
+    }
+
+    /// Refuses a doubtful row in any rank that a group's rows were picked from. Even if the row was
+    /// not picked, it had a part in the choice.
+    fn check_doubts(&self, group: &[&Member]) -> Result<(), Error> {
+        if group.iter().all(|member| member.record.doubt.is_none()) {
+            return Ok(());
+        }
+        let ranks = self.dataset(group.iter().copied())?.ranks();
+        let ranked = || group.iter().zip(&ranks);
+        let deepest = ranked().filter(|(member, _)| member.rank.is_some()).map(|it| it.1).max();
+        ranked().filter(|it| Some(it.1) <= deepest).try_for_each(|it| it.0.record.check())
     }
 
     /// The members of the exact skyline that keep `sought` off the query's own skyline, which may

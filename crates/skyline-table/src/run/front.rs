@@ -149,8 +149,8 @@ impl Front {
     /// The rows that the query picks, of all groups, in arrival order.
     ///
     /// # Errors
-    /// As [`Self::push`]; or a tolerance is too small, or no live row passes the filter of
-    /// `Pick::Why`.
+    /// As [`Self::push`]; or a tolerance is too small, no live row passes the filter of
+    /// `Pick::Why`, or a doubtful row is on the skyline or in a rank that rows are picked from.
     pub fn finish(self) -> Result<Vec<Member>, Error> {
         let (query, sought) = (&self.choice.query, self.sought().cloned());
         let mut members = match (self.method, &query.question.pick) {
@@ -167,6 +167,9 @@ impl Front {
         };
         if self.distinct {
             Member::keep_distinct(&mut members);
+        }
+        if !query.question.pick.has_ranks() {
+            members.iter().chain(&sought).try_for_each(|member| member.record.check())?;
         }
         match query.sought() {
             Some(filter) => {

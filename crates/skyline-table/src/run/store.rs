@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use skyline_core::RowId;
 
 use crate::batch::{Batch, Rows};
+use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::labels;
 use crate::records::Record;
@@ -80,6 +81,8 @@ impl Member {
 #[derive(Debug, Default)]
 pub(super) struct Store {
     pub(super) keeps_values: bool,
+    /// Whether a doubtful record has ever been copied.
+    pub(super) has_doubts: bool,
     copies: HashMap<RowId, Member>,
     pub(super) copied_bytes: usize,
     /// The batches that no sweep has freed yet, oldest first, each with the id of its first row.
@@ -93,13 +96,14 @@ impl Store {
         if !self.keeps_values {
             batch.rows = Rows { records: batch.rows.records, ..Rows::default() };
         }
-        batch.withdrawals = Vec::new();
+        (batch.withdrawals, batch.journal_entry) = Default::default();
         self.recent_rows += batch.len();
         self.recent_bytes += batch.size();
         self.recent.push_back((first, batch));
     }
 
     pub(super) fn insert(&mut self, row: Member) {
+        self.has_doubts |= row.record.doubt.is_some();
         self.copied_bytes += row.size();
         self.copies.insert(row.id, row);
     }
@@ -150,6 +154,20 @@ impl Store {
         }
         self.copies.shrink_to(4 * needed.len());
         Ok(())
+    }
+
+    /// The doubts of the records that have been copied, by id.
+    pub(super) fn doubts(&self) -> Vec<(RowId, Doubt)> {
+        let doubt = |row: &Member| Some((row.id, **row.record.doubt.as_ref()?));
+        let mut doubts: Vec<_> = self.copies.values().filter_map(doubt).collect();
+        doubts.sort_unstable_by_key(|&(id, _)| id);
+        doubts
+    }
+
+    pub(super) fn set_doubt(&mut self, id: RowId, doubt: Doubt) {
+        if let Some(row) = self.copies.get_mut(&id) {
+            (row.record.doubt, self.has_doubts) = (Some(Box::new(doubt)), true);
+        }
     }
 
     /// The record of a row that has been copied.

@@ -8,6 +8,7 @@ use super::pool::Pool;
 use super::store::{Member, Store};
 use super::tracker::Tracker;
 use crate::batch::Batch;
+use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::query::Query;
 use crate::records::Record;
@@ -72,7 +73,8 @@ pub struct Tally {
 pub struct Watch {
     skyline: Tracker,
     pub(super) store: Store,
-    events: Vec<Event>,
+    /// The changes of the last push, each with the number of its step.
+    events: Vec<(u64, Event)>,
     tally: Tally,
     retained_after_collection: usize,
     /// Two threads if the algorithm is the parallel engine, and otherwise only the caller's.
@@ -128,10 +130,24 @@ impl Watch {
     /// Adds a batch of the query's rows, and returns the changes in order.
     ///
     /// # Errors
-    /// The batch is of another query, or its table could not give a record.
+    /// The batch is of another query, or its table could not give a record, or a doubtful row enters
+    /// the skyline. The watch must then not be used, except for its [`changes`](Self::changes).
     pub fn push(&mut self, batch: Batch) -> Result<impl Iterator<Item = (Event, &Record)>, Error> {
-        self.advance(batch, true)?;
-        Ok(self.events.iter().map(|event| (*event, self.store.record(event.row))))
+        self.advance(batch, true).inspect_err(|_| self.events.clear())?;
+        let is_doubtful = |(_, event): &&(u64, Event)| self.store.record(event.row).doubt.is_some();
+        if self.store.has_doubts
+            && let Some(&(step, event)) = self.events.iter().find(is_doubtful)
+        {
+            self.events.retain(|&(earlier, _)| earlier < step);
+            self.store.record(event.row).check()?;
+        }
+        Ok(self.changes())
+    }
+
+    /// The changes of the last push. If that failed at a doubtful row, they are those of the steps
+    /// before the row entered.
+    pub fn changes(&self) -> impl Iterator<Item = (Event, &Record)> {
+        self.events.iter().map(|&(_, event)| (event, self.store.record(event.row)))
     }
 
     pub(super) fn advance(&mut self, batch: Batch, reports: bool) -> Result<(), Error> {
@@ -144,7 +160,7 @@ impl Watch {
             self.store.hold(first, batch);
         }
 
-        let changed = sorted(self.events.iter().map(|event| event.row).collect());
+        let changed = sorted(self.events.iter().map(|(_, event)| event.row).collect());
         self.store.copy(&changed)?;
         if self.sweep_is_due() {
             self.collect_garbage_if_due();
@@ -165,12 +181,8 @@ impl Watch {
         let report = &mut |change: Change, time: Option<Tick>| {
             tally.changes += 1;
             let (at, style) = (time.unwrap_or(change.at()), batch.time_style);
-            events.extend(reports.then(|| Event {
-                at,
-                style,
-                reason: change.reason(),
-                row: change.row(),
-            }));
+            let event = Event { at, style, reason: change.reason(), row: change.row() };
+            events.extend(reports.then_some((change.step(), event)));
         };
         for (stretch, withdrawal) in batch.stretches() {
             let end = stretch.end;
@@ -217,6 +229,7 @@ impl Watch {
     /// The rows on the skyline, in arrival order.
     pub(super) fn members(&mut self) -> Result<impl Iterator<Item = (RowId, &Record)>, Error> {
         let ids = self.skyline.members();
+        self.records(ids.clone())?.try_for_each(Record::check)?;
         Ok(ids.clone().into_iter().zip(self.records(ids)?))
     }
 
@@ -251,6 +264,20 @@ impl Watch {
         Ok(self.skyline.checkpoint(note, |id| &self.store.record(id).bytes))
     }
 
+    /// The retained rows that are doubtful. A checkpoint leaves these doubts to its note.
+    ///
+    /// # Errors
+    /// The table could not give a record.
+    pub fn doubts(&mut self) -> Result<Vec<(RowId, Doubt)>, Error> {
+        self.store.sweep(&self.skyline.retained(), 0)?;
+        Ok(self.store.doubts())
+    }
+
+    /// Gives restored rows their [`doubts`](Self::doubts) again.
+    pub fn restore_doubts(&mut self, doubts: impl IntoIterator<Item = (RowId, Doubt)>) {
+        doubts.into_iter().for_each(|(id, doubt)| self.store.set_doubt(id, doubt));
+    }
+
     /// Restores the watch from a [checkpoint](Self::checkpoint), and returns the checkpoint's note.
     ///
     /// # Errors
@@ -259,7 +286,7 @@ impl Watch {
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<Vec<u8>, Error> {
         let mut store = Store::default();
         let note = self.skyline.restore(checkpoint, |id, bytes| {
-            store.insert(Member { id, record: Record { table: 0, bytes }, ..Member::default() });
+            store.insert(Member { id, record: Record::new(0, bytes), ..Member::default() });
         })?;
         self.store = store;
         Ok(note)

@@ -17,7 +17,7 @@ pub(super) struct Fingerprint<'a> {
 
 type Target = (Cell, Option<char>);
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct Intake {
     pub(super) decimal: Option<Mark>,
     pub(super) date_order: Option<DateOrder>,
@@ -44,15 +44,15 @@ pub(super) struct Numbers {
     pub(super) has_bare: bool,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct Held {
     pub(super) time: i64,
     /// The row's position in arrival order, which breaks ties in time.
     pub(super) turn: u64,
     /// The row's line or row number in its table.
-    pub(super) place: u64,
+    _place: u64,
     pub(super) values: Vec<f64>,
-    pub(super) time_again: Option<i64>,
+    _time_again: Option<i64>,
     pub(super) until: Option<i64>,
     pub(super) group: Vec<u8>,
     pub(super) record: Vec<u8>,

@@ -1,6 +1,6 @@
 //! Wire types, version 2, which adds filters and keys. As with version 1, nothing here may change.
 //!
-//! `Fingerprint` and `Intake` are each written after the version 1 type of the same name, and only
+//! `Fingerprint` and `Intake` each come after the version 1 type of the same name, and only
 //! if the query has a filter or a key.
 
 use serde::{Deserialize, Serialize};
@@ -28,7 +28,7 @@ pub(super) enum Operand<'a> {
     Text(&'a str),
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct Intake {
     /// For each held row, its key and whether it is an arrival.
     pub(super) held: Vec<(Vec<u8>, bool)>,

@@ -31,12 +31,10 @@ pub(super) struct FileShard {
 
 pub(super) fn open(
     files: &[PathBuf],
-    query: &Query,
+    (query, reading): (&Query, Reading),
     flags: &QuestionFlags,
     keeps_every_key: bool,
 ) -> Result<Vec<FileShard>, Failure> {
-    let mut reading = Reading::default();
-    (reading.dialect, reading.measures_from_zero) = (flags.dialect(), true);
     let signature = |input: &Input| input.layouts()[0].signature();
     let mut shards: Vec<FileShard> = Vec::new();
     for path in files {
@@ -120,11 +118,13 @@ impl Shard for FileShard {
             self.input.summary(self.keeps_every_key).into_iter().for_each(|it| self.warn(it));
             return Ok(None);
         };
-        let (row, decimal_mark) = (self.next_row, self.input.decimal_mark());
+        let (row, notation) = (self.next_row, self.input.intake().notation());
+        let partition = self.input.layouts()[0].partition().into();
         self.next_row += 1;
         self.arrivals += 1;
         self.payload.clear();
-        Payload { time_style: batch.time_style(), decimal_mark, record }.write(&mut self.payload);
+        Payload { time_style: batch.time_style(), notation, partition, record }
+            .write(&mut self.payload);
 
         let is_news = std::mem::take(&mut self.are_conventions_new);
         let shard_row = ShardRow::new(batch.values(row), batch.time(row).unwrap_or(self.arrivals))

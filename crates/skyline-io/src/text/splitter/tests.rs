@@ -9,6 +9,7 @@ use skyline_table::{Place, Records};
 
 use super::*;
 use crate::error::Error;
+use crate::reading::CommentMark;
 use crate::text::buffer::Buffer;
 
 /// Hands over a few bytes at a time, as a slow pipe does.
@@ -26,14 +27,18 @@ type Table = (Vec<(Place, Vec<Vec<u8>>)>, Option<String>);
 
 fn buffer(bytes: &[u8], drip: usize) -> Buffer {
     let source = Box::new(Drip(io::Cursor::new(bytes.to_vec()), drip));
-    let mut buffer = Buffer::new(source, String::new(), Charset::Unknown, false);
-    buffer.comment = Some(b'#');
+    let mut buffer = Buffer::new(source, String::new(), false);
+    buffer.comment = Some(CommentMark::HASH);
     buffer
 }
 
 fn by_chunks(bytes: &[u8], delimiter: u8, width: usize, drip: usize) -> Table {
     framed_by(
-        Framing { delimiter: Some(delimiter), comment: Some(b'#'), skips_malformed: false },
+        Framing {
+            delimiter: Some(delimiter),
+            comment: Some(CommentMark::HASH),
+            skips_malformed: false,
+        },
         bytes,
         width,
         drip,
@@ -44,7 +49,8 @@ fn framed_by(framing: Framing, bytes: &[u8], width: usize, drip: usize) -> Table
     let header = Header::new(vec![String::new(); width]);
     let (mut buffer, mut rows) = (buffer(bytes, drip), Vec::new());
     let columns = (0..width).collect();
-    let splitter = Splitter { framing, header, columns, ..Splitter::default() };
+    let splitter =
+        Splitter { framing, header, columns, doubtful: Doubtful::Keep, ..Splitter::default() };
     let mut read = || -> Result<(), Error> {
         while let Some(chunk) = buffer.next_chunk(framing, 1)? {
             let block = splitter.split(chunk);
@@ -69,7 +75,7 @@ fn by_records(bytes: &[u8], delimiter: u8, width: usize) -> Table {
             let used = all.iter().rposition(|field| !field.trim_ascii().is_empty());
             match used {
                 None => {}
-                Some(last) if last < width && all.len() >= width => {
+                Some(_) if all.len() == width => {
                     rows.push((Place::Line(line), all[..width].into()));
                 }
                 _ => return Err(Malformed::Width { expected: width, found: all.len() }.at(line)),
@@ -114,7 +120,7 @@ proptest! {
     ) {
         let bytes = pieces.concat();
         let expected = by_records(&bytes, delimiter, width);
-        let skipping = Framing { delimiter: Some(delimiter), comment: Some(b'#'), skips_malformed: true };
+        let skipping = Framing { delimiter: Some(delimiter), comment: Some(CommentMark::HASH), skips_malformed: true };
         for drip in [1, 5, 1000] {
             prop_assert_eq!(framed_by(skipping, &bytes, width, drip), framed_by(skipping, &bytes, width, 2));
             prop_assert_eq!(&by_chunks(&bytes, delimiter, width, drip), &expected);

@@ -28,8 +28,21 @@ class ArrowTable(Table):
     def reader(self, column: int) -> Reader:
         values, name = self._table().column(column), self.names[column]
         if self._is_ordered(column):
-            values = values.cast("string")  # Spell the values as `order` spells the categories.
-        return lambda rows: Piece("arrow", self._arrow.table({name: values[rows].combine_chunks()}))
+            # Spell the values as `order` spells the categories.
+            spelled = [
+                chunk.dictionary.cast("string").take(chunk.indices) for chunk in values.chunks
+            ]
+            values = self._arrow.chunked_array(spelled, "string")
+        field = self._with_wide_keys(self._arrow.field(name, values.type))
+        if field.type != values.type:
+            values = values.cast(field.type)
+        # A field's metadata may give its type a meaning, as that of a pandas period does.
+        schema = self._arrow.schema(
+            [field.with_metadata(self.data.schema.field(column).metadata or {})]
+        )
+        return lambda rows: Piece(
+            "arrow", self._arrow.table([values[rows].combine_chunks()], schema=schema)
+        )
 
     def _is_ordered(self, column: int) -> bool:
         return getattr(self.data.schema.field(column).type, "ordered", False)
@@ -58,11 +71,18 @@ class ArrowTable(Table):
     def take(self, rows: Integers) -> Table:
         table = self._table()
         columns = [self._taken(column, rows) for column in table.columns]
-        return self._alike(self._arrow.Table.from_arrays(columns, schema=table.schema))
+        fields = [field.with_type(it.type) for field, it in zip(table.schema, columns, strict=True)]
+        schema = self._arrow.schema(fields, table.schema.metadata)
+        return self._alike(self._arrow.Table.from_arrays(columns, schema=schema))
 
     def _taken(self, column: Any, rows: Integers) -> Any:
         try:
             return column.take(rows)
+        except self._arrow.ArrowInvalid:
+            # Together, the chunks have more categories than their dictionary index type can number.
+            return column.cast(self._with_wide_keys(self._arrow.field("", column.type)).type).take(
+                rows
+            )
         except NotImplementedError:
             # pyarrow has no `take` for view or run-end encoded arrays, but it can slice anything.
             runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1) if len(rows) else []
@@ -91,7 +111,7 @@ class ArrowTable(Table):
             return self._alike(joined.cast(self._arrow.schema(fields)).combine_chunks())
 
     def _with_wide_keys(self, field: Any) -> Any:
-        if not self._arrow.types.is_dictionary(field.type):
+        if not self._arrow.types.is_dictionary(field.type) or field.type.index_type.bit_width >= 32:
             return field
         return field.with_type(
             self._arrow.dictionary("int32", field.type.value_type, field.type.ordered)

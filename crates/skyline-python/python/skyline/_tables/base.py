@@ -100,6 +100,10 @@ class Table(ABC):
         """The categories of an ordered categorical, least first."""
         return None
 
+    def check_names(self, names: Sequence[str | None]) -> None:
+        """Refuse a name that this kind of data has, but not as a column."""
+        return
+
     def expect(self, names: list[str]) -> None:
         """Add any of `names` that these rows lack, as columns of missing values.
 

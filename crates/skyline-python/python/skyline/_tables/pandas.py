@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from skyline._pieces import Piece, Reader, cell, of_array, of_objects, of_times
+from skyline._errors import QueryError
+from skyline._pieces import Piece, Reader, cell, of_array, of_objects, of_times, text_of
 from skyline._tables.arrow import ArrowTable
 from skyline._tables.base import Changes, Integers, Table
 
@@ -19,6 +20,20 @@ class PandasTable(Table):
     def __init__(self, data: Any) -> None:
         super().__init__(data, [str(label) for label in data.columns])
         self._pandas = sys.modules["pandas"]
+
+    def check_names(self, names: Sequence[str | None]) -> None:
+        labels = self.data.columns
+        for name in names:
+            if name is None or name.lower() in map(str.lower, self.names):
+                continue
+            if name in self.data.index.names:
+                raise QueryError(
+                    f"{name!r} is the frame's index, not a column; call reset_index() first"
+                )
+            if labels.nlevels > 1 and (whole := [it for it in labels if name in map(str, it)]):
+                raise QueryError(
+                    f"the frame's columns are a MultiIndex, so name one by a tuple in a list, as in {whole[:1]}"
+                )
 
     def _series(self, column: int) -> Any:
         return self.data.iloc[:, column]
@@ -54,7 +69,7 @@ class PandasTable(Table):
     def order(self, column: int) -> list[str] | None:
         dtype = self._series(column).dtype
         if isinstance(dtype, self._pandas.CategoricalDtype):
-            return [str(value) for value in dtype.categories] if dtype.ordered else None
+            return [text_of(value) for value in dtype.categories] if dtype.ordered else None
         in_arrow = self._in_arrow(column)
         return None if in_arrow is None else in_arrow.order(0)
 
@@ -69,7 +84,9 @@ class PandasTable(Table):
         return [str(self.data.iat[row, column]) for column in range(len(self.names))]
 
     def take(self, rows: Integers) -> Table:
-        return PandasTable(self.data.take(rows))
+        taken = self.data.take(rows)
+        # pandas does not copy when it takes every row.
+        return PandasTable(taken.copy() if len(rows) == len(self) else taken)
 
     def copy(self) -> Table:
         frame = self.data.copy()

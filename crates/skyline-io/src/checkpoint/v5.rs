@@ -1,0 +1,85 @@
+//! Wire types of the note, version 5, which takes the place of all the earlier ones, and of the
+//! journal. As with those, nothing here may change.
+//!
+//! A note is its version as one byte, and then a [`Note`].
+
+use serde::{Deserialize, Serialize};
+
+use super::{v1, v2, v4};
+
+pub(super) const VERSION: u8 = 5;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Note {
+    /// What `Query::fingerprint` gives.
+    pub(super) fingerprint: Vec<u8>,
+    pub(super) dialect: Dialect,
+    /// The encoding's name in the WHATWG Encoding Standard, if one was given.
+    pub(super) encoding: Option<String>,
+    /// `None` for a pipe. For typed input, the length is in rows, and the checksum covers the items
+    /// of the query's columns.
+    pub(super) position: Option<v1::Prefix>,
+    pub(super) syntax: v2::Syntax,
+    pub(super) names: Vec<String>,
+    pub(super) usual_opening: UsualOpening,
+    /// What `Intake::save` gives.
+    pub(super) intake: Vec<u8>,
+    /// The retained rows that are doubtful: each one's id, its line, and whether it looks like a
+    /// total and not a comment.
+    pub(super) doubts: Vec<(u64, u64, bool)>,
+    pub(super) snapshots: Option<v4::Head>,
+    pub(super) output: Output,
+}
+
+#[derive(Deserialize, PartialEq, Serialize)]
+pub(super) struct Dialect {
+    pub(super) delimiter: Option<u8>,
+    pub(super) has_decimal_comma: Option<bool>,
+    pub(super) has_month_first: Option<bool>,
+}
+
+/// How the first rows of a pipe all started.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) enum UsualOpening {
+    Unknown,
+    None,
+    Hash,
+    Slashes,
+    Percent,
+    Total,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Output {
+    pub(super) format: Format,
+    pub(super) compression: Option<Compression>,
+    /// Whether the output shows its decimal mark, and its order of day and month, before any value
+    /// that needs them. `None` until a printed value has decided that.
+    pub(super) shows_notation: [Option<bool>; 2],
+    /// `None` for standard output. For Parquet and Arrow it describes the spool.
+    pub(super) written: Option<v1::Prefix>,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) enum Format {
+    Csv,
+    Tsv,
+    Jsonl,
+    Parquet,
+    Arrow,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) enum Compression {
+    Gzip,
+    Zstd,
+}
+
+/// The start of a journal's frame.
+#[derive(Deserialize, Serialize)]
+pub(super) enum Frame {
+    /// The rest of the frame is the bytes of a `JournalEntry`.
+    Batch(UsualOpening),
+    /// All that the batches so far have caused has been printed.
+    Printed,
+}

@@ -1,0 +1,45 @@
+//! Rows that are kept out of their batch, to join a later one.
+
+use skyline_core::Tick;
+
+use crate::batch::{Batch, RowParts, Rows};
+use crate::error::Error;
+use crate::records::Record;
+
+/// A row that owns its parts and its record.
+#[derive(Clone, Debug)]
+pub(crate) struct Held {
+    pub(crate) values: Vec<f64>,
+    pub(crate) time: Option<Tick>,
+    pub(crate) expiry: Option<Tick>,
+    pub(crate) group: Vec<u8>,
+    pub(crate) key: Vec<u8>,
+    pub(crate) arrives: Option<bool>,
+    pub(crate) is_sought: Option<bool>,
+    pub(crate) record: Record,
+}
+
+impl Held {
+    pub(crate) fn parts(&self) -> RowParts<'_> {
+        let Self { ref values, time, expiry, ref group, ref key, arrives, is_sought, .. } = *self;
+        RowParts { values, time, expiry, group, key, arrives, is_sought }
+    }
+
+    /// Adds the row to those of a batch that has `own` records, and its record to `carried`.
+    pub(crate) fn join(self, rows: &mut Rows, own: u32, carried: &mut Vec<Record>) {
+        rows.push(self.parts(), own + carried.len() as u32);
+        carried.push(self.record);
+    }
+}
+
+impl Batch {
+    /// Copies some rows, in the order given.
+    pub(crate) fn hold(&self, rows: &[usize]) -> Result<Vec<Held>, Error> {
+        let hold = |(&row, record)| {
+            let RowParts { values, time, expiry, group, key, arrives, is_sought } = self.row(row);
+            let (values, group, key) = (values.into(), group.into(), key.into());
+            Held { values, time, expiry, group, key, arrives, is_sought, record }
+        };
+        Ok(rows.iter().zip(self.copy_records(rows)?).map(hold).collect())
+    }
+}
