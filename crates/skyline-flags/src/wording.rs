@@ -157,7 +157,7 @@ fn way_out_of(problem: &Problem) -> Option<String> {
             return Some(format!("or quote the value to mean this very text, {QUOTING}"));
         }
         Problem::InDoubtful(lookalike) => way_past(*lookalike),
-        Problem::Stray => "correct it, sort the input, or use --late drop",
+        Problem::Stray => "use --late drop or, if no checkpoint has read it, correct it",
         Problem::AmbiguousNumber => {
             "say which mark is decimal, with --decimal point or --decimal comma"
         }

@@ -299,9 +299,10 @@ impl Input {
 
     fn current_notation(&self) -> Notation {
         let mut notation = self.intake.notation();
-        if let Reader::Columns(_) = self.table.reader {
-            notation.decimal.get_or_insert(Mark::Point);
-        }
+        notation.decimal = notation.decimal.or(match &self.table.reader {
+            Reader::Text(reader) => reader.shown_mark,
+            Reader::Columns(_) => Some(Mark::Point),
+        });
         notation
     }
 }

@@ -360,10 +360,10 @@ impl Decoder {
     }
 
     /// The first column of the key that is missing. A word such as `NA` is missing only if it is
-    /// [bare](Records::is_bare).
+    /// [bare](Records::is_bare), or the query names it as missing.
     #[inline]
     fn lack_of_key(&self, records: &impl Records, record: usize) -> Option<usize> {
-        self.query.key_columns().find(|&column| match records.field(record, column) {
+        self.query.key_columns().find(|&column| match self.field(records, record, column) {
             Field::Text(text) if !records.is_bare(record, column) => text.trim_ascii().is_empty(),
             Field::Bytes(bytes) => bytes.is_empty(),
             field => is_missing(field),

@@ -138,7 +138,8 @@ impl FromStr for Filter {
 
 fn near_misses(value: &str) -> Vec<(String, Problem)> {
     let value = value.to_lowercase();
-    let items = value.split([',', '|']).map(|item| item.trim().trim_matches(['\'', '"']));
+    let list = value.replace(" or ", ",").replace(" and ", ",");
+    let items = list.split([',', '|', ';']).map(|item| item.trim().trim_matches(['\'', '"']));
     let items = items.filter(|item| !item.is_empty() && *item != value);
     let mut cells: Vec<_> = items.map(|item| (item.into(), Problem::ListInFilter)).collect();
     if !value.is_empty() && is_missing(Field::Text(value.as_bytes())) {
@@ -355,6 +356,9 @@ mod tests {
             ("a=été", "ÉTÉ", Problem::CaseInFilter),
             ("a=linear, trees", "trees", Problem::ListInFilter),
             ("a!=sold|gone", "gone", Problem::ListInFilter),
+            ("a!=sold;gone", "sold", Problem::ListInFilter),
+            ("a!=sold OR gone", "gone", Problem::ListInFilter),
+            ("a!=1;2", "2", Problem::ListInFilter),
             ("a!=nan", "", Problem::MissingInFilter),
         ] {
             assert_eq!(passes(filter, Field::Text(cell.as_bytes())), Err(problem), "{filter}");

@@ -48,6 +48,12 @@ impl Notation {
         self.plain(text).ok()?.filter(|(_, unit)| unit.is_none()).map(|(digits, _)| digits)
     }
 
+    /// Whether text is a number only if the decimal mark is a comma.
+    pub fn needs_decimal_comma(text: &str) -> bool {
+        let mut notation = Self::default();
+        text.contains(',') && notation.plain(text).is_ok() && notation.decimal == Some(Mark::Comma)
+    }
+
     /// Respells a number as a program would write it, and learns the decimal mark if the number
     /// settles it. The result is `None` if the text is not a number in any notation.
     pub(crate) fn plain(&mut self, text: &str) -> Result<Option<Plain>, Problem> {

@@ -89,8 +89,8 @@ impl Watch {
             Some(checkpoint) => checkpoint.open(&mut reading)?,
             None => output.check_name()?,
         }
-        // A signal must not cost the state, or leave a Parquet or Arrow file without its footer.
-        let must_end_well = reading.resumable || output.format().is_typed();
+        // A signal must not cost the state, or leave a typed or compressed file without its end.
+        let must_end_well = reading.resumable || output.needs_ending();
         if must_end_well {
             reading.open_pipe = Some(signals::interruptible);
         }

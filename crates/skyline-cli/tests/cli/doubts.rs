@@ -6,8 +6,23 @@ use crate::{Folder, assert_refused, printed, rows, run, spawn};
 
 #[test]
 fn a_doubtful_row_is_an_error_only_if_it_is_in_the_answer() {
-    let labels =
-        ["#b", " # b", "//b", "% b", "Total", "TOTAL:", "Grand Total", "East total", "\"Total\""];
+    let labels = [
+        "#b",
+        " # b",
+        "//b",
+        "% b",
+        "Total",
+        "TOTAL:",
+        "Grand Total",
+        "East total",
+        "Total sales",
+        "Total (all)",
+        "Total général",
+        "All",
+        "Sum",
+        "Gesamtergebnis",
+        "\"Total\"",
+    ];
     for label in labels {
         for table in [format!("id,cost\na,5\n{label},1\n"), format!("id,cost\n{label},1\na,5\n")] {
             for command in ["front", "front --top 1", "front --window 5", "hypervolume", "watch"] {
@@ -27,14 +42,22 @@ fn a_doubtful_row_is_an_error_only_if_it_is_in_the_answer() {
             );
         }
     }
-    assert_refused("front --max n", "region,shop,n\nEast,A,5\n,Total,9\n", 1, "line 3");
+    for first in ["", "East", "1"] {
+        assert_refused(
+            "front --max n",
+            format!("id,shop,n\n0,A,5\n{first},Total,9\n"),
+            1,
+            "line 3",
+        );
+    }
+    assert_eq!(rows("front --max n", "id,kind,n\n0,Total,5\n1,Total,9\n"), ["1,Total,9"]);
     assert_refused(
         "front --max n",
         "{\"s\":\"A\",\"n\":5}\n{\"s\":\"Total\",\"n\":9}\n",
         1,
         "totals",
     );
-    for label in ["\"#b\"", "#N/A", "/b", "Totally", "Total Recall"] {
+    for label in ["\"#b\"", "#N/A", "/b", "Totally", "Total Recall", "all"] {
         assert_eq!(rows("front --min cost", format!("id,cost\na,5\n{label},1\n")).len(), 1);
     }
 }

@@ -286,3 +286,8 @@ fn what_cannot_be_done_is_refused_with_the_way_out() {
         );
     }
 }
+
+#[test]
+fn a_key_that_is_named_as_missing_replaces_nothing() {
+    assert_refused("front --min p --key k --na -", "k,p\n-,1\n-,2\n", 1, "missing key");
+}

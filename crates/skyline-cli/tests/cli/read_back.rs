@@ -29,6 +29,28 @@ fn a_value_reads_back_from_every_format() {
 }
 
 #[test]
+fn a_column_outside_the_query_shows_its_own_mark() {
+    let folder = Folder::with(&[("in", b"n;p;km\nA;1.200;5\nB;950,5;9\n")]);
+    for (command, name) in
+        ["front", "watch"].into_iter().flat_map(|it| OUTPUTS.map(|name| (it, name)))
+    {
+        printed(&folder.expand(&format!("{command} @in --min km -o @{name}")), "");
+        assert_eq!(
+            rows("front --min km --where p=1200", folder.read(name)).len(),
+            1,
+            "{command} {name}"
+        );
+    }
+}
+
+#[test]
+fn ids_with_a_hash_read_back_from_among_the_rows_of_another_file() {
+    let folder = Folder::with(&[("a", b"id,p,q\nx,0,5\n"), ("b", b"id,p,q\n#1,1,2\n#2,2,1\n")]);
+    let merged = printed(&folder.expand("front @a @b --min p,q"), "");
+    assert_eq!(rows("front --min p,q", merged).len(), 3);
+}
+
+#[test]
 fn merged_answers_are_the_answer_of_all_the_files() {
     let folder =
         Folder::with(&[("a", b"n;p;q\nA;1.200;1\nC;1,5;9\n"), ("b", b"n,p,q\nB,1.100,10\n")]);

@@ -42,6 +42,21 @@ fn a_pipes_state_is_saved() {
 }
 
 #[test]
+fn compressed_output_is_ended() {
+    for (signal, name) in
+        [("-INT", "out.csv.gz"), ("-TERM", "out.jsonl.zst"), ("-HUP", "out.csv.gz")]
+    {
+        let folder = Folder::with(&[]);
+        let mut child = spawn(&folder.expand(&format!("watch --min a -o @{name}")));
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(b"a\n5\n4\n").unwrap();
+        wait_until(|| folder.length(name) > 30);
+        assert!(stop(signal, child).status.success());
+        assert_eq!(rows("front --min a", folder.read(name)).len(), 1, "{name}");
+    }
+}
+
+#[test]
 fn a_files_state_is_saved_and_the_shell_learns_that_the_run_was_cut_short() {
     let table: String = (0..100_000).rev().map(|value| format!("{value}\n")).collect();
     let folder = Folder::with(&[("in", format!("a\n{table}").as_bytes())]);

@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use skyline_table::JournalEntry;
 
@@ -78,7 +78,7 @@ impl Journal {
             let start = Instant::now();
             if start >= self.next_sync {
                 self.file.sync_data()?;
-                self.next_sync = start + Duration::saturating_mul(start.elapsed(), SYNC_SHARE);
+                self.next_sync = start + start.elapsed() * SYNC_SHARE;
             }
             (self.is_committed, self.has_printed) = (true, true);
         }

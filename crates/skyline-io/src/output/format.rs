@@ -158,6 +158,11 @@ impl Output {
         self.format
     }
 
+    /// Whether the output cannot be read unless it is [finished](crate::Printer::finish).
+    pub fn needs_ending(&self) -> bool {
+        self.format.is_typed() || self.compression.is_some()
+    }
+
     /// Checks that no column of a table has the name of a column that each change adds: `_at`,
     /// `_diff`, `_reason` or `_row`.
     ///

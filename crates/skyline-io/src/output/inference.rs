@@ -37,7 +37,9 @@ impl Spelling {
 
     /// A number as a program would write it. Outside the query's values, only a plain number counts.
     fn digits(self, text: &str) -> Option<String> {
-        if self.usage == Use::Value {
+        if self.usage == Use::Value
+            && !(self.mark == Some(Mark::Point) && is_plain_number(text, Use::Value))
+        {
             let mut notation = Notation::default();
             notation.decimal = self.mark.or(Some(Mark::Point));
             return notation.digits(text);

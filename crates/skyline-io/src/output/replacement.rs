@@ -47,8 +47,14 @@ impl Replacement {
 
     pub(super) fn commit(mut self) -> io::Result<()> {
         match self.draft.commit() {
-            // A file that is mounted on its own, as in a container, cannot be renamed over.
-            Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {
+            // A file cannot be renamed over if it is mounted on its own, as in a container, or is another
+            // user's in a shared folder.
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::ResourceBusy | io::ErrorKind::PermissionDenied
+                ) =>
+            {
                 let mut content = self.draft.file();
                 content.rewind()?;
                 io::copy(&mut content, &mut File::create(self.draft.target())?).map(drop)

@@ -58,7 +58,11 @@ impl Delimited {
         record: &Record,
     ) -> io::Result<()> {
         let (table, text) = (&tables.all[record.table], &*record.bytes);
-        let is_ours = table.layout.syntax == Syntax::Delimited(self.delimiter) && table.is_in_order;
+        // An opening that is usual in one table is doubtful among the rows of others, unless quoted.
+        let needs_quotes = tables.all.len() > 1 && opens_like_a_comment(text);
+        let is_ours = table.layout.syntax == Syntax::Delimited(self.delimiter)
+            && table.is_in_order
+            && !needs_quotes;
         let width = table.positions.len();
         let is_plain = is_ours
             && table.notation.is_usual()
@@ -100,8 +104,7 @@ impl Delimited {
             // Without quotes, such text would read back as a missing key, or as a comment.
             let would_mislead = (uses.get(column) == Some(&Use::Key)
                 && is_missing(Field::Text(&text)))
-                || (starts_line
-                    && matches!(text.trim_ascii(), [b'#' | b'%', ..] | [b'/', b'/', ..]));
+                || (starts_line && opens_like_a_comment(&text));
             let is_special = |byte: &u8| [self.delimiter, b'"', b'\r', b'\n'].contains(byte);
             if would_mislead || text.iter().any(is_special) {
                 write!(
@@ -137,6 +140,10 @@ impl Delimited {
         }
         self.write_record(out, tables, record)
     }
+}
+
+fn opens_like_a_comment(text: &[u8]) -> bool {
+    matches!(text.trim_ascii_start(), [b'#' | b'%', ..] | [b'/', b'/', ..])
 }
 
 /// The text of `_at`.
@@ -208,8 +215,10 @@ fn write_key<'a>(out: &'a mut Vec<u8>, name: &str) -> io::Result<&'a mut Vec<u8>
 /// Writes text as a number if it is a plain one, and otherwise as a string.
 fn write_member(out: &mut Vec<u8>, name: &str, text: &[u8], usage: Use) -> io::Result<()> {
     let (out, text) = (write_key(out, name)?, String::from_utf8_lossy(text));
-    if is_plain_number(&text, usage) {
-        out.write_all(text.as_bytes())
+    // Spaces around a value do not count.
+    let number = if usage == Use::Value { text.trim() } else { &text };
+    if is_plain_number(number, usage) {
+        out.write_all(number.as_bytes())
     } else {
         Ok(serde_json::to_writer(out, &text)?)
     }

@@ -5,12 +5,14 @@ use std::ops::{AddAssign, Range};
 use skyline_table::{BoxError, Doubt, Field, Lookalike, Mark, Notation, Place, Records};
 
 use super::buffer::Point;
-
+use super::csv::Fields;
 use super::decimals::read_decimals;
 use crate::error::Malformed;
 use crate::formula::unescaped;
 use crate::notice::Notice;
 use crate::prefix::Prefix;
+
+const SURVEYED_FOR_MARK: usize = 100;
 
 /// A range of a block's bytes, as two 32-bit offsets. No chunk comes near 4 GiB, even with copies
 /// of its fields appended.
@@ -121,6 +123,17 @@ impl Block {
     pub(super) fn fill_column(&mut self, column: usize, text: &str) {
         let field = self.append_field(text.as_bytes(), true);
         self.fields.iter_mut().skip(column).step_by(self.width).for_each(|it| *it = field);
+    }
+
+    /// Whether one of the first records has a decimal comma, in whatever column.
+    pub(super) fn shows_decimal_comma(&self, delimiter: u8) -> bool {
+        let mut fields = Fields::default();
+        self.records.iter().take(SURVEYED_FOR_MARK).any(|record| {
+            fields.split(record.text.of(&self.bytes), delimiter).is_ok()
+                && fields
+                    .all()
+                    .any(|field| str::from_utf8(field).is_ok_and(Notation::needs_decimal_comma))
+        })
     }
 
     /// The length and checksum of the text read, once `taken` records of this block have been

@@ -8,8 +8,10 @@ use super::splitter::Splitter;
 
 /// The most rows that are surveyed, and the most bytes.
 const MOST_SURVEYED: (usize, usize) = (100, 1 << 20);
-/// The labels of a row of totals, in lower case. A subtotal's label may also end in ` total`.
-const TOTALS: [&str; 9] = [
+/// How many of a record's first fields may hold its label, after a row number or a group.
+const LABEL_FIELDS: usize = 3;
+/// The labels of a row of totals, in any case.
+const TOTALS: [&str; 11] = [
     "total",
     "totals",
     "subtotal",
@@ -19,6 +21,8 @@ const TOTALS: [&str; 9] = [
     "gesamt",
     "summe",
     "insgesamt",
+    "gesamtsumme",
+    "gesamtergebnis",
 ];
 
 /// A start that makes a record doubtful, unless the first rows all have it.
@@ -31,7 +35,7 @@ pub(crate) enum Opening {
 }
 
 impl Opening {
-    /// How a record starts. `label` is its first field that is not blank.
+    /// How a record starts, given its [label](label_of).
     pub(super) fn of(record: &[u8], label: &[u8]) -> Option<Self> {
         // A spreadsheet's errors, such as #N/A and #DIV/0!, start with a hash too.
         let is_error = matches!(label.trim_ascii(), b"#N/A" | [b'#', b'A'..=b'Z', .., b'!' | b'?']);
@@ -47,7 +51,7 @@ impl Opening {
     #[inline(always)]
     pub(super) fn may_start(label: &[u8]) -> bool {
         matches!(label.first(), Some(b'#' | b'/' | b'%'))
-            || (matches!(label.last(), Some(b':' | b' ' | b'A'..)) && is_total(label))
+            || (matches!(label.last(), Some(b':' | b' ' | b')' | b'A'..)) && is_total(label))
     }
 
     pub(super) fn lookalike(self) -> Lookalike {
@@ -55,12 +59,38 @@ impl Opening {
     }
 }
 
+/// The field that says what a record is: `Total` among its first fields, or else the first that is
+/// not blank.
+#[inline(always)]
+pub(super) fn label_of<'a>(mut fields: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
+    let first = fields.find(|field| !field.iter().all(u8::is_ascii_whitespace))?;
+    let is_comment = matches!(first.first(), Some(b'#' | b'/' | b'%'));
+    later_total(fields).filter(|_| !is_comment).or(Some(first))
+}
+
+/// Given the fields after a record's first, the one that labels it as a total, if any does.
+#[inline(always)]
+pub(super) fn later_total<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
+    let is_capitalised = |field: &[u8]| matches!(field.first(), Some(b'T' | b'G' | b'S'));
+    fields.take(LABEL_FIELDS - 1).find(|field| is_capitalised(field) && is_total_word(field))
+}
+
 #[inline]
-fn is_total(label: &[u8]) -> bool {
+fn is_total_word(label: &[u8]) -> bool {
     let label = label.trim_ascii();
     let label = label.strip_suffix(b":").unwrap_or(label);
     TOTALS.iter().any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
         || label.last_chunk::<6>().is_some_and(|end| end.eq_ignore_ascii_case(b" total"))
+}
+
+#[inline]
+fn is_total(label: &[u8]) -> bool {
+    // `Total sales` is a sum, where `Total Recall` is a name. In lower case, `all` is often a setting.
+    is_total_word(label)
+        || matches!(
+            label.trim_ascii(),
+            b"All" | b"Sum" | [b'T', b'o', b't', b'a', b'l', b' ', b'a'..=b'z' | b'(', ..]
+        )
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,7 +129,7 @@ impl FirstRows {
                 Some(delimiter) => fields.split(record, delimiter).is_ok(),
                 None => fields.fill_from_json(record, &splitter.header).is_ok(),
             };
-            let label = fields.all().find(|field| !field.trim_ascii().is_empty());
+            let label = label_of(fields.all());
             let Some(label) = label.filter(|_| is_split && fields.len() >= width) else { continue };
             let (extra_fields, opening) = (fields.len() - width, Opening::of(record, label));
             let so_far = all.get_or_insert(Self { extra_fields, opening });

@@ -39,6 +39,9 @@ pub(crate) struct TextReader {
     runs: Runs,
     numbers_runs: bool,
     has_rows: bool,
+    /// A decimal comma, once any column has shown one in a table whose points are in doubt. It serves
+    /// only to print the columns outside the query, while the query's own have shown none.
+    pub(crate) shown_mark: Option<Mark>,
     /// The text, until `start_feed` moves it into `feed` for the first record.
     buffer: Option<Buffer>,
     feed: Option<Feed<Block>>,
@@ -109,6 +112,7 @@ impl TextReader {
             usual_opening: Arc::default(),
             runs: Runs::after(0),
             has_rows: false,
+            shown_mark: None,
             start: buffer.point,
             buffer: Some(buffer),
             feed: None,
@@ -250,6 +254,10 @@ impl TextReader {
             return self.keys.check_all_seen().map(|()| None);
         };
         let (block, first) = (current.block.clone(), current.left.start);
+        let notation = intake.notation();
+        if notation.doubts_points && notation.decimal.or(self.shown_mark).is_none() && first == 0 {
+            self.shown_mark = block.shows_decimal_comma(b';').then_some(Mark::Comma);
+        }
         self.keys.unknown = self.keys.unknown.take().or_else(|| block.unknown_key.clone());
         for (column, _) in self.columns.positions.iter().zip(&block.seen).filter(|(_, seen)| **seen)
         {

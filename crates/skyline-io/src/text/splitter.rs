@@ -16,7 +16,7 @@ use skyline_table::{Doubtful, Header};
 use super::block::{Block, Entry, LeftOut, Span};
 use super::buffer::{Chunk, Point};
 use super::csv::{BLANKS, Fields, Framing, MOST_FIELDS, check_utf8};
-use super::first_rows::{FirstRows, Opening};
+use super::first_rows::{FirstRows, Opening, later_total};
 use super::json::ABSENT;
 use super::marks::{Marks, Positions};
 use crate::error::Malformed;
@@ -185,7 +185,8 @@ impl Splitting<'_> {
             let (record, label) = (&chunk[start..end], spans[0].of(chunk));
             let is_doubtful = Opening::may_start(label)
                 && Opening::of(record, label).is_some_and(|it| Some(it) != first_rows.opening);
-            if is_doubtful || checks::is_header(record, header_text) {
+            let has_total = later_total(spans[1..].iter().map(|span| span.of(chunk))).is_some();
+            if is_doubtful || has_total || checks::is_header(record, header_text) {
                 break;
             }
             fields.extend(columns.iter().map(|&column| spans[column]));

@@ -10,7 +10,7 @@ use crate::error::Malformed;
 use crate::notice::Notice;
 use crate::text::block::Span;
 use crate::text::csv::first_line_end;
-use crate::text::first_rows::Opening;
+use crate::text::first_rows::{Opening, label_of};
 use crate::text::opening::BYTE_ORDER_MARK;
 
 /// Whether a record repeats the header, as it does where two files have been joined.
@@ -26,7 +26,7 @@ impl Splitting<'_> {
     pub(super) fn is_a_row(&mut self, record: &[u8], bytes: &[u8]) -> Result<bool, Malformed> {
         let (splitter, found) = (self.splitter, self.spans.len());
         let is_blank = |span: &Span| span.of(bytes).iter().all(u8::is_ascii_whitespace);
-        let label = self.spans.iter().find(|span| !is_blank(span)).map(|span| span.of(bytes));
+        let label = label_of(self.spans.iter().map(|span| span.of(bytes)));
         if found == 0 || (label.is_none() && self.block.is_delimited) {
             match found > 1 || record.starts_with(b"\"") {
                 true => self.block.left_out.blank += 1,
