@@ -3,6 +3,9 @@
 //! Guards are chosen by results alone: some of the rows that get past them become guards, and
 //! replace the guard that has lately stopped the fewest rows.
 
+pub(crate) mod chunks;
+pub(crate) mod screen;
+
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
@@ -10,9 +13,9 @@ use fearless_simd::{Level, f32x16, mask32x16};
 use skyline_core::algorithm::dominates;
 use skyline_core::{Relation, Tick};
 
-use crate::bitmaps::Side;
-use crate::chunks::{CHUNK, Chunk, narrow};
-use crate::simd::{bits, known, specialize};
+use crate::guards::chunks::{CHUNK, Chunk, narrow};
+use crate::kernel::bitmaps::Side;
+use crate::kernel::simd::{bits, known, specialize};
 
 const GUARDS: usize = 32;
 

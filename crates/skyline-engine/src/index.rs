@@ -16,10 +16,10 @@ use std::sync::Arc;
 
 use skyline_core::Tick;
 
-use crate::bitmaps::Scratch;
-use crate::keys::{Keys, Space, lower, raise};
-use crate::scale::Scale;
-use crate::threads::Threads;
+use crate::kernel::bitmaps::Scratch;
+use crate::kernel::keys::{Keys, Space, lower, raise};
+use crate::kernel::scale::Scale;
+use crate::kernel::threads::Threads;
 use build::Split;
 pub(crate) use build::{Points, split};
 use leaf::Leaf;

@@ -22,64 +22,32 @@
 //! columns. The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`,
 //! `par_ranks`, `Dataset::parallel` and `Engine::parallel`.
 
-mod alarms;
-#[cfg(test)]
-mod audit;
-mod bitmaps;
-mod block;
-mod candidates;
-mod changes;
-mod chunks;
-mod context;
-mod dataset;
-mod epoch;
-mod flat;
-mod forest;
+mod at_rest;
 mod guards;
-mod hints;
 mod index;
-mod index_join;
-mod indexed;
-mod join;
-mod keys;
-mod layout;
-mod live;
-mod newcomers;
-mod places;
-mod plan;
-mod ranks;
-mod scale;
-mod schedule;
-mod screen;
-mod self_join;
-mod shelves;
-mod simd;
-mod sorting;
-mod sweep;
-mod sweep_limit;
+mod kernel;
+mod keyed;
+mod stream;
 #[cfg(test)]
 mod tests;
-mod threads;
-mod tuning;
-mod whole;
 
-pub use dataset::Dataset;
+pub use at_rest::dataset::Dataset;
 #[cfg(feature = "rayon")]
-pub use ranks::par_ranks;
-pub use ranks::{Depth, ranks};
+pub use at_rest::ranks::par_ranks;
+pub use at_rest::ranks::{Depth, ranks};
+#[cfg(feature = "rayon")]
+pub use at_rest::rounds::par_skyline;
+pub use at_rest::rounds::skyline;
 #[doc(no_inline)]
 pub use skyline_core::*;
-#[cfg(feature = "rayon")]
-pub use whole::par_skyline;
-pub use whole::skyline;
 
 use algorithm::{Algorithm, Removable, Starter, State, Support, Task};
-use context::Context;
-use forest::Forest;
-use keys::Space;
-use live::Live;
-use threads::Threads;
-use tuning::{Tuning, WIDEST};
+use kernel::keys::Space;
+use kernel::threads::Threads;
+use kernel::tuning::{Tuning, WIDEST};
+use keyed::Forest;
+use stream::context::Context;
+use stream::state::Live;
 
 /// The SIMD engine.
 ///

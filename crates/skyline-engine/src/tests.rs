@@ -10,13 +10,13 @@ use skyline_core::algorithm::{
 use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
-use crate::context::Context;
-use crate::forest::Forest;
-use crate::keys::Space;
-use crate::live::Live;
-use crate::threads::Threads;
-use crate::tuning::Tuning;
-use crate::whole::solve;
+use crate::at_rest::rounds::solve;
+use crate::kernel::keys::Space;
+use crate::kernel::threads::Threads;
+use crate::kernel::tuning::Tuning;
+use crate::keyed::Forest;
+use crate::stream::context::Context;
+use crate::stream::state::Live;
 use crate::{Engine, skyline};
 
 #[cfg(feature = "rayon")]
@@ -48,7 +48,7 @@ fn shrunk(level: Level) -> Engine {
         epoch: 40,
         least_join: 2,
         least_chunk: 3,
-        least_shelf: 1,
+        least_deferral: 1,
         bundle: 2,
     };
     Engine { tuning, threads: THREADS }

@@ -1,7 +1,7 @@
 //! Recomputes the tree's summaries.
 
 use super::{Contents, Index, LEAN, NURSERY, ROOT};
-use crate::keys::Space;
+use crate::kernel::keys::Space;
 
 impl Index {
     pub(crate) fn audit(&self, space: &Space) {

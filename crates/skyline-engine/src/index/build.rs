@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Contents, Index, Leaf, Node, ROOT, Tag};
-use crate::bitmaps::Scratch;
-use crate::keys::{Keys, Space, lower, raise};
-use crate::scale::Scale;
-use crate::threads::Threads;
+use crate::kernel::bitmaps::Scratch;
+use crate::kernel::keys::{Keys, Space, lower, raise};
+use crate::kernel::scale::Scale;
+use crate::kernel::threads::Threads;
 
 /// A split's value is chosen from a sample of at most this many keys.
 const SAMPLE: usize = 63;

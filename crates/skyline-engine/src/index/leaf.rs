@@ -6,11 +6,11 @@ use fearless_simd::{Simd, u64x8};
 use skyline_core::{NEVER, Tick};
 
 use super::{Search, Tag};
-use crate::bitmaps::{Among, Bitmaps, Scratch, Selection, Side};
-use crate::keys::{Keys, Space};
-use crate::places::{Hits, IN_ORDER, Places};
-use crate::scale::Scale;
-use crate::simd::{bits, specialize};
+use crate::kernel::bitmaps::{Among, Bitmaps, Scratch, Selection, Side};
+use crate::kernel::block_set::{BlockSet, Hits, IN_ORDER};
+use crate::kernel::keys::{Keys, Space};
+use crate::kernel::scale::Scale;
+use crate::kernel::simd::{bits, specialize};
 
 #[derive(Debug)]
 pub(super) struct Leaf {
@@ -20,7 +20,7 @@ pub(super) struct Leaf {
     /// point that beats its key.
     is_timeless: bool,
     /// The places that queries see. A place is never used twice.
-    pub(super) present: Places,
+    pub(super) present: BlockSet,
     pub(super) bitmaps: Bitmaps,
 }
 
@@ -36,7 +36,7 @@ impl Leaf {
         let mut keys = space.keys();
         keys.reserve(capacity);
         let (entries, bitmaps) = (Vec::with_capacity(capacity), Bitmaps::new(space, scale));
-        Self { keys, entries, is_timeless: true, present: Places::default(), bitmaps }
+        Self { keys, entries, is_timeless: true, present: BlockSet::default(), bitmaps }
     }
 
     /// The number of places used so far, including those of removed points.

@@ -8,11 +8,11 @@
 use fearless_simd::Simd;
 
 use super::{Address, Contents, Index, NURSERY, ROOT, Search};
-use crate::bitmaps::{Bitmaps, Scratch, Selection, Side, Single};
-use crate::keys::{Keys, Space, at_most, sized};
-use crate::places::{Hits, Places, any};
-use crate::scale::Located;
-use crate::simd::{retain, specialize};
+use crate::kernel::bitmaps::{Bitmaps, Scratch, Selection, Side, Single};
+use crate::kernel::block_set::{BlockSet, Hits, any};
+use crate::kernel::keys::{Keys, Space, at_most, sized};
+use crate::kernel::scale::Located;
+use crate::kernel::simd::{retain, specialize};
 
 /// A point that a query beats or equals. It may have expired.
 #[derive(Clone, Copy, Debug)]
@@ -91,9 +91,9 @@ struct Descent<'a> {
     set: &'a QuerySet<'a>,
     /// For each node on the path from the root, and each of the set's blocks, the places of the
     /// queries that reached the node.
-    path: Vec<Places>,
+    path: Vec<BlockSet>,
     /// For each of the set's blocks, the places whose queries are not yet answered.
-    open: Vec<Places>,
+    open: Vec<BlockSet>,
     /// The queries that got to the current leaf.
     list: Vec<u32>,
     scratch: Scratch,
@@ -102,7 +102,7 @@ struct Descent<'a> {
 impl<'a> Descent<'a> {
     fn new(space: &'a Space, set: &'a QuerySet<'a>) -> Self {
         let shares = set.queries.list.chunks(space.tuning.block as usize).take(set.blocks.len());
-        let mut path = vec![Places::default(); set.blocks.len()];
+        let mut path = vec![BlockSet::default(); set.blocks.len()];
         path.iter_mut().zip(shares).for_each(|(places, share)| places.add_all(0..share.len()));
         Self {
             space,

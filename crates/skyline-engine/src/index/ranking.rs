@@ -11,13 +11,13 @@ use fearless_simd::{u32x16, u64x8};
 use skyline_core::{NEVER, Tick};
 
 use super::{Contents, Index, Leaf, ROOT, Search, Tag};
-use crate::bitmaps::{Among, Scratch, Selection, Side, Single};
-use crate::keys::{Space, differences};
-use crate::places::{Hits, IN_ORDER, Places, any};
-use crate::simd::{bits, specialize};
-use crate::sorting::{in_key_order, last_that_holds};
-use crate::threads::Threads;
-use crate::tuning::BLOCK;
+use crate::kernel::bitmaps::{Among, Scratch, Selection, Side, Single};
+use crate::kernel::block_set::{BlockSet, Hits, IN_ORDER, any};
+use crate::kernel::keys::{Space, differences};
+use crate::kernel::simd::{bits, specialize};
+use crate::kernel::sorting::{in_key_order, last_that_holds};
+use crate::kernel::threads::Threads;
+use crate::kernel::tuning::BLOCK;
 
 /// The expiry of a point that has no rank yet.
 pub(crate) const UNRANKED: Tick = 0;
@@ -100,13 +100,13 @@ impl Index {
 
 /// For each N from 0, the places of the points in a ranked leaf's N deepest ranks. The last set has
 /// every place, and serves for every greater N.
-fn levels(leaf: &Leaf) -> Vec<Places> {
-    let (mut levels, mut start) = (vec![Places::default()], leaf.len());
+fn levels(leaf: &Leaf) -> Vec<BlockSet> {
+    let (mut levels, mut start) = (vec![BlockSet::default()], leaf.len());
     while start > 0 {
         let shallowest =
             if levels.len() < LEVELS { leaf.latest() + 1 - levels.len() as Tick } else { UNRANKED };
         start -= (0..start).rev().take_while(|&place| leaf.tag(place).expiry >= shallowest).count();
-        levels.push_mut(Places::default()).add_all(start..leaf.len());
+        levels.push_mut(BlockSet::default()).add_all(start..leaf.len());
     }
     levels
 }
@@ -121,7 +121,7 @@ struct Ranking<'a> {
     space: &'a Space,
     index: &'a Index,
     /// The [`levels`] of each ranked leaf, by its node.
-    levels: &'a [Vec<Places>],
+    levels: &'a [Vec<BlockSet>],
     node: usize,
     leaf: &'a Leaf,
     /// One place for each distinct key, ordered so that a key comes before all the keys that it
@@ -136,7 +136,7 @@ struct Ranking<'a> {
 }
 
 impl<'a> Ranking<'a> {
-    fn new(space: &'a Space, index: &'a Index, levels: &'a [Vec<Places>], node: usize) -> Self {
+    fn new(space: &'a Space, index: &'a Index, levels: &'a [Vec<BlockSet>], node: usize) -> Self {
         let leaf = index.leaf(node);
         let key = |place: u32| leaf.keys.get(place as usize);
         let (mut distinct, mut copies) = (in_key_order(leaf.len(), key), Vec::new());
@@ -177,7 +177,7 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     fn search_ranked_leaves<S: Simd, const W: usize>(&mut self, simd: S) {
         let Self { index, leaf, .. } = *self;
-        let (mut distinct, mut list) = (Places::default(), Vec::with_capacity(BLOCK + 16));
+        let (mut distinct, mut list) = (BlockSet::default(), Vec::with_capacity(BLOCK + 16));
         self.distinct.iter().for_each(|&place| distinct.add(place as usize));
         let mut nodes = BinaryHeap::from([(index.nodes[ROOT].latest, ROOT)]);
         while let Some((latest, node)) = nodes.pop() {
@@ -190,7 +190,7 @@ impl<'a> Ranking<'a> {
             match &index.nodes[node].contents {
                 _ if !any(open) => {}
                 Contents::Leaf(_) => {
-                    let mut places = Places::default();
+                    let mut places = BlockSet::default();
                     places.store(open);
                     list.clear();
                     places.select(simd, IN_ORDER, &mut list);
@@ -256,7 +256,7 @@ impl<'a> Ranking<'a> {
     fn search_own_leaf<S: Simd, const W: usize>(&mut self, simd: S) {
         let Self { space, leaf, .. } = *self;
         // The places that have been ranked, by their rank modulo the size of a block.
-        let mut of_rank = vec![Places::default(); BLOCK];
+        let mut of_rank = vec![BlockSet::default(); BLOCK];
         let among = Among { places: leaf.present.load(simd), own: None };
         for share in (Selection { keys: &leaf.keys, list: &self.distinct, located: None }).shares()
         {

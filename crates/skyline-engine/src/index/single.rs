@@ -3,11 +3,11 @@
 use fearless_simd::Simd;
 
 use super::{Address, Contents, Index, NURSERY, ROOT, Search, Victim};
-use crate::bitmaps::{Side, Single};
-use crate::keys::{QUAD, Space, at_most, sized};
-use crate::places::Hits;
-use crate::scale::Buckets;
-use crate::simd::specialize;
+use crate::kernel::bitmaps::{Side, Single};
+use crate::kernel::block_set::Hits;
+use crate::kernel::keys::{QUAD, Space, at_most, sized};
+use crate::kernel::scale::Buckets;
+use crate::kernel::simd::specialize;
 
 /// A point that beats or equals a key.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,8 @@ use skyline_core::{Error, Relation};
 use skyline_testkit::{Distribution, Stream};
 
 use super::{THREADS, levels, shrunk, suite};
-use crate::ranks::{first, solve};
-use crate::threads::Threads;
+use crate::at_rest::ranks::{first, solve};
+use crate::kernel::threads::Threads;
 use crate::{Dataset, Depth, Engine, ranks};
 
 /// Ranks by their definition: removes the skyline repeatedly.

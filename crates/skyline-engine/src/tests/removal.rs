@@ -6,9 +6,9 @@ use skyline_core::algorithm::{Algorithm, Removable};
 
 use super::{Audited, levels, shrunk, suite};
 use crate::Engine;
-use crate::forest::Forest;
-use crate::keys::Space;
-use crate::tuning::Tuning;
+use crate::kernel::keys::Space;
+use crate::kernel::tuning::Tuning;
+use crate::keyed::Forest;
 
 #[derive(Debug)]
 pub(super) struct AuditedForest(pub(super) Forest);

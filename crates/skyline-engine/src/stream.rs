@@ -1,0 +1,11 @@
+//! The skyline of a stream in a window.
+
+#[cfg(test)]
+mod audit;
+mod candidates;
+pub(crate) mod context;
+mod epoch;
+mod flat;
+mod indexed;
+mod join;
+pub(crate) mod state;
