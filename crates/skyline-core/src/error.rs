@@ -151,6 +151,11 @@ fn arrows(values: &[String]) -> String {
 }
 
 impl Error {
+    /// A [`BatchLength`](Self::BatchLength), for an algorithm's own functions on many rows. `what` is a plural.
+    pub fn batch_length(rows: usize, found: usize, what: &'static str) -> Self {
+        Self::BatchLength { rows, found, what }
+    }
+
     pub(crate) fn in_batch(self, index: usize) -> Self {
         Self::InBatch { index, cause: Box::new(self) }
     }

@@ -1,6 +1,15 @@
 //! Skylines and ranks of rows that are all at hand.
 
+mod bucket_sort;
+mod by_index;
+mod champions;
 pub(crate) mod dataset;
-pub(crate) mod layout;
+pub(crate) mod groups;
+mod layout;
+mod marks;
+pub(crate) mod pairs;
 pub(crate) mod ranks;
-pub(crate) mod rounds;
+mod rounds;
+mod screening;
+pub(crate) mod skyline;
+mod sweep;

@@ -7,5 +7,7 @@ pub(crate) mod keys;
 pub(crate) mod scale;
 pub(crate) mod simd;
 pub(crate) mod sorting;
+pub(crate) mod staircase;
 pub(crate) mod threads;
+pub(crate) mod tiles;
 pub(crate) mod tuning;

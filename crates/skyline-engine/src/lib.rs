@@ -32,12 +32,13 @@ mod stream;
 mod tests;
 
 pub use at_rest::dataset::Dataset;
+pub use at_rest::groups::Grouped;
 #[cfg(feature = "rayon")]
 pub use at_rest::ranks::par_ranks;
 pub use at_rest::ranks::{Depth, ranks};
 #[cfg(feature = "rayon")]
-pub use at_rest::rounds::par_skyline;
-pub use at_rest::rounds::skyline;
+pub use at_rest::skyline::par_skyline;
+pub use at_rest::skyline::skyline;
 #[doc(no_inline)]
 pub use skyline_core::*;
 

@@ -9,3 +9,4 @@ mod flat;
 mod indexed;
 mod join;
 pub(crate) mod state;
+mod two_columns;

@@ -1,23 +1,27 @@
 //! The conformance suite on every instruction set that this machine has.
 
+mod at_rest;
+mod groups;
 mod ranks;
 mod removal;
+mod two_columns;
+
+use std::cell::Cell;
 
 use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{
     Algorithm, Entry, Journal, Removable, Rival, Run, State, Support, Task,
 };
-use skyline_core::{Batch, Naive, Relation, Row, RowId, Skyline, Tick, Window};
+use skyline_core::{Batch, Relation, Row, RowId, Skyline, Tick, Window};
 use skyline_testkit::{Distribution, Stream, Suite};
 
-use crate::at_rest::rounds::solve;
+use crate::Engine;
 use crate::kernel::keys::Space;
 use crate::kernel::threads::Threads;
 use crate::kernel::tuning::Tuning;
 use crate::keyed::Forest;
 use crate::stream::context::Context;
 use crate::stream::state::Live;
-use crate::{Engine, skyline};
 
 #[cfg(feature = "rayon")]
 const THREADS: Threads = Threads::Pool;
@@ -50,8 +54,17 @@ fn shrunk(level: Level) -> Engine {
         least_chunk: 3,
         least_deferral: 1,
         bundle: 2,
+        fanout: 4,
+        pairs: 24,
+        small_call: 40,
+        bucket: 2,
     };
     Engine { tuning, threads: THREADS }
+}
+
+thread_local! {
+    /// How often this thread's audited states have moved to a staircase, and how often from one.
+    static MOVES: Cell<[u32; 2]> = const { Cell::new([0; 2]) };
 }
 
 /// The engine, with every structure audited after each call.
@@ -59,7 +72,22 @@ fn shrunk(level: Level) -> Engine {
 struct Audited(Engine);
 
 #[derive(Debug)]
-struct AuditedState(Live);
+struct AuditedState {
+    live: Live,
+    was_staircase: bool,
+}
+
+impl AuditedState {
+    fn audit(&mut self) {
+        self.live.audit();
+        if self.was_staircase != matches!(self.live, Live::TwoColumns(_)) {
+            let mut moves = MOVES.get();
+            moves[usize::from(self.was_staircase)] += 1;
+            MOVES.set(moves);
+            self.was_staircase = !self.was_staircase;
+        }
+    }
+}
 
 impl Algorithm for Audited {
     fn name(&self) -> &'static str {
@@ -71,10 +99,8 @@ impl Algorithm for Audited {
     }
 
     fn start(&self, task: &Task) -> Box<dyn State> {
-        Box::new(AuditedState(Live::new(
-            Context::new(task, self.0.tuning, self.0.threads),
-            task.grouped,
-        )))
+        let live = Live::new(Context::new(task, self.0.tuning, self.0.threads), task.grouped);
+        Box::new(AuditedState { live, was_staircase: false })
     }
 
     fn start_removable(&self, relation: &Relation) -> Option<Box<dyn Removable>> {
@@ -84,53 +110,53 @@ impl Algorithm for Audited {
 
 impl State for AuditedState {
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
-        self.0.insert(now, row, journal);
-        self.0.audit();
+        self.live.insert(now, row, journal);
+        self.audit();
     }
 
     fn insert_run(&mut self, run: Run<'_>, journal: &mut Journal) {
-        self.0.insert_run(run, journal);
-        self.0.audit();
+        self.live.insert_run(run, journal);
+        self.audit();
     }
 
     fn try_insert_run(&mut self, run: Run<'_>, journal: &mut Journal) -> bool {
-        let is_taken = self.0.try_insert_run(run, journal);
-        self.0.audit();
+        let is_taken = self.live.try_insert_run(run, journal);
+        self.audit();
         is_taken
     }
 
     fn takes_runs_with_gaps(&self) -> bool {
-        self.0.takes_runs_with_gaps()
+        self.live.takes_runs_with_gaps()
     }
 
     fn next_event(&self) -> Tick {
-        self.0.next_event()
+        self.live.next_event()
     }
 
     fn advance(&mut self, now: Tick, journal: &mut Journal) {
-        self.0.advance(now, journal);
-        self.0.audit();
+        self.live.advance(now, journal);
+        self.audit();
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
-        self.0.members(visit);
+        self.live.members(visit);
     }
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
-        self.0.retained(visit);
+        self.live.retained(visit);
     }
 
     fn retained_len(&self) -> usize {
-        self.0.retained_len()
+        self.live.retained_len()
     }
 
     fn rival(&self, relation: &Relation, now: Tick, key: &[f64]) -> Option<Rival> {
-        self.0.rival(relation, now, key)
+        self.live.rival(relation, now, key)
     }
 
     fn collect_garbage(&mut self, now: Tick) {
-        self.0.collect_garbage(now);
-        self.0.audit();
+        self.live.collect_garbage(now);
+        self.audit();
     }
 }
 
@@ -253,57 +279,6 @@ fn a_batch_with_a_nan_changes_nothing() {
     for row in stream.rows(30_000).chunks(2) {
         assert_eq!(refusing.push(row).unwrap(), clean.push(row).unwrap());
     }
-}
-
-#[test]
-fn the_skyline_of_a_slice_is_that_of_brute_force() {
-    for &distribution in Distribution::ALL {
-        for (width, count) in [(1, 0), (1, 70), (2, 3000), (3, 3000), (7, 3000), (64, 200)] {
-            let rows = Stream::new(distribution, width, 1).rows(count);
-            let mut naive =
-                Skyline::new(Naive::new(), Relation::minimize(width), Window::Unbounded).unwrap();
-            naive.push_batch(&rows).unwrap();
-            for engine in [Engine::new()].into_iter().chain(levels().into_iter().map(shrunk)) {
-                let found = solve(engine, &Relation::minimize(width), &rows).unwrap();
-                assert!(
-                    found.iter().map(|&row| row as u64 + 1).eq(naive.members()),
-                    "{distribution} {width}"
-                );
-                let column = |first| rows.iter().copied().skip(first).step_by(width).collect();
-                let columns: Vec<Vec<f64>> = (0..width).map(column).collect();
-                let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
-                let by_column = engine.skyline_of_columns(&Relation::minimize(width), &columns);
-                assert_eq!(by_column, Some(found), "{distribution} {width}");
-            }
-        }
-    }
-}
-
-#[test]
-fn the_skyline_of_a_slice_conforms() {
-    for level in levels() {
-        let solver = |relation: &Relation, rows: &[f64]| solve(shrunk(level), relation, rows);
-        suite().rows(1500).cases(60).check_static(solver).unwrap();
-        suite().categories().rows(1500).cases(20).check_static(solver).unwrap();
-    }
-}
-
-#[test]
-fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
-    let mut rows = vec![0.0; 6000];
-    rows[5001] = f64::NAN;
-    let error = solve(Engine::new(), &Relation::minimize(2), &rows).unwrap_err();
-    assert!(error.to_string().starts_with("row 2500 of the batch: column 1 is NaN"), "{error}");
-    assert!(
-        skyline(Relation::minimize(2), &rows[..1025]).is_err()
-            && skyline(Relation::minimize(0), &[]).is_err()
-    );
-}
-
-#[test]
-fn too_many_columns_are_refused() {
-    let error = skyline(Relation::minimize(65), &[]).unwrap_err();
-    assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64)");
 }
 
 /// Counts searches rather than timing them. If a row woke whenever any row that beats it expired,

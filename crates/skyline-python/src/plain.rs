@@ -8,9 +8,6 @@ use skyline_engine::{Column, Engine, Error, Relation, par_ranks, par_skyline, ra
 /// The fewest columns, and the fewest values in all, for which threads gain more than they cost.
 const SHARED_FROM: (usize, usize) = (5, 100_000);
 
-/// Up to this many rows, plain comparisons take less time than the engine needs to set up.
-const FEW_ROWS: usize = 128;
-
 type Solver<T> = fn(Relation, &[f64]) -> Result<T, Error>;
 type Mask<'py> = Bound<'py, PyArray1<bool>>;
 
@@ -43,25 +40,6 @@ impl Task {
         }
     }
 
-    fn skyline(&self, rows: &[f64]) -> Option<Vec<usize>> {
-        let width = self.relation.width();
-        if rows.len() > FEW_ROWS * width {
-            return self.solve(rows, [skyline, par_skyline]);
-        }
-        let (mut turned, mut members) = (Vec::new(), Vec::new());
-        let keys = self.relation.keys(rows, &mut turned).ok()?;
-        let beats = |a: usize, b: usize| {
-            self.relation.excludes(&keys[a * width..][..width], &keys[b * width..][..width])
-        };
-        for row in 0..keys.len() / width {
-            if !members.iter().any(|&member| beats(member, row)) {
-                members.retain(|&member| !beats(row, member));
-                members.push(row);
-            }
-        }
-        Some(members)
-    }
-
     fn skyline_of_columns(&self, columns: &[&[f64]]) -> Option<Vec<usize>> {
         let search = |engine: Engine| engine.skyline_of_columns(&self.relation, columns);
         match self.pool(columns.iter().map(|column| column.len()).sum()) {
@@ -88,7 +66,11 @@ pub(crate) fn plain_mask<'py>(
     threads: usize,
 ) -> Option<Mask<'py>> {
     let (task, values) = (Task::new(&is_max, threads), end_to_end(&rows)?);
-    Some(mask(rows.py(), rows.py().detach(|| task.skyline(values))?, rows.shape()[0]))
+    Some(mask(
+        rows.py(),
+        rows.py().detach(|| task.solve(values, [skyline, par_skyline]))?,
+        rows.shape()[0],
+    ))
 }
 
 #[pyfunction]

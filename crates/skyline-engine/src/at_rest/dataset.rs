@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use skyline_core::{Error, Relation, Values};
 
 use crate::Engine;
+use crate::at_rest::groups::Grouped;
 use crate::at_rest::layout::Layout;
+use crate::at_rest::pairs::Pairs;
 use crate::at_rest::ranks::{self, Depth};
-use crate::at_rest::rounds;
+use crate::at_rest::skyline;
 use crate::kernel::keys::Space;
 use crate::kernel::threads::Threads;
 
@@ -135,8 +137,7 @@ impl<'a> Dataset<'a> {
     /// The positions, in order, of the rows that no other row beats. See
     /// [`skyline`](crate::skyline).
     pub fn skyline(&self) -> Vec<usize> {
-        let space = Space { relation: self.relation().of_keys(), ..self.space.clone() };
-        rounds::positions(&space, self.threads, Layout::Rows(&self.keys))
+        skyline::positions(&self.space.of_keys(), self.threads, Layout::Rows(&self.keys))
             .expect("the rows were checked")
     }
 
@@ -145,12 +146,38 @@ impl<'a> Dataset<'a> {
     /// # Panics
     /// There are 2^32 rows or more.
     pub fn ranks(&self) -> Vec<u32> {
-        ranks::all(&self.space, self.threads, &self.keys)
+        ranks::all(&self.space, self.threads, &self.keys, &mut Pairs::default())
     }
 
     /// The position and the rank of each row down to `depth`, in order of position. If few rows are
     /// that shallow, this costs little more than reading the rows.
     pub fn layers(&self, depth: Depth) -> Vec<(usize, u32)> {
-        ranks::first(&self.space, self.threads, &self.keys, depth)
+        ranks::first(&self.space, self.threads, &self.keys, depth, &mut Pairs::default())
+    }
+
+    /// The rows in groups, given a code for each row. Only rows with the same code are compared.
+    ///
+    /// Any numbers will do as codes. Those that count up from 0, as a dictionary's do, are the quickest.
+    ///
+    /// ```
+    /// use skyline_engine::{Column::{Max, Min}, Dataset};
+    ///
+    /// let hotels = Dataset::new([Min, Max], [(80, 3), (90, 3), (95, 2), (120, 2)])?; // price, stars
+    /// let by_city = hotels.grouped(&[0, 0, 1, 1])?;
+    /// assert_eq!(by_city.skyline(), [0, 2]);
+    /// assert_eq!(by_city.ranks(), [1, 2, 1, 2]);
+    /// # Ok::<(), skyline_engine::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::BatchLength`], if the codes are not as many as the rows.
+    ///
+    /// # Panics
+    /// There are 2^32 rows or more.
+    pub fn grouped<'b>(&'b self, codes: &'b [u32]) -> Result<Grouped<'b>, Error> {
+        if codes.len() != self.len() {
+            return Err(Error::batch_length(self.len(), codes.len(), "groups"));
+        }
+        Ok(Grouped::new(&self.space, self.threads, &self.keys, codes))
     }
 }

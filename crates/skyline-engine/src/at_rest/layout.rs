@@ -28,9 +28,12 @@ impl<'a> Layout<'a> {
         buffer: &'a mut Vec<f64>,
     ) -> &'a [f64] {
         match self {
-            Self::Rows(values) => &values[rows.start * width..values.len().min(rows.end * width)],
+            Self::Rows(values) => {
+                let [start, end] = [rows.start, rows.end].map(|row| values.len().min(row * width));
+                &values[start..end]
+            }
             Self::Columns(columns) => {
-                let rows = rows.start..rows.end.min(columns[0].len());
+                let rows = rows.start.min(columns[0].len())..rows.end.min(columns[0].len());
                 buffer.resize(rows.len() * width, 0.0);
                 // Copying two columns at a time halves both the passes over the buffer and the
                 // stores to it.

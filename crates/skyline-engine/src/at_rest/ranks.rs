@@ -5,6 +5,7 @@ mod sweep;
 use skyline_core::{Error, NEVER, Relation};
 
 use crate::Engine;
+use crate::at_rest::pairs::{self, Pairs};
 use crate::at_rest::rounds::{QUERIES, unbeaten};
 use crate::index::{Index, Points, Tag, UNRANKED};
 use crate::kernel::keys::Space;
@@ -65,23 +66,21 @@ pub fn par_ranks(relation: impl Into<Relation>, rows: &[f64]) -> Result<Vec<u32>
 
 pub(crate) fn solve(engine: Engine, relation: &Relation, rows: &[f64]) -> Result<Vec<u32>, Error> {
     let space = engine.space_at_hand(relation)?;
-    Ok(all(&space, engine.threads, relation.keys(rows, &mut Vec::new())?))
+    Ok(all(&space, engine.threads, relation.keys(rows, &mut Vec::new())?, &mut Pairs::default()))
 }
 
 /// The ranks of keys that lie end to end.
-pub(crate) fn all(space: &Space, threads: Threads, keys: &[f64]) -> Vec<u32> {
-    let swept = match space.lanes {
-        1 => sweep::over_lows::<1>(keys.as_chunks().0),
-        2 => sweep::over_lows::<2>(keys.as_chunks().0),
-        3 if space.orders.is_empty() => {
-            sweep::over_staircases(keys.as_chunks().0, space.tuning.block as usize)
+pub(super) fn all(space: &Space, threads: Threads, keys: &[f64], pairs: &mut Pairs) -> Vec<u32> {
+    match space.lanes {
+        1 => sweep::over_lows::<1>(keys.as_chunks().0, space.tuning),
+        2 => sweep::over_lows::<2>(keys.as_chunks().0, space.tuning),
+        _ if pairs::suit(space, keys.len() / space.width()) => pairs.ranks(space, keys),
+        3 if space.orders.is_empty() => sweep::over_staircases(keys.as_chunks().0, space.tuning),
+        _ => {
+            let points = points(space, keys.chunks_exact(space.width()), UNRANKED);
+            Index::packed(space, &points, 0, threads).into_ranks(space, threads)
         }
-        _ => None,
-    };
-    swept.unwrap_or_else(|| {
-        let points = points(space, keys.chunks_exact(space.width()), UNRANKED);
-        Index::packed(space, &points, 0, threads).into_ranks(space, threads)
-    })
+    }
 }
 
 fn points<'a>(space: &Space, keys: impl Iterator<Item = &'a [f64]>, expiry: i64) -> Points {
@@ -101,14 +100,15 @@ pub(crate) fn first(
     threads: Threads,
     keys: &[f64],
     depth: Depth,
+    pairs: &mut Pairs,
 ) -> Vec<(usize, u32)> {
     let (mut ranked, last) = match depth {
         Depth::Layers(0) | Depth::Rows(0) => return Vec::new(),
-        Depth::Layers(last) => (at_least(space, threads, keys, last), last),
+        Depth::Layers(last) => (at_least(space, threads, keys, last, pairs), last),
         Depth::Rows(rows) => {
             let mut tried = 1;
             loop {
-                let ranked = at_least(space, threads, keys, tried);
+                let ranked = at_least(space, threads, keys, tried, pairs);
                 let mut ranks: Vec<u32> = ranked.iter().map(|&(_, rank)| rank).collect();
                 let enough = match rows <= ranks.len() {
                     true => *ranks.select_nth_unstable(rows - 1).1,
@@ -132,20 +132,26 @@ pub(crate) fn first(
 /// A sample is ranked first. A key that is beaten by a key of rank `last` in the sample is too
 /// deep, and is dropped. No dropped key beats a remaining key, so the remaining keys have the same
 /// ranks among themselves as among all the keys.
-fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(usize, u32)> {
+fn at_least(
+    space: &Space,
+    threads: Threads,
+    keys: &[f64],
+    last: u32,
+    pairs: &mut Pairs,
+) -> Vec<(usize, u32)> {
     let width = space.width();
     let key = |position: usize| &keys[position * width..][..width];
     let gathered = |positions: &mut dyn Iterator<Item = usize>| -> Vec<f64> {
         positions.flat_map(key).copied().collect()
     };
     let mut barrier = Vec::new();
-    if keys.len() / width > SAMPLED * space.tuning.least_chunk as usize {
+    if keys.len() / width > space.tuning.pairs as usize {
         let sample = gathered(&mut (0..keys.len() / width).step_by(SAMPLED));
-        barrier = first(space, threads, &sample, Depth::Layers(last));
+        barrier = first(space, threads, &sample, Depth::Layers(last), pairs);
         barrier.retain(|&(_, rank)| rank == last);
     }
     if barrier.is_empty() {
-        return all(space, threads, keys).into_iter().enumerate().collect();
+        return all(space, threads, keys, pairs).into_iter().enumerate().collect();
     }
     // Remove duplicates from the barrier, or a key would be compared with every copy of itself.
     let sampled = |number: u32| key(barrier[number as usize].0 * SAMPLED);
@@ -164,6 +170,6 @@ fn at_least(space: &Space, threads: Threads, keys: &[f64], last: u32) -> Vec<(us
         rows.map(|row| number * QUERIES + row as usize).collect::<Vec<_>>()
     });
     let passed = passed.concat();
-    let ranks = all(space, threads, &gathered(&mut passed.iter().copied()));
+    let ranks = all(space, threads, &gathered(&mut passed.iter().copied()), pairs);
     passed.into_iter().zip(ranks).collect()
 }

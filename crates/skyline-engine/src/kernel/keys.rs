@@ -35,6 +35,11 @@ impl Space {
         Self { tuning, relation: relation.clone(), lanes, orders }
     }
 
+    /// The space in which this space's keys are values.
+    pub(crate) fn of_keys(&self) -> Self {
+        Self { relation: self.relation.of_keys(), ..self.clone() }
+    }
+
     #[inline(always)]
     pub(crate) fn width(&self) -> usize {
         self.relation.width()

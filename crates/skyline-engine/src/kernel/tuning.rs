@@ -24,6 +24,14 @@ pub(crate) struct Tuning {
     pub(crate) least_deferral: u32,
     /// The most children of a bundle at the lowest level of a tree of bundles.
     pub(crate) bundle: u32,
+    /// A node of a staircase splits when it has this many entries, which must be 4 or more.
+    pub(crate) fanout: u32,
+    /// The most rows at rest whose pairs are all compared. Where a sweep can take them, far fewer.
+    pub(crate) pairs: u32,
+    /// The most rows at rest that meet a champion alone, with no guards.
+    pub(crate) small_call: u32,
+    /// A bucket of at most this many rows is sorted by insertion.
+    pub(crate) bucket: u32,
 }
 
 impl Tuning {
@@ -37,6 +45,10 @@ impl Tuning {
             least_chunk: 8,
             least_deferral: 8,
             bundle: 8,
+            fanout: 128,
+            pairs: 176,
+            small_call: 1024,
+            bucket: 24,
         }
     }
 }

@@ -11,6 +11,7 @@ impl Live {
         match self {
             Self::Flat(small) => small.flat.audit(&small.context.space.relation),
             Self::Indexed(indexed) => indexed.audit(),
+            Self::TwoColumns(state) => state.audit(),
         }
     }
 }

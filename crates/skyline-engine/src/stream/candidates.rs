@@ -69,15 +69,23 @@ impl Candidates {
         self.schedule.rows(slot).next().map(|row| Rival { row: row.id, is_equal })
     }
 
+    /// The rows that are not deferred, each with its wake, or with `None` if it is a member.
+    pub(crate) fn indexed_rows(&self) -> impl Iterator<Item = (Entry<'_>, Option<Tick>)> {
+        self.index.points().flat_map(move |(key, tag)| {
+            let wake = self.schedule.wake(tag.slot);
+            self.schedule.rows(tag.slot).map(move |row| (self.entry(key, row), wake))
+        })
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = Entry<'_>> {
-        let indexed = self
-            .index
-            .points()
-            .flat_map(|(key, tag)| self.schedule.rows(tag.slot).map(move |row| (key, row)));
         let deferred = self.deferrals.iter().flat_map(|(_, deferral)| deferral.rows());
-        indexed
-            .chain(deferred)
-            .map(|(key, row)| Entry::new(row.id, row.expiry, &key[..self.space.width()]))
+        self.indexed_rows()
+            .map(|(row, _)| row)
+            .chain(deferred.map(|(key, row)| self.entry(key, row)))
+    }
+
+    fn entry<'a>(&self, key: &'a [f64], row: Life) -> Entry<'a> {
+        Entry::new(row.id, row.expiry, &key[..self.space.width()])
     }
 
     /// Searches for the indexed point that beats `key` for longest, and returns its expiry and

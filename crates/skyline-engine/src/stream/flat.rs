@@ -2,16 +2,13 @@
 //!
 //! Most groups never need more, and a list of a few rows costs a few hundred bytes.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x8};
+use fearless_simd::{Level, Simd};
 use skyline_core::algorithm::{Entry, Journal, Rival};
 use skyline_core::{NEVER, Relation, RowId, Tick};
 
-use crate::kernel::simd::{bits, first, known, specialize};
-use crate::kernel::tuning::WIDEST;
+use crate::kernel::simd::{bits, known, specialize};
+use crate::kernel::tiles::Tiles;
 use crate::stream::candidates::schedule::Life;
-
-const TILE: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 struct Held {
@@ -30,15 +27,14 @@ impl Held {
 #[derive(Debug)]
 pub(crate) struct Flat {
     rows: Vec<Held>,
-    /// The keys of eight rows at a time, column by column.
-    tiles: Vec<[f64; TILE]>,
+    keys: Tiles,
     /// A lower bound on the `due` of every row.
     pub(crate) next_due: Tick,
 }
 
 impl Flat {
     pub(crate) fn new() -> Self {
-        Self { rows: Vec::new(), tiles: Vec::new(), next_due: NEVER }
+        Self { rows: Vec::new(), keys: Tiles::default(), next_due: NEVER }
     }
 
     #[inline]
@@ -52,29 +48,20 @@ impl Flat {
 
     pub(crate) fn visit(&self, width: usize, mut visit: impl FnMut(Entry<'_>)) {
         for (index, Held { life, .. }) in self.rows.iter().enumerate() {
-            visit(Entry::new(life.id, life.expiry, &self.key(index, width)[..width]));
+            visit(Entry::new(life.id, life.expiry, &self.keys.key(index, width)[..width]));
         }
     }
 
     pub(crate) fn rival(&self, relation: &Relation, key: &[f64]) -> Option<Rival> {
         let members = self.rows.iter().enumerate().filter(|(_, row)| row.is_member());
-        let value = |index: usize, column: usize| {
-            self.tiles[index / TILE * key.len() + column][index % TILE]
-        };
         let is_nowhere_worse =
-            |index| (0..key.len()).all(|column| value(index, column) <= key[column]);
+            |index| self.keys.values(index, key.len()).zip(key).all(|(own, &value)| own <= value);
         members.filter(|&(index, _)| is_nowhere_worse(index)).find_map(|(index, row)| {
-            let other = &self.key(index, key.len())[..key.len()];
+            let other = &self.keys.key(index, key.len())[..key.len()];
             let is_equal = other == key;
             (is_equal || relation.excludes(other, key))
                 .then_some(Rival { row: row.life.id, is_equal })
         })
-    }
-
-    fn key(&self, index: usize, width: usize) -> [f64; WIDEST] {
-        let (mut key, tile) = ([0.0; WIDEST], &self.tiles[index / TILE * width..][..width]);
-        key.iter_mut().zip(tile).for_each(|(value, column)| *value = column[index % TILE]);
-        key
     }
 
     pub(crate) fn insert(
@@ -102,10 +89,8 @@ impl Flat {
         let mut wake = now;
         // Scan backwards, so that a swap-remove moves only a row that has been dealt with.
         for start in (0..self.rows.len().div_ceil(64)).rev().map(|word| 64 * word) {
-            let (mut better, mut worse) = self.compare(simd, key, start);
-            if relation.has_partial_order() {
-                (better, worse) = self.confirm(relation, key, start, (better, worse));
-            }
+            let rows = start..self.rows.len().min(start + 64);
+            let (better, mut worse) = self.keys.compare(simd, relation, key, rows);
             for index in bits(better) {
                 wake = wake.max(self.rows[start + index].life.expiry);
             }
@@ -123,50 +108,8 @@ impl Flat {
         let (index, due) = (self.rows.len(), if wake == now { row.expiry } else { wake });
         self.rows.push(Held { life: Life { expiry: row.expiry, id: row.id }, due });
         self.next_due = self.next_due.min(due);
-        if self.tiles.len() <= index / TILE * key.len() {
-            self.tiles.resize(self.tiles.len() + key.len(), [0.0; TILE]);
-        }
-        for (column, &value) in self.tiles[index / TILE * key.len()..].iter_mut().zip(key) {
-            column[index % TILE] = value;
-        }
-    }
-
-    /// Compares `key` with up to 64 rows from `start` on. Returns a bit mask of the rows that
-    /// dominate it numerically, and a mask of the rows that it dominates.
-    #[inline(always)]
-    fn compare<S: Simd>(&self, simd: S, key: &[f64], start: usize) -> (u64, u64) {
-        let count = (self.rows.len() - start).min(64);
-        let tiles = self.tiles[start / TILE * key.len()..].chunks_exact(key.len());
-        let (mut less, mut greater) = (0, 0);
-        for (number, tile) in tiles.take(count.div_ceil(TILE)).enumerate() {
-            let (mut below, mut above) = (0, 0);
-            for (column, &value) in tile.iter().zip(key) {
-                let column = f64x8::load_array_ref(simd, column);
-                below |= column.simd_lt(value).to_bitmask();
-                above |= column.simd_gt(value).to_bitmask();
-            }
-            less |= below << (TILE * number);
-            greater |= above << (TILE * number);
-        }
-        (less & !greater & first(count), greater & !less & first(count))
-    }
-
-    /// Filters the masks from `compare` by the relation itself. In a partial order, a lower rank
-    /// alone does not make a category better.
-    #[inline(never)]
-    fn confirm(
-        &self,
-        relation: &Relation,
-        key: &[f64],
-        start: usize,
-        (lower, higher): (u64, u64),
-    ) -> (u64, u64) {
-        let other = |index: usize| self.key(start + index, key.len());
-        let better =
-            bits(lower).filter(|&index| relation.excludes(&other(index)[..key.len()], key));
-        let worse =
-            bits(higher).filter(|&index| relation.excludes(key, &other(index)[..key.len()]));
-        (better.map(|index| 1 << index).sum(), worse.map(|index| 1 << index).sum())
+        self.keys.grow(index + 1, key.len());
+        self.keys.set(index, key);
     }
 
     #[inline(always)]
@@ -187,11 +130,7 @@ impl Flat {
     #[inline(always)]
     fn remove(&mut self, index: usize, width: usize) {
         self.rows.swap_remove(index);
-        let last = self.rows.len();
-        for column in 0..width {
-            self.tiles[index / TILE * width + column][index % TILE] =
-                self.tiles[last / TILE * width + column][last % TILE];
-        }
+        self.keys.copy(self.rows.len(), index, width);
     }
 
     pub(crate) fn advance(&mut self, now: Tick, width: usize, journal: &mut Journal) {
@@ -216,7 +155,8 @@ impl Flat {
 #[cfg(test)]
 impl Flat {
     pub(crate) fn audit(&self, relation: &Relation) {
-        let key = |index: usize| self.key(index, relation.width())[..relation.width()].to_vec();
+        let key =
+            |index: usize| self.keys.key(index, relation.width())[..relation.width()].to_vec();
         let keys: Vec<_> = (0..self.len()).map(key).collect();
         for (row, key) in self.rows.iter().zip(&keys) {
             let rivals =

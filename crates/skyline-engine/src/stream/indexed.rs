@@ -16,6 +16,7 @@ use crate::stream::epoch::{Epoch, Waiting};
 use crate::stream::join::plan::{Load, Plan};
 use crate::stream::join::sweep_limit::SweepLimit;
 use crate::stream::join::{Join, Parts};
+use crate::stream::two_columns::{self, TwoColumns};
 
 /// The number of arrivals in a group's epoch: its minimum, and the number for each candidate.
 const GROUP_EPOCH: (usize, usize) = (64, 3);
@@ -23,6 +24,10 @@ const GROUP_EPOCH: (usize, usize) = (64, 3);
 /// Epochs are sized so that the rows which survive their sweep number about 1/N of the longest
 /// epoch's arrivals.
 const SURVIVING: usize = 16;
+
+/// An index that has replaced a staircase is not reviewed before it has made this many searches for
+/// each row that it took over. So moving back and forth is never much of the cost.
+const PROBATION: u64 = 8;
 
 #[derive(Debug)]
 pub(crate) struct Indexed {
@@ -36,6 +41,8 @@ pub(crate) struct Indexed {
     /// How many arrivals the next epoch may take.
     epoch_rows: usize,
     next_event: Tick,
+    /// After this many searches in all, it is time to ask whether a staircase would do better.
+    next_review: u64,
     is_grouped: bool,
 }
 
@@ -45,8 +52,7 @@ impl Indexed {
         context: Arc<Context>,
         is_grouped: bool,
         now: Tick,
-        rows: Vec<Life>,
-        keys: Vec<f64>,
+        visit_rows: impl FnOnce(&mut dyn FnMut(Entry<'_>)),
     ) -> Self {
         let (space, tuning) = (&context.space, context.space.tuning);
         let mut state = Self {
@@ -58,10 +64,15 @@ impl Indexed {
             limit: SweepLimit::new(tuning),
             epoch_rows: tuning.epoch as usize / 8,
             next_event: Tick::MIN,
+            next_review: if two_columns::takes(&context) { tuning.flat.into() } else { u64::MAX },
             is_grouped,
             context,
         };
-        (state.epoch.rows, state.epoch.keys, state.candidates.index.clock) = (rows, keys, now);
+        visit_rows(&mut |row| {
+            state.epoch.rows.push(Life { expiry: row.expiry, id: row.id });
+            state.epoch.keys.extend_from_slice(row.key);
+        });
+        state.candidates.index.clock = now;
         state.epoch.sort_by_expiry(state.candidates.space.width());
         state.absorb_waiting_rows(now);
         state.epoch.close(now);
@@ -69,10 +80,43 @@ impl Indexed {
         state
     }
 
-    /// Inserts one row. On a small skyline the champion stops most arrivals, so this fast path is
+    #[cold]
+    pub(crate) fn replacing(old: &TwoColumns) -> Box<Self> {
+        let mut state =
+            Self::new(old.context.clone(), old.is_grouped, old.clock, |visit| old.visit(visit));
+        state.candidates.searches += old.searches;
+        state.load = Load::after(state.candidates.searches);
+        state.next_review += state.candidates.searches + PROBATION * old.len() as u64;
+        Box::new(state)
+    }
+
+    #[inline]
+    pub(crate) fn is_due_for_review(&self) -> bool {
+        self.candidates.searches >= self.next_review
+    }
+
+    /// The state as a staircase, if most arrivals search the index and most candidates are members.
+    #[cold]
+    pub(crate) fn review(&mut self) -> Option<Box<TwoColumns>> {
+        let (candidates, epoch, context) = (&self.candidates, &self.epoch, &self.context);
+        let (rows, tuning) = (candidates.rows_len(), context.space.tuning);
+        self.next_review = candidates.searches + (rows as u64).max(tuning.flat.into());
+        let members = if self.load.is_mostly_searches() { candidates.members().count() } else { 0 };
+        if 2 * members <= rows || members < 2 * two_columns::fewest_members(tuning) {
+            return None;
+        }
+        let waiting = epoch.waiting(2).map(|row| (row, Some(epoch.deadline)));
+        let rows = candidates.indexed_rows().chain(waiting);
+        let mut state =
+            TwoColumns::new(context.clone(), self.is_grouped, candidates.index.clock, rows);
+        state.searches = candidates.searches;
+        Some(Box::new(state))
+    }
+
+    /// Inserts one row, and returns whether it got past the champion. On a small skyline the champion stops most arrivals, so this fast path is
     /// kept free of calls and of SIMD.
     #[inline(always)]
-    pub(crate) fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+    pub(crate) fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) -> bool {
         let is_held = self.epoch.room > 0
             && match row.key.len() {
                 2 => self.hold_if_champion_stops::<2>(row),
@@ -83,6 +127,7 @@ impl Indexed {
         if !is_held {
             self.insert_past_champion(now, row, journal);
         }
+        !is_held
     }
 
     #[inline(always)]

@@ -1,5 +1,5 @@
-//! The engine's state for one group, which starts as a flat list and moves to an index when it
-//! must.
+//! The engine's state for one group. It starts as a flat list and moves to an index when it must. In
+//! two columns, it moves between the index and a staircase as the stream calls for them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,10 +8,11 @@ use skyline_core::algorithm::{Entry, Journal, Rival, Run, State};
 use skyline_core::{Relation, RowId, Tick};
 
 use crate::kernel::simd::bits;
-use crate::stream::candidates::schedule::Life;
+
 use crate::stream::context::Context;
 use crate::stream::flat::Flat;
 use crate::stream::indexed::Indexed;
+use crate::stream::two_columns::TwoColumns;
 
 /// A group has short epochs, so it must be this many times as busy as an ungrouped stream for an
 /// index to pay.
@@ -25,6 +26,7 @@ const TINY_GROUP: usize = 8;
 pub(crate) enum Live {
     Flat(Small),
     Indexed(Box<Indexed>),
+    TwoColumns(Box<TwoColumns>),
 }
 
 #[derive(Debug)]
@@ -63,12 +65,9 @@ impl Small {
 
     #[cold]
     fn indexed(&self, now: Tick) -> Box<Indexed> {
-        let (mut rows, mut keys) = (Vec::new(), Vec::new());
-        self.flat.visit(self.context.space.width(), |row| {
-            rows.push(Life { expiry: row.expiry, id: row.id });
-            keys.extend_from_slice(row.key);
-        });
-        Box::new(Indexed::new(self.context.clone(), self.is_grouped, now, rows, keys))
+        let visit =
+            |visit: &mut dyn FnMut(Entry<'_>)| self.flat.visit(self.context.space.width(), visit);
+        Box::new(Indexed::new(self.context.clone(), self.is_grouped, now, visit))
     }
 }
 
@@ -94,12 +93,36 @@ impl Live {
     }
 
     #[inline(never)]
-    fn insert_flat(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
-        let Self::Flat(small) = self else { return };
-        let space = &small.context.space;
-        small.flat.insert(space.tuning.level, &space.relation, now, row, journal);
-        if small.is_outgrown(now, row.expiry) {
-            *self = Self::Indexed(small.indexed(now));
+    fn insert_without_index(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
+        match self {
+            Self::Flat(small) => {
+                let space = &small.context.space;
+                small.flat.insert(space.tuning.level, &space.relation, now, row, journal);
+                if small.is_outgrown(now, row.expiry) {
+                    *self = Self::Indexed(small.indexed(now));
+                }
+            }
+            Self::TwoColumns(state) => {
+                state.insert(now, row, journal);
+                self.review();
+            }
+            Self::Indexed(_) => {}
+        }
+    }
+
+    /// Moves from an index to a staircase or back, if the state says that it is time to.
+    #[inline]
+    fn review(&mut self) {
+        match self {
+            Self::Indexed(indexed) if indexed.is_due_for_review() => {
+                if let Some(state) = indexed.review() {
+                    *self = Self::TwoColumns(state);
+                }
+            }
+            Self::TwoColumns(state) if state.is_overdrawn() => {
+                *self = Self::Indexed(Indexed::replacing(state));
+            }
+            _ => {}
         }
     }
 }
@@ -108,12 +131,17 @@ impl State for Live {
     #[inline]
     fn insert(&mut self, now: Tick, row: Entry<'_>, journal: &mut Journal) {
         match self {
-            Self::Indexed(indexed) => indexed.insert(now, row, journal),
-            Self::Flat(_) => self.insert_flat(now, row, journal),
+            Self::Indexed(indexed) => {
+                if indexed.insert(now, row, journal) {
+                    self.review();
+                }
+            }
+            _ => self.insert_without_index(now, row, journal),
         }
     }
 
     fn try_insert_run(&mut self, run: Run<'_>, journal: &mut Journal) -> bool {
+        self.review();
         let Self::Indexed(indexed) = self else { return false };
         indexed.try_join(&run, journal)
     }
@@ -136,6 +164,7 @@ impl State for Live {
                 let joined = indexed.join(&run.part(next..run.len()), journal);
                 if joined > 0 {
                     next += joined;
+                    self.review();
                     continue;
                 }
                 (rows, unstopped) = indexed.screen_chunk(&run, next).unwrap_or((rows, unstopped));
@@ -143,11 +172,16 @@ impl State for Live {
             for position in bits(unstopped).map(|bit| rows.start + bit) {
                 self.hold(&run, next..position);
                 let (now, row) = (run.time(position), run.entry(position));
-                journal.arrive(self, now, row.id, |live, journal| live.insert(now, row, journal));
+                journal.arrive(self, now, row.id, |live, journal| match live {
+                    // No review yet: the rows that the guards have stopped are still to be held.
+                    Self::Indexed(indexed) => _ = indexed.insert(now, row, journal),
+                    _ => live.insert_without_index(now, row, journal),
+                });
                 next = position + 1;
             }
             self.hold(&run, next..rows.end);
             next = rows.end;
+            self.review();
         }
     }
 
@@ -156,6 +190,7 @@ impl State for Live {
         match self {
             Self::Flat(small) => small.flat.next_due,
             Self::Indexed(indexed) => indexed.next_event(),
+            Self::TwoColumns(state) => state.next_event(),
         }
     }
 
@@ -166,6 +201,10 @@ impl State for Live {
                 small.flat.advance(now, small.context.space.width(), journal);
             }
             Self::Indexed(indexed) => indexed.advance(now, journal),
+            Self::TwoColumns(state) => {
+                state.advance(now, journal);
+                self.review();
+            }
         }
     }
 
@@ -173,6 +212,7 @@ impl State for Live {
         match self {
             Self::Flat(small) => small.flat.members().for_each(visit),
             Self::Indexed(indexed) => indexed.candidates.members().for_each(visit),
+            Self::TwoColumns(state) => state.visit_members(|row| visit(row.id)),
         }
     }
 
@@ -183,6 +223,7 @@ impl State for Live {
                 let waiting = indexed.epoch.waiting(indexed.candidates.space.width());
                 indexed.candidates.rows().chain(waiting).for_each(visit);
             }
+            Self::TwoColumns(state) => state.visit(visit),
         }
     }
 
@@ -190,6 +231,7 @@ impl State for Live {
         match self {
             Self::Flat(small) => small.flat.len(),
             Self::Indexed(indexed) => indexed.candidates.rows_len() + indexed.epoch.waiting_len(),
+            Self::TwoColumns(state) => state.len(),
         }
     }
 
@@ -197,19 +239,25 @@ impl State for Live {
         match self {
             Self::Flat(small) => small.flat.rival(relation, key),
             Self::Indexed(indexed) => indexed.candidates.rival(key),
+            Self::TwoColumns(state) => state.rival(key),
         }
     }
 
     fn collect_garbage(&mut self, now: Tick) {
-        if let Self::Indexed(indexed) = self {
-            indexed.close_epoch(now);
+        match self {
+            Self::Flat(_) => {}
+            Self::Indexed(indexed) => indexed.close_epoch(now),
+            Self::TwoColumns(state) => state.collect_garbage(),
         }
     }
 
     fn counters(&self, report: &mut dyn FnMut(&'static str, u64)) {
-        let candidates =
-            if let Self::Indexed(indexed) = self { Some(&indexed.candidates) } else { None };
-        report("searches", candidates.map_or(0, |candidates| candidates.searches));
-        report("rows_halved", candidates.map_or(0, |candidates| candidates.rows_halved));
+        let (searches, rows_halved) = match self {
+            Self::Flat(_) => (0, 0),
+            Self::Indexed(indexed) => (indexed.candidates.searches, indexed.candidates.rows_halved),
+            Self::TwoColumns(state) => (state.searches, 0),
+        };
+        report("searches", searches);
+        report("rows_halved", rows_halved);
     }
 }

@@ -4,13 +4,14 @@ use skyline_core::Column::{Max, Min};
 use skyline_core::{Error, Relation};
 use skyline_testkit::{Distribution, Stream};
 
+use super::at_rest::for_awkward_rows;
 use super::{THREADS, levels, shrunk, suite};
 use crate::at_rest::ranks::{first, solve};
 use crate::kernel::threads::Threads;
 use crate::{Dataset, Depth, Engine, ranks};
 
 /// Ranks by their definition: removes the skyline repeatedly.
-fn by_definition(relation: &Relation, rows: &[f64]) -> Vec<u32> {
+pub(super) fn by_definition(relation: &Relation, rows: &[f64]) -> Vec<u32> {
     let rows: Vec<_> =
         rows.chunks(relation.width()).map(|row| relation.key(row).unwrap()).collect();
     let (mut ranks, mut rest) = (vec![0; rows.len()], Vec::from_iter(0..rows.len()));
@@ -36,7 +37,7 @@ fn check(engine: Engine, relation: &Relation, rows: &[f64]) -> Result<Vec<u32>, 
             (Depth::Layers(count as u32), count as u32),
             (Depth::Rows(count), enough.unwrap_or(u32::MAX)),
         ] {
-            let found = first(&space, engine.threads, keys, depth);
+            let found = first(&space, engine.threads, keys, depth, &mut Default::default());
             assert_eq!(found, Vec::from_iter(down_to(last)), "{depth:?} of {relation:?}");
         }
     }
@@ -66,10 +67,17 @@ fn ranks_follow_their_definition_in_leaves_of_full_size() {
 }
 
 #[test]
-fn a_staircase_that_grows_too_long_is_left_to_the_index() {
+fn awkward_columns_and_long_staircases_are_ranked_by_definition() {
     let row = |number: i32| [number % 7, number % 331, -(number % 331)].map(f64::from);
-    let rows: Vec<f64> = (0..900).flat_map(row).collect();
-    check(shrunk(levels()[0]), &Relation::minimize(3), &rows).unwrap();
+    let long_staircase: Vec<f64> = (0..900).flat_map(row).collect();
+    for engine in levels().into_iter().map(shrunk).chain([Engine::new()]) {
+        check(engine, &Relation::minimize(3), &long_staircase).unwrap();
+        for (width, count) in [(1, 50), (2, 120), (3, 8), (3, 120), (4, 24)] {
+            for_awkward_rows(width, count, |rows| {
+                check(engine, &Relation::minimize(width), rows).unwrap();
+            });
+        }
+    }
 }
 
 #[test]

@@ -33,6 +33,11 @@ pub(crate) struct Load {
 }
 
 impl Load {
+    /// No load yet, when the total of searches does not start from zero.
+    pub(crate) fn after(searches: u64) -> Self {
+        Self { searches, ..Self::default() }
+    }
+
     /// Counts more arrivals, given the total number of searches so far, and refreshes the
     /// percentage.
     pub(crate) fn update(&mut self, arrivals: usize, searches: u64) {
@@ -45,6 +50,10 @@ impl Load {
 
     pub(crate) fn is_heavy(&self) -> bool {
         self.percent >= HEAVY
+    }
+
+    pub(crate) fn is_mostly_searches(&self) -> bool {
+        self.percent >= 50
     }
 }
 

@@ -1,0 +1,97 @@
+//! Runs ranges of a table's rows past the guards.
+
+use std::ops::Range;
+
+use skyline_core::{Column, NEVER};
+
+use crate::at_rest::layout::Layout;
+use crate::guards::Guards;
+use crate::guards::chunks::Chunks;
+use crate::guards::screen::{Pass, Passed};
+use crate::kernel::keys::{Keys, Space};
+
+/// The guards' origin moves once in this many calls of [`Screening::screen`].
+const RECENTRING_PERIOD: u32 = 16;
+
+/// One thread's guards, and the rows that have got past them.
+pub(super) struct Screening {
+    guards: Guards,
+    chunks: Chunks,
+    transposed: Vec<f64>,
+    turned: Vec<f64>,
+    calls: u32,
+    total_passed: usize,
+    passed: Passed,
+    pub(super) positions: Vec<usize>,
+}
+
+impl Screening {
+    pub(super) fn new(space: &Space) -> Self {
+        Self {
+            guards: Guards::new(space.tuning.level, space.relation.clone()),
+            chunks: Chunks::default(),
+            transposed: Vec::new(),
+            turned: Vec::new(),
+            calls: 0,
+            total_passed: 0,
+            passed: Passed::new(space),
+            positions: Vec::new(),
+        }
+    }
+
+    /// Adds those of a range of rows that the guards do not stop. `None` if a row is invalid.
+    pub(super) fn screen(
+        &mut self,
+        space: &Space,
+        table: Layout<'_>,
+        rows: Range<usize>,
+    ) -> Option<()> {
+        let Self { guards, chunks, transposed, turned, calls, passed, positions, .. } = self;
+        let values = table.piece(rows.clone(), space.width(), transposed);
+        // If every column is `Min`, the values are keys already and only NaN is invalid. The screen
+        // detects NaN itself, so such rows skip validation.
+        let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
+        let keys = if is_plain && values.len().is_multiple_of(space.width()) {
+            values
+        } else {
+            space.relation.keys(values, turned).ok()?
+        };
+        if calls.is_multiple_of(RECENTRING_PERIOD) && !keys.is_empty() {
+            guards.recentre(keys);
+        }
+        *calls = calls.wrapping_add(1);
+        passed.screen(space, keys, Pass::Forward, chunks, guards, &|_| NEVER).then_some(())?;
+        positions.extend(passed.rows.drain(..).map(|row| rows.start + row as usize));
+        Some(())
+    }
+
+    /// The keys of a range of rows, end to end. `None` if a row is invalid.
+    pub(super) fn unscreened<'a>(
+        &'a mut self,
+        space: &Space,
+        table: Layout<'a>,
+        rows: Range<usize>,
+    ) -> Option<&'a [f64]> {
+        space
+            .relation
+            .keys(table.piece(rows, space.width(), &mut self.transposed), &mut self.turned)
+            .ok()
+    }
+
+    /// The keys of the rows at `positions`.
+    pub(super) fn keys(&self) -> &Keys {
+        &self.passed.keys
+    }
+
+    /// How many rows had passed when they were last [cleared](Self::clear), and at all earlier times.
+    pub(super) fn total_passed(&self) -> usize {
+        self.total_passed
+    }
+
+    /// Forgets the rows that have passed, and keeps the guards.
+    pub(super) fn clear(&mut self) {
+        self.total_passed += self.positions.len();
+        self.passed.clear();
+        self.positions.clear();
+    }
+}
