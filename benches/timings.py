@@ -22,10 +22,19 @@ FRAME_ROWS = 65_536
 REPEATED_FOR = 0.2
 
 
-def moocore_skyline(rows: Rows) -> Task:
-    import moocore
+def cut(rows: Rows, size: int) -> list[Rows]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
-    return lambda: moocore.is_nondominated(rows, keep_weakly=True), np.flatnonzero
+
+def positions(masks: list[Any]) -> Iterable[Any]:
+    return np.flatnonzero(np.concatenate(masks))
+
+
+def moocore_skyline(rows: Rows, call: int) -> Task:
+    from moocore import is_nondominated
+
+    calls = cut(rows, call)
+    return lambda: [is_nondominated(it, keep_weakly=True) for it in calls], positions
 
 
 def moocore_ranks(rows: Rows) -> Task:
@@ -41,27 +50,29 @@ def moocore_hypervolume(rows: Rows) -> Task:
     return lambda: moocore.hypervolume(rows[1:], ref=rows[0]), lambda volume: [volume]
 
 
-def paretoset_skyline(rows: Rows) -> Task:
+def paretoset_skyline(rows: Rows, call: int) -> Task:
     from paretoset import paretoset
 
     paretoset(rows[:100].copy(), distinct=False)  # Compile before the timing.
-    return lambda: paretoset(rows, distinct=False), np.flatnonzero
+    calls = cut(rows, call)
+    return lambda: [paretoset(it, distinct=False) for it in calls], positions
 
 
-def mask_numpy(rows: Rows) -> Task:
-    import skyline
+def mask_numpy(rows: Rows, call: int) -> Task:
+    from skyline import mask
 
     # A small array never gets threads, so time the plain call that people would write.
-    query: Any = {"threads": 1} if len(rows) > 1000 else {}
-    return lambda: skyline.mask(rows, **query), np.flatnonzero
+    query: Any = {"threads": 1} if call > 1000 else {}
+    calls = cut(rows, call)
+    return lambda: [mask(it, **query) for it in calls], positions
 
 
-def mask_polars(rows: Rows) -> Task:
-    import polars
-    import skyline
+def mask_polars(rows: Rows, call: int) -> Task:
+    from polars import DataFrame
+    from skyline import mask
 
-    frame = polars.DataFrame(rows, orient="row").rechunk()
-    return lambda: skyline.mask(frame, min=frame.columns, threads=1), np.flatnonzero
+    frames = [DataFrame(it, orient="row").rechunk() for it in cut(rows, call)]
+    return lambda: [mask(it, min=it.columns, threads=1) for it in frames], positions
 
 
 def stream(rows: Rows, window: int) -> Task:
@@ -69,11 +80,7 @@ def stream(rows: Rows, window: int) -> Task:
     import polars
     import skyline
 
-    starts = range(0, len(rows), FRAME_ROWS)
-    frames = [
-        polars.DataFrame(rows[start : start + FRAME_ROWS], orient="row")
-        for start in starts
-    ]
+    frames = [polars.DataFrame(it, orient="row") for it in cut(rows, FRAME_ROWS)]
 
     def push_all() -> list[Any]:
         live = skyline.Stream(min=frames[0].columns, window=window, threads=1)

@@ -12,7 +12,7 @@ use stars::{Mapping, Stars};
 
 use crate::failure::usage;
 use crate::settings::Settings;
-use crate::solvers::{self, Answer, Solver};
+use crate::solvers::{self, Answer, Calls, Solver};
 use crate::workload::{Kind, Workload};
 use crate::{choosing, data, frames, keyed, program, python, recent, scenario};
 
@@ -173,12 +173,16 @@ impl<'a> Contender<'a> {
     }
 
     pub(crate) fn solve(self, workload: &Workload, rows: &[f64]) -> Result<Answer> {
+        let width = workload.relation.width();
+        let calls = Calls { rows, width, size: workload.call.unwrap_or(rows.len() / width).max(1) };
         match self {
             Self::Static(_) if workload.threads > 1 => {
-                solvers::with_threads(workload.threads, &workload.relation, rows)
+                solvers::with_threads(workload.threads, &workload.relation, calls)
             }
-            Self::Static(solve) => solve(&workload.relation, rows),
-            _ => solvers::by_streaming(self.start(workload, Probe::None)?, rows),
+            Self::Static(solve) => solve(&workload.relation, calls),
+            _ => {
+                calls.timed(|rows| solvers::by_streaming(self.start(workload, Probe::None)?, rows))
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One grid of a suite, and the workloads that it stands for.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -39,6 +40,8 @@ pub(crate) struct Grid {
     rows: Option<u64>,
     fills: Option<u64>,
     extra: u64,
+    /// Sizes of the calls into which a static workload's rows are cut.
+    calls: Vec<NonZeroUsize>,
     passes: Vec<Pass>,
     single: bool,
     /// Each synthetic row goes to one of this many groups, at random.
@@ -106,6 +109,10 @@ impl Grid {
             "dims, rows and threads must be 1 or more"
         );
         ensure!(self.kind != Kind::Reprice || self.keys > 0, "a reprice needs keys");
+        ensure!(
+            self.kind == Kind::Static || self.calls.is_empty(),
+            "only the kind static has calls"
+        );
         let is_stream = self.kind == Kind::Stream;
         ensure!(
             is_stream || !(self.groups > 0 || self.own_expiries),
@@ -167,7 +174,15 @@ impl Grid {
                 workloads.extend(self.seeds.is_empty().then_some(workload));
             }
         }
-        Ok(workloads)
+        if self.calls.is_empty() {
+            return Ok(workloads);
+        }
+        let in_calls = |workload: Workload| {
+            self.calls
+                .iter()
+                .map(move |size| Workload { call: Some(size.get()), ..workload.clone() })
+        };
+        Ok(workloads.into_iter().flat_map(in_calls).collect())
     }
 
     fn sources(&self, options: &Options, seed: u64) -> Result<Vec<Source>> {

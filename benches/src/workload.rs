@@ -145,6 +145,8 @@ pub(crate) struct Workload {
     pub(crate) dialect: Dialect,
     /// The number of rows to use. `None` means all the rows of a file.
     pub(crate) rows: Option<u64>,
+    /// The rows in each call of a static workload, if they are not all in one.
+    pub(crate) call: Option<usize>,
     pub(crate) seed: u64,
     /// The entry of the grid's `seeds` that this workload was made from, if the grid has any.
     pub(crate) stream: Option<u64>,
@@ -212,6 +214,7 @@ impl Workload {
             query,
             dialect: flags.dialect.dialect(),
             rows: None,
+            call: None,
             seed: 0,
             stream: None,
             groups: 0,
@@ -251,7 +254,9 @@ impl Workload {
         let groups =
             if self.groups > 0 { format!(", {} groups", self.groups) } else { String::new() };
         let expiries = if self.life.is_some() { ", own expiries" } else { "" };
-        format!("{}{stream}{kind}{groups}{expiries}{padding}{single}{threads}", self.source.name())
+        let calls = self.call.map_or(String::new(), |rows| format!(", calls of {rows}"));
+        let name = self.source.name();
+        format!("{name}{stream}{kind}{calls}{groups}{expiries}{padding}{single}{threads}")
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -266,7 +271,7 @@ impl PartialEq for Workload {
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
             && self.query.as_ref().map(Query::question) == other.query.as_ref().map(Query::question)
-            && (self.medium, self.padding) == (other.medium, other.padding)
+            && (self.medium, self.padding, self.call) == (other.medium, other.padding, other.call)
             && (self.stream, self.groups, self.keys, self.life)
                 == (other.stream, other.groups, other.keys, other.life)
     }

@@ -19,7 +19,7 @@
 //!
 //! For rows that are replaced or removed there is [`SkylineMap`]. For a static set of rows there
 //! are [`skyline`] and [`ranks()`], and [`Dataset`] takes such rows from structs, arrays or
-//! columns. The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`,
+//! columns, and [in groups](Dataset::grouped). The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`,
 //! `par_ranks`, `Dataset::parallel` and `Engine::parallel`.
 
 mod at_rest;

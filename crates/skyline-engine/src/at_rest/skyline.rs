@@ -7,7 +7,6 @@ use crate::at_rest::layout::Layout;
 use crate::at_rest::pairs::{self, Pairs};
 use crate::at_rest::{by_index, champions, sweep};
 use crate::kernel::keys::Space;
-
 use crate::kernel::threads::Threads;
 
 /// The positions, from 0 and in order, of the rows that no other row beats.

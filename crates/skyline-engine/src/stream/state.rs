@@ -8,7 +8,6 @@ use skyline_core::algorithm::{Entry, Journal, Rival, Run, State};
 use skyline_core::{Relation, RowId, Tick};
 
 use crate::kernel::simd::bits;
-
 use crate::stream::context::Context;
 use crate::stream::flat::Flat;
 use crate::stream::indexed::Indexed;
