@@ -64,7 +64,9 @@ fn library(workload: &Workload, data: &Data) -> Result<Duration> {
     match (workload.window, workload.threads) {
         (Window::Unbounded, 1) => drop(skyline_engine::skyline(relation, &data.values)?),
         (Window::Unbounded, threads) => {
-            return Ok(solvers::with_threads(threads, &relation, &data.values)?.1);
+            let (rows, width) = (&data.values[..], relation.width());
+            let one_call = solvers::Calls { rows, width, size: rows.len().max(1) };
+            return Ok(solvers::with_threads(threads, &relation, one_call)?.1);
         }
         (window, _) => {
             let mut skyline = Skyline::new(Engine::new(), relation, window)?;

@@ -79,7 +79,7 @@ impl Forest {
         }
     }
 
-    /// BlockSet a point that beats no member. `over` is a member that beats or equals it: the point
+    /// Places a point that beats no member. `over` is a member that beats or equals it: the point
     /// becomes that member's child or copy. With no such member, the point enters the skyline.
     #[inline]
     fn place(&mut self, point: u32, over: Option<Found>, flips: &mut Vec<usize>) {

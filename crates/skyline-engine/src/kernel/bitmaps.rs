@@ -185,7 +185,7 @@ impl Bitmaps {
         self.len
     }
 
-    /// The subset of `places` whose keys may lie on the given side of `key`. BlockSet that the
+    /// The subset of `places` whose keys may lie on the given side of `key`. Places that the
     /// bitmaps do not cover yet are never ruled out.
     #[inline(always)]
     pub(crate) fn probe<S: Simd, const W: usize>(
