@@ -6,7 +6,14 @@ use std::process::{Child, Command, Output};
 
 use flate2::write::GzEncoder;
 
-use crate::{Folder, printed, rows, spawn, wait_until};
+use crate::{Folder, printed, rows, wait_until};
+
+/// Starts the program with hang-ups not ignored, even if the tests run under `nohup`. A child
+/// inherits an ignored signal, but not a handler.
+fn spawn(command: &str) -> Child {
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
+    crate::spawn(command)
+}
 
 fn send(signal: &str, child: &Child) {
     assert!(
