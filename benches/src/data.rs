@@ -116,7 +116,7 @@ impl Data {
         most: usize,
     ) -> Result<(), skyline_io::Error> {
         let mut reading = Reading::default();
-        reading.dialect = workload.dialect;
+        reading.dialect = workload.dialect.clone();
         let query = workload.query.as_ref().expect("a file's workload has a query");
         let (mut input, mut left) = (Input::open(&[path], query, reading)?, most);
         while left > 0

@@ -68,7 +68,7 @@ impl Case {
     /// refused.
     pub fn open(&self, table: &[u8]) -> Option<(Input, Watch)> {
         PIPE.set(table.into());
-        let input = Input::open(&["-"], &self.0, self.1).ok()?;
+        let input = Input::open(&["-"], &self.0, self.1.clone()).ok()?;
         let algorithm = input.query().first_to_take(skyline_catalog::ALL).unwrap();
         let watch = Watch::new(input.query(), algorithm).unwrap();
         Some((input, watch))

@@ -147,4 +147,12 @@ impl Algorithm for Listing {
     fn starter(&self, task: &Task) -> Option<Starter> {
         (self.make)(task.relation.width()).starter(task)
     }
+
+    fn on_two_threads(&self) -> Option<Box<dyn Algorithm>> {
+        (self.make)(usize::MAX).on_two_threads()
+    }
+
+    fn yields_to_search_at_rest(&self) -> bool {
+        (self.make)(usize::MAX).yields_to_search_at_rest()
+    }
 }

@@ -2,8 +2,8 @@
 //! each time.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
+use skyline_core::algorithm::net;
 use skyline_core::{Changes, Error, Relation, Row, RowId, SkylineOf, Tick, Window};
 use skyline_engine::Engine;
 
@@ -37,21 +37,15 @@ impl Merger {
     /// Processes every time before `frontier`, and returns the net changes. `None` means that the
     /// input has ended: all remaining times are processed, and the final members are returned too.
     pub(crate) fn settle(&mut self, frontier: Option<Tick>) -> Result<Vec<ToPrinter>, Error> {
-        let mut net = BTreeMap::new();
+        let mut reports = Vec::new();
         if let Some(last) =
             frontier.map_or(self.reached, |frontier| frontier.checked_sub(1).min(self.reached))
         {
             let mut note = |changes: Changes<'_, Label>| {
-                for (change, label) in changes.filter(|_| self.wants_changes) {
-                    match net.entry((change.at(), label.id)) {
-                        Entry::Occupied(opposite) => drop(opposite.remove()),
-                        Entry::Vacant(place) => drop(place.insert(ToPrinter::Change(
-                            change.at(),
-                            change.diff(),
-                            label.clone(),
-                        ))),
-                    }
-                }
+                let wanted = changes.filter(|_| self.wants_changes);
+                reports.extend(
+                    wanted.map(|(change, label)| (change.at(), change.diff(), label.clone())),
+                );
             };
             while let Some(first) = self.waiting.first_entry().filter(|first| first.key().0 <= last)
             {
@@ -64,6 +58,8 @@ impl Merger {
             note(self.skyline.advance(last)?);
         }
         let members = if frontier.is_none() { self.skyline.members() } else { Vec::new() };
-        Ok(net.into_values().chain(members.into_iter().cloned().map(ToPrinter::Member)).collect())
+        let changes = net(&mut reports, |(at, _, label)| (*at, label.id)).cloned();
+        let changes = changes.map(|(at, diff, label)| ToPrinter::Change(at, diff, label));
+        Ok(changes.chain(members.into_iter().cloned().map(ToPrinter::Member)).collect())
     }
 }

@@ -16,6 +16,7 @@
 //! | share memory among the states of many groups | [`Algorithm::starter`] |
 //! | answer [`Skyline::dominator`](crate::Skyline::dominator) from an index | [`State::rival`] |
 //! | replace and remove rows by key | [`Algorithm::start_removable`] and [`Removable`] |
+//! | use a second thread | [`Algorithm::on_two_threads`] |
 //! | count work for the benchmarks | [`Task::meter`] and [`State::counters`] |
 //! | offer queries of your own | [`Skyline::states`](crate::Skyline::states) |
 //! | answer those about the past, after a checkpoint | [`State::retains_every_live_row`] and [`Skyline::may_lack_rows_from`](crate::Skyline::may_lack_rows_from) |
@@ -34,8 +35,8 @@ use std::any::Any;
 use std::fmt::Debug;
 
 pub use crate::queue::Queue;
-pub use journal::Journal;
 pub(crate) use journal::Timeline;
+pub use journal::{Journal, net};
 pub use meter::Meter;
 pub use removal::Removable;
 pub use rival::Rival;
@@ -66,6 +67,18 @@ pub trait Algorithm: Debug + Send + Sync + 'static {
     fn starter(&self, _task: &Task) -> Option<Starter> {
         None
     }
+
+    /// The same algorithm, sharing long batches between two threads of the current rayon pool, or
+    /// `None` if it cannot. The changes must be the same.
+    fn on_two_threads(&self) -> Option<Box<dyn Algorithm>> {
+        None
+    }
+
+    /// Whether a caller that wants only the last skyline, of rows that never expire, may find it by a
+    /// search at rest instead. By default the algorithm itself runs, as one that is being compared must.
+    fn yields_to_search_at_rest(&self) -> bool {
+        false
+    }
 }
 
 /// Makes empty states for one task. See [`Algorithm::starter`].
@@ -90,6 +103,14 @@ impl Algorithm for Box<dyn Algorithm> {
 
     fn starter(&self, task: &Task) -> Option<Starter> {
         (**self).starter(task)
+    }
+
+    fn on_two_threads(&self) -> Option<Box<dyn Algorithm>> {
+        (**self).on_two_threads()
+    }
+
+    fn yields_to_search_at_rest(&self) -> bool {
+        (**self).yields_to_search_at_rest()
     }
 }
 

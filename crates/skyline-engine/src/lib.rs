@@ -36,6 +36,7 @@ pub use at_rest::groups::Grouped;
 #[cfg(feature = "rayon")]
 pub use at_rest::ranks::par_ranks;
 pub use at_rest::ranks::{Depth, ranks};
+pub use at_rest::sieve::Sieve;
 #[cfg(feature = "rayon")]
 pub use at_rest::skyline::par_skyline;
 pub use at_rest::skyline::skyline;
@@ -117,5 +118,14 @@ impl Algorithm for Engine {
     fn starter(&self, task: &Task) -> Option<Starter> {
         let context = Context::new(task, self.tuning, self.threads);
         Some(Box::new(move || Box::new(Live::new(context.clone(), true))))
+    }
+
+    #[cfg(feature = "rayon")]
+    fn on_two_threads(&self) -> Option<Box<dyn Algorithm>> {
+        Some(Box::new(Self { threads: Threads::Pool, ..*self }))
+    }
+
+    fn yields_to_search_at_rest(&self) -> bool {
+        true
     }
 }

@@ -38,6 +38,9 @@ pub struct DialectFlags {
     /// Such as windows-1252 [default: UTF-8, or UTF-16 with its mark]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
+    /// The sheet of an .xlsx workbook, if several hold data
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl DialectFlags {
@@ -50,6 +53,7 @@ impl DialectFlags {
         dialect.encoding = self.encoding;
         dialect.comment = self.comment;
         dialect.no_header = self.no_header;
+        dialect.sheet.clone_from(&self.sheet);
         dialect
     }
 }

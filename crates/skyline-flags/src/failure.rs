@@ -69,6 +69,8 @@ fn is_usage(error: &Error) -> bool {
         ) => false,
         Error::Table(_)
         | Error::StandardInputTwice
+        | Error::SeveralSheets { .. }
+        | Error::NoSuchSheet { .. }
         | Error::CommaInJson
         | Error::UnusableType { .. }
         | Error::Overwrite { .. }

@@ -5,8 +5,9 @@ use std::path::Path;
 use clap::Args;
 use skyline_io::{Error, read_pairs, split_list};
 use skyline_table::{
-    Doubtful, Error as TableError, Filter, Length, Missing, Query, Question, Target, quoted,
+    Doubtful, Error as TableError, Filter, Length, Missing, Query, Question, Target,
 };
+use skyline_text::quoted;
 
 use crate::choice::{Choice, one_of};
 use crate::failure::Failure;

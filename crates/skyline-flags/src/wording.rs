@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::io::Write;
 
 use skyline_io::{Error, Malformed, Notice, Unfit};
-use skyline_table::{Error as TableError, Lookalike, Problem, duration_at_least, quoted};
+use skyline_table::{Error as TableError, Lookalike, Problem};
+use skyline_text::{Unreadable, duration_at_least, quoted};
 
 /// Writes a line to standard error. Control codes, which a file's name may hold, are escaped. Unlike
 /// `eprintln!`, it does not panic if standard error is closed.
@@ -58,7 +59,7 @@ pub(crate) fn of_error(error: &Error) -> String {
             );
         }
         Error::CheckpointOfSeveral => {
-            return "--checkpoint follows one input; name only one".into();
+            return "--checkpoint follows one input; name only one, and no folder".into();
         }
         Error::Syntax { fault, .. } => match fault {
             Malformed::NotUtf8 { .. } => "name the file's encoding, as in --encoding windows-1252",
@@ -84,6 +85,7 @@ pub(crate) fn of_error(error: &Error) -> String {
         Error::AbsentKey { .. } => {
             "correct the name or, if later objects have it, use --missing skip"
         }
+        Error::SeveralSheets { .. } | Error::NoSuchSheet { .. } => "name one with --sheet",
         Error::CommaInJson => "leave --decimal out",
         Error::UnusableType { .. } => "cast it, or name another column",
         Error::ColumnOfOutput { .. } | Error::ColumnTwice { .. } => {
@@ -158,19 +160,23 @@ fn way_out_of(problem: &Problem) -> Option<String> {
         }
         Problem::InDoubtful(lookalike) => way_past(*lookalike),
         Problem::Stray => "use --late drop or, if no checkpoint has read it, correct it",
-        Problem::AmbiguousNumber => {
+        Problem::Unreadable(Unreadable::AmbiguousNumber) => {
             "say which mark is decimal, with --decimal point or --decimal comma"
         }
-        Problem::AmbiguousDate => "say which with --date-order dmy or --date-order mdy",
+        Problem::Unreadable(Unreadable::AmbiguousDate) => {
+            "say which with --date-order dmy or --date-order mdy"
+        }
         Problem::DateOrSeconds => "write it like 2024-03-01, or give --time-unit s",
-        Problem::OtherMark => "correct it, or check --decimal",
-        Problem::OtherDateOrder => "correct it, or check --date-order",
-        Problem::NotAValue => {
+        Problem::Unreadable(Unreadable::OtherMark) => "correct it, or check --decimal",
+        Problem::Unreadable(Unreadable::OtherDateOrder) => "correct it, or check --date-order",
+        Problem::Unreadable(Unreadable::NotAValue) => {
             "correct it, or use --prefer if the column holds categories, or --na if it marks a missing value"
         }
         Problem::UnknownCategory { .. } => "correct it, or add it with --prefer",
         Problem::Infinite => "blank it and use --missing skip",
-        Problem::TooLargeForSeconds => "say what it counts with --time-unit",
+        Problem::Unreadable(Unreadable::TooLargeForSeconds) => {
+            "say what it counts with --time-unit"
+        }
         Problem::OffTheClock => "correct it, or check --time-unit",
         Problem::WindowPastTheClock => "use a shorter --window",
         Problem::Late { within_lateness: true, .. } => {

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use skyline_table::{Lookalike, Place, Role, quoted};
+use skyline_table::{Lookalike, Place, Role};
+use skyline_text::quoted;
 
 /// A file could not be read or written. A `name` is a path, or "standard input".
 ///
@@ -39,6 +40,12 @@ pub enum Error {
     #[error("{name} has shape {shape:?}; save a 2-D array with one row for each point")]
     #[non_exhaustive]
     ArrayShape { name: String, shape: Vec<u64> },
+    #[error("{name} has several sheets with data: {}", Vec::from_iter(sheets.iter().map(quoted)).join(", "))]
+    #[non_exhaustive]
+    SeveralSheets { name: String, sheets: Vec<String> },
+    #[error("{name} has no such sheet, but {}", Vec::from_iter(sheets.iter().map(quoted)).join(", "))]
+    #[non_exhaustive]
+    NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("standard input can be read only once; name it once")]
     StandardInputTwice,
 
@@ -89,7 +96,7 @@ pub enum Error {
     #[non_exhaustive]
     OtherType { name: String, column: String, found: String, expected: String },
 
-    #[error("a checkpoint follows one input; name only one")]
+    #[error("a checkpoint follows one file or pipe; name only one")]
     CheckpointOfSeveral,
     #[error(
         "a checkpoint cannot follow an optimiser's runs; leave out the checkpoint, or the column _run"

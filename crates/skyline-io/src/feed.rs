@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use skyline_table::{Batch, Decoder, Draft, Intake, Records};
+use skyline_table::{Batch, Block, Column, Decoder, Draft, Intake, Records};
 
 use crate::ahead::{Ahead, Task, Tasks, lock};
 use crate::error::Error;
@@ -22,7 +22,16 @@ pub(crate) type Blocks<B> = Tasks<Result<B, Error>>;
 /// The rows that were taken, and the error at the next record, if one was refused.
 pub(crate) type Taken = (Batch, Result<(), Error>);
 
-type Drafted<B> = Result<(B, Option<Draft>), Error>;
+/// A format's own block of records.
+pub(crate) trait Queried: Records {
+    /// Gives up the query's columns, and says how many records there are.
+    fn take_columns(&mut self) -> (Vec<Column>, usize);
+}
+
+/// The query's columns that a file's folders give, each with its value.
+pub(crate) type Constants = Arc<[(usize, String)]>;
+
+type Drafted<B> = Result<Current<B>, Error>;
 
 /// A panic of the reading thread is passed on, or it would look like the end of the input.
 type Relayed<B> = thread::Result<Drafted<B>>;
@@ -45,25 +54,33 @@ pub(crate) struct Feed<B> {
 
 pub(crate) struct Current<B> {
     pub(crate) block: Arc<B>,
+    /// The block as the intake takes it.
+    pub(crate) queried: Block,
     /// The records that have not been taken.
     pub(crate) left: Range<usize>,
     draft: Option<Draft>,
 }
 
-impl<B: Records> Feed<B> {
+impl<B: Queried> Feed<B> {
     /// `ready` means that reading a block never waits for data to arrive, as with a file. Otherwise
     /// only one thread reads the blocks.
-    pub(crate) fn new(blocks: Blocks<B>, reading: &Reading, ready: bool, intake: &Intake) -> Self {
+    pub(crate) fn new(
+        blocks: Blocks<B>,
+        constants: Constants,
+        reading: &Reading,
+        ready: bool,
+        intake: &Intake,
+    ) -> Self {
         let threads = if ready { reading.threads } else { 1 };
         let decoder = (threads > 1).then(|| Arc::new(Mutex::new(intake.decoder().clone())));
         let shared = decoder.clone();
         let drafted = blocks.map(move |make| {
-            let shared = shared.clone();
+            let (shared, constants) = (shared.clone(), constants.clone());
             Box::new(move || {
-                let block = make()?;
+                let mut current = Current::new(make()?, &constants);
                 let decoder = shared.map(|decoder| lock(&decoder).clone());
-                let draft = decoder.and_then(|decoder| decoder.draft(&block));
-                Ok((block, draft))
+                current.draft = decoder.and_then(|decoder| decoder.draft(&current.queried));
+                Ok(current)
             }) as Task<_>
         });
         let supply = if ready || reading.clock.is_none() {
@@ -112,18 +129,24 @@ impl<B: Records> Feed<B> {
                     next.map(|block| block.unwrap_or_else(|panic| resume_unwind(panic)))
                 }
             };
-            let Some((block, draft)) = next.transpose()? else { return Ok(None) };
-            self.current = Some(Current { left: 0..block.len(), block: Arc::new(block), draft });
+            let Some(next) = next.transpose()? else { return Ok(None) };
+            self.current = Some(next);
         }
         Ok(self.current.as_mut())
     }
 }
 
-impl<B: Records> Current<B> {
+impl<B: Queried> Current<B> {
+    pub(crate) fn new(mut block: B, constants: &Constants) -> Self {
+        let ((mut columns, len), block) = (block.take_columns(), Arc::new(block));
+        constants.iter().for_each(|(column, text)| columns[*column] = Column::of_constant(text));
+        Self { queried: Block::new(columns, len, block.clone()), block, left: 0..len, draft: None }
+    }
+
     /// Takes at most `most` of the records that are left.
     pub(crate) fn take(&mut self, intake: &mut Intake, most: usize) -> Taken {
         let mut range = self.left.start..self.left.start + self.left.len().min(most);
-        let (batch, outcome) = intake.take(&self.block, &mut range, self.draft.take());
+        let (batch, outcome) = intake.take(&self.queried, &mut range, self.draft.take());
         self.left.start = range.start;
         (batch, outcome.map_err(Error::from))
     }

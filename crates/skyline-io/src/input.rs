@@ -14,6 +14,7 @@ use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Proble
 use crate::columnar::Completion;
 use crate::error::Error;
 use crate::feed::SILENCE;
+use crate::folder;
 use crate::layout::Layout;
 use crate::notice::Notice;
 use crate::reading::Reading;
@@ -55,7 +56,8 @@ pub struct Input {
 }
 
 impl Input {
-    /// Reads the first file's header. With no paths, or the path `-`, it is standard input.
+    /// Reads the first file's header. With no paths, or the path `-`, it is standard input. A folder
+    /// stands for its [data files](crate::data_files).
     ///
     /// # Errors
     /// A file does not exist, or the first cannot be read or does not fit the query.
@@ -64,23 +66,29 @@ impl Input {
         query: &Query,
         mut reading: Reading,
     ) -> Result<Self, Error> {
-        let mut paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().into()).collect();
+        let (is_one_file, mut paths) = (
+            paths.len() < 2 && !paths.iter().any(|it| it.as_ref().is_dir()),
+            folder::data_files(paths)?,
+        );
         paths.extend(paths.is_empty().then(|| "-".into()));
         if paths.iter().filter(|path| **path == *"-").count() > 1 {
             return Err(Error::StandardInputTwice);
-        } else if reading.resumable && paths.len() > 1 {
+        } else if reading.resumable && !is_one_file {
             return Err(Error::CheckpointOfSeveral);
+        } else if !is_one_file {
+            folder::prune(&mut paths, query);
         }
         reading.defers_columns &= paths.len() <= MOST_DEFERRED_FILES;
-        reading.is_partition |= paths.len() > 1;
+        reading.is_partition |= !is_one_file;
         let sizes = paths.iter().map(|path| size_of_file(path)).collect::<Result<_, _>>()?;
-        let named = |error: Error| if paths.len() > 1 { error.in_file(&paths[0]) } else { error };
+        let named = |error: Error| if !is_one_file { error.in_file(&paths[0]) } else { error };
 
         let mut notices = Vec::new();
         let table = Table::open(&paths[0], query, &reading, &mut notices).map_err(named)?;
         let query = query.resolve(&table.queryable()).map_err(|error| named(error.into()))?;
         let mut input = Self {
             paths,
+            is_last_run: !reading.resumable,
             reading,
             intake: Intake::new(&query),
             table,
@@ -91,11 +99,11 @@ impl Input {
             failure: None,
             has_ended: false,
             is_cut_short: false,
-            is_last_run: !reading.resumable,
+
             rowless_since: None,
             notices: Notices::default(),
         };
-        if reading.measures_from_zero {
+        if input.reading.measures_from_zero {
             input.intake.measure_from_zero();
         }
         input.begin_table(notices).map_err(|error| input.named(error))?;
@@ -217,7 +225,7 @@ impl Input {
         if self.sizes.contains(&0) {
             return None;
         }
-        let (mut question, mut reading) = (self.query().question().clone(), self.reading);
+        let (mut question, mut reading) = (self.query().question().clone(), self.reading.clone());
         (question.late, question.skip_bad_lines) = (Late::Drop, true);
         if question.missing == Missing::Error {
             question.missing = Missing::Skip;

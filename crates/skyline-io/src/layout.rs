@@ -1,10 +1,9 @@
 //! How the records of one table are written.
 
-use std::sync::Arc;
-
 use arrow_schema::SchemaRef;
 use skyline_table::{Header, Query, Role};
 
+use crate::feed::Constants;
 use crate::shape::Shape;
 
 /// A table's columns, and what it takes to find them in its records.
@@ -38,8 +37,7 @@ pub(crate) enum Use {
 pub(crate) struct Columns {
     /// The position of each in the reader's header, or 0 for one of the `constants`.
     pub(crate) positions: Vec<usize>,
-    /// The query's columns that the file's folders give, each with its value.
-    pub(crate) constants: Arc<[(usize, String)]>,
+    pub(crate) constants: Constants,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +80,11 @@ impl Layout {
         self.names().len() - self.partition.len()
     }
 
+    /// The columns.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
     /// The names of the columns.
     pub fn names(&self) -> &[String] {
         self.header.names()
@@ -89,7 +92,6 @@ impl Layout {
 
     /// A string that is equal for two tables if the records of either can be printed with the
     /// other's layout.
-    #[doc(hidden)]
     pub fn signature(&self) -> String {
         let mut names: Vec<_> = self.names().iter().collect();
         match &self.syntax {

@@ -1,7 +1,7 @@
-//! Files and pipes for skyline queries: delimited text, JSON Lines, Parquet, Arrow IPC and `.npy`.
+//! Files and pipes for skyline queries: delimited text, JSON Lines, Parquet, Arrow IPC, `.npy` and `.xlsx`.
 //!
 //! An [`Input`] reads files as batches for `skyline-table`, on several threads. A [`Printer`]
-//! writes the rows that come back, a [`Plot`] draws them, and a [`Checkpoint`] lets a run go on
+//! writes the rows that come back, and a [`Checkpoint`] lets a run go on
 //! later. This crate handles no signal, and writes nothing to standard error.
 //!
 //! ```
@@ -34,39 +34,33 @@ mod columnar;
 mod draft;
 mod error;
 mod feed;
-mod formula;
+mod folder;
 mod input;
 mod item;
 mod layout;
 mod notice;
+mod origin;
 mod output;
-mod partition;
-mod period;
-mod plot;
 mod prefix;
 mod reading;
 mod shape;
 mod source;
 mod text;
+mod workbook;
 
 pub use checkpoint::{Checkpoint, Replayed};
-pub use columnar::silence_caught_panics;
 pub use error::{Error, Malformed, Unfit};
-pub use formula::Formulas;
-pub use input::{Input, system_clock};
+pub use folder::data_files;
+pub use input::{Input, column_names, system_clock};
 pub use layout::Layout;
 pub use notice::Notice;
-pub use output::{Format, Output, Printer, Printing, print_volumes};
-pub use plot::Plot;
-pub use reading::{CommentMark, Dialect, Pipe, Reading};
-// These serve the workspace's own front ends.
-#[doc(hidden)]
-pub use {
-    columnar::ArrowColumn,
-    input::column_names,
-    output::{check_overwrites, replace_file},
-    text::{read_pairs, split_list},
+pub use origin::silence_caught_panics;
+pub use output::{
+    Format, Output, Printer, Printing, check_overwrites, print_volumes, replace_file,
 };
+pub use reading::{CommentMark, Dialect, Pipe, Reading};
+pub use skyline_text::Formulas;
+pub use text::{read_pairs, split_list};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

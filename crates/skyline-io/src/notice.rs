@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use skyline_table::{Place, quoted};
+use skyline_table::Place;
+use skyline_text::quoted;
 
 use crate::error::Malformed;
 

@@ -17,11 +17,12 @@ mod text;
 mod typed;
 mod volumes;
 
-pub(crate) use cells::Tables;
 pub(crate) use compression::Compression;
 pub use format::{Format, Output, Printing};
+pub(crate) use name::Name;
 pub use overwrite::check_overwrites;
 pub use printer::Printer;
 pub use replacement::replace_file;
 pub(crate) use sink::{Sink, lock};
+pub(crate) use text::csv_line;
 pub use volumes::print_volumes;

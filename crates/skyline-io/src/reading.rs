@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use encoding_rs::Encoding;
 use skyline_core::Tick;
-use skyline_table::{DateOrder, Mark};
+use skyline_table::{DateOrder, Mark, Notation};
 
 /// The bytes of a pipe.
 pub type Pipe = Box<dyn Read + Send>;
@@ -42,7 +42,7 @@ impl FromStr for CommentMark {
 }
 
 /// How text is written. A delimiter or a notation that is not set here is detected.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Dialect {
     /// The byte between fields. A space stands for any run of spaces and tabs.
@@ -58,10 +58,18 @@ pub struct Dialect {
     /// Whether delimited text has no header line. Its columns are then called 1, 2 and so on, and
     /// comments start with `#` unless another mark is given.
     pub no_header: bool,
+    /// The sheet of a workbook. It need not be named if no other holds data.
+    pub sheet: Option<String>,
+}
+
+impl Dialect {
+    pub(crate) fn notation(&self) -> Notation {
+        Notation { decimal: self.decimal, date_order: self.date_order, doubts_points: false }
+    }
 }
 
 /// The settings of an [`Input`](crate::Input).
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Reading {
     /// How text is written.

@@ -10,6 +10,7 @@ use flate2::bufread::GzDecoder;
 
 use crate::error::Error;
 use crate::reading::{Pipe, Reading};
+use crate::workbook::{self, Sheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
@@ -20,11 +21,12 @@ pub(crate) enum Content {
     ArrowFile,
     ArrowStream,
     Npy,
+    Zip,
 }
 
 /// The magic bytes that start each format. A text header may start with `PAR1`, so Parquet's
 /// signatures include the next byte too.
-const SIGNATURES: [(&[u8], Content); 7] = [
+const SIGNATURES: [(&[u8], Content); 8] = [
     (b"\x1f\x8b", Content::Gzip),
     (b"\x28\xb5\x2f\xfd", Content::Zstd),
     (b"PAR1\x15", Content::Parquet),
@@ -32,6 +34,7 @@ const SIGNATURES: [(&[u8], Content); 7] = [
     (b"ARROW1\0", Content::ArrowFile),
     (b"\xff\xff\xff\xff", Content::ArrowStream),
     (b"\x93NUMPY", Content::Npy),
+    (b"PK\x03\x04", Content::Zip),
 ];
 
 /// A zstd file may also start with a skippable frame, whose first byte is any from 0x50 to 0x5f.
@@ -53,6 +56,8 @@ pub(crate) struct Source {
     /// Whether the source is a regular file, which can be read again from the start.
     pub(crate) is_file: bool,
     pub(crate) progress: Progress,
+    /// The sheet that the text was made of, if the source is a workbook.
+    pub(crate) sheet: Option<Sheet>,
     /// The file itself, if it is a regular file and is not compressed.
     plain_file: Option<File>,
 }
@@ -66,11 +71,6 @@ impl Source {
         let file = path.map(File::open).transpose().map_err(cannot_open)?;
         let is_file =
             file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|it| it.is_file()));
-        if path.is_some_and(Path::is_dir) {
-            let way_out =
-                "name its files, as in DIR/*/*.parquet, and their key=value folders become columns";
-            return Err(Error::Unsupported { name, kind: "a folder", way_out });
-        }
         let (progress, mut plain_file) = (Progress::default(), None);
         let raw: Pipe = match (file, reading.open_pipe) {
             (Some(file), _) if is_file => {
@@ -99,7 +99,25 @@ impl Source {
             (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
             plain_file = None;
         }
-        Ok(Self { name, content, bytes, start, is_file, progress, plain_file })
+        let source =
+            Self { name, content, bytes, start, is_file, progress, sheet: None, plain_file };
+        if content != Content::Zip {
+            return Ok(source);
+        }
+        let (name, progress, content) =
+            (source.name.clone(), source.progress.clone(), Content::Text);
+        let (text, sheet) = workbook::as_csv(source.into_seekable()?, &name, &reading.dialect)?;
+        let (bytes, sheet) = (Box::new(Cursor::new(text)), Some(sheet));
+        Ok(Self {
+            name,
+            content,
+            bytes,
+            start: Vec::new(),
+            is_file,
+            progress,
+            sheet,
+            plain_file: None,
+        })
     }
 
     /// The content as a seekable file, for formats that cannot be read from front to back. The

@@ -8,7 +8,6 @@ mod block;
 mod buffer;
 
 mod csv;
-mod decimals;
 mod first_rows;
 mod heading;
 mod json;

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use pyo3::prelude::*;
-use skyline_table::{Error, FieldError, Place, Problem, duration_at_least, quoted};
+use skyline_table::{Error, FieldError, Place, Problem};
+use skyline_text::{Unreadable, duration_at_least, quoted};
 
 pyo3::import_exception!(skyline._errors, QueryError);
 pyo3::import_exception!(skyline._errors, DataError);
@@ -18,7 +19,7 @@ pub(crate) fn raise(error: Error) -> PyErr {
         Error::InfiniteVolume { .. } | Error::Select(_) | Error::Records(_) => {
             return DataError::new_err(error.to_string());
         }
-        Error::NoSuchRow { .. } => {
+        Error::NoRowThere => {
             return DataError::new_err(
                 "that row is not live: it has left the window, or been replaced, filtered out or skipped",
             );
@@ -70,18 +71,24 @@ fn of_field(FieldError { place, column, value, problem, .. }: &FieldError) -> Py
             "; or quote the value to mean this very text, as in where=\"op!='sold'\""
         }
         Problem::Stray => "; correct it, sort the rows, or use late=\"drop\"",
-        Problem::AmbiguousNumber | Problem::OtherMark => "; convert the column to numbers",
-        Problem::AmbiguousDate | Problem::OtherDateOrder => "; convert the column to dates",
+        Problem::Unreadable(Unreadable::AmbiguousNumber)
+        | Problem::Unreadable(Unreadable::OtherMark) => "; convert the column to numbers",
+        Problem::Unreadable(Unreadable::AmbiguousDate)
+        | Problem::Unreadable(Unreadable::OtherDateOrder) => "; convert the column to dates",
         Problem::UnlikeFilter { .. } => {
             "; correct one of them, or quote that value in where= to compare text"
         }
-        Problem::NotAValue => "; correct it, or use prefer= if the column holds categories",
-        Problem::UnknownSuffix => ", or use prefer= if the column holds categories",
+        Problem::Unreadable(Unreadable::NotAValue) => {
+            "; correct it, or use prefer= if the column holds categories"
+        }
+        Problem::Unreadable(Unreadable::UnknownSuffix) => {
+            ", or use prefer= if the column holds categories"
+        }
         Problem::UnknownCategory { .. } => "; correct it, or add it with prefer=",
         Problem::Infinite => "; make it NaN, and use missing=\"skip\"",
-        Problem::DateOrSeconds | Problem::TooLargeForSeconds | Problem::OffTheClock => {
-            "; say what it counts with time_unit="
-        }
+        Problem::DateOrSeconds
+        | Problem::Unreadable(Unreadable::TooLargeForSeconds)
+        | Problem::OffTheClock => "; say what it counts with time_unit=",
         Problem::WindowPastTheClock => "; use a shorter window=",
         _ => "",
     };

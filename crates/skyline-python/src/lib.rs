@@ -1,27 +1,25 @@
 //! `skyline._core`, the private half of the Python package. Its type stubs are in
 //! `python/skyline/_core.pyi`.
 //!
-//! Python hands over a frame one block of rows at a time, and gets back positions. What a query
-//! means is decided in `skyline-table`.
+//! Python hands over a table's columns, and gets back the positions of rows. What a query means is
+//! decided in `skyline-table`.
 
-mod block;
-mod cell;
+mod columns;
 mod errors;
-mod plain;
+mod objects;
 mod question;
 mod search;
 mod watch;
 
 #[pyo3::pymodule]
 mod _core {
+
     #[pymodule_export]
-    use super::plain::{plain_mask, plain_mask_of_columns, plain_ranks};
+    use super::question::{check, columns_read, migrate_filter, position};
     #[pymodule_export]
-    use super::question::{check, columns, migrate_filter, position};
+    use super::search::Plan;
     #[pymodule_export]
-    use super::search::Search;
-    #[pymodule_export]
-    use super::watch::Watch;
+    use super::watch::{Watch, reasons};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

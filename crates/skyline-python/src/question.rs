@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 use skyline_catalog::{ALL, Listing};
 use skyline_table::{
     Front, FrontSettings, Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch,
-    parse_duration, quoted,
+    parse_duration,
 };
+use skyline_text::quoted;
 
 use crate::errors::{bad_argument, raise};
 
@@ -144,6 +145,6 @@ pub(crate) fn position(names: Vec<String>, name: &str) -> PyResult<usize> {
 
 /// The name of every column that a query reads.
 #[pyfunction]
-pub(crate) fn columns(asked: Asked) -> PyResult<Vec<String>> {
+pub(crate) fn columns_read(asked: Asked) -> PyResult<Vec<String>> {
     Ok(Query::new(asked.question()?).map_err(raise)?.names().map(|(name, _)| name.into()).collect())
 }

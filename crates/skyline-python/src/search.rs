@@ -1,171 +1,208 @@
-//! One question about one frame.
-
-use std::sync::Mutex;
+//! One question about one table.
 
 use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
-use skyline_io::Plot;
+use skyline_catalog::Listing;
+use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick,
+    Batch, Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick,
+    Picked, Taken,
 };
 
-use crate::block::{Block, Piece, serial};
-use crate::errors::{bad_argument, raise};
+use crate::columns::blocks;
+use crate::errors::raise;
 use crate::question::{Asked, Pairs, resolved, targets};
 
-/// The name of the column that Python adds after the frame's own, to mark the rows that `why` asks
-/// about.
-const SOUGHT: &str = "\0sought";
+/// A batch of this many rows stays in the cache on its way to the engine.
+const BATCH_ROWS: usize = 8192;
 
-pub(crate) type Integers<'py> = Bound<'py, PyArray1<i64>>;
+/// Whether an answer is still wanted is asked once in this many batches.
+const ASKING_PERIOD: usize = 256;
 
-/// Takes a frame's blocks in order, and after [`finish`](Self::finish) gives its answers.
-#[pyclass(module = "skyline._core")]
-pub(crate) struct Search {
-    /// The position in the frame of each column that a block must have.
+/// A table's columns as [`blocks`] takes them, its length, and perhaps a function that says whether the
+/// answer is still wanted.
+type Rows<'py> = (Bound<'py, PyAny>, usize, Option<Py<PyAny>>);
+
+/// A query that is ready for any table with a given header.
+#[pyclass(module = "skyline._core", frozen)]
+pub(crate) struct Plan {
+    /// The position in the table of each column that the query reads.
     #[pyo3(get)]
     positions: Vec<usize>,
     header: Header,
     intake: Intake,
-    /// The mutex is never locked. It is there because a `pyclass` must be `Sync`.
-    front: Mutex<Option<Front>>,
-    plot: Option<Plot>,
-    members: Vec<Member>,
+    algorithm: Listing,
+    settings: FrontSettings,
 }
 
 #[pymethods]
-impl Search {
+impl Plan {
+    /// If the query is to say why a row is beaten, `sought` has the positions that the row may have.
     #[new]
-    fn new(asked: Asked, names: Vec<String>, seeks: bool, keeps_values: bool) -> PyResult<Self> {
-        let mut header = Header::new(names);
-        let mut query = resolved(asked.question()?, &header)?;
-        if seeks {
-            let mut question = query.question().clone();
-            question.pick = Pick::Why(
-                format!("{SOUGHT}=1").parse().map_err(|error| bad_argument("row", error))?,
-            );
-            header = Header::new([header.names(), &[SOUGHT.into()]].concat());
-            query = resolved(question, &header)?;
+    fn new(asked: Asked, names: Vec<String>, sought: Option<Vec<u64>>) -> PyResult<Self> {
+        let (header, mut question) = (Header::new(names), asked.question()?);
+        if let Some(positions) = sought {
+            question.pick = Pick::WhyAt(positions.iter().map(|position| position + 1).collect());
         }
-        let mut settings = FrontSettings::default();
-        (settings.keeps_values, settings.distinct, settings.threads) =
-            (keeps_values, asked.distinct, asked.threads);
-        let front = Front::new(&query, asked.algorithm(&query)?, settings).map_err(raise)?;
-        let mut intake = Intake::new(&query);
+        let query = resolved(question, &header)?;
+        let (mut intake, mut settings) = (Intake::new(&query), FrontSettings::default());
+        (settings.distinct, settings.threads, settings.skips_records) =
+            (asked.distinct, asked.threads, true);
         let positions = intake.begin(&header, Notation::default()).map_err(raise)?;
-        Ok(Self {
-            positions,
-            header,
-            intake,
-            front: Mutex::new(Some(front)),
-            plot: None,
-            members: Vec::new(),
-        })
+        Ok(Self { positions, header, intake, algorithm: asked.algorithm(&query)?, settings })
     }
 
-    /// Starts sampling rows for a plot. Call this before the first block is pushed.
-    fn start_plot(
-        &mut self,
-        label: Option<&str>,
-        logarithmic: Vec<String>,
-        show: Vec<String>,
-    ) -> PyResult<()> {
-        self.plot = Some(
-            Plot::of_table(&self.intake, &self.header, label, &logarithmic, &show)
-                .map_err(raise)?,
+    /// The positions of the picked rows, in order.
+    fn picked<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let mut places =
+            self.search(&rows, false, |_| (), |front, _| front.finish_places())?.places;
+        // With lateness, rows arrive in another order.
+        places.sort();
+        Ok(PyArray1::from_iter(rows.0.py(), places.into_iter().map(|place| place as i64 - 1)))
+    }
+
+    /// Whether each row is picked.
+    fn mask<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        Ok(self.for_each_row(&rows, |_| true)?.into_pyarray(rows.0.py()))
+    }
+
+    /// Each row's rank, or 0 if it is not picked.
+    fn ranks<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(self.for_each_row(&rows, i64::from)?.into_pyarray(rows.0.py()))
+    }
+
+    /// The crowding distance of each row within its group and rank, or 0 if the row is not picked.
+    fn crowding<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let len = rows.1;
+        let distances = self.search(
+            &rows,
+            true,
+            |_| (),
+            |front, intake| {
+                let (members, mut distances) = (front.finish()?, vec![0.0; len]);
+                for group in Member::by_group(&members) {
+                    let values = group.iter().map(|&member| &*members[member].values);
+                    let own = crowding(&Dataset::new(intake.query().relation().clone(), values)?);
+                    group
+                        .iter()
+                        .zip(own)
+                        .for_each(|(&member, it)| distances[position(&members[member])] = it);
+                }
+                Ok(distances)
+            },
         );
-        Ok(())
-    }
-
-    fn push(
-        &mut self,
-        py: Python<'_>,
-        pieces: Vec<Option<Piece<'_>>>,
-        start: usize,
-        stop: usize,
-    ) -> PyResult<()> {
-        let block = Block::new(pieces, (start, stop), 0)?;
-        let outcome = py.detach(|| {
-            let (batch, outcome) = self.intake.take(&block, &mut (0..stop - start), None);
-            outcome.and_then(|()| self.take(batch))
-        });
-        outcome.map_err(raise)
-    }
-
-    /// Ends the input, and returns the positions and ranks of the picked rows. If the query has no
-    /// ranks, every rank is 1.
-    fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<(Integers<'py>, Integers<'py>)> {
-        let outcome = py.detach(|| {
-            let (last, outcome) = self.intake.finish();
-            outcome.and_then(|()| self.take(last))?;
-            self.front().take().map_or(Ok(Vec::new()), Front::finish)
-        });
-        self.members = outcome.map_err(raise)?;
-        let positions =
-            PyArray1::from_iter(py, self.members.iter().map(|member| serial(&member.record)));
-        Ok((
-            positions,
-            PyArray1::from_iter(
-                py,
-                self.members.iter().map(|member| member.rank.unwrap_or(1).into()),
-            ),
-        ))
-    }
-
-    /// The crowding distance of each picked row, within its group and rank.
-    fn crowding<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let outcome = py.detach(|| {
-            let mut distances = vec![0.0; self.members.len()];
-            for group in Member::by_group(&self.members) {
-                let values = group.iter().map(|&member| &*self.members[member].values);
-                let rows = Dataset::new(self.intake.query().relation().clone(), values)?;
-                group.iter().zip(crowding(&rows)).for_each(|(&member, it)| distances[member] = it);
-            }
-            Ok(distances)
-        });
-        Ok(outcome.map_err(raise)?.into_pyarray(py))
+        Ok(distances?.into_pyarray(rows.0.py()))
     }
 
     /// Returns, for each group, the position of one of its rows and the group's hypervolume. Also
     /// returns the default reference, if that was used.
-    fn hypervolume(&self, py: Python<'_>, reference: Pairs) -> PyResult<(Vec<(i64, f64)>, Pairs)> {
+    fn hypervolume(
+        &self,
+        reference: Pairs,
+        rows: Rows<'_>,
+    ) -> PyResult<(Vec<(usize, f64)>, Pairs)> {
         let hypervolume = Hypervolume::new(self.intake.query(), &targets("reference", &reference)?)
             .map_err(raise)?;
-        let volumes =
-            py.detach(|| hypervolume.measure(&self.intake, &self.members)).map_err(raise)?;
-        let rows = Member::by_group(&self.members)
-            .into_iter()
-            .map(|group| serial(&self.members[group[0]].record));
-        Ok((
-            rows.zip(volumes.groups.iter().map(|group| group.1)).collect(),
-            volumes.chosen_reference,
-        ))
+        self.search(
+            &rows,
+            true,
+            |_| (),
+            |front, intake| {
+                let members = front.finish()?;
+                let volumes = hypervolume.measure(&intake, &members)?;
+                let firsts =
+                    Member::by_group(&members).into_iter().map(|it| position(&members[it[0]]));
+                Ok((
+                    firsts.zip(volumes.groups.iter().map(|it| it.1)).collect(),
+                    volumes.chosen_reference,
+                ))
+            },
+        )
     }
 
-    /// Draws the plot as SVG. `texts` is a Python function from a row's position to the row's text
-    /// in each column.
-    fn draw(&mut self, texts: &Bound<'_, PyAny>) -> PyResult<String> {
-        let Some(plot) = &mut self.plot else { return Ok(String::new()) };
-        plot.check_axes(&self.intake).map_err(raise)?;
-        plot.exclude(&self.members);
-        let texts = |row: &Member| texts.call1((serial(&row.record),))?.extract();
-        plot.draw_with_texts(
-            &self.intake,
-            [&self.members, &plot.background()],
-            self.header.names(),
-            texts,
-        )
+    /// Draws the picked rows as SVG. `texts` is a function from a row's position to its text in each column.
+    fn plot(
+        &self,
+        label: Option<&str>,
+        log: Vec<String>,
+        show: Vec<String>,
+        texts: &Bound<'_, PyAny>,
+        rows: Rows<'_>,
+    ) -> PyResult<String> {
+        let mut plot = Plot::new(&self.intake, &self.header, label, &log, &show).map_err(raise)?;
+        let (members, intake) = self.search(
+            &rows,
+            true,
+            |batch| plot.note(batch),
+            |front, intake| Ok((front.finish()?, intake)),
+        )?;
+        plot.check(&intake, &members).map_err(raise)?;
+        let texts = |row: &Member| texts.call1((position(row),))?.extract();
+        plot.draw(&intake, [&members, &plot.background(&members)], self.header.names(), texts)
     }
 }
 
-impl Search {
-    fn front(&mut self) -> &mut Option<Front> {
-        self.front.get_mut().expect("a lock that is never taken is never poisoned")
+fn position(member: &Member) -> usize {
+    member.place as usize - 1
+}
+
+impl Plan {
+    /// What `of_rank` makes of each picked row's rank, and the default for any other row.
+    fn for_each_row<T: Clone + Default + Send>(
+        &self,
+        rows: &Rows<'_>,
+        of_rank: fn(u32) -> T,
+    ) -> PyResult<Vec<T>> {
+        let len = rows.1;
+        self.search(
+            rows,
+            false,
+            |_| (),
+            |front, _| {
+                let (Picked { places, ranks, .. }, mut all) =
+                    (front.finish_places()?, vec![T::default(); len]);
+                places
+                    .iter()
+                    .zip(ranks)
+                    .for_each(|(&place, rank)| all[place as usize - 1] = of_rank(rank));
+                Ok(all)
+            },
+        )
     }
 
-    fn take(&mut self, batch: skyline_table::Batch) -> Result<(), Error> {
-        self.plot.iter_mut().for_each(|plot| plot.note(&batch));
-        self.front().as_mut().map_or(Ok(()), |front| front.push(batch))
+    /// Shows each batch to `note` and to a front, and then has `answer` finish it. The GIL is released.
+    fn search<T: Send>(
+        &self,
+        (columns, len, is_wanted): &Rows<'_>,
+        keeps_values: bool,
+        mut note: impl FnMut(&Batch) + Send,
+        answer: impl FnOnce(Front, Intake) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let blocks = blocks(columns, &self.positions, *len, 0)?;
+        columns.py().detach(|| {
+            let (mut intake, mut settings) = (self.intake.clone(), self.settings);
+            settings.keeps_values = keeps_values;
+            let mut front = Front::new(intake.query(), self.algorithm, settings).map_err(raise)?;
+            let mut push = |(batch, outcome): Taken| {
+                note(&batch);
+                outcome.and_then(|()| front.push(batch)).map_err(raise)
+            };
+            let parts =
+                blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
+            for (number, (block, mut part)) in (1..).zip(parts) {
+                push(intake.take(block, &mut part, None))?;
+                if let Some(is_wanted) = is_wanted.as_ref().filter(|_| number % ASKING_PERIOD == 0)
+                    && !Python::attach(|py| is_wanted.call0(py)?.is_truthy(py))?
+                {
+                    return Err(PyKeyboardInterrupt::new_err(()));
+                }
+            }
+            if intake.held() > 0 {
+                push(intake.finish())?;
+            }
+            answer(front, intake).map_err(raise)
+        })
     }
 }

@@ -1,8 +1,7 @@
 //! The state of a `Stream`.
 //!
-//! A push has two stages, so that a failed push changes nothing. `stage` decodes its blocks with a
-//! copy of the intake, and may fail. `commit` then pushes the batches to the skyline, and replaces
-//! the intake with the copy.
+//! A push first decodes all its rows with a copy of the intake, which may fail. Only then do its
+//! batches reach the skyline, and the copy take the intake's place. So a failed push changes nothing.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -10,26 +9,47 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use skyline_catalog::{Checkpoint, Listing};
+use skyline_catalog::{Checkpoint, Listing, Reason};
 use skyline_table::{
-    self as table, Batch, Error, Event, Header, Intake, Record, Records, Style, Unit,
+    self as table, Batch, Block, Error, Event, Header, Intake, Record, Style, Unit,
 };
 
-use crate::block::{Block, Piece, serial};
+use crate::columns::blocks;
 use crate::errors::raise;
 use crate::question::{Asked, resolved};
-use crate::search::Integers;
+
+/// A batch is long enough for a second thread to help with it.
+const BATCH_ROWS: usize = 65_536;
 
 /// A push of more batches than this can be interrupted by Ctrl-C, at the cost of first taking a
 /// checkpoint to roll back to.
 const SHORT_PUSH: usize = 4;
 
-/// The changes of one push, in three parts.
-///
-/// The first is a flat array with five integers for each change: `_at`, `_diff`, the index of its
-/// reason, `_row` and the row's serial. The second has the names of the reasons. The third is the
-/// nanoseconds in a unit of the time column, or 0 for dates, or 1 if `_at` counts rows.
-type Changes<'py> = (Integers<'py>, Vec<String>, i64);
+const REASONS: [Reason; 6] = [
+    Reason::Arrived,
+    Reason::Promoted,
+    Reason::Expired,
+    Reason::Dominated,
+    Reason::Replaced,
+    Reason::Removed,
+];
+
+type Integers<'py> = Bound<'py, PyArray1<i64>>;
+
+/// The changes of one push, if it had any: `_at`, `_diff`, the index among the [`reasons`], `_row` and
+/// the row's serial. And the nanoseconds in a unit of the time column, or 0 for dates, or 1 if `_at`
+/// counts rows.
+type Changes<'py> = (Option<[Integers<'py>; 5]>, i64);
+
+/// The name of each reason for a change.
+#[pyfunction]
+pub(crate) fn reasons() -> [String; 6] {
+    REASONS.map(|reason| reason.to_string())
+}
+
+fn serial(record: &Record) -> i64 {
+    record.bytes.first_chunk().map_or(0, |&bytes| i64::from_le_bytes(bytes))
+}
 
 #[pyclass(module = "skyline._core", frozen)]
 pub(crate) struct Watch(Mutex<State>);
@@ -37,8 +57,8 @@ pub(crate) struct Watch(Mutex<State>);
 struct State {
     intake: Intake,
     watch: table::Watch,
-    /// The push under way: its copy of the intake, and the batches that it has decoded so far.
-    staged: (Intake, Vec<Batch>),
+    /// Where the tables that are pushed have the query's columns.
+    positions: Vec<usize>,
     algorithm: Listing,
     threads: usize,
     /// The id of the process that owns the watch's threads. It differs from the current id after a
@@ -62,69 +82,42 @@ impl Watch {
         let (algorithm, threads, intake) =
             (asked.algorithm(&query)?, asked.threads, Intake::new(&query));
         let watch = table::Watch::with_threads(&query, algorithm, threads).map_err(raise)?;
-        let (staged, process) = ((intake.clone(), Vec::new()), std::process::id());
-        Ok(Self(Mutex::new(State { intake, watch, staged, algorithm, threads, process })))
+        let (positions, process) = (Vec::new(), std::process::id());
+        Ok(Self(Mutex::new(State { intake, watch, positions, algorithm, threads, process })))
     }
 
-    /// Starts a push, and discards whatever a failed push had staged. Returns the position in
-    /// `names` of each column that a block must have.
-    fn begin(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
-        let State { intake, staged, .. } = &mut *self.state();
-        *staged = (intake.clone(), Vec::new());
-        staged.0.begin(&Header::new(names), intake.notation()).map_err(raise)
+    /// Takes the header of the tables that follow, and returns the position there of each column that
+    /// the query reads.
+    fn locate(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
+        let State { intake, positions, .. } = &mut *self.state();
+        *positions = intake.begin(&Header::new(names), intake.notation()).map_err(raise)?;
+        Ok(positions.clone())
     }
 
-    /// Decodes one block for the push under way, without touching the skyline. `action` is `push`,
-    /// `advance` or `remove`. A push gives the present time with its last block, so that only a row
-    /// which is dated later waits for the next push.
-    fn stage(
+    /// `action` is `push`, `advance` or `remove`. A push gives the present time, so that only a row which
+    /// is dated later waits for the next push.
+    fn take<'py>(
         &self,
-        py: Python<'_>,
         action: &str,
-        pieces: Vec<Option<Piece<'_>>>,
-        rows: (usize, usize),
+        columns: &Bound<'py, PyAny>,
+        len: usize,
         first_serial: u64,
         now: Option<i64>,
-    ) -> PyResult<()> {
-        let block = Block::new(pieces, rows, first_serial)?;
-        let outcome = py.detach(|| {
-            let (intake, batches) = &mut self.state().staged;
-            intake.set_present(now);
-            batches.push(match action {
-                "advance" => intake.advance_to_record(&*block)?,
-                "remove" => intake.remove(&block)?,
-                _ => {
-                    let (batch, outcome) = intake.take(&block, &mut (0..rows.1 - rows.0), None);
-                    outcome.map(|()| batch)?
-                }
-            });
-            Ok(())
-        });
-        outcome.inspect_err(|error| self.state().intake.forget_refused(error)).map_err(raise)
-    }
-
-    fn commit<'py>(&self, py: Python<'py>) -> PyResult<Changes<'py>> {
-        let state = &mut *self.state();
+    ) -> PyResult<Changes<'py>> {
+        let (py, state) = (columns.py(), &mut *self.state());
+        let (blocks, mut intake) =
+            (blocks(columns, &state.positions, len, first_serial)?, state.intake.clone());
+        let batches = py.detach(|| decode(&mut intake, action, &blocks, now));
+        let batches =
+            batches.inspect_err(|error| state.intake.forget_refused(error)).map_err(raise)?;
         state.leave_the_parents_threads().map_err(raise)?;
-        let batches = std::mem::take(&mut state.staged.1);
-        let before = (batches.len() > SHORT_PUSH)
-            .then(|| state.watch.checkpoint(&[]))
-            .transpose()
-            .map_err(raise)?;
-        let (mut numbers, mut reasons, mut style) = (Vec::new(), Vec::new(), None);
+        let before = (len > SHORT_PUSH * BATCH_ROWS).then(|| state.watch.checkpoint(&[]));
+        let (before, mut lists) = (before.transpose().map_err(raise)?, [const { Vec::new() }; 5]);
         for batch in batches {
-            style = batch.time_style();
             let note = |(Event { at, reason, row, .. }, record): (Event, &Record)| {
-                let known =
-                    reasons.iter().position(|&known| known == reason).unwrap_or(reasons.len());
-                reasons.extend((known == reasons.len()).then_some(reason));
-                numbers.extend([
-                    at,
-                    reason.diff().into(),
-                    known as i64,
-                    row as i64,
-                    serial(record),
-                ]);
+                let index = REASONS.iter().take_while(|&&known| known != reason).count();
+                let numbers = [at, reason.diff().into(), index as i64, row as i64, serial(record)];
+                lists.iter_mut().zip(numbers).for_each(|(list, number)| list.push(number));
             };
             py.detach(|| state.watch.push(batch).map(|changes| changes.for_each(note)))
                 .map_err(raise)?;
@@ -135,15 +128,15 @@ impl Watch {
                 return Err(interruption);
             }
         }
-        std::mem::swap(&mut state.intake, &mut state.staged.0);
-        let unit = match style {
+        let unit = match intake.time_style() {
             Some(Style::Date) => 0,
             Some(Style::Number(Unit::S)) => 1_000_000_000,
             Some(Style::Number(Unit::Ms)) => 1_000_000,
             Some(Style::Number(Unit::Us)) => 1000,
             Some(Style::Number(Unit::Ns)) | None => 1,
         };
-        Ok((numbers.into_pyarray(py), reasons.iter().map(ToString::to_string).collect(), unit))
+        state.intake = intake;
+        Ok(((!lists[0].is_empty()).then(|| lists.map(|list| list.into_pyarray(py))), unit))
     }
 
     fn __len__(&self) -> usize {
@@ -180,25 +173,53 @@ impl Watch {
     }
 
     /// As [`restore`](Self::restore), for a pickle of version 1. Its groups and keys are spelled anew
-    /// from the kept rows, which have these `serials`, and these `pieces` in the query's columns.
+    /// from the kept rows, which have these `serials`, and these `columns`.
     fn restore_old(
         &self,
         checkpoint: &[u8],
         serials: Vec<i64>,
-        pieces: Vec<Option<Piece<'_>>>,
+        columns: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let State { watch, intake, .. } = &mut *self.state();
-        let kept = Block::new(pieces, (0, serials.len()), 0)?;
+        let State { watch, intake, positions, .. } = &mut *self.state();
+        let blocks = blocks(columns, positions, serials.len(), 0)?;
+        let kept =
+            Vec::from_iter(blocks.iter().flat_map(|it| (0..it.len()).map(move |row| (it, row))));
         let (mut rows, _) =
             Checkpoint::take_from(checkpoint).map_err(|error| raise(error.into()))?;
         intake.restore_old(rows.note()).ok_or_else(damaged)?;
         intake.respell_labels(&mut rows, |record, column, old| {
             let row =
                 record.and_then(|it| serials.binary_search(&serial(&Record::new(0, it))).ok());
-            row.map_or(old.into(), |row| kept.field(row, column).group().into())
+            row.map_or(old.into(), |row| {
+                kept[row].0.columns()[column].field(kept[row].1).group().into()
+            })
         });
         watch.restore(&rows.to_bytes()).map(drop).map_err(raise)
     }
+}
+
+fn decode(
+    intake: &mut Intake,
+    action: &str,
+    blocks: &[Block],
+    now: Option<i64>,
+) -> Result<Vec<Batch>, Error> {
+    let mut batches = Vec::new();
+    intake.begin_alike();
+    for (number, block) in (1..).zip(blocks) {
+        intake.set_present(now.filter(|_| number == blocks.len()));
+        match action {
+            "advance" => batches.push(intake.advance_to_record(block)?),
+            "remove" => batches.push(intake.remove(block)?),
+            _ => {
+                for mut part in block.parts(BATCH_ROWS) {
+                    let (batch, outcome) = intake.take(block, &mut part, None);
+                    batches.push(outcome.map(|()| batch)?);
+                }
+            }
+        }
+    }
+    Ok(batches)
 }
 
 fn damaged() -> PyErr {

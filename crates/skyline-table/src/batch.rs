@@ -2,16 +2,21 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use skyline_core::{Tick, Window};
+use skyline_core::Tick;
+use skyline_text::Style;
 
+use crate::block::Block;
+use crate::column::Column;
+use crate::decoder::Learnt;
 use crate::error::Error;
+use crate::held::Held;
 use crate::labels::Labels;
-use crate::numbers::Numbers;
-use crate::records::{Record, Records};
+use crate::place::Place;
+use crate::query::Query;
+use crate::records::Record;
 use crate::stored::JournalEntry;
-use crate::time::Style;
 
 /// The bytes that any batch is reckoned to take besides its rows. They matter on a slow pipe, where
 /// a batch may have only one row.
@@ -23,12 +28,13 @@ pub(crate) struct Rows {
     pub(crate) values: Vec<f64>,
     pub(crate) times: Vec<Tick>,
     pub(crate) expiries: Vec<Tick>,
-    pub(crate) groups: Labels,
+    /// The groups are spelled only if they are asked for, since a search at rest needs only their codes.
+    groups: OnceLock<Labels>,
     pub(crate) keys: Labels,
     /// Whether each row is an arrival. The other rows are withdrawals, which travel among the
     /// arrivals until all are in time order.
     pub(crate) arrives: Vec<bool>,
-    /// Whether each row passes the filter of [`Pick::Why`](crate::Pick::Why).
+    /// Whether each row is one that the query [asks about](crate::Pick::Why).
     pub(crate) is_sought: Vec<bool>,
     /// The index of each row's record. Indices past the batch's own records refer to
     /// `Batch::carried`.
@@ -52,7 +58,7 @@ impl Rows {
         self.values.extend_from_slice(row.values);
         self.times.extend(row.time);
         self.expiries.extend(row.expiry);
-        self.groups.push(row.group);
+        self.groups.take();
         self.keys.push(row.key);
         self.arrives.extend(row.arrives);
         self.is_sought.extend(row.is_sought);
@@ -76,14 +82,13 @@ pub struct Withdrawal {
 pub struct Batch {
     pub(crate) rows: Rows,
     pub(crate) withdrawals: Vec<Withdrawal>,
-    pub(crate) width: usize,
-    pub(crate) time_style: Option<Style>,
-    /// For each column that has a tolerance, how its cells were converted to `f64`.
-    pub(crate) numbers: Vec<Numbers>,
+    pub(crate) query: Arc<Query>,
+    /// What was known of the table when the batch was complete.
+    pub(crate) learnt: Learnt,
     pub(crate) table: usize,
-    pub(crate) records: Option<Arc<dyn Records>>,
-    /// The records of rows that were held back from earlier batches.
-    pub(crate) carried: Vec<Record>,
+    pub(crate) block: Option<Block>,
+    /// The rows that were held back from earlier batches.
+    pub(crate) carried: Vec<Held>,
     pub(crate) journal_entry: JournalEntry,
 }
 
@@ -101,7 +106,8 @@ impl Batch {
     /// A row's values, one for each column of the query's relation.
     #[inline]
     pub fn values(&self, row: usize) -> &[f64] {
-        &self.rows.values[row * self.width..][..self.width]
+        let width = self.query.relation.width();
+        &self.rows.values[row * width..][..width]
     }
 
     /// A row's time in nanoseconds, if the query has a time column.
@@ -119,7 +125,55 @@ impl Batch {
     /// The key of a row's group. It is empty only if the query has no groups.
     #[inline]
     pub fn group(&self, row: usize) -> &[u8] {
-        self.rows.groups.get(row)
+        self.groups().get(row)
+    }
+
+    #[inline]
+    fn groups(&self) -> &Labels {
+        self.rows.groups.get_or_init(|| {
+            let (mut labels, columns) = (Labels::default(), self.group_columns());
+            for &record in
+                self.rows.records.iter().take_while(|_| !self.query.question.by.is_empty())
+            {
+                match self.held(record) {
+                    Some(held) => labels.push(&held.group),
+                    None => labels.read(columns, record as usize),
+                }
+            }
+            labels
+        })
+    }
+
+    pub(crate) fn group_columns(&self) -> &[Column] {
+        self.block
+            .as_ref()
+            .and_then(|it| it.columns.get(self.query.group_columns()))
+            .unwrap_or_default()
+    }
+
+    /// Where a row's record is in its table.
+    #[inline]
+    pub(crate) fn place(&self, row: usize) -> Place {
+        let record = self.rows.records[row];
+        match &self.block {
+            Some(block) if (record as usize) < block.len => block.records.place(record as usize),
+            _ => self.carried[(record - self.first_carried()) as usize].place,
+        }
+    }
+
+    fn held(&self, record: u32) -> Option<&Held> {
+        record.checked_sub(self.first_carried()).map(|number| &self.carried[number as usize])
+    }
+
+    /// Frees all but what it takes to copy the records, and the values and groups if they are `kept`.
+    pub(crate) fn strip(&mut self, keeps_values: bool) {
+        if keeps_values {
+            self.groups();
+        } else {
+            self.rows = Rows { records: std::mem::take(&mut self.rows.records), ..Rows::default() };
+        }
+        (self.withdrawals, self.journal_entry) = Default::default();
+        self.block.iter_mut().for_each(|block| block.columns = Arc::default());
     }
 
     /// A row's own key. It is empty only if the query has no keys.
@@ -150,16 +204,22 @@ impl Batch {
 
     /// How the table writes its times, once a row has shown that.
     pub fn time_style(&self) -> Option<Style> {
-        self.time_style
+        self.learnt.time_style
     }
 
     /// Roughly the bytes needed to hold the batch, or to copy all its records if that is more.
     pub fn size(&self) -> usize {
         let Rows { values, times, expiries, groups, keys, records, .. } = &self.rows;
         let words = values.capacity() + times.len() + expiries.len();
-        let carried: usize = self.carried.iter().map(|record| record.bytes.len()).sum();
-        let own = self.records.as_ref().map_or(0, |records| records.size());
-        OVERHEAD + 8 * words + groups.size() + keys.size() + 4 * records.len() + carried + own
+        let carried: usize = self.carried.iter().map(|held| held.record.bytes.len()).sum();
+        let own = self.block.as_ref().map_or(0, |block| block.records.size());
+        OVERHEAD
+            + 8 * words
+            + groups.get().map_or(0, Labels::size)
+            + keys.size()
+            + 4 * records.len()
+            + carried
+            + own
     }
 
     /// Copies the records of `rows`, in the order given. No row may be listed twice.
@@ -173,7 +233,7 @@ impl Batch {
         wanted.sort_unstable();
         let first_carried = self.first_carried();
         let (own, carried) = wanted.split_at(wanted.partition_point(|it| it.0 < first_carried));
-        if let Some(records) = self.records.as_ref().filter(|_| !own.is_empty()) {
+        if let Some(Block { records, .. }) = self.block.as_ref().filter(|_| !own.is_empty()) {
             let (numbers, places): (Vec<u32>, Vec<usize>) = own.iter().copied().unzip();
             let mut places = places.into_iter().zip(&numbers);
             let mut keep = |bytes: &[u8]| {
@@ -185,13 +245,13 @@ impl Batch {
             records.copy(&numbers, &mut keep).map_err(Error::Records)?;
         }
         for &(number, place) in carried {
-            copies[place] = self.carried[(number - first_carried) as usize].clone();
+            copies[place] = self.carried[(number - first_carried) as usize].record.clone();
         }
         Ok(copies)
     }
 
     pub(crate) fn first_carried(&self) -> u32 {
-        self.records.as_ref().map_or(0, |records| records.len() as u32)
+        self.block.as_ref().map_or(0, |block| block.len as u32)
     }
 
     pub(crate) fn row(&self, row: usize) -> RowParts<'_> {
@@ -218,8 +278,9 @@ impl Batch {
         Self {
             rows: own,
             withdrawals: withdrawals.iter().map(moved).collect(),
-            numbers: self.numbers.clone(),
-            records: self.records.clone(),
+            query: self.query.clone(),
+            learnt: self.learnt.clone(),
+            block: self.block.clone(),
             carried,
             journal_entry: JournalEntry::default(),
             ..*self
@@ -228,7 +289,7 @@ impl Batch {
 
     /// Moves the withdrawals from among the rows to their own list.
     pub(crate) fn set_withdrawals_aside(&mut self) {
-        if !self.rows.arrives.contains(&false) {
+        if self.rows.arrives.iter().fold(true, |all, &arrives| all & arrives) {
             return;
         }
         let (mut arrivals, mut withdrawals) = (Rows::default(), Vec::new());
@@ -245,31 +306,6 @@ impl Batch {
             }
         }
         (self.rows, self.withdrawals) = (arrivals, withdrawals);
-    }
-
-    /// Calls `take` with a range of the rows, as the core's batch type. Times and expiries are
-    /// included only if `window` uses them.
-    pub(crate) fn with_rows<T>(
-        &self,
-        rows: Range<usize>,
-        window: Window,
-        take: impl FnOnce(skyline_core::Batch<'_>) -> T,
-    ) -> T {
-        let (mut batch, groups);
-        batch = skyline_core::Batch::new(
-            &self.rows.values[rows.start * self.width..rows.end * self.width],
-        );
-        if window.is_timed() {
-            batch = batch.at(self.rows.times.get(rows.clone()).unwrap_or_default());
-        }
-        if window == Window::PerRow {
-            batch = batch.until(self.rows.expiries.get(rows.clone()).unwrap_or_default());
-        }
-        if !self.rows.groups.is_empty() {
-            groups = rows.map(|row| self.group(row)).collect::<Vec<_>>();
-            batch = batch.group(&groups);
-        }
-        take(batch)
     }
 }
 

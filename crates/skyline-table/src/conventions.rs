@@ -1,10 +1,8 @@
 //! The conventions that several intakes must share for their values to be comparable.
 
-use crate::dates::DateOrder;
+use skyline_text::{DateOrder, Mark, Style, quoted};
+
 use crate::intake::Intake;
-use crate::notation::Mark;
-use crate::quote::quoted;
-use crate::time::Style;
 
 impl Intake {
     /// How the table is being read, as far as that is known, in pairs of a topic and a value, such

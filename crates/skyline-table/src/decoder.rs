@@ -1,29 +1,27 @@
 //! Turns records into rows for one query.
+//!
+//! `tile.rs` reads the ordinary records a column at a time. This file has the rules for one record,
+//! which decide all that is not ordinary: what is learnt, what is left out, and what is an error.
 
 mod filters;
+mod tile;
 mod times;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_core::Column;
+use skyline_core::{Column, nearest_name};
+use skyline_text::{Cell, Field, Marked, MissingWords, Notation, Style, is_missing};
 
 use crate::batch::Rows;
-use crate::cell::{Cell, Marked, is_missing};
+use crate::block::Block;
 use crate::decoded::{Decoded, Fault, in_column};
-use crate::field::Field;
 use crate::gate::{Gate, Verdict};
 use crate::header::Header;
 use crate::labels::NOBODY;
-use crate::missing::MissingWords;
-use crate::notation::Notation;
 use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::query::{Query, Role};
 use crate::question::{Late, Missing};
-use crate::records::Records;
-use crate::tile::Tile;
-use crate::time::Style;
 
 /// A draft is checked after this many records. Most of the notation is learnt from a table's first
 /// records, so a draft that must be discarded can usually stop there.
@@ -39,7 +37,7 @@ pub(crate) struct Learnt {
 
 impl Learnt {
     /// Overwrites `self` with `other`. Unlike a clone, this allocates nothing.
-    fn copy_from(&mut self, other: &Self) {
+    pub(crate) fn copy_from(&mut self, other: &Self) {
         (self.notation, self.time_style) = (other.notation, other.time_style);
         self.numbers.copy_from_slice(&other.numbers);
     }
@@ -49,6 +47,34 @@ impl Learnt {
 struct ValueColumn {
     worst: f64,
     categories: Option<Header>,
+}
+
+impl ValueColumn {
+    #[inline]
+    fn cell(&self, field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
+        match &self.categories {
+            None => Ok(Cell::read(field, notation)?),
+            Some(by_rank) => Ok((category(field, by_rank)?, None)),
+        }
+    }
+}
+
+/// A category's rank. `NA` is an ordinary category if it is declared.
+fn category(field: Field<'_>, by_rank: &Header) -> Result<Cell, Problem> {
+    let text = field.text();
+    if let &[rank] = by_rank.exact_matches(&text) {
+        return Ok(Cell::Number(rank as f64));
+    }
+    let text = String::from_utf8_lossy(&text);
+    let text = text.trim();
+    let is_declared = !by_rank.exact_matches(text.as_bytes()).is_empty();
+    match *by_rank.matches(text) {
+        _ if !is_declared && is_missing(Field::Text(text.as_bytes())) => Ok(Cell::Missing),
+        [rank] => Ok(Cell::Number(rank as f64)),
+        _ => {
+            Err(Problem::UnknownCategory { nearest: nearest_name(text, by_rank.names()).0.into() })
+        }
+    }
 }
 
 /// Records that were decoded speculatively, ahead of their turn.
@@ -69,7 +95,7 @@ pub struct Decoder {
     /// For each filter, the compared column or the time column that it tests, if it tests one.
     filtered: Arc<[Option<usize>]>,
     pub(crate) learnt: Learnt,
-    /// The current record's cells, unless it has only plain numbers.
+    /// The current record's cells.
     cells: Vec<Marked>,
 }
 
@@ -94,13 +120,13 @@ impl Decoder {
         }
     }
 
-    /// Decodes all of `records` speculatively. Returns `None` if a record is refused, or changes
+    /// Decodes all of a block's records speculatively. Returns `None` if a record is refused, or changes
     /// what has been learnt about how the table is written.
-    pub fn draft(mut self, records: &impl Records) -> Option<Draft> {
+    pub fn draft(mut self, block: &Block) -> Option<Draft> {
         let (assumed, mut decoded) = (self.learnt.clone(), Decoded::default());
-        let split = FIRST_RECORDS.min(records.len());
-        for mut range in [0..split, split..records.len()] {
-            self.decode(records, &mut range, None, &mut decoded).ok()?;
+        let split = FIRST_RECORDS.min(block.len());
+        for mut range in [0..split, split..block.len()] {
+            self.decode(block, &mut range, None, &mut decoded).ok()?;
             if self.learnt != assumed {
                 return None;
             }
@@ -109,100 +135,67 @@ impl Decoder {
     }
 
     /// Learns as much of the notation as possible from a record, without taking it as a row.
-    pub(crate) fn study(&mut self, records: &impl Records, record: usize) {
+    pub(crate) fn study(&mut self, block: &Block, record: usize) {
         for (column, _) in self.query.names().enumerate().filter(|(_, it)| it.1 != Role::Label) {
-            let _ = Cell::read(self.field(records, record, column), &mut self.learnt.notation);
+            let _ = Cell::read(self.field(block, record, column), &mut self.learnt.notation);
         }
     }
 
-    /// Decodes the records in `range` into `decoded`, and moves `range` past those that are done.
-    /// After a fault, the faulty record is the first one left. Without a gate, no row counts as
-    /// late.
-    pub(crate) fn decode(
+    /// Decodes one record, by [the rules](Self::apply_rules).
+    #[inline]
+    fn decode_record(
         &mut self,
-        records: &impl Records,
-        range: &mut Range<usize>,
-        mut gate: Option<&mut Gate>,
+        block: &Block,
+        record: usize,
+        is_read: bool,
+        gate: Option<&mut Gate>,
         decoded: &mut Decoded,
     ) -> Result<(), Fault> {
-        let width = self.columns.len();
-        decoded.rows.values.reserve(range.len() * width);
-        decoded.rows.records.reserve(range.len());
-        let has_only_values =
-            self.query.names().count() == width && self.query.tolerances.is_empty();
-        let (mut expects_plain, mut tile) = (self.expects_plain(), Tile::default());
         // A record that is skipped as bad must not change what is learnt, so keep a copy to roll
         // back to.
-        let mut before = self.query.question.skip_bad_lines.then(|| self.learnt.clone());
-        while let Some(record) = range.clone().next() {
-            if expects_plain && !tile.records.contains(&record) {
-                tile.read(records, range.clone(), width, &self.learnt.notation);
-                if tile.is_all_plain && has_only_values {
-                    decoded.rows.values.extend_from_slice(&tile.values);
-                    decoded.rows.records.extend(tile.records.clone().map(|record| record as u32));
-                    range.start = tile.records.end;
-                    continue;
-                }
-            }
-            let plain = expects_plain.then(|| tile.row(record, width)).flatten();
-            let is_plain = plain.is_some();
-            decoded.rows.values.extend_from_slice(plain.unwrap_or_default());
-            if is_plain && has_only_values {
-                decoded.rows.records.push(record as u32);
-            } else {
-                before.iter_mut().for_each(|before| before.copy_from(&self.learnt));
-                let outcome = self.finish(records, record, is_plain, gate.as_deref_mut(), decoded);
-                // A record that gave no row may have left some of its values.
-                decoded.rows.values.truncate(decoded.rows.records.len() * width);
-                match (outcome, &before) {
-                    (Err(fault), Some(before)) if fault.1.is_unreadable() => {
-                        self.learnt.copy_from(before);
-                        decoded.bad.add(record, fault);
-                    }
-                    (outcome, _) => outcome?,
-                }
-                expects_plain = is_plain || self.expects_plain();
-            }
-            range.start += 1;
-        }
-        Ok(())
-    }
+        let before = self.query.question.skip_bad_lines.then(|| self.learnt.clone());
 
-    /// Whether every column has settled on plain numbers, as in most long tables.
-    fn expects_plain(&self) -> bool {
-        let mut columns = self.columns.iter().zip(&self.learnt.numbers);
-        columns.all(|(column, numbers)| column.categories.is_none() && numbers.is_plain())
-            && !self.missing_words.has_numbers()
+        let outcome = self.apply_rules(block, record, is_read, gate, decoded);
+        // A record that gave no row may have left some of its values.
+        decoded.rows.values.truncate(decoded.rows.records.len() * self.columns.len());
+        match (outcome, before) {
+            (Err(fault), Some(before)) if fault.1.is_bad() => {
+                self.learnt = before;
+                decoded.bad.add(record, fault);
+                Ok(())
+            }
+            (outcome, _) => outcome,
+        }
     }
 
     /// Reads a field that holds a value or a time, as a null if it is one of the query's spellings
     /// of a missing value.
     #[inline(always)]
-    fn field<'a>(&self, records: &'a impl Records, record: usize, column: usize) -> Field<'a> {
-        self.missing_words.apply(records.field(record, column), &self.learnt.notation)
+    fn field<'a>(&self, block: &'a Block, record: usize, column: usize) -> Field<'a> {
+        self.missing_words.apply(block.field(record, column), &self.learnt.notation)
     }
 
-    /// The slow path for one record: filters, missing values, times, lateness, groups and keys. If
-    /// `is_plain`, the record's values have already been appended to `decoded`.
+    /// The rules for filters, missing values, times, lateness and keys. If the record `is_read`, it has
+    /// passed the filters, and its values have been appended to `decoded`.
     #[inline(never)]
-    fn finish(
+    fn apply_rules(
         &mut self,
-        records: &impl Records,
+        block: &Block,
         record: usize,
-        is_plain: bool,
+        is_read: bool,
         gate: Option<&mut Gate>,
         decoded: &mut Decoded,
     ) -> Result<(), Fault> {
-        let passes = self.passes_filters(records, record, decoded)?;
+        let passes = is_read || self.passes_filters(block, record, decoded)?;
         let is_keyed = !self.query.question.key.is_empty();
-        if !passes && !is_keyed && !self.has_time_for_the_clock(records, record) {
+        if !passes && !is_keyed && !self.has_time_for_the_clock(block, record) {
             decoded.filtered += 1;
             return Ok(());
         }
-        let missing = if is_plain || !passes { None } else { self.read_cells(records, record)? };
+        let missing = if is_read || !passes { None } else { self.read_cells(block, record)? };
         let (no_time, no_key) = (
-            self.lack_of_time(records, record)?,
-            self.skip_or_refuse(self.lack_of_key(records, record), Problem::MissingKey)?,
+            self.lack_of_time(block, record)?,
+            self.skip_or_refuse(self.lack_of_key(block, record), Problem::MissingKey)?,
         );
         let mut no_value = self.lack_of_value(missing)?;
         let arrives = passes && no_value.is_none();
@@ -217,7 +210,7 @@ impl Decoder {
         }
         let (is_gated, gate) = (gate.is_some(), gate.filter(|_| decoded.first_waiting.is_none()));
         let drops = self.query.question.late == Late::Drop;
-        let (time, expiry) = match self.read_times(records, record, arrives) {
+        let (time, expiry) = match self.read_times(block, record, arrives) {
             Err(fault) if drops && self.is_far_stray(&fault, gate.as_deref()) => {
                 decoded.strays += 1;
                 decoded.dropped.add(record, fault);
@@ -225,9 +218,9 @@ impl Decoder {
             }
             times => times?,
         };
-        let mut gate = gate.zip(time).map(|(gate, time)| (gate, time, records.place(record)));
+        let mut gate = gate.zip(time).map(|(gate, time)| (gate, time, block.records.place(record)));
         if let Some((judge, time, place)) = gate.as_ref().filter(|it| !it.0.is_ordinary(it.1)) {
-            match judge.judge(*time, *place, self.times_from(records, record + 1)) {
+            match judge.judge(*time, *place, self.times_from(block, record + 1)) {
                 Verdict::Pass => {}
                 Verdict::Wait => gate = None,
                 // The record would only have moved the clock.
@@ -257,11 +250,11 @@ impl Decoder {
                 Some(lack) => decoded.skipped.add(record, lack),
                 None => decoded.filtered += 1,
             }
-        } else if !is_plain {
-            self.choose_origins(records, record);
+        } else if !is_read {
+            self.choose_origins(block, record);
             self.convert_cells(rows)?;
         }
-        if arrives {
+        if arrives && !is_read {
             self.check_tolerances(&rows.values[rows.records.len() * self.columns.len()..])?;
         }
         if let Some((gate, time, place)) = gate {
@@ -271,15 +264,15 @@ impl Decoder {
         }
         rows.times.extend(time);
         rows.expiries.extend(expiry);
-        rows.groups.read(records, record, self.query.group_columns());
+
         if self.query.has_withdrawals() {
             match has_key {
-                true => rows.keys.read(records, record, self.query.key_columns()),
+                true => rows.keys.read(&block.columns[self.query.key_columns()], record),
                 false => rows.keys.push(NOBODY),
             }
             rows.arrives.push(arrives);
         }
-        rows.is_sought.extend(self.is_sought(records, record));
+        rows.is_sought.extend(self.is_sought(block, record));
         rows.records.push(record as u32);
         Ok(())
     }
@@ -292,25 +285,17 @@ impl Decoder {
         })
     }
 
-    fn has_time_for_the_clock(&self, records: &impl Records, record: usize) -> bool {
+    fn has_time_for_the_clock(&self, block: &Block, record: usize) -> bool {
         let column = self.query.time_column().filter(|_| self.query.window.is_timed());
-        column.is_some_and(|column| !is_missing(self.field(records, record, column)))
+        column.is_some_and(|column| !is_missing(self.field(block, record, column)))
     }
 
     /// Reads a record's compared fields into `self.cells`, and returns the first column whose value
     /// is missing.
-    fn read_cells(
-        &mut self,
-        records: &impl Records,
-        record: usize,
-    ) -> Result<Option<usize>, Fault> {
+    fn read_cells(&mut self, block: &Block, record: usize) -> Result<Option<usize>, Fault> {
         self.cells.clear();
-        for (column, ValueColumn { categories, .. }) in self.columns.iter().enumerate() {
-            let field = self.field(records, record, column);
-            let cell = match categories {
-                None => Cell::read(field, &mut self.learnt.notation),
-                Some(by_rank) => Cell::category(field, by_rank).map(|cell| (cell, None)),
-            };
+        for (column, own) in self.columns.iter().enumerate() {
+            let cell = own.cell(self.field(block, record, column), &mut self.learnt.notation);
             self.cells.push(cell.map_err(in_column(column))?);
         }
         Ok(self.cells.iter().position(|(cell, _)| matches!(cell, Cell::Missing)))
@@ -319,14 +304,14 @@ impl Decoder {
     /// A column that starts with a big integer is measured from that integer, which leaves no room
     /// for small fractions. If the integer is really a float written in full, such as a penalty of
     /// 1e17, the records after it show that, and the column is then measured from zero.
-    fn choose_origins(&mut self, records: &impl Records, record: usize) {
+    fn choose_origins(&mut self, block: &Block, record: usize) {
         for column in 0..self.cells.len() {
             let (first, mut notation) = (self.cells[column], self.learnt.notation);
             if self.learnt.numbers[column].origin.is_none()
                 && matches!(first.0, Cell::BigInteger(_))
             {
-                let mut later = (record + 1..records.len()).filter_map(|later| {
-                    Cell::read(self.field(records, later, column), &mut notation).ok()
+                let mut later = (record + 1..block.len()).filter_map(|later| {
+                    Cell::read(self.field(block, later, column), &mut notation).ok()
                 });
                 if self.learnt.numbers[column].needs_zero_origin(first, &mut later) {
                     self.learnt.numbers[column].measure_from_zero();
@@ -353,18 +338,20 @@ impl Decoder {
     }
 
     #[inline]
-    fn lack_of_time(&self, records: &impl Records, record: usize) -> Result<Option<Fault>, Fault> {
+    fn lack_of_time(&self, block: &Block, record: usize) -> Result<Option<Fault>, Fault> {
         let column =
-            self.query.time_column().filter(|&it| is_missing(self.field(records, record, it)));
+            self.query.time_column().filter(|&it| is_missing(self.field(block, record, it)));
         self.skip_or_refuse(column, Problem::MissingTime)
     }
 
     /// The first column of the key that is missing. A word such as `NA` is missing only if it is
-    /// [bare](Records::is_bare), or the query names it as missing.
+    /// [bare](crate::Column::is_bare), or the query names it as missing.
     #[inline]
-    fn lack_of_key(&self, records: &impl Records, record: usize) -> Option<usize> {
-        self.query.key_columns().find(|&column| match self.field(records, record, column) {
-            Field::Text(text) if !records.is_bare(record, column) => text.trim_ascii().is_empty(),
+    fn lack_of_key(&self, block: &Block, record: usize) -> Option<usize> {
+        self.query.key_columns().find(|&column| match self.field(block, record, column) {
+            Field::Text(text) if !block.columns[column].is_bare(record) => {
+                text.trim_ascii().is_empty()
+            }
             Field::Bytes(bytes) => bytes.is_empty(),
             field => is_missing(field),
         })

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use skyline_text::quoted;
+
 use crate::place::Place;
-use crate::quote::quoted;
 
 /// What a record looks like, if not like a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub enum Lookalike {
     /// A row that has been commented out.
     Comment,
@@ -25,7 +26,7 @@ impl fmt::Display for Lookalike {
 
 /// Why a record is *doubtful*, and where it is. Such a record is a row for as long as it is beaten,
 /// and an error if it enters a skyline or is picked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub struct Doubt {
     /// Where the record is in its table.
     pub place: Place,

@@ -1,9 +1,10 @@
 //! Everything that can be wrong with a question or a table.
 
+use skyline_text::quoted;
+
 use crate::doubt::DoubtfulRow;
 use crate::place::Place;
 use crate::problem::Problem;
-use crate::quote::quoted;
 
 /// An error lists at most this many of a table's columns.
 const LISTED: usize = 12;
@@ -108,6 +109,16 @@ pub enum Error {
     )]
     #[non_exhaustive]
     ToleranceTooFine { column: String },
+    #[error("that row is not live")]
+    NoRowThere,
+    #[error(
+        "only fronts of one query with no window, no key and no row to ask about can be merged, and only if they search at rest"
+    )]
+    CannotMerge,
+    /// Two tables differ in the kind, the unit or the scale of a column.
+    #[error("column {}: a value of the later table {problem}", quoted(column))]
+    #[non_exhaustive]
+    UnlikeTables { column: String, problem: Box<Problem> },
     #[error("no live row has that value in column {}", quoted(column))]
     #[non_exhaustive]
     NoSuchRow { column: String },

@@ -1,16 +1,20 @@
 //! A condition that a row must meet to be an arrival.
 
-use std::cmp::Ordering;
+mod comparison;
+
 use std::str::FromStr;
 
-use crate::cell::{Cell, Marked, is_missing};
-use crate::field::Field;
-use crate::notation::{Mark, Notation};
-use crate::numbers::beside_bare_numbers;
+use skyline_text::{Field, Notation, quoted};
+
+use crate::column::Column;
 use crate::problem::Problem;
-use crate::quote::quoted;
+use comparison::{Comparison, SIGNS, Sign, in_quotes};
+
+pub(crate) use comparison::{Operand, Outcome};
 
 /// A column, a comparison and a value. It parses from text such as `price<=200` or `op!=sold`.
+/// With `in` or `not in`, as in `family in linear,trees`, each value of the list compares as it would
+/// with `=` or `!=`.
 ///
 /// If the value is a number, a boolean, an ISO 8601 date or a duration, cells compare by value, and
 /// a missing cell fails. If it is anything else, or is in quotes, cells compare as text, and only
@@ -21,46 +25,9 @@ use crate::quote::quoted;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     column: String,
-    pub(crate) sign: Sign,
-    pub(crate) operand: Operand,
-    /// The value as it was written.
-    pub(crate) value: String,
-    /// For text with no quotes: the cells, in lower case, that it fails to match but was likely meant
-    /// to, each with the problem to report.
-    near_misses: Vec<(String, Problem)>,
-    /// Whether the value, such as `1.500`, would be a different number in a table with decimal
-    /// commas.
-    has_doubtful_point: bool,
-}
-
-/// A comparison operator: its spelling, and whether a cell that is less than, equal to or greater
-/// than the value passes.
-pub(crate) type Sign = (&'static str, [bool; 3]);
-
-/// The longer operators come first, since the shorter ones are their prefixes.
-const SIGNS: [Sign; 7] = [
-    ("<=", [true, true, false]),
-    (">=", [false, true, true]),
-    ("!=", [true, false, true]),
-    ("==", [false, true, false]),
-    ("<", [true, false, false]),
-    (">", [false, false, true]),
-    ("=", [false, true, false]),
-];
-
-/// How a cell fares in a filter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Passes,
-    Fails,
-    /// The cell fails because it is missing.
-    Blank,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Operand {
-    Value(Marked),
-    Text(String),
+    pub(crate) comparisons: Vec<Comparison>,
+    /// Whether one of the comparisons must hold, as with `in`. Otherwise all must.
+    pub(crate) needs_one: bool,
 }
 
 /// Why text is not a valid [`Filter`].
@@ -70,7 +37,7 @@ pub(crate) enum Operand {
 pub enum FilterError {
     #[error("it names no column")]
     NoColumn,
-    #[error("it has none of <, <=, >, >=, = and != after the column")]
+    #[error("it has none of <, <=, >, >=, =, !=, in and not in after the column")]
     NoComparison,
     #[error("it has more than one comparison, or text with <, > or = that is not in quotes")]
     TwoComparisons,
@@ -78,13 +45,12 @@ pub enum FilterError {
     TextInOrder(String),
     #[error("{} can be read in two ways, or not exactly; write it like 1234.5 or 2024-03-01, or in quotes for text", quoted(.0))]
     UnclearValue(String),
-    #[error("{} looks like a list, which a filter does not take; give a filter for each value to leave out, write a number like 1234.5, or put text in quotes", quoted(.0))]
+    #[error("{} looks like a list; put `in` or `not in` before a list, write a number like 1234.5, or put text in quotes", quoted(.0))]
     List(String),
-}
-
-/// If `text` starts with a quoted string, the string's contents and the text after it.
-fn in_quotes(text: &str) -> Option<(&str, &str)> {
-    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote))
+    #[error(
+        "its list has an empty item, or text after a closing quote; separate the values by commas, and write a blank as ''"
+    )]
+    MalformedList,
 }
 
 /// Splits a filter into its column, its sign and its value.
@@ -103,66 +69,72 @@ pub(crate) fn parts(text: &str) -> Result<(&str, Sign, &str), FilterError> {
     Ok((column, sign, rest.trim_start()[sign.0.len()..].trim()))
 }
 
+/// Splits a filter with `in` or `not in` into its column, its operator and its list.
+fn list_parts(text: &str) -> Option<(&str, &str, &str)> {
+    let lower = text.to_ascii_lowercase();
+    let after_name = in_quotes(text.trim_start()).map_or(0, |(_, rest)| text.len() - rest.len());
+    let words = [(" not in ", "!="), (" in ", "=")].into_iter();
+    let found = words.filter_map(|(word, sign)| {
+        Some((after_name + lower[after_name..].find(word)?, word, sign))
+    });
+    let (start, word, sign) = found.min()?;
+    let (column, list) = (text[..start].trim(), text[start + word.len()..].trim());
+    let brackets = [('(', ')'), ('[', ']')].into_iter();
+    let list = brackets
+        .filter_map(|(open, close)| list.strip_prefix(open)?.strip_suffix(close))
+        .next()
+        .unwrap_or(list);
+    match in_quotes(column) {
+        Some((name, "")) => Some((name, sign, list)),
+        _ => (!column.is_empty() && !column.contains(['<', '>', '=']))
+            .then_some((column, sign, list)),
+    }
+}
+
+/// The items of a list, each with its quotes if it has any.
+fn items(mut list: &str) -> Result<Vec<&str>, FilterError> {
+    let mut items = Vec::new();
+    loop {
+        list = list.trim_start();
+        let bare = || list.find(',').map_or("", |comma| &list[comma..]);
+        let rest = in_quotes(list).map_or_else(bare, |(_, rest)| rest);
+        items.push(list[..list.len() - rest.len()].trim_end());
+        match rest.trim_start().strip_prefix(',') {
+            Some(next) => list = next,
+            None if rest.trim().is_empty() && !items.contains(&"") => return Ok(items),
+            None => return Err(FilterError::MalformedList),
+        }
+    }
+}
+
 impl FromStr for Filter {
     type Err = FilterError;
 
     fn from_str(text: &str) -> Result<Self, FilterError> {
-        let (column, sign, value) = parts(text)?;
-        let read_with = |mark| {
-            let mut notation = Notation { decimal: Some(mark), ..Notation::default() };
-            Cell::read(Field::Text(value.as_bytes()), &mut notation)
-        };
-        let has_doubtful_point =
-            matches!([Mark::Point, Mark::Comma].map(read_with), [Ok(a), Ok(b)] if a != b);
-        let (operand, orders) = (Operand::parse(value)?, sign.1[0] != sign.1[2]);
-        let is_bare_text = matches!(&operand, Operand::Text(text) if text == value);
-        let is_list = value.contains(',')
-            && match operand {
-                Operand::Text(_) => is_bare_text && sign.0 == "!=",
-                Operand::Value((cell, _)) => !orders && !matches!(cell, Cell::Date(_)),
-            };
-        match operand {
-            Operand::Text(text) if orders => Err(FilterError::TextInOrder(text)),
-            _ if is_list => Err(FilterError::List(value.into())),
-            operand => Ok(Self {
-                column: column.into(),
-                sign,
-                operand,
-                value: value.into(),
-                near_misses: if is_bare_text { near_misses(value) } else { Vec::new() },
-                has_doubtful_point,
-            }),
-        }
-    }
-}
-
-fn near_misses(value: &str) -> Vec<(String, Problem)> {
-    let value = value.to_lowercase();
-    let list = value.replace(" or ", ",").replace(" and ", ",");
-    let items = list.split([',', '|', ';']).map(|item| item.trim().trim_matches(['\'', '"']));
-    let items = items.filter(|item| !item.is_empty() && *item != value);
-    let mut cells: Vec<_> = items.map(|item| (item.into(), Problem::ListInFilter)).collect();
-    if !value.is_empty() && is_missing(Field::Text(value.as_bytes())) {
-        cells.push((String::new(), Problem::MissingInFilter));
-    }
-    cells.push((value, Problem::CaseInFilter));
-    cells
-}
-
-impl Operand {
-    pub(crate) fn parse(text: &str) -> Result<Self, FilterError> {
-        if let Some((inner, "")) = in_quotes(text) {
-            return Ok(Self::Text(inner.into()));
-        } else if text.contains(['<', '>', '=']) {
-            return Err(FilterError::TwoComparisons);
-        }
-        match Cell::read(Field::Text(text.as_bytes()), &mut Notation::default()) {
-            Ok((Cell::Missing, _)) | Err(Problem::NotAValue | Problem::UnknownSuffix) => {
-                Ok(Self::Text(text.into()))
+        if let Some((column, sign, list)) = list_parts(text) {
+            let sign =
+                SIGNS.into_iter().find(|it| it.0 == sign).ok_or(FilterError::NoComparison)?;
+            match items(list)
+                .and_then(|it| it.into_iter().map(|it| Comparison::new(sign, it)).collect())
+            {
+                Ok(comparisons) => {
+                    return Ok(Self {
+                        column: column.into(),
+                        comparisons,
+                        needs_one: sign.0 == "=",
+                    });
+                }
+                // The word may be a part of a column's name, as in `time in s<5`.
+                Err(_) if parts(text).is_ok() => {}
+                Err(error) => return Err(error),
             }
-            Ok((cell, unit)) => Ok(Self::Value((cell.as_written(), unit))),
-            Err(_) => Err(FilterError::UnclearValue(text.into())),
         }
+        let (column, sign, value) = parts(text)?;
+        Ok(Self {
+            column: column.into(),
+            comparisons: vec![Comparison::new(sign, value)?],
+            needs_one: false,
+        })
     }
 }
 
@@ -172,13 +144,19 @@ impl Filter {
         &self.column
     }
 
-    pub(crate) fn is_of_text(&self) -> bool {
-        matches!(self.operand, Operand::Text(_))
+    /// Whether the filter rules out every row that has this text in its column.
+    pub fn rules_out(&self, text: &str) -> bool {
+        self.test(Field::Text(text.as_bytes()), &mut Notation::default()) == Ok(Outcome::Fails)
     }
 
-    /// The value, if it is text with no quotes that is not blank.
+    /// Whether any field that is text can be compared.
+    pub(crate) fn is_of_text(&self) -> bool {
+        self.comparisons.iter().any(Comparison::is_of_text)
+    }
+
+    /// The value, if there is only one, and it is text with no quotes that is not blank.
     pub(crate) fn bare_text(&self) -> Option<&str> {
-        Some(&*self.value).filter(|value| !self.near_misses.is_empty() && !value.is_empty())
+        if let [only] = &*self.comparisons { only.bare_text() } else { None }
     }
 
     #[inline]
@@ -187,100 +165,47 @@ impl Filter {
         field: Field<'_>,
         notation: &mut Notation,
     ) -> Result<Outcome, Problem> {
-        let order = match &self.operand {
-            Operand::Text(text) => self.compare_text(field.group().trim_ascii(), text)?,
-            Operand::Value(value) => match read(field, notation)? {
-                _ if self.has_doubtful_point && notation.decimal == Some(Mark::Comma) => {
-                    return Err(Problem::PointInFilter);
-                }
-                cell => compare(cell, *value)?,
-            },
+        if let [only] = &*self.comparisons {
+            return only.test(field, notation);
+        }
+        let (matched, unmatched) = if self.needs_one {
+            (Outcome::Passes, Outcome::Fails)
+        } else {
+            (Outcome::Fails, Outcome::Passes)
         };
-        Ok(match order {
-            Some(order) if self.admits(order) => Outcome::Passes,
-            Some(_) => Outcome::Fails,
-            None => Outcome::Blank,
-        })
+        let mut outcome = Ok(unmatched);
+        for comparison in &self.comparisons {
+            match comparison.test(field, notation) {
+                Ok(own) if own == matched => return Ok(own),
+                Ok(Outcome::Blank) => outcome = outcome.and(Ok(Outcome::Blank)),
+                Ok(_) => {}
+                // In a list of codes such as `7,A7`, other text is just none of them.
+                Err(Problem::UnlikeFilter { .. }) if self.is_of_text() => {}
+                Err(problem) => outcome = outcome.and(Err(problem)),
+            }
+        }
+        outcome
+    }
+
+    /// As [`Comparison::test_in_bulk`].
+    #[inline(always)]
+    pub(crate) fn test_in_bulk(
+        &self,
+        column: &Column,
+        rows: &[u32],
+        notation: &Notation,
+        verdicts: &mut [f64],
+    ) {
+        match &*self.comparisons {
+            [only] => only.test_in_bulk(column, rows, notation, verdicts),
+            _ => verdicts.fill(f64::NAN),
+        }
     }
 
     pub(crate) fn passes_infinity(&self, infinity: f64) -> bool {
-        self.admits(match self.operand {
-            Operand::Value((Cell::Number(value), _)) => infinity.total_cmp(&value),
-            _ => infinity.total_cmp(&0.0),
-        })
+        let mut verdicts = self.comparisons.iter().map(|it| it.passes_infinity(infinity));
+        if self.needs_one { verdicts.any(|passes| passes) } else { verdicts.all(|passes| passes) }
     }
-
-    #[inline]
-    fn admits(&self, order: Ordering) -> bool {
-        self.sign.1[(order as isize + 1) as usize]
-    }
-
-    /// The result is `None` if the cell fails because it is missing.
-    #[inline]
-    fn compare_text(&self, cell: &[u8], text: &str) -> Result<Option<Ordering>, Problem> {
-        if cell == text.as_bytes() {
-            return Ok(Some(Ordering::Equal));
-        }
-        let is_like = |lower: &str| {
-            cell.eq_ignore_ascii_case(lower.as_bytes())
-                || (!lower.is_ascii() && String::from_utf8_lossy(cell).to_lowercase() == lower)
-        };
-        if let Some((_, problem)) = self.near_misses.iter().find(|(lower, _)| is_like(lower)) {
-            return Err(problem.clone());
-        }
-        let is_blank = !self.admits(Ordering::Less) && is_missing(Field::Text(cell));
-        Ok((!is_blank).then_some(Ordering::Less))
-    }
-}
-
-fn read(field: Field<'_>, notation: &mut Notation) -> Result<Marked, Problem> {
-    // The `f32` that prints as 0.1 differs from the `f64` 0.1. A filter means the printed value, so
-    // widen by way of the text.
-    let widened = |_| Field::Float64(field.to_string().parse().unwrap_or(f64::NAN));
-    let field = if let Field::Float32(number) = field { widened(number) } else { field };
-    match Cell::read(field, notation) {
-        Ok((cell, unit)) => Ok((cell.as_written(), unit)),
-        Err(Problem::NotAValue | Problem::UnknownSuffix) => {
-            Err(Problem::UnlikeFilter { kind: "a number, a date or a duration" })
-        }
-        Err(other) => Err(other),
-    }
-}
-
-/// Compares a cell with a filter's value. The result is `None` if the cell is missing.
-fn compare((cell, unit): Marked, (value, own_unit): Marked) -> Result<Option<Ordering>, Problem> {
-    let mixing = |unit, (other, its_unit): Marked| {
-        // Zero and the infinities are the same in any unit.
-        let is_neutral = matches!(other, Cell::Number(it) if it == 0.0 || it.is_infinite());
-        beside_bare_numbers(unit).filter(|_| its_unit.is_none() && !is_neutral)
-    };
-    match (cell, value) {
-        (Cell::Missing, _) => Ok(None),
-        _ if unit.zip(own_unit).is_some_and(|(a, b)| a != b) => {
-            Err(Problem::UnlikeFilter { kind: "in the same unit" })
-        }
-        _ if let Some(problem) =
-            mixing(unit, (value, own_unit)).or(mixing(own_unit, (cell, unit))) =>
-        {
-            Err(problem)
-        }
-        (Cell::Number(a), Cell::Number(b)) => Ok(a.partial_cmp(&b)),
-        (Cell::BigInteger(a), Cell::BigInteger(b)) | (Cell::Date(a), Cell::Date(b)) => {
-            Ok(Some(a.cmp(&b)))
-        }
-        (Cell::BigInteger(a), Cell::Number(b)) => Ok(integer_to_float(a, b)),
-        (Cell::Number(a), Cell::BigInteger(b)) => Ok(integer_to_float(b, a).map(Ordering::reverse)),
-        (Cell::Date(_), Cell::Number(b)) if b.is_infinite() => Ok(0.0.partial_cmp(&b)),
-        (Cell::Number(a), Cell::Date(_)) if a.is_infinite() => Ok(a.partial_cmp(&0.0)),
-        (_, Cell::Date(_)) => Err(Problem::UnlikeFilter { kind: "a date" }),
-        _ => Err(Problem::UnlikeFilter { kind: "a number" }),
-    }
-}
-
-/// Compares an integer with a float exactly. Rounding the integer keeps order, so only a tie is in
-/// doubt, and then the float is a whole number.
-fn integer_to_float(integer: i128, float: f64) -> Option<Ordering> {
-    Some((integer as f64).partial_cmp(&float)?.then_with(|| integer.cmp(&(float as i128))))
 }
 
 #[cfg(test)]
@@ -320,6 +245,18 @@ mod tests {
             ("a<5m", "0 days 00:04:10", true),
             ("a=true", "TRUE", true),
             ("a=7B", "7B", true),
+            ("a in linear, trees", "trees", true),
+            ("a IN (7, 'x,y')", "x,y", true),
+            ("a in 7,8", "007", true),
+            ("a in 7,A7", "B9", false),
+            ("a in Sold,sold", "sold", true),
+            ("a not in 1,2", "3", true),
+            ("a not in 1,2", "2.0", false),
+            ("a not in 1,2", "", false),
+            ("a not in sold,gone", "", true),
+            ("a in ms<5", "4", true),
+            ("a=made in China", "made in China", true),
+            ("'a in b' in ['<1', '']", "<1", true),
             ("\"x<y\"='a=b'", "a=b", true),
         ] {
             assert_eq!(
@@ -377,6 +314,8 @@ mod tests {
             ("a!=sold,gone", FilterError::List("sold,gone".into())),
             ("a!=1,2", FilterError::List("1,2".into())),
             ("a=1,2", FilterError::List("1,2".into())),
+            ("a in 1,,2", FilterError::MalformedList),
+            ("a in 'x'y", FilterError::MalformedList),
         ] {
             assert_eq!(text.parse::<Filter>(), Err(error));
         }

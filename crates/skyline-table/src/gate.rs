@@ -4,8 +4,8 @@
 //! Were it let in, it would expire the window and make every later row late.
 
 use skyline_core::{Tick, Window};
+use skyline_text::DAY;
 
-use crate::duration::DAY;
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::query::Query;

@@ -2,8 +2,9 @@
 
 use skyline_core::Tick;
 
-use crate::batch::{Batch, RowParts, Rows};
+use crate::batch::{Batch, RowParts};
 use crate::error::Error;
+use crate::place::Place;
 use crate::records::Record;
 
 /// A row that owns its parts and its record.
@@ -17,6 +18,7 @@ pub(crate) struct Held {
     pub(crate) arrives: Option<bool>,
     pub(crate) is_sought: Option<bool>,
     pub(crate) record: Record,
+    pub(crate) place: Place,
 }
 
 impl Held {
@@ -24,21 +26,32 @@ impl Held {
         let Self { ref values, time, expiry, ref group, ref key, arrives, is_sought, .. } = *self;
         RowParts { values, time, expiry, group, key, arrives, is_sought }
     }
-
-    /// Adds the row to those of a batch that has `own` records, and its record to `carried`.
-    pub(crate) fn join(self, rows: &mut Rows, own: u32, carried: &mut Vec<Record>) {
-        rows.push(self.parts(), own + carried.len() as u32);
-        carried.push(self.record);
-    }
 }
 
 impl Batch {
+    /// Adds a row that was held.
+    pub(crate) fn join(&mut self, held: Held) {
+        let record = self.first_carried() + self.carried.len() as u32;
+        self.rows.push(held.parts(), record);
+        self.carried.push(held);
+    }
+
     /// Copies some rows, in the order given.
     pub(crate) fn hold(&self, rows: &[usize]) -> Result<Vec<Held>, Error> {
         let hold = |(&row, record)| {
             let RowParts { values, time, expiry, group, key, arrives, is_sought } = self.row(row);
             let (values, group, key) = (values.into(), group.into(), key.into());
-            Held { values, time, expiry, group, key, arrives, is_sought, record }
+            Held {
+                values,
+                time,
+                expiry,
+                group,
+                key,
+                arrives,
+                is_sought,
+                record,
+                place: self.place(row),
+            }
         };
         Ok(rows.iter().zip(self.copy_records(rows)?).map(hold).collect())
     }

@@ -3,12 +3,13 @@
 use skyline_core::Column;
 use skyline_select::{Dataset, default_reference, hypervolume};
 
-use crate::cell::Target;
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Purpose;
+use crate::problem::Problem;
 use crate::query::Query;
 use crate::run::Member;
+use crate::target::Target;
 
 /// Measures skylines by their [hypervolume](skyline_select::hypervolume()).
 #[derive(Clone, Debug)]
@@ -79,7 +80,8 @@ impl Hypervolume {
                 self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
             let mut numbers = numbers[column];
             numbers.purpose = Purpose::RoundedDistance;
-            let value = target.and_then(|Target(cell)| numbers.convert(cell, 0.0));
+            let value =
+                target.map_err(Problem::from).and_then(|Target(cell)| numbers.convert(cell, 0.0));
             reference.push(value.map_err(|problem| Error::Reference {
                 column: name(column),
                 problem: problem.into(),

@@ -7,25 +7,23 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use skyline_core::{Column, Tick};
+use skyline_text::{Cell, Notation, Style};
 
 use crate::batch::{Batch, Rows, Withdrawal};
-use crate::cell::Cell;
+use crate::block::Block;
 use crate::decoded::{Decoded, Fault};
 use crate::decoder::{Decoder, Draft};
 use crate::error::{Error, FieldError};
 use crate::gate::Gate;
 use crate::header::Header;
 use crate::held::Held;
-use crate::notation::Notation;
 use crate::numbers::Numbers;
-use crate::place::Place;
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::question::Doubtful;
-use crate::records::{Record, Records};
+use crate::records::Record;
 use crate::reorder::Reorder;
 use crate::stored::JournalEntry;
-use crate::time::Style;
 
 /// The rows that are ready, and the error at the next record, if one was refused.
 pub type Taken = (Batch, Result<(), Error>);
@@ -72,11 +70,11 @@ pub struct Intake {
     pub(crate) decoder: Decoder,
     pub(crate) gate: Gate,
     /// The row whose time may be a stray, until the rows after it have come, and any such rows so far.
-    pub(crate) waiting: Vec<(Place, Held)>,
+    pub(crate) waiting: Vec<Held>,
     pub(crate) reorder: Reorder,
     pub(crate) counts: Counts,
     /// The query's columns, as the current table spells them.
-    pub(crate) names: Vec<String>,
+    pub(crate) names: Arc<[String]>,
     table: Option<usize>,
     omissions: Omissions,
     keeps_journal: bool,
@@ -107,25 +105,25 @@ impl Intake {
     pub fn begin(&mut self, header: &Header, notation: Notation) -> Result<Vec<usize>, Error> {
         let positions = self.query().locate(header)?;
         self.names = positions.iter().map(|&position| header.names()[position].clone()).collect();
-        self.table = Some(self.table.map_or(0, |table| table + 1));
         self.decoder.learnt.notation = notation;
         self.decoder.locate_filters(&positions);
-        self.gate.begin_table();
+        self.begin_alike();
         Ok(positions)
+    }
+
+    /// Starts on a table that has the header and the notation of the one before.
+    pub fn begin_alike(&mut self) {
+        self.table = Some(self.table.map_or(0, |table| table + 1));
+        self.gate.begin_table();
     }
 
     /// Decodes a range of records, up to the first that is refused, and moves the range past those
     /// that were taken. The batch has the rows that are ready, whether or not a record was refused.
-    pub fn take(
-        &mut self,
-        records: &Arc<impl Records>,
-        range: &mut Range<usize>,
-        draft: Option<Draft>,
-    ) -> Taken {
-        let (start, mut batch) = (range.start, self.batch(Some(records.clone())));
+    pub fn take(&mut self, block: &Block, range: &mut Range<usize>, draft: Option<Draft>) -> Taken {
+        let (start, mut batch) = (range.start, self.batch(Some(block.clone())));
         let later: Vec<Tick> = match self.waiting.is_empty() {
             true => Vec::new(),
-            false => self.decoder.times_from(&**records, start).take(2).collect(),
+            false => self.decoder.times_from(block, start).take(2).collect(),
         };
         if let Err(refusal) = self.settle(&later, &mut batch) {
             return self.deliver(batch, Err(refusal));
@@ -137,11 +135,11 @@ impl Intake {
         };
         let is_all_new = decoded.rows.records.is_empty() && self.waiting.is_empty();
         let (draft, mut outcome) =
-            (draft.filter(|_| is_all_new && *range == (0..records.len())), Ok(()));
-        if let Some(draft) = draft.filter(|draft| self.admits(draft, &**records)) {
+            (draft.filter(|_| is_all_new && *range == (0..block.len())), Ok(()));
+        if let Some(draft) = draft.filter(|draft| self.admits(draft, block)) {
             (decoded, range.start) = (draft.decoded, range.end);
         } else {
-            outcome = self.decoder.decode(&**records, range, Some(&mut self.gate), &mut decoded);
+            outcome = self.decoder.decode(block, range, Some(&mut self.gate), &mut decoded);
         }
         self.counts.read += (range.start - start) as u64;
         self.counts.skipped += decoded.skipped.count;
@@ -153,41 +151,36 @@ impl Intake {
         self.counts.most_late = self.counts.most_late.max(decoded.most_late);
         let [skipped, dropped, bad] =
             [decoded.skipped, decoded.dropped, decoded.bad].map(|omitted| {
-                omitted.first.map(|(record, fault)| self.describe(&**records, record, fault))
+                omitted.first.map(|(record, fault)| self.describe(block, record, fault))
             });
         self.omissions =
             Omissions { skipped, dropped: self.omissions.dropped.take().or(dropped), bad };
 
-        let outcome = outcome.map_err(|fault| self.describe(&**records, range.start, fault).into());
+        let outcome = outcome.map_err(|fault| self.describe(block, range.start, fault).into());
         batch.rows = decoded.rows;
         let held =
             decoded.first_waiting.map_or(Ok(()), |first| self.keep_waiting(&mut batch, first));
         self.deliver(batch, held.and(outcome))
     }
 
-    fn describe(
-        &self,
-        records: &impl Records,
-        record: usize,
-        Fault(column, problem): Fault,
-    ) -> FieldError {
-        let value = records.field(record, column).to_string();
+    fn describe(&self, block: &Block, record: usize, Fault(column, problem): Fault) -> FieldError {
+        let value = block.field(record, column).to_string();
         let dashes = value.trim().trim_matches(':');
         let is_rule =
             value.trim().len() >= 3 && !dashes.is_empty() && dashes.bytes().all(|it| it == b'-');
         // A Markdown rule comes before any value. Further down, dashes are more likely to mark a
         // missing value.
         let is_markdown = is_rule
-            && problem.is_unreadable()
+            && problem.is_bad()
             && self.decoder.learnt.numbers.iter().all(|it| it.origin.is_none());
-        let problem = match records.doubt(record) {
+        let problem = match block.records.doubt(record) {
             _ if is_markdown => Problem::MarkdownRule,
-            Some(doubt) if problem.is_unreadable() => Problem::InDoubtful(doubt.lookalike),
+            Some(doubt) if problem.is_bad() => Problem::InDoubtful(doubt.lookalike),
             _ => problem,
         };
         FieldError {
             table: self.table.unwrap_or(0),
-            place: records.place(record),
+            place: block.records.place(record),
             column: self.names[column].clone(),
             value,
             problem,
@@ -196,7 +189,7 @@ impl Intake {
 
     /// Whether a draft holds what decoding its records now would give. If so, the gate moves on
     /// past the draft's times.
-    fn admits(&mut self, draft: &Draft, records: &impl Records) -> bool {
+    fn admits(&mut self, draft: &Draft, block: &Block) -> bool {
         if draft.assumed != self.decoder.learnt {
             return false;
         }
@@ -205,7 +198,7 @@ impl Intake {
             if !gate.is_ordinary(time) {
                 return false;
             }
-            gate.admit(time, records.place(record as usize));
+            gate.admit(time, block.records.place(record as usize));
         }
         self.gate = gate;
         true
@@ -235,15 +228,14 @@ impl Intake {
     }
 
     /// A batch with no rows yet.
-    pub(crate) fn batch(&self, records: Option<Arc<dyn Records>>) -> Batch {
+    pub(crate) fn batch(&self, block: Option<Block>) -> Batch {
         Batch {
             rows: Rows::default(),
             withdrawals: Vec::new(),
-            width: self.query().relation.width(),
-            time_style: None,
-            numbers: Vec::new(),
+            query: self.decoder.query.clone(),
+            learnt: self.decoder.learnt.clone(),
             table: self.table.unwrap_or(0),
-            records,
+            block,
             carried: Vec::new(),
             journal_entry: JournalEntry::default(),
         }
@@ -266,9 +258,7 @@ impl Intake {
         if self.keeps_journal {
             batch.journal_entry = self.journal_entry(&batch, moves_clock)?;
         }
-        let learnt = &self.decoder.learnt;
-        batch.time_style = learnt.time_style;
-        batch.numbers = self.query().tolerances.iter().map(|it| learnt.numbers[it.0]).collect();
+        batch.learnt.copy_from(&self.decoder.learnt);
         if self.query().question.lateness > 0 {
             self.reorder.sort(&mut batch, self.gate.watermark)?;
         }
@@ -285,11 +275,10 @@ impl Intake {
 
     /// Searches records for a value that settles more of the notation, and returns whether it found
     /// one. The records are not taken as rows. Use this to look ahead when a value is ambiguous.
-    #[doc(hidden)]
-    pub fn study(&mut self, records: &impl Records) -> bool {
+    pub fn study(&mut self, block: &Block) -> bool {
         let before = self.notation();
-        (0..records.len()).any(|record| {
-            self.decoder.study(records, record);
+        (0..block.len()).any(|record| {
+            self.decoder.study(block, record);
             self.notation() != before
         })
     }
@@ -336,7 +325,7 @@ impl Intake {
     }
 
     pub(crate) fn held_rows(&mut self) -> impl Iterator<Item = &mut Held> {
-        self.reorder.held.values_mut().chain(self.waiting.iter_mut().map(|(_, held)| held))
+        self.reorder.held.values_mut().chain(&mut self.waiting)
     }
 
     /// Applies the query's rule for doubtful rows to the held rows, which an earlier run may have taken
@@ -347,17 +336,16 @@ impl Intake {
             self.held_rows().for_each(|held| held.record.doubt = None);
         } else if rule == Doubtful::Skip {
             self.reorder.held.retain(|_, held| held.record.doubt.is_none());
-            self.waiting.retain(|(_, held)| held.record.doubt.is_none());
+            self.waiting.retain(|held| held.record.doubt.is_none());
         }
     }
 
     /// The records of the rows that are held back, leaving out withdrawals.
-    #[doc(hidden)]
     pub fn held_records(&self) -> impl Iterator<Item = &Record> {
         self.reorder
             .held
             .values()
-            .chain(self.waiting.iter().map(|(_, held)| held))
+            .chain(&self.waiting)
             .filter(|held| held.arrives != Some(false))
             .map(|held| &held.record)
     }
@@ -365,7 +353,9 @@ impl Intake {
     /// Checks that one of the relation's columns holds ordinary numbers, as far as the records so
     /// far show. Categories are held as ranks, and dates and big integers as offsets, so those are
     /// refused. `wanted` names what needs the numbers, for the message.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// The column holds something else.
     pub fn check_numbers(&self, column: usize, wanted: &'static str) -> Result<(), Error> {
         let found = match (
             &self.query().criteria[column].column,

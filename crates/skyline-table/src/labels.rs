@@ -1,8 +1,8 @@
 //! Labels: the byte strings, each made of one or more fields, that name rows' groups and keys.
 
-use std::ops::Range;
+use skyline_text::Field;
 
-use crate::records::Records;
+use crate::column::Column;
 
 /// Ends each field of a label. No UTF-8 text holds this byte, so different fields never make the
 /// same label.
@@ -40,10 +40,6 @@ impl Labels {
         self.ends.len()
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.ends.is_empty()
-    }
-
     pub(crate) fn size(&self) -> usize {
         self.bytes.len() + 8 * self.ends.len()
     }
@@ -61,13 +57,25 @@ impl Labels {
         self.ends.extend((!label.is_empty()).then_some(self.bytes.len()));
     }
 
-    /// Adds the label that some of a record's fields make.
+    /// Adds the label that a record's fields in some columns make.
     #[inline]
-    pub(crate) fn read(&mut self, records: &impl Records, record: usize, columns: Range<usize>) {
-        for column in columns.clone() {
-            self.bytes.extend_from_slice(records.field(record, column).group().trim_ascii());
+    pub(crate) fn read(&mut self, columns: &[Column], record: usize) {
+        for column in columns {
+            match column.field(record) {
+                Field::Integer(integer) => {
+                    self.bytes.extend_from_slice(itoa::Buffer::new().format(integer).as_bytes())
+                }
+                field => self.bytes.extend_from_slice(field.group().trim_ascii()),
+            }
             self.bytes.push(END_OF_FIELD);
         }
         self.ends.extend((!columns.is_empty()).then_some(self.bytes.len()));
+    }
+
+    /// Takes back the last label.
+    #[inline]
+    pub(crate) fn pop(&mut self) {
+        self.ends.pop();
+        self.bytes.truncate(self.ends.last().map_or(0, |&end| end));
     }
 }

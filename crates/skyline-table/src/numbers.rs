@@ -1,7 +1,10 @@
 //! Turns a column's cells into `f64`s that compare as the cells do, or refuses.
 
-use crate::cell::{Cell, Marked, SECONDS, Target};
+use skyline_text::{Cell, Marked, Notation, SECONDS};
+
+use crate::column::Column;
 use crate::problem::Problem;
+use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Numbers {
@@ -78,10 +81,62 @@ impl Numbers {
         ]
     }
 
-    /// Whether `convert` would return a plain number unchanged and learn nothing from it, so that
-    /// the call can be skipped.
+    /// Whether `convert` would return any float but NaN unchanged, and learn nothing from it.
     pub(crate) fn is_plain(&self) -> bool {
-        matches!(self.origin, Some(Cell::Number(_))) && self.has_bare && self.unit.is_none()
+        let is_bare = self.has_bare && self.unit.is_none();
+        matches!(self.origin, Some(Cell::Number(_)))
+            && is_bare
+            && self.purpose != Purpose::ExactDistance
+    }
+
+    /// Converts the fields of some rows in bulk, where `convert` would learn nothing from them. Any
+    /// other field gives NaN, and so may any field of an unusual column.
+    #[inline(always)]
+    pub(crate) fn read(&self, column: &Column, rows: &[u32], notation: &Notation, out: &mut [f64]) {
+        match self.origin {
+            _ if self.is_plain() => column.read_numbers(rows, notation, out),
+            Some(Cell::Date(origin))
+                if self.purpose == Purpose::Order
+                    && let Ok(start) = i64::try_from(origin.div_euclid(1000)) =>
+            {
+                let start_rest = origin.rem_euclid(1000) as i64;
+                column.read_dates(rows, out, |micros, rest| {
+                    let (whole, rest) = (micros.saturating_sub(start), rest - start_rest);
+                    let limit = if rest == 0 { 1 << 53 } else { (1 << 43) - 1 };
+                    if whole.unsigned_abs() < limit {
+                        (whole * 1024 + rest) as f64
+                    } else {
+                        f64::NAN
+                    }
+                });
+            }
+            _ => out.fill(f64::NAN),
+        }
+    }
+
+    /// Takes over values that `other` has converted, in another table with its own origin.
+    pub(crate) fn rebase<'a>(
+        &mut self,
+        other: &Self,
+        values: impl Iterator<Item = &'a mut f64>,
+    ) -> Result<(), Problem> {
+        let Some(origin) = other.origin else { return Ok(()) };
+        let Some(own) = self.origin else {
+            *self = *other;
+            return Ok(());
+        };
+        self.learn_unit(other.unit, other.has_bare)?;
+        if own == origin || matches!((own, origin), (Cell::Number(_), Cell::Number(_))) {
+            return Ok(());
+        }
+        for value in values.filter(|value| value.is_finite()) {
+            *value = self.offset_of(match origin {
+                Cell::Date(origin) => Cell::Date(unspread(spread(origin) + *value as i128)),
+                Cell::BigInteger(origin) => Cell::BigInteger(origin + *value as i128),
+                _ => Cell::Number(*value),
+            })?;
+        }
+        Ok(())
     }
 
     /// Converts a cell to an `f64`, and learns the column's origin and unit from it. A missing cell
@@ -101,12 +156,23 @@ impl Numbers {
             }
             other => other.as_written(),
         };
-        self.has_bare |= unit.is_none() && cell != Cell::Number(0.0);
-        if unit.is_some_and(|unit| *self.unit.get_or_insert(unit) != unit) {
+        self.learn_unit(unit, unit.is_none() && cell != Cell::Number(0.0))?;
+        self.offset_of(cell)
+    }
+
+    #[inline]
+    fn learn_unit(&mut self, unit: Option<char>, is_bare: bool) -> Result<(), Problem> {
+        let (own, has_bare) = (self.unit.or(unit), self.has_bare | is_bare);
+        if unit.is_some() && unit != own {
             return Err(Problem::OtherUnit);
-        } else if let Some(problem) = beside_bare_numbers(self.unit).filter(|_| self.has_bare) {
-            return Err(problem);
         }
+        beside_bare_numbers(own).filter(|_| has_bare).map_or(Ok(()), Err)?;
+        (self.unit, self.has_bare) = (own, has_bare);
+        Ok(())
+    }
+
+    #[inline]
+    fn offset_of(&mut self, cell: Cell) -> Result<f64, Problem> {
         if self.purpose == Purpose::OrderFromZero {
             let zero =
                 if matches!(cell, Cell::Date(_)) { Cell::Date(0) } else { Cell::Number(0.0) };
@@ -224,4 +290,8 @@ fn exactly(integer: i128) -> Option<f64> {
 /// years.
 fn spread(nanoseconds: i128) -> i128 {
     nanoseconds.div_euclid(1000) * 1024 + nanoseconds.rem_euclid(1000)
+}
+
+fn unspread(steps: i128) -> i128 {
+    steps.div_euclid(1024) * 1000 + steps.rem_euclid(1024)
 }

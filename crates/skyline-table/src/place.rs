@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Where a record is. Both kinds count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub enum Place {
     /// The line of text on which the record starts.
     Line(u64),
@@ -12,8 +12,9 @@ pub enum Place {
 }
 
 impl Place {
+    /// The number of the line or the row.
     #[inline]
-    pub(crate) fn number(self) -> u64 {
+    pub fn number(self) -> u64 {
         let (Self::Line(number) | Self::Row(number)) = self;
         number
     }

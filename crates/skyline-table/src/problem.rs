@@ -1,8 +1,9 @@
 //! What can be wrong with one field.
 
+use skyline_text::{Unreadable, quoted};
+
 use crate::doubt::Lookalike;
 use crate::place::Place;
-use crate::quote::quoted;
 
 /// Why a field was refused. It displays as words that follow the field's value.
 ///
@@ -12,6 +13,8 @@ use crate::quote::quoted;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
 pub enum Problem {
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
     /// `has_worst` is false in a reverse skyline, where no value is the worst.
     #[error("is a missing value")]
     #[non_exhaustive]
@@ -30,22 +33,16 @@ pub enum Problem {
 
     #[error("differs only in case from its filter's value; spell that value the same way")]
     CaseInFilter,
-    #[error("is one item of its filter's value, but a filter takes no list; give one value")]
+    #[error(
+        "is one item of its filter's value; write a list after `in` or `not in`, with commas between its items"
+    )]
     ListInFilter,
     #[error(
         "is a missing value, but is not spelled as its filter's value is; leave that value blank to match blanks and nulls"
     )]
     MissingInFilter,
-    #[error("could have a decimal mark or a thousands separator")]
-    AmbiguousNumber,
-    #[error("could have the day or the month first")]
-    AmbiguousDate,
     #[error("could be a date or seconds")]
     DateOrSeconds,
-    #[error("does not fit the decimal mark of the numbers before it")]
-    OtherMark,
-    #[error("does not have its day and month in the order of the dates before it")]
-    OtherDateOrder,
     #[error("is not in the currency or unit of the values before it; convert the column to one")]
     OtherUnit,
     #[error(
@@ -53,10 +50,6 @@ pub enum Problem {
     )]
     MixedPercentages,
 
-    #[error("is not a number or a valid date")]
-    NotAValue,
-    #[error("is not a number or a valid date; write a real date like 2024-03-01T09:30:00Z")]
-    NotATime,
     #[error("is not among the column's preferences (the nearest is {})", quoted(&**nearest))]
     #[non_exhaustive]
     UnknownCategory { nearest: Box<str> },
@@ -70,14 +63,6 @@ pub enum Problem {
     TimeIsDate,
 
     #[error(
-        "has too many digits to compare exactly; scale the column down, or write floats with a point"
-    )]
-    IntegerTooLong,
-    #[error("has too many digits to compare exactly; round the column to 15, or make it floats")]
-    DecimalTooLong,
-    #[error("is too large for a 64-bit float; scale the column down, or write inf")]
-    TooLarge,
-    #[error(
         "cannot be compared exactly with the column's first value (0 in a cluster), or the \
          query's, in 64 bits; round the column to fewer digits, or write floats with a point or an exponent"
     )]
@@ -90,8 +75,6 @@ pub enum Problem {
     #[error("is infinite, and a reverse skyline needs distances")]
     Infinite,
 
-    #[error("is too large to be seconds")]
-    TooLargeForSeconds,
     #[error("is outside the clock's range, the years 1678 to 2262")]
     OffTheClock,
     #[error("plus the window is past the clock's end in 2262")]
@@ -118,8 +101,6 @@ pub enum Problem {
         "mixes durations and bare numbers in one column or its query; give each a unit, as in 90s"
     )]
     MixedDurations,
-    #[error("is a number with a suffix or unit, which is not read; write it as a plain number")]
-    UnknownSuffix,
     #[error("looks like the rule under the header of a Markdown table; delete that line")]
     MarkdownRule,
     /// The row is late `by` this many nanoseconds, behind a time to which the clock was
@@ -142,33 +123,34 @@ impl Problem {
     /// Whether this problem makes a record *bad*, which `skip_bad_lines` can skip. Other
     /// problems have a rule of their own, such as that for missing values, or concern the whole
     /// column.
-    pub(crate) fn is_unreadable(&self) -> bool {
-        use Problem::*;
+    pub(crate) fn is_bad(&self) -> bool {
+        use skyline_text::Unreadable::{NotATime, NotAValue, TooLarge, UnknownSuffix};
         matches!(
             self,
-            NotAValue
-                | NotATime
-                | UnknownSuffix
-                | UnknownCategory { .. }
-                | UnlikeFilter { .. }
-                | NumberAmongDates
-                | DateAmongNumbers
-                | TimeIsNumber
-                | TimeIsDate
-                | TooLarge
-                | OffTheClock
-                | ExpiryTooEarly
+            Self::Unreadable(NotAValue | NotATime | UnknownSuffix | TooLarge)
+                | Self::UnknownCategory { .. }
+                | Self::UnlikeFilter { .. }
+                | Self::NumberAmongDates
+                | Self::DateAmongNumbers
+                | Self::TimeIsNumber
+                | Self::TimeIsDate
+                | Self::OffTheClock
+                | Self::ExpiryTooEarly
         )
     }
 
     /// Whether the problem is a time that lies beyond what the clock can reach.
     pub(crate) fn is_past_the_clock(&self) -> bool {
-        matches!(self, Self::OffTheClock | Self::WindowPastTheClock | Self::TooLargeForSeconds)
+        matches!(
+            self,
+            Self::OffTheClock
+                | Self::WindowPastTheClock
+                | Self::Unreadable(Unreadable::TooLargeForSeconds)
+        )
     }
 
     /// Whether the problem is an ambiguity that a value further on in the table could settle.
-    #[doc(hidden)]
     pub fn is_ambiguity(&self) -> bool {
-        matches!(self, Self::AmbiguousNumber | Self::AmbiguousDate)
+        matches!(self, Self::Unreadable(Unreadable::AmbiguousNumber | Unreadable::AmbiguousDate))
     }
 }

@@ -1,24 +1,25 @@
 //! A question whose parts have been checked against each other, and then against a header.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use skyline_core::{Column, PartialOrder, Relation, Window};
 
-use crate::cell::Target;
 use crate::error::Error;
 use crate::filter::Filter;
 use crate::header::Header;
 use crate::question::{Length, Missing, Pick, Question};
+use crate::target::Target;
 use crate::tolerance::Tolerance;
 
-/// A [`Question`] that has been checked. Its columns are still names.
+/// A [`Question`] that has been checked. Its columns are still names. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Query {
-    pub(crate) question: Question,
+    pub(crate) question: Arc<Question>,
     pub(crate) relation: Relation,
     pub(crate) window: Window,
     /// One criterion for each column of the relation.
-    pub(crate) criteria: Vec<Criterion>,
+    pub(crate) criteria: Arc<[Criterion]>,
     /// The columns of the relation that have a tolerance.
     pub(crate) tolerances: Vec<(usize, Tolerance)>,
 }
@@ -59,6 +60,7 @@ impl Query {
     pub fn new(question: Question) -> Result<Self, Error> {
         let criteria = criteria(&question)?;
         let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
+        let (question, criteria) = (question.into(), criteria.into());
         let mut query = Self { question, relation, window, criteria, tolerances: Vec::new() };
         query.tolerances = query.by_column(&query.question.tolerance)?;
         query.check_choice().map(|()| query)
@@ -92,7 +94,6 @@ impl Query {
     ///
     /// # Errors
     /// No compared column has that name.
-    #[doc(hidden)]
     pub fn compared_column(&self, name: &str) -> Result<usize, Error> {
         let compared = Header::new(self.criteria.iter().map(|it| it.name.clone()).collect());
         let missing =
@@ -124,6 +125,11 @@ impl Query {
         Error::NotNumbers { column: self.criteria[column].name.clone(), wanted, found }
     }
 
+    /// Whether the query asks why a row is beaten.
+    pub(crate) fn seeks(&self) -> bool {
+        matches!(self.question.pick, Pick::Why(_) | Pick::WhyAt(_))
+    }
+
     /// The filter of [`Pick::Why`].
     pub(crate) fn sought(&self) -> Option<&Filter> {
         if let Pick::Why(filter) = &self.question.pick { Some(filter) } else { None }
@@ -151,7 +157,7 @@ impl Query {
         let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
             (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
         });
-        let Question { by, time, until, key, filters, .. } = &self.question;
+        let Question { by, time, until, key, filters, .. } = self.question();
         compared
             .chain(by.iter().map(|name| (name, Role::Label)))
             .chain(time.iter().chain(until).map(|name| (name, Role::Time)))
@@ -168,12 +174,12 @@ impl Query {
     /// # Errors
     /// The table lacks a column, or the spellings disagree on what is better.
     pub fn resolve(&self, header: &Header) -> Result<Self, Error> {
-        let mut question = self.question.clone();
+        let mut question = self.question().clone();
         for (first, later) in self.clashes(&self.positions(header)?) {
             let chains = question.prefer.iter_mut().filter(|(name, _)| *name == later.name);
             chains.for_each(|(name, _)| name.clone_from(&first.name));
         }
-        let query = if question == self.question { self.clone() } else { Self::new(question)? };
+        let query = if question == *self.question { self.clone() } else { Self::new(question)? };
         query.locate(header).map(|_| query)
     }
 
@@ -220,7 +226,7 @@ impl Query {
 
     /// The columns of [`Self::names`] that make a key. The filters' columns follow them.
     pub fn key_columns(&self) -> std::ops::Range<usize> {
-        let Question { time, until, key, .. } = &self.question;
+        let Question { time, until, key, .. } = self.question();
         let start = self.group_columns().end + time.iter().chain(until).count();
         start..start + key.len()
     }

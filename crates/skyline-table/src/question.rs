@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use crate::cell::Target;
-use crate::duration::{DurationError, parse_duration};
+use skyline_text::{DurationError, Unit, parse_duration};
+
 use crate::filter::Filter;
-use crate::time::Unit;
+use crate::target::Target;
 use crate::tolerance::Tolerance;
 
 /// What to compute, by column name. Start from the default, and check it with
@@ -91,6 +91,8 @@ pub enum Pick {
     Top(usize),
     /// The skyline rows that beat the *sought* row, which is the last live row to pass this filter.
     Why(Filter),
+    /// As `Why`, for the last live row whose [place](crate::Place) has one of these numbers, which ascend.
+    WhyAt(Vec<u64>),
 }
 
 impl Pick {

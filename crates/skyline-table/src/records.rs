@@ -1,17 +1,11 @@
-//! The interface through which a table supplies records, and the copy that is kept of a record.
+//! Whoever holds a table's whole rows, and the copy that is kept of one.
 
 use crate::doubt::{Doubt, DoubtfulRow};
 use crate::error::{BoxError, Error};
-use crate::field::Field;
-use crate::notation::Notation;
 use crate::place::Place;
 
-/// Consecutive records of a table, fewer than 2^32. They count from 0.
-#[expect(clippy::len_without_is_empty, reason = "an implementation should be short")]
+/// Holds the whole rows of a [`Block`](crate::Block), and fetches them by their numbers from 0.
 pub trait Records: Send + Sync + 'static {
-    /// How many records there are.
-    fn len(&self) -> usize;
-
     /// Roughly the bytes needed to hold the records, or to [copy](Self::copy) them all if that is
     /// more.
     fn size(&self) -> usize;
@@ -19,28 +13,9 @@ pub trait Records: Send + Sync + 'static {
     /// Where a record is in its table.
     fn place(&self, record: usize) -> Place;
 
-    /// A record's field in one of the query's columns, which are numbered as in
-    /// [`Query::names`](crate::Query::names). No other column is ever asked for.
-    fn field(&self, record: usize, column: usize) -> Field<'_>;
-
-    /// Whether a field is text that was written with no quotes. Only such text, as a key, can spell
-    /// a missing value: a quoted `NA`, or one in a column of strings, is a key like any other.
-    fn is_bare(&self, _record: usize, _column: usize) -> bool {
-        false
-    }
-
     /// Why a record may not be a row at all, if there is a reason.
     fn doubt(&self, _record: usize) -> Option<Doubt> {
         None
-    }
-
-    /// An optional fast path that reads a column's numbers in bulk, from record `first` on.
-    ///
-    /// Set each of `numbers` to the nearest float if the field is an integer, a float or text such
-    /// as `-12.5`. Otherwise set it to NaN, which leaves the field to [`Self::field`]. Text with a
-    /// point may be read here only if the notation's decimal mark is a point.
-    fn read_numbers(&self, _column: usize, _first: usize, _: &Notation, numbers: &mut [f64]) {
-        numbers.fill(f64::NAN);
     }
 
     /// Calls `keep` once for each of `records`, which are ascending indices, with bytes of your
@@ -50,6 +25,32 @@ pub trait Records: Send + Sync + 'static {
     /// # Errors
     /// The rest of a record could not be read.
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError>;
+}
+
+/// The records of a table that its owner keeps, such as a data frame. The copy of a record is only
+/// its *serial*, as 8 little-endian bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Numbered {
+    /// How many rows of the table come before the block.
+    pub earlier_rows: u64,
+    /// The serial of the table's first row.
+    pub first_serial: u64,
+}
+
+impl Records for Numbered {
+    fn size(&self) -> usize {
+        0
+    }
+
+    fn place(&self, record: usize) -> Place {
+        Place::Row(self.earlier_rows + record as u64 + 1)
+    }
+
+    fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
+        let first = self.first_serial + self.earlier_rows;
+        records.iter().for_each(|&record| keep(&(first + u64::from(record)).to_le_bytes()));
+        Ok(())
+    }
 }
 
 /// A record that has outlived its batch.

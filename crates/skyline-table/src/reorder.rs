@@ -30,8 +30,7 @@ impl Reorder {
         let mut ready = Vec::new();
         while let Some(first) = self.held.first_entry().filter(|it| Some(it.key().0) <= watermark) {
             ready.push(batch.len());
-            let own = batch.first_carried();
-            first.remove().join(&mut batch.rows, own, &mut batch.carried);
+            batch.join(first.remove());
         }
         ready.extend(own);
         ready.sort_by_key(|&row| batch.time(row));

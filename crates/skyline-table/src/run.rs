@@ -1,5 +1,6 @@
 //! Runs a query over batches.
 
+mod at_rest;
 mod candidates;
 mod choice;
 mod front;
@@ -10,7 +11,7 @@ mod store;
 mod tracker;
 mod watch;
 
-pub use front::{Front, FrontSettings};
+pub use front::{Front, FrontSettings, Picked};
 pub use live::LiveRows;
 pub use snapshots::{Snapshot, Snapshots};
 pub use store::Member;

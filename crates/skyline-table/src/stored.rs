@@ -13,23 +13,21 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 use skyline_core::Window;
+use skyline_text::{Cell, DateOrder, Mark, Notation, SECONDS, Style, Unit};
 
 use crate::batch::RowParts;
-use crate::cell::{Cell, SECONDS};
-use crate::dates::DateOrder;
 use crate::decoder::Learnt;
 use crate::doubt::{Doubt, Lookalike};
 use crate::filter::Operand;
 use crate::held::Held;
 use crate::intake::{Counts, Intake};
-use crate::notation::{Mark, Notation};
 use crate::numbers::{Numbers, Purpose};
 use crate::place::Place;
 use crate::query::Query;
 use crate::question::Missing;
 use crate::records::Record;
 use crate::reorder::Reorder;
-use crate::time::{Style, Unit};
+
 pub use journal::JournalEntry;
 pub use migration::migrate_filter;
 pub(crate) use v2::KeyedRow;
@@ -107,15 +105,24 @@ impl Query {
             time_unit: convert(question.time_unit),
             lateness: question.lateness,
         };
-        let filters = question.filters.iter().map(|filter| v2::Filter {
+        let filters = question
+            .filters
+            .iter()
+            .flat_map(|it| it.comparisons.iter().enumerate().map(move |own| (it, own)));
+        let filters = filters.map(|(filter, (number, comparison))| v2::Filter {
             column: filter.column(),
-            passing: filter.sign.1,
-            operand: match &filter.operand {
+            // No operator lets nothing pass, so that can stand for "equal, or else as the next".
+            passing: if filter.needs_one && number + 1 < filter.comparisons.len() {
+                [false; 3]
+            } else {
+                comparison.sign.1
+            },
+            operand: match &comparison.operand {
                 Operand::Value((Cell::Number(length), Some(SECONDS))) if *length >= 0.0 => {
                     v2::Operand::Nanoseconds((length * 1e9).round() as u64)
                 }
                 Operand::Value((Cell::Number(bound), _)) if bound.is_infinite() => {
-                    v2::Operand::Text(&filter.value)
+                    v2::Operand::Text(&comparison.value)
                 }
                 Operand::Value((cell, unit)) => v2::Operand::Value((*cell).into(), *unit),
                 Operand::Text(text) => v2::Operand::Text(text),
@@ -157,8 +164,18 @@ impl Query {
         let doubt =
             doubt.map(|(place, like)| Doubt { place: place.into(), lookalike: like.into() });
         let record = Record { doubt: doubt.map(Box::new), ..Record::new(0, record) };
-        let (values, group, key) = (values.into(), group.into(), key.into());
-        fits.then_some(Held { values, time, expiry, group, key, arrives, is_sought: None, record })
+        let (values, group, key, place) = (values.into(), group.into(), key.into(), Place::Row(0));
+        fits.then_some(Held {
+            values,
+            time,
+            expiry,
+            group,
+            key,
+            arrives,
+            is_sought: None,
+            record,
+            place,
+        })
     }
 }
 
@@ -208,7 +225,7 @@ impl Intake {
             latest: self.gate.latest,
             watermark: self.gate.watermark,
             waiting: waiting
-                .map(|(place, row)| ((*place).into(), stored_row(row.parts(), &row.record)))
+                .map(|row| (row.place.into(), stored_row(row.parts(), &row.record)))
                 .collect(),
             counts: v3::Counts { read, skipped, dropped, strays, filtered, blanks_filtered },
         }
@@ -217,7 +234,8 @@ impl Intake {
     fn restore_state(&mut self, state: v3::State<'_>) -> Option<()> {
         (state.numbers.len() == self.query().relation.width()).then_some(())?;
         let waiting = state.waiting.into_iter();
-        let waiting = waiting.map(|(at, row)| Some((at.into(), self.query().restored_row(row)?)));
+        let waiting = waiting
+            .map(|(at, row)| Some(Held { place: at.into(), ..self.query().restored_row(row)? }));
         self.waiting = waiting.collect::<Option<_>>()?;
         let numbers = state.numbers.into_iter().map(|numbers| Numbers {
             origin: convert(numbers.origin),

@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use crate::cell::{Cell, SECONDS, Target};
+use skyline_text::{Cell, SECONDS, quoted};
+
 use crate::numbers::Numbers;
 use crate::problem::Problem;
-use crate::quote::quoted;
+use crate::target::Target;
 
 /// How large a difference in a column must be to count. It parses from a positive number in the
 /// column's own units, a percentage of the value such as `5%`, or for dates and durations a

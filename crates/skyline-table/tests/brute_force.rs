@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use arrow_array::Int64Array;
 use skyline_engine::Engine;
 use skyline_table::*;
 use skyline_testkit::{Distribution, Stream};
@@ -27,6 +28,15 @@ impl Offer {
             && (self.price, self.stars) != (other.price, other.stars)
     }
 
+    fn value(&self, column: &str) -> i64 {
+        match column {
+            "price" => self.price,
+            "stars" => self.stars,
+            "shop" => self.shop,
+            _ => self.time,
+        }
+    }
+
     fn record(&self) -> Box<[u8]> {
         format!("{self:?}").into_bytes().into()
     }
@@ -34,34 +44,18 @@ impl Offer {
 
 struct Offers {
     offers: Vec<Offer>,
-    columns: Vec<String>,
     /// The size in bytes that each record reports. A large size makes short streams reach the
     /// memory limits.
     record_size: usize,
 }
 
 impl Records for Offers {
-    fn len(&self) -> usize {
-        self.offers.len()
-    }
-
     fn size(&self) -> usize {
-        self.record_size * self.len()
+        self.record_size * self.offers.len()
     }
 
     fn place(&self, record: usize) -> Place {
         Place::Row(record as u64 + 1)
-    }
-
-    fn field(&self, record: usize, column: usize) -> Field<'_> {
-        let Offer { price, stars, shop, time } = self.offers[record];
-        let value = match &*self.columns[column] {
-            "price" => price,
-            "stars" => stars,
-            "shop" => shop,
-            _ => time,
-        };
-        Field::Integer(value.into())
     }
 
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
@@ -100,9 +94,14 @@ fn batches(query: &Query, offers: &[Offer], length: usize, record_size: usize) -
     intake.begin(&Header::new(columns.clone()), Notation::default()).unwrap();
     let mut batches = Vec::new();
     for part in offers.chunks(length) {
-        let records = Offers { offers: part.into(), columns: columns.clone(), record_size };
-        let draft = intake.decoder().clone().draft(&records);
-        let (batch, outcome) = intake.take(&Arc::new(records), &mut (0..part.len()), draft);
+        let column = |name: &String| {
+            let values = Int64Array::from_iter_values(part.iter().map(|offer| offer.value(name)));
+            Column::of_arrow(&values, Scalar::Signed(64))
+        };
+        let records = Arc::new(Offers { offers: part.into(), record_size });
+        let block = Block::new(columns.iter().map(column).collect(), part.len(), records);
+        let draft = intake.decoder().clone().draft(&block);
+        let (batch, outcome) = intake.take(&block, &mut (0..part.len()), draft);
         outcome.unwrap();
         batches.push(batch);
     }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, value_parser};
 use skyline_cluster::{Cluster, ClusterError, Outcome};
 use skyline_flags::{Failure, tell};
-use skyline_io::{Format, Printer, Printing, Reading};
+use skyline_io::{Format, Printer, Printing, Reading, data_files};
 use skyline_table::Query;
 
 use super::flags::{OutputFlags, QuestionFlags, hide_if_picking};
@@ -152,12 +152,13 @@ impl Flags {
 
     /// Peers wait only for `--timeout`, so a pipe that gives no header must not hold this process for ever.
     fn open_in_time(&self, query: &Query, watching: bool) -> Result<Vec<FileShard>, Failure> {
-        let (files, query, flags) = (self.files.clone(), query.clone(), self.question.clone());
+        let (files, query, flags) =
+            (data_files(&self.files)?, query.clone(), self.question.clone());
         let keeps_every_key = self.output.output().format() == Format::Jsonl;
         let mut reading = Reading::default();
         (reading.dialect, reading.measures_from_zero) = (flags.dialect(), true);
         (reading.is_patient, reading.is_partition) =
-            (!watching, files.len() > 1 || self.hosts.len() > 1);
+            (!watching, files != self.files || files.len() > 1 || self.hosts.len() > 1);
         let open = move || open(&files, (&query, reading), &flags, keeps_every_key);
         if self.hosts.is_empty() {
             return open();

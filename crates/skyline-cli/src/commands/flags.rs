@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
 use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, format_parser};
-use skyline_io::{Dialect, Error, Format, Formulas, Output, check_overwrites, split_list};
+use skyline_io::{
+    Dialect, Error, Format, Formulas, Output, check_overwrites, data_files, split_list,
+};
 use skyline_table::{Length, Query};
 
 #[derive(Debug, Args)]
@@ -79,7 +81,9 @@ impl QuestionFlags {
         inputs: &[&Path],
         written: &[(&str, Option<&Path>)],
     ) -> Result<Query, Failure> {
-        let read: Vec<&Path> = inputs.iter().copied().chain(self.query.files()).collect();
+        let inputs = data_files(inputs)?;
+        let read: Vec<&Path> =
+            inputs.iter().map(PathBuf::as_path).chain(self.query.files()).collect();
         check_overwrites(&read, written)?;
         let mut question = self.query.question(self.window, &self.time)?;
         (question.key, question.per_group) = (self.key.concat(), self.per_group);

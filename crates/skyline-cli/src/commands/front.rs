@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use skyline_flags::{Failure, PickFlags, tell};
-use skyline_io::{Input, Plot, Printer, Printing, replace_file, split_list};
+use skyline_io::{Input, Printer, Printing, replace_file, split_list};
+use skyline_plot::Plot;
 use skyline_table::{FrontSettings, Member, Pick};
 
 use super::job::Job;
@@ -76,8 +77,9 @@ impl Front {
         let query = job.query(&[("--plot", self.plot.as_deref())])?;
         let (mut input, run) = job.start(&query, reading)?;
 
-        let new_plot =
-            |_| Plot::of(&input, self.label.as_deref(), &self.log.concat(), &self.show.concat());
+        let (header, log, show) =
+            (input.layouts()[0].header(), self.log.concat(), self.show.concat());
+        let new_plot = |_| Plot::new(input.intake(), header, self.label.as_deref(), &log, &show);
         let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
         let mut settings = FrontSettings::default();
         (settings.keeps_values, settings.distinct) = (plot.is_some(), self.distinct);
@@ -109,8 +111,13 @@ impl Front {
     }
 
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
-        let Some((mut plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
-        plot.exclude(members);
-        Ok(replace_file(path, plot.draw(input, members)?.as_bytes())?)
+        let Some((plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
+        plot.check(input.intake(), members)?;
+        let (mut background, mut texts) = (plot.background(members), input.texts());
+        input.complete(&mut background)?;
+        let names = input.layouts()[0].names();
+        let svg =
+            plot.draw(input.intake(), [members, &background], names, |row| texts(&row.record))?;
+        Ok(replace_file(path, svg.as_bytes())?)
     }
 }

@@ -17,8 +17,8 @@ use crate::signals;
 
 #[derive(Debug, Args)]
 pub(super) struct Job {
-    /// CSV, TSV, JSON Lines, Parquet, Arrow or .npy, perhaps in gzip or zstd. Several files are one
-    /// input, in the order given. With none, or with -, standard input
+    /// CSV, TSV, JSON Lines, Parquet, Arrow, .npy or .xlsx, perhaps in gzip or zstd. Several files, or those
+    /// of a folder, are one input. With none, or with -, standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -83,8 +83,13 @@ impl Job {
     /// Whether any input can fall silent, as a pipe can. Standard input cannot if it is redirected from
     /// a file.
     pub(super) fn can_fall_silent(&self) -> bool {
-        let is_file =
-            |path: &&Path| if *path == "-" { Path::new("/dev/stdin") } else { path }.is_file();
+        let is_file = |path: &&Path| {
+            if *path == "-" {
+                Path::new("/dev/stdin").is_file()
+            } else {
+                path.is_file() || path.is_dir()
+            }
+        };
         !self.paths().iter().all(is_file)
     }
 

@@ -94,7 +94,7 @@ impl Watch {
         if must_end_well {
             reading.open_pipe = Some(signals::interruptible);
         }
-        let (mut input, run) = match job.start(&query, reading) {
+        let (mut input, run) = match job.start(&query, reading.clone()) {
             Err(Failure::Stopped) if must_end_well => return Ok(()),
             started => started?,
         };

@@ -10,7 +10,7 @@ fn text_that_was_likely_meant_otherwise_is_refused_until_it_is_quoted() {
         ("origin!=", "dest", 2, "cannot compare two columns", "1"),
         ("op=", "dest", 2, "cannot compare two columns", "2"),
         ("op!=", "sold,dest", 2, "looks like a list", "1"),
-        ("op=", "sold,dest", 1, "takes no list", ""),
+        ("op=", "sold,dest", 1, "after `in` or `not in`", ""),
         ("op!=", "Sold", 1, "line 2, column \"op\": \"sold\" differs only in case", "1"),
     ] {
         assert_refused(

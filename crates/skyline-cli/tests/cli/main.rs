@@ -10,6 +10,7 @@ mod cluster;
 mod doubts;
 mod files;
 mod filters;
+mod folders;
 mod growing;
 mod json;
 mod keys;
@@ -32,6 +33,7 @@ mod streaming;
 mod typed;
 mod types;
 mod values;
+mod workbooks;
 mod written;
 
 use std::io::Write;

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Output};
+use std::sync::atomic::AtomicBool;
 
 use flate2::write::GzEncoder;
 
@@ -11,7 +12,8 @@ use crate::{Folder, printed, rows, wait_until};
 /// Starts the program with hang-ups not ignored, even if the tests run under `nohup`. A child
 /// inherits an ignored signal, but not a handler.
 fn spawn(command: &str) -> Child {
-    signal_hook::flag::register(signal_hook::consts::SIGHUP, Default::default()).unwrap();
+    static HUNG_UP: AtomicBool = AtomicBool::new(false);
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, &HUNG_UP).unwrap();
     crate::spawn(command)
 }
 

@@ -101,7 +101,7 @@ fn the_folders_of_several_files_are_columns() {
     assert_eq!(printed("front --min cost --by year", folder.read("out.parquet")), all);
 
     assert_eq!(rows(&folder.expand("front @year=2026/shop=d/part --min cost"), ""), ["sold,7"]);
-    assert_refused(&folder.expand("front @year=2026 --min cost"), "", 1, "name its files");
+    assert_eq!(rows(&folder.expand("front @year=2026 --min cost"), ""), ["sold,7,2026,d"]);
     #[cfg(feature = "cluster")]
     assert_eq!(
         rows(&folder.expand("cluster front @year=2024/shop=__HIVE_DEFAULT_PARTITION__/part @year=2026/shop=d/part --min cost --max year"), ""),

@@ -152,24 +152,37 @@ impl Journal {
     #[inline]
     fn end_step(&mut self, at: Tick) {
         if !self.reported.is_empty() {
-            self.net(at);
+            self.close_step(at);
         }
     }
 
-    fn net(&mut self, at: Tick) {
+    fn close_step(&mut self, at: Tick) {
         let (first, step) = (self.changes.len(), self.steps + 1);
-        self.reported.sort_by_key(|&(row, _)| row);
+        let standing = net(&mut self.reported, |&(row, _)| row);
         for sign in [-1, 1] {
-            for reports in self.reported.chunk_by(|a, b| a.0 == b.0) {
-                // Enters and leaves alternate, so an even number of reports cancels, and otherwise the last stands.
-                let (row, reason) = reports[reports.len() - 1];
-                if reports.len() % 2 == 1 && reason.diff() == sign {
-                    self.changes.push(Change { step, at, row, reason });
-                    self.members = self.members.wrapping_add_signed(sign.into());
-                }
+            for &(row, reason) in standing.clone().filter(|(_, reason)| reason.diff() == sign) {
+                self.changes.push(Change { step, at, row, reason });
+                self.members = self.members.wrapping_add_signed(sign.into());
             }
         }
+        drop(standing);
         self.steps += u64::from(self.changes.len() > first);
         self.reported.clear();
     }
+}
+
+/// Nets reports of rows that enter and leave a skyline, and gives those that stand, in order of `row`.
+///
+/// A row's enters and leaves alternate, so an even number of its reports cancels, and otherwise the
+/// last one stands.
+#[inline]
+pub fn net<T, R: Ord>(
+    reports: &mut [T],
+    row: impl Fn(&T) -> R + Copy,
+) -> impl Iterator<Item = &T> + Clone {
+    reports.sort_by_key(row);
+    reports
+        .chunk_by(move |a, b| row(a) == row(b))
+        .filter(|own| own.len() % 2 == 1)
+        .filter_map(<[T]>::last)
 }

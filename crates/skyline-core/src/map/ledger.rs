@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use slab::Slab;
 
-use crate::algorithm::{Algorithm, Entry, Queue, Removable};
+use crate::algorithm::{Algorithm, Entry, Queue, Removable, net};
 use crate::{Change, NEVER, Reason, Relation, RowId, Tick, Window};
 
 /// The rows of this many keys are fetched from memory together.
@@ -216,16 +216,15 @@ impl<K, T> Ledger<K, T> {
             return;
         }
         let (first, step) = (self.changes.len(), self.steps + 1);
-        self.flips.sort_unstable();
-        for flips in self.flips.chunk_by(|a, b| a == b).filter(|flips| flips.len() % 2 == 1) {
-            let row = &mut self.rows[flips[0]];
+        for &label in net(&mut self.flips, |&label| label) {
+            let row = &mut self.rows[label];
             (row.is_member, row.has_been_member) = (!row.is_member, true);
             let reason = match row.is_member {
                 true => Reason::of_entering(arrival == Some(row.id)),
                 false => row.fate.unwrap_or(Reason::Dominated),
             };
             self.members = self.members.wrapping_add_signed(reason.diff().into());
-            self.changes.push((Change { step, at, row: row.id, reason }, flips[0]));
+            self.changes.push((Change { step, at, row: row.id, reason }, label));
         }
         self.changes[first..].sort_unstable_by_key(|(change, _)| (change.diff(), change.row));
         self.steps += u64::from(self.changes.len() > first);

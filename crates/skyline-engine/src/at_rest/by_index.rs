@@ -3,7 +3,6 @@
 //! The rows that get through a round's filter are packed into an index, which each of them then
 //! searches for a row that beats it.
 
-use crate::at_rest::layout::Layout;
 use crate::at_rest::marks::Marks;
 use crate::at_rest::rounds::{ANY, QUERIES, Rounds, unbeaten};
 use crate::index::{Index, Points, Tag};
@@ -14,7 +13,7 @@ use crate::kernel::threads::Threads;
 const RECENT: usize = 1 << 15;
 
 /// The positions of the skyline's rows, in order, or `None` if a row is invalid.
-pub(super) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
+pub(super) fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
     let (mut rounds, mut contenders) = (Rounds::new(space, threads, rows), Contenders::new(space));
     while !rounds.is_done() {
         let front = match contenders.settled {
@@ -34,7 +33,7 @@ pub(super) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Op
         }
         contenders.settle(space, rounds.threads);
     }
-    let mut members = Marks::new(rows.values() / space.width());
+    let mut members = Marks::new(rows.len() / space.width());
     contenders.rows.iter().for_each(|&(_, position)| members.add(position));
     Some(members.positions())
 }

@@ -6,7 +6,6 @@ use skyline_core::{Error, Relation, Values};
 
 use crate::Engine;
 use crate::at_rest::groups::Grouped;
-use crate::at_rest::layout::Layout;
 use crate::at_rest::pairs::Pairs;
 use crate::at_rest::ranks::{self, Depth};
 use crate::at_rest::skyline;
@@ -137,7 +136,7 @@ impl<'a> Dataset<'a> {
     /// The positions, in order, of the rows that no other row beats. See
     /// [`skyline`](crate::skyline).
     pub fn skyline(&self) -> Vec<usize> {
-        skyline::positions(&self.space.of_keys(), self.threads, Layout::Rows(&self.keys))
+        skyline::positions(&self.space.of_keys(), self.threads, &self.keys)
             .expect("the rows were checked")
     }
 

@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use crate::at_rest::layout::Layout;
 use crate::at_rest::screening::Screening;
 use crate::guards::chunks::CHUNK;
 use crate::index::{Index, QueryBuffers, Search};
@@ -24,7 +23,7 @@ pub(super) const QUERIES: usize = 16_384;
 pub(super) struct Rounds<'a> {
     space: &'a Space,
     pub(super) threads: Threads,
-    rows: Layout<'a>,
+    rows: &'a [f64],
     /// The table is cut into pieces of this many rows, which stay in the cache.
     piece: usize,
     /// The first row of each piece, in the order of reading, and how many of them have been read.
@@ -34,11 +33,11 @@ pub(super) struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub(super) fn new(space: &'a Space, threads: Threads, rows: Layout<'a>) -> Self {
-        let piece = (rows.values() / space.width() / 256)
+    pub(super) fn new(space: &'a Space, threads: Threads, rows: &'a [f64]) -> Self {
+        let piece = (rows.len() / space.width() / 256)
             .next_multiple_of(CHUNK)
             .clamp(2 * space.tuning.block as usize, 8192);
-        let pieces = rows.values().div_ceil(piece * space.width());
+        let pieces = rows.len().div_ceil(piece * space.width());
         let threads = threads.only_if(pieces > 8);
         let starts = scattered(pieces).map(|number| number * piece).collect();
         let screenings = (0..threads.count()).map(|_| Screening::new(space)).collect();

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use skyline_core::{Column, NEVER};
 
-use crate::at_rest::layout::Layout;
 use crate::guards::Guards;
 use crate::guards::chunks::Chunks;
 use crate::guards::screen::{Pass, Passed};
@@ -13,11 +12,13 @@ use crate::kernel::keys::{Keys, Space};
 /// The guards' origin moves once in this many calls of [`Screening::screen`].
 const RECENTRING_PERIOD: u32 = 16;
 
+/// The guards are tried on the first 1/N of a range.
+const TRIED: usize = 16;
+
 /// One thread's guards, and the rows that have got past them.
 pub(super) struct Screening {
     guards: Guards,
     chunks: Chunks,
-    transposed: Vec<f64>,
     turned: Vec<f64>,
     calls: u32,
     total_passed: usize,
@@ -30,7 +31,7 @@ impl Screening {
         Self {
             guards: Guards::new(space.tuning.level, space.relation.clone()),
             chunks: Chunks::default(),
-            transposed: Vec::new(),
+
             turned: Vec::new(),
             calls: 0,
             total_passed: 0,
@@ -43,11 +44,11 @@ impl Screening {
     pub(super) fn screen(
         &mut self,
         space: &Space,
-        table: Layout<'_>,
+        table: &[f64],
         rows: Range<usize>,
     ) -> Option<()> {
-        let Self { guards, chunks, transposed, turned, calls, passed, positions, .. } = self;
-        let values = table.piece(rows.clone(), space.width(), transposed);
+        let Self { guards, chunks, turned, calls, passed, positions, .. } = self;
+        let values = piece(table, rows.clone(), space.width());
         // If every column is `Min`, the values are keys already and only NaN is invalid. The screen
         // detects NaN itself, so such rows skip validation.
         let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
@@ -65,17 +66,33 @@ impl Screening {
         Some(())
     }
 
+    /// As [`screen`](Self::screen), but returns the rows that were left unscreened.
+    ///
+    /// Where nearly all rows get past, the guards cost more than they save. Each range decides that by
+    /// its own first rows, so a hard stretch of the input does not slow an easy one.
+    pub(super) fn screen_if_it_pays(
+        &mut self,
+        space: &Space,
+        table: &[f64],
+        rows: Range<usize>,
+    ) -> Option<Range<usize>> {
+        let (tried, earlier) = (rows.len().div_ceil(TRIED), self.positions.len());
+        self.screen(space, table, rows.start..rows.start + tried)?;
+        let others = rows.start + tried..rows.end;
+        if 4 * (self.positions.len() - earlier) >= 3 * tried {
+            return Some(others);
+        }
+        self.screen(space, table, others).map(|()| rows.end..rows.end)
+    }
+
     /// The keys of a range of rows, end to end. `None` if a row is invalid.
     pub(super) fn unscreened<'a>(
         &'a mut self,
         space: &Space,
-        table: Layout<'a>,
+        table: &'a [f64],
         rows: Range<usize>,
     ) -> Option<&'a [f64]> {
-        space
-            .relation
-            .keys(table.piece(rows, space.width(), &mut self.transposed), &mut self.turned)
-            .ok()
+        space.relation.keys(piece(table, rows, space.width()), &mut self.turned).ok()
     }
 
     /// The keys of the rows at `positions`.
@@ -94,4 +111,9 @@ impl Screening {
         self.passed.clear();
         self.positions.clear();
     }
+}
+
+/// A range of rows, which may reach past the table's last row.
+fn piece(table: &[f64], rows: Range<usize>, width: usize) -> &[f64] {
+    &table[table.len().min(rows.start * width)..table.len().min(rows.end * width)]
 }

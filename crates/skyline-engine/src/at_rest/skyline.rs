@@ -3,7 +3,6 @@
 use skyline_core::{Error, Relation};
 
 use crate::Engine;
-use crate::at_rest::layout::Layout;
 use crate::at_rest::pairs::{self, Pairs};
 use crate::at_rest::{by_index, champions, sweep};
 use crate::kernel::keys::Space;
@@ -47,40 +46,25 @@ pub(crate) fn solve(
     let space = engine.space_at_hand(relation)?;
     // On an invalid row, validate all the rows again, so that the error names the row's position in
     // the whole input.
-    positions(&space, engine.threads, Layout::Rows(rows))
+    positions(&space, engine.threads, rows)
         .map_or_else(|| relation.keys(rows, &mut Vec::new()).map(|_| Vec::new()), Ok)
 }
 
-impl Engine {
-    /// [`skyline`] of a table that is held column by column, for the Python package. It is `None`
-    /// if the columns are unequally long, or wherever `skyline` would fail.
-    #[doc(hidden)]
-    pub fn skyline_of_columns(self, relation: &Relation, columns: &[&[f64]]) -> Option<Vec<usize>> {
-        let space = self.space_at_hand(relation).ok()?;
-        let is_table = columns.len() == space.width()
-            && columns.iter().all(|column| column.len() == columns[0].len());
-        positions(&space, self.threads, is_table.then_some(Layout::Columns(columns))?)
-    }
-}
-
 /// The positions of the skyline's rows, in order, or `None` if a row is invalid.
-pub(super) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
-    let count = rows.values().div_ceil(space.width());
+pub(super) fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
+    let count = rows.len().div_ceil(space.width());
     if count > space.tuning.small_call as usize {
         return after_guards(space, threads, rows);
     }
-    let (mut transposed, mut turned) = (Vec::new(), Vec::new());
-    let keys = space
-        .relation
-        .keys(rows.piece(0..count, space.width(), &mut transposed), &mut turned)
-        .ok()?;
+    let mut turned = Vec::new();
+    let keys = space.relation.keys(rows, &mut turned).ok()?;
     let survivors = champions::survivors(space, keys);
     let mut members = Vec::with_capacity(survivors.len());
     among(space, threads, keys, &survivors, &mut Pairs::default(), &mut members);
     Some(members)
 }
 
-fn after_guards(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
+fn after_guards(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
     let method = if sweep::takes(space) { sweep::positions } else { by_index::positions };
     method(space, threads, rows)
 }
@@ -101,7 +85,7 @@ pub(super) fn among(
     } else if sweep::takes(space) && rows.len() <= space.tuning.small_call as usize {
         members.extend(sweep::among(space, keys, rows));
     } else {
-        let found = after_guards(&space.of_keys(), threads, Layout::Rows(keys));
+        let found = after_guards(&space.of_keys(), threads, keys);
         members.extend(found.expect("the keys are valid"));
     }
 }

@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use crate::at_rest::bucket_sort::{Point, sort};
-use crate::at_rest::layout::Layout;
 use crate::at_rest::marks::Marks;
 use crate::at_rest::rounds::{ANY, Rounds};
 use crate::at_rest::screening::Screening;
@@ -13,9 +12,6 @@ use crate::kernel::keys::{Space, place_among_floats};
 use crate::kernel::staircase::{Staircase, Step};
 use crate::kernel::threads::Threads;
 use crate::kernel::tuning::Tuning;
-
-/// The guards are tried on the first 1/N of each piece.
-const TRIED: usize = 16;
 
 /// An index of the skyline so far filters rows faster than they are swept while it has at most this
 /// many leaves, and it repays its making if it gets to filter as many rows.
@@ -27,7 +23,7 @@ pub(super) fn takes(space: &Space) -> bool {
 }
 
 /// The positions of the skyline's rows, in order, or `None` if a row is invalid.
-pub(super) fn positions(space: &Space, threads: Threads, rows: Layout<'_>) -> Option<Vec<usize>> {
+pub(super) fn positions(space: &Space, threads: Threads, rows: &[f64]) -> Option<Vec<usize>> {
     let widths = [screen_and_sweep::<1>, screen_and_sweep::<2>, screen_and_sweep::<3>];
     widths[space.width() - 1](space, threads, rows)
 }
@@ -49,7 +45,7 @@ pub(super) fn among(space: &Space, keys: &[f64], rows: &[u32]) -> Vec<usize> {
 fn screen_and_sweep<const D: usize>(
     space: &Space,
     threads: Threads,
-    rows: Layout<'_>,
+    rows: &[f64],
 ) -> Option<Vec<usize>> {
     let (mut rounds, mut points) = (Rounds::new(space, threads, rows), Vec::new());
     let mut front = Some(Index::new(space));
@@ -72,29 +68,20 @@ fn screen_and_sweep<const D: usize>(
         let filters_well = points.len() <= limit.min(so_far / 2) && to_come >= limit;
         front = filters_well.then(|| index_of(space, &points));
     }
-    Some(in_order(&points, rows.values() / D))
+    Some(in_order(&points, rows.len() / D))
 }
 
 /// Adds the rows of a piece that get past the guards. `None` if a row is invalid.
-///
-/// Where nearly all rows get past, the guards cost more than they save. Each piece decides that by
-/// its own first rows, so a hard stretch of the input does not slow an easy one.
 fn read_piece<const D: usize>(
     space: &Space,
-    table: Layout<'_>,
+    table: &[f64],
     piece: Range<usize>,
     screening: &mut Screening,
     points: &mut Vec<Point<D>>,
 ) -> Option<()> {
-    let middle = piece.start + piece.len().div_ceil(TRIED);
-    let (tried, others) = (piece.start..middle, middle..piece.end);
-    screening.screen(space, table, tried.clone())?;
-    if 4 * screening.positions.len() < 3 * tried.len() {
-        screening.screen(space, table, others)?;
-    } else {
-        let keys = screening.unscreened(space, table, others.clone())?.as_chunks().0;
-        points.extend(keys.iter().zip(others).map(|(&key, position)| Point { key, position }));
-    }
+    let others = screening.screen_if_it_pays(space, table, piece)?;
+    let keys = screening.unscreened(space, table, others.clone())?.as_chunks().0;
+    points.extend(keys.iter().zip(others).map(|(&key, position)| Point { key, position }));
     let passed = screening.keys().iter().zip(&screening.positions);
     points.extend(passed.map(|(key, &position)| Point::new(key, position)));
     screening.clear();

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 use skyline_core::Relation;
 
 use crate::kernel::simd::{bits, first};
@@ -64,14 +64,14 @@ impl Tiles {
         let tiles = self.0[rows.start / TILE * key.len()..].chunks_exact(key.len());
         let (mut less, mut greater) = (0, 0);
         for (number, tile) in tiles.take(count.div_ceil(TILE)).enumerate() {
-            let (mut below, mut above) = (0, 0);
+            let [mut below, mut above] = [mask64x8::splat(simd, false); 2];
             for (column, &value) in tile.iter().zip(key) {
                 let column = f64x8::load_array_ref(simd, column);
-                below |= column.simd_lt(value).to_bitmask();
-                above |= column.simd_gt(value).to_bitmask();
+                below |= column.simd_lt(value);
+                above |= column.simd_gt(value);
             }
-            less |= below << (TILE * number);
-            greater |= above << (TILE * number);
+            less |= below.to_bitmask() << (TILE * number);
+            greater |= above.to_bitmask() << (TILE * number);
         }
         let masks = (less & !greater & first(count), greater & !less & first(count));
         if relation.has_partial_order() {

@@ -4,6 +4,7 @@ use skyline_core::{Naive, Relation, Skyline, Window};
 use skyline_testkit::{Distribution, Stream};
 
 use super::{levels, shrunk, suite};
+use crate::at_rest::sieve::Sieve;
 use crate::at_rest::skyline::solve;
 use crate::{Engine, skyline};
 
@@ -84,11 +85,6 @@ fn the_skyline_of_a_slice_is_that_of_brute_force() {
             for engine in [Engine::new()].into_iter().chain(levels().into_iter().map(shrunk)) {
                 let found = solve(engine, &Relation::minimize(width), &rows).unwrap();
                 assert_eq!(found, expected, "{distribution} {width}");
-                let column = |first| rows.iter().copied().skip(first).step_by(width).collect();
-                let columns: Vec<Vec<f64>> = (0..width).map(column).collect();
-                let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
-                let by_column = engine.skyline_of_columns(&Relation::minimize(width), &columns);
-                assert_eq!(by_column, Some(found), "{distribution} {width}");
             }
         }
     }
@@ -123,4 +119,34 @@ fn a_bad_row_of_a_slice_is_named_wherever_it_lies() {
 fn too_many_columns_are_refused() {
     let error = skyline(Relation::minimize(65), &[]).unwrap_err();
     assert_eq!(error.to_string(), "engine cannot take 65 columns (its limit is 64)");
+}
+
+#[test]
+fn a_sieve_drops_only_rows_that_enough_earlier_rows_beat() {
+    use skyline_core::Column::{Max, Min};
+
+    let relation = |width| Relation::pareto([Min, Max].into_iter().cycle().take(width));
+    for &distribution in Distribution::ALL {
+        for (width, rivals) in [(1, 1), (2, 1), (3, 1), (5, 1), (1, 2), (2, 3), (3, 10), (5, 4)] {
+            let (rows, relation) = (Stream::new(distribution, width, 1).rows(600), relation(width));
+            let keys = relation.keys(&rows, &mut Vec::new()).unwrap().to_vec();
+            let keys: Vec<&[f64]> = keys.chunks(width).collect();
+            for engine in levels().into_iter().map(shrunk) {
+                let (mut sieve, mut dropped) =
+                    (Sieve::of_engine(engine, &relation, rivals).unwrap(), 0);
+                for (first, piece) in (0..).step_by(150).zip(rows.chunks(150 * width)) {
+                    let passed = sieve.pass(piece).unwrap();
+                    assert!(passed.is_sorted_by(|a, b| a < b));
+                    for row in (first..first + 150).filter(|row| !passed.contains(&(row - first))) {
+                        let beating =
+                            keys[..row].iter().filter(|it| relation.excludes(it, keys[row]));
+                        assert!(beating.count() >= rivals, "{distribution} {width} {rivals} {row}");
+                        dropped += 1;
+                    }
+                }
+                assert!(dropped > 200 || width > 2 || distribution != Distribution::Independent);
+                assert!(sieve.pass(&vec![f64::NAN; width]).is_err());
+            }
+        }
+    }
 }

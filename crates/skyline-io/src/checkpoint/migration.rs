@@ -4,16 +4,16 @@ use std::io::Read;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 use skyline_core::Checkpoint as Rows;
-use skyline_table::Field;
+use skyline_table::{Field, Scalar};
+use skyline_text::unescaped;
 
 use super::v5::{self, Note};
 use super::{note, v1, v2, v4};
 use crate::error::Unfit;
-use crate::formula::unescaped;
 use crate::input::Input;
 use crate::layout::Syntax;
 use crate::prefix::Prefix;
-use crate::shape::{Scalar, Shape};
+use crate::shape::Shape;
 use crate::source::Source;
 
 /// An old note, as far as it can be read without knowing its query.

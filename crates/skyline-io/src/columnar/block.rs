@@ -1,15 +1,15 @@
 //! Consecutive rows of a typed table.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use skyline_table::{BoxError, Field, Notation, Place, Records};
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, RecordBatch};
+use skyline_table::{BoxError, Column, Place, Records, Scalar};
 
-use super::column::Column;
+use super::items::Items;
 use super::paths::Path;
 use crate::error::Error;
-use crate::prefix::Prefix;
+use crate::feed::Queried;
 
 /// The most rows in a block, for the formats that can be cut at any row for free: Arrow and `.npy`.
 pub(super) const BLOCK_ROWS: usize = 16_384;
@@ -36,12 +36,10 @@ pub(super) enum Rest {
 }
 
 pub(super) struct Block {
-    /// First the `own` top-level columns that were read, in the table's order, and then the nested
-    /// fields that the query names.
-    columns: Vec<Column>,
-    own: usize,
-    /// For each of the query's columns, its index in `columns`.
-    queried: Vec<usize>,
+    /// The top-level columns that were read, in the table's order.
+    own: Vec<Items>,
+    /// The query's columns, until they are taken.
+    queried: Vec<Column>,
     rest: Rest,
     /// How many rows of the table come before this block.
     first_row: u64,
@@ -57,46 +55,38 @@ impl Block {
         first_row: u64,
         size: usize,
     ) -> Self {
-        let fields = batch.schema_ref().fields();
-        let mut columns: Vec<_> = fields
-            .iter()
-            .zip(batch.columns())
-            .map(|(field, array)| Column::of_field(field, array))
-            .collect();
-        let (own, mut queried) = (columns.len(), Vec::new());
-        for path in paths.iter() {
-            if let [column] = path[..] {
-                queried.push(column);
-            } else {
-                queried.push(columns.len());
-                columns.push(Column::nested(&fields[path[0]], batch.column(path[0]), &path[1..]));
-            }
+        let own = batch.columns().iter().map(|array| Items::new(array)).collect();
+        let column = |path: &Path| {
+            column_at(batch.schema_ref().field(path[0]), batch.column(path[0]), &path[1..])
+        };
+        Self {
+            own,
+            queried: paths.iter().map(column).collect(),
+            rest,
+            first_row,
+            len: batch.num_rows(),
+            size,
         }
-        Self { columns, own, queried, rest, first_row, len: batch.num_rows(), size }
     }
+}
 
-    /// Gives every record the same field in one of the query's columns.
-    pub(super) fn fill_column(&mut self, column: usize, text: &str) {
-        self.queried[column] = self.columns.len();
-        self.columns.push(Column::of_text(text));
-    }
+/// The struct field that `path` leads to, with one position for each level of nesting. A row is null
+/// if the field or any enclosing struct is null.
+fn column_at(field: &arrow_schema::Field, array: &dyn Array, path: &[usize]) -> Column {
+    let Some((&position, rest)) = path.split_first() else {
+        return Scalar::of(field).map_or_else(Column::of_nulls, |it| Column::of_arrow(array, it));
+    };
+    let parent = array.as_struct();
+    column_at(&parent.fields()[position], parent.column(position), rest).with_nulls(array.nulls())
+}
 
-    /// Adds some rows' values in the query's columns to a checksum. Since it covers values and not
-    /// the file's bytes, the checksum does not depend on compression or row groups.
-    pub(super) fn digest(&self, rows: Range<usize>, prefix: &mut Prefix) {
-        let mut items = Vec::new();
-        for row in rows.clone() {
-            self.queried.iter().for_each(|&column| self.columns[column].push_item(row, &mut items));
-        }
-        prefix.extend_by(rows.len(), &items);
+impl Queried for Block {
+    fn take_columns(&mut self) -> (Vec<Column>, usize) {
+        (std::mem::take(&mut self.queried), self.len)
     }
 }
 
 impl Records for Block {
-    fn len(&self) -> usize {
-        self.len
-    }
-
     fn size(&self) -> usize {
         self.size
     }
@@ -106,15 +96,6 @@ impl Records for Block {
         Place::Row(self.first_row + record as u64 + 1)
     }
 
-    #[inline(always)]
-    fn field(&self, record: usize, column: usize) -> Field<'_> {
-        self.columns[self.queried[column]].field(record)
-    }
-
-    fn read_numbers(&self, column: usize, first: usize, _: &Notation, numbers: &mut [f64]) {
-        self.columns[self.queried[column]].read_numbers(first, numbers);
-    }
-
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {
         let (mut bytes, mut partials) = (Vec::new(), Vec::new());
         for &record in records {
@@ -122,9 +103,7 @@ impl Records for Block {
             if !matches!(self.rest, Rest::None) {
                 bytes.extend((self.first_row + u64::from(record)).to_le_bytes());
             }
-            self.columns[..self.own]
-                .iter()
-                .for_each(|column| column.push_item(record as usize, &mut bytes));
+            self.own.iter().for_each(|column| column.push_item(record as usize, &mut bytes));
             match self.rest {
                 Rest::OnCopy(_) => partials.push(bytes.clone()),
                 _ => keep(&bytes),

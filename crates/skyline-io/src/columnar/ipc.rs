@@ -10,11 +10,11 @@ use arrow_schema::SchemaRef;
 use skyline_table::BoxError;
 
 use super::block::{BLOCK_ROWS, Block, Rest};
-use super::origin::Origin;
 use super::paths::Path;
 use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::Blocks;
+use crate::origin::Origin;
 use crate::reading::Pipe;
 
 pub(super) struct Ipc {

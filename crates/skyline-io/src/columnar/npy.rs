@@ -17,12 +17,12 @@ use parquet::file::reader::Length;
 use skyline_table::BoxError;
 
 use super::block::{BLOCK_ROWS, Block, Rest};
-use super::origin::Origin;
 use super::paths::Path;
 use super::shared_file::SharedFile;
 use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::Blocks;
+use crate::origin::Origin;
 use crate::source::Progress;
 
 /// The most columns in an array. No algorithm is of use with more, and a damaged header could claim

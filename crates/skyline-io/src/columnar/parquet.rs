@@ -19,14 +19,14 @@ use parquet::file::reader::Length;
 use skyline_table::BoxError;
 
 use super::block::{Block, Rest, Unread};
-use super::column::Column;
-use super::origin::Origin;
+use super::items::Items;
 use super::paths::Path;
 use super::shared_file::SharedFile;
 use crate::ahead::{Ahead, Task};
 use crate::error::Error;
 use crate::feed::Blocks;
 use crate::item;
+use crate::origin::Origin;
 use crate::source::Progress;
 
 /// About how many bytes of the query's columns a block holds. Each block decodes its columns'
@@ -205,8 +205,7 @@ impl Unread for Parquet {
         self.origin.read(|| {
             for batch in self.rows(group, rows.map(|row| row..row + 1), false, COMPLETED_AT_ONCE)? {
                 let batch = batch?;
-                let columns: Vec<Column> =
-                    batch.columns().iter().map(|it| Column::new(it)).collect();
+                let columns: Vec<Items> = batch.columns().iter().map(|it| Items::new(it)).collect();
                 for (row, partial) in (0..batch.num_rows()).zip(&mut left) {
                     let (mut read, mut unread) = (item::split(&partial[8..]), columns.iter());
                     record.clear();

@@ -1,19 +1,20 @@
 //! One typed file or pipe, as blocks of records.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use skyline_table::{Header, Intake, Notation};
+use skyline_table::{Header, Intake};
 
 use super::block::{Block, Rest};
 use super::ipc::Ipc;
 use super::npy::Npy;
-use super::origin::Origin;
 use super::parquet::Parquet;
 use super::paths::{Path, Paths};
-use crate::ahead::Task;
 use crate::error::Error;
 use crate::feed::{Feed, Taken};
+use crate::item;
 use crate::layout::{Columns, Layout, Syntax};
+use crate::origin::Origin;
 use crate::prefix::Prefix;
 use crate::reading::Reading;
 use crate::shape::Shape;
@@ -28,7 +29,7 @@ enum Opened {
 pub(crate) struct ColumnReader {
     pub(crate) layout: Layout,
     pub(crate) paths: Paths,
-    reading: Reading,
+    pub(crate) reading: Reading,
     /// Whether rows are read as they arrive, which is true only of an Arrow stream from a pipe.
     is_live: bool,
     progress: Progress,
@@ -85,7 +86,7 @@ impl ColumnReader {
         Ok(Self {
             layout,
             paths: Paths::of(schema.fields()),
-            reading: *reading,
+            reading: reading.clone(),
             is_live,
             progress,
             opened: Some(opened),
@@ -93,14 +94,6 @@ impl ColumnReader {
             position,
             deferred: None,
         })
-    }
-
-    /// What is known of the notation of any columns of text.
-    pub(crate) fn notation(&self) -> Notation {
-        let mut notation = Notation::default();
-        (notation.decimal, notation.date_order) =
-            (self.reading.dialect.decimal, self.reading.dialect.date_order);
-        notation
     }
 
     pub(crate) fn begin(&mut self, columns: Columns, intake: &Intake) -> Result<(), Error> {
@@ -137,15 +130,7 @@ impl ColumnReader {
                 parquet.blocks(&columns, rest, self.progress.clone())
             }
         };
-        let blocks = blocks.map(move |make| {
-            let constants = constants.clone();
-            Box::new(move || {
-                let mut block = make()?;
-                constants.iter().for_each(|(column, text)| block.fill_column(*column, text));
-                Ok(block)
-            }) as Task<_>
-        });
-        self.feed = Some(Feed::new(Box::new(blocks), &self.reading, !self.is_live, intake));
+        self.feed = Some(Feed::new(blocks, constants, &self.reading, !self.is_live, intake));
         Ok(())
     }
 
@@ -172,7 +157,7 @@ impl ColumnReader {
         let (start, taken) = (current.left.start, current.take(intake, most));
         self.position
             .iter_mut()
-            .for_each(|prefix| current.block.digest(start..current.left.start, prefix));
+            .for_each(|prefix| digest(&current.queried, start..current.left.start, prefix));
         Ok(Some(taken))
     }
 
@@ -186,9 +171,19 @@ impl ColumnReader {
             && let Some(current) = feed.advance(intake)?
         {
             let count = (current.left.len() as u64).min(position.length - reached.length) as usize;
-            current.block.digest(current.left.start..current.left.start + count, reached);
+            digest(&current.queried, current.left.start..current.left.start + count, reached);
             current.left.start += count;
         }
         Ok(*reached == position)
     }
+}
+
+/// Adds some rows' values in the query's columns to a checksum. Since it covers values and not the
+/// file's bytes, the checksum does not depend on compression or row groups.
+fn digest(block: &skyline_table::Block, rows: Range<usize>, prefix: &mut Prefix) {
+    let mut items = Vec::new();
+    for row in rows.clone() {
+        block.columns().iter().for_each(|column| item::push(&mut items, column.item(row)));
+    }
+    prefix.extend_by(rows.len(), &items);
 }

@@ -8,9 +8,9 @@ use skyline_table::{Header, Intake, Query};
 use crate::columnar::{ColumnReader, Completion};
 use crate::error::Error;
 use crate::feed::Taken;
+use crate::folder;
 use crate::layout::{Columns, Layout};
 use crate::notice::Notice;
-use crate::partition;
 use crate::reading::Reading;
 use crate::shape::Shape;
 use crate::source::{Content, Progress, Source};
@@ -54,7 +54,7 @@ impl Table {
         let source = Source::open(path, reading)?;
         let (is_file, progress) = (source.is_file, source.progress.clone());
         let mut partition =
-            if reading.is_partition { partition::columns_of(path) } else { Vec::new() };
+            if reading.is_partition { folder::columns_of(path) } else { Vec::new() };
         let supplied = Header::new(partition.iter().map(|(name, _)| name.clone()).collect());
         let reader = match is_typed(&source) {
             true => Reader::Columns(Box::new(ColumnReader::open(source, reading)?)),
@@ -113,7 +113,7 @@ impl Table {
         let header = self.queryable();
         let notation = match &self.reader {
             Reader::Text(reader) => reader.notation(),
-            Reader::Columns(reader) => reader.notation(),
+            Reader::Columns(reader) => reader.reading.dialect.notation(),
         };
         let (mut positions, mut constants) = (intake.begin(&header, notation)?, Vec::new());
         let own = header.names().len() - self.partition.len();

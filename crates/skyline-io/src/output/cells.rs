@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use skyline_table::{Header, Notation, Record, Respeller};
+use skyline_table::{Header, Notation, Record};
+use skyline_text::{Respeller, unescaped};
 
-use crate::formula::unescaped;
+use crate::error::Error;
+use crate::input::Input;
 use crate::item::{self, Item};
 use crate::layout::{Layout, Syntax, Use};
 use crate::shape::Shape;
@@ -53,26 +55,29 @@ pub(super) struct Table {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Tables {
+pub(super) struct Tables {
     pub(super) all: Vec<Table>,
     /// With `None`, every field stays as it was written.
     pub(super) respeller: Option<Respeller>,
     fields: Fields,
 }
 
+impl Input {
+    /// A function that gives a [complete](Self::complete) record's text in each of the first file's columns.
+    pub fn texts(&self) -> impl FnMut(&Record) -> Result<Vec<String>, Error> + use<> {
+        let mut tables = Tables::default();
+        self.layouts().iter().for_each(|layout| _ = tables.add(layout));
+        move |record| {
+            let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
+            tables
+                .cells(record)
+                .and_then(|it| it.0.iter().map(text).collect())
+                .map_err(Error::Write)
+        }
+    }
+}
+
 impl Tables {
-    pub(crate) fn of(layouts: &[Arc<Layout>]) -> Self {
-        let mut tables = Self::default();
-        layouts.iter().for_each(|layout| _ = tables.add(layout));
-        tables
-    }
-
-    /// A record's text in each of the output's columns.
-    pub(crate) fn texts(&mut self, record: &Record) -> io::Result<Vec<String>> {
-        let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
-        self.cells(record)?.0.iter().map(text).collect()
-    }
-
     /// As [`Respeller::foresee`], for the values of a record.
     pub(super) fn foresee(&mut self, record: &Record) -> io::Result<()> {
         let (first, notation) = (self.first().clone(), self.all[record.table].notation);

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 use skyline_core::RowId;
-use skyline_table::{Event, Respeller, Snapshot};
+use skyline_table::{Event, Snapshot};
+use skyline_text::{Formulas, Respeller};
 
 use super::compression::Compression;
 use super::name::Name;
 use crate::error::Error;
-use crate::formula::Formulas;
 use crate::layout::Layout;
 
 /// A format of output.
@@ -169,7 +169,6 @@ impl Output {
     /// # Errors
     /// A name clashes. CSV allows that, since the added columns come first and are known by
     /// position.
-    #[doc(hidden)]
     pub fn check_room_for_changes(&self, layout: &Layout) -> Result<(), Error> {
         self.check_room(layout, Printing::Changes)
     }

@@ -3,11 +3,11 @@
 use arrow_schema::{DataType, TimeUnit};
 use jiff::civil;
 use jiff::fmt::temporal::Pieces;
-use skyline_table::{Field, Mark, Notation, is_missing};
+use skyline_table::{Field, Mark, Notation};
+use skyline_text::{DAY, is_missing};
 
 use crate::item;
 use crate::layout::Use;
-use crate::shape::DAY;
 
 /// The types that a column can get, in order of preference. `Text` holds any value.
 const KINDS: [Kind; 10] = [
@@ -40,8 +40,8 @@ impl Spelling {
         if self.usage == Use::Value
             && !(self.mark == Some(Mark::Point) && is_plain_number(text, Use::Value))
         {
-            let mut notation = Notation::default();
-            notation.decimal = self.mark.or(Some(Mark::Point));
+            let notation =
+                Notation { decimal: self.mark.or(Some(Mark::Point)), ..Notation::default() };
             return notation.digits(text);
         }
         let digits = match self.mark {

@@ -1,4 +1,4 @@
-//! What the name of an output's file promises of its content.
+//! What the name of a file promises of its content.
 
 use std::path::Path;
 
@@ -11,14 +11,14 @@ const NEVER_WRITTEN: &str = "7z avro br bz2 db doc docx duckdb gif h5 hdf5 htm h
     xls xlsb xlsm xlsx xml xz yaml yml z zip";
 
 #[derive(Debug, Default)]
-pub(super) struct Name {
+pub(crate) struct Name {
     pub(super) compression: Option<Compression>,
     /// The extension before that of any compression, in lower case.
     pub(super) extension: String,
 }
 
 impl Name {
-    pub(super) fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         let extension =
             |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let compression = match &*extension(path) {
@@ -38,6 +38,12 @@ impl Name {
             "arrow" | "arrows" | "feather" | "ipc" => Format::Arrow,
             _ => return None,
         })
+    }
+
+    /// Whether a file of this name, in a folder, is read. Hive's files have no extension.
+    pub(crate) fn may_be_a_table(&self) -> bool {
+        self.format().is_some()
+            || ["", "dat", "json", "npy", "txt", "xlsx"].contains(&&*self.extension)
     }
 
     /// Whether the name promises something other than this format.

@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use skyline_table::{Event, Keeping, Mark, Notation, Record, Respeller, Snapshot, Style};
+use skyline_table::{Event, Mark, Notation, Record, Snapshot, Style};
+use skyline_text::{Keeping, Respeller};
 
 use super::cells::Tables;
 use super::format::{Format, Lead, Output, Printing};

@@ -7,9 +7,10 @@ use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use super::cells::Table;
 use crate::error::Error;
 use crate::layout::{Layout, Syntax, Use};
-use crate::shape::{DAY, MILLISECOND, Scalar, Shape};
+use crate::shape::Shape;
+use skyline_table::Scalar;
 
-const MILLISECONDS_A_DAY: i64 = (DAY / MILLISECOND) as i64;
+const MILLISECONDS_A_DAY: i64 = 86_400_000;
 
 /// The output's columns, which are those of the first table.
 #[derive(Debug, Default)]

@@ -6,12 +6,13 @@ use std::io::{self, Write};
 
 use memchr::{memchr_iter, memchr2};
 use skyline_core::Tick;
-use skyline_table::{Event, Field, Mark, Record, Snapshot, Style, is_missing};
+use skyline_table::{Event, Field, Mark, Record, Snapshot, Style};
+use skyline_text::{Formulas, is_missing};
 
 use super::cells::{Cell, Tables};
 use super::format::{Lead, Output, Printing};
 use super::inference::is_plain_number;
-use crate::formula::Formulas;
+use crate::error::Error;
 use crate::layout::{Syntax, Use};
 
 /// How delimited text is written.
@@ -222,4 +223,15 @@ fn write_member(out: &mut Vec<u8>, name: &str, text: &[u8], usage: Use) -> io::R
     } else {
         Ok(serde_json::to_writer(out, &text)?)
     }
+}
+
+/// Some fields as a record of CSV, with no line end.
+pub(crate) fn csv_line(fields: &[String]) -> Result<Vec<u8>, Error> {
+    let mut line = Vec::new();
+    let cells: Vec<_> = fields.iter().map(|field| Cell::Text(field.as_bytes())).collect();
+    Delimited { delimiter: b',', formulas: Formulas::Keep }
+        .write_cells(&mut line, &cells, &[])
+        .map_err(Error::Write)?;
+    line.pop();
+    Ok(line)
 }

@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use skyline_table::{Header, Record, Volumes};
 
-use super::cells::Cell;
 use super::format::{Output, Printing};
 use super::printer::Printer;
-use super::text::Delimited;
+use super::text::csv_line;
 use crate::error::Error;
-use crate::formula::Formulas;
 use crate::layout::{Layout, Syntax, Use};
 
 const COLUMN: &str = "hypervolume";
@@ -36,14 +34,4 @@ pub fn print_volumes(output: &Output, volumes: &Volumes) -> Result<(), Error> {
         printer.row(&Record::new(0, bytes))?;
     }
     printer.finish()
-}
-
-fn csv_line(fields: &[String]) -> Result<Vec<u8>, Error> {
-    let mut line = Vec::new();
-    let cells: Vec<_> = fields.iter().map(|field| Cell::Text(field.as_bytes())).collect();
-    Delimited { delimiter: b',', formulas: Formulas::Keep }
-        .write_cells(&mut line, &cells, &[])
-        .map_err(Error::Write)?;
-    line.pop();
-    Ok(line)
 }

@@ -1,48 +1,20 @@
 //! A chunk of text that has been split into records and fields.
 
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
+use std::sync::Arc;
 
-use skyline_table::{BoxError, Doubt, Field, Lookalike, Mark, Notation, Place, Records};
+use skyline_table::{BoxError, Column, Doubt, Lookalike, Notation, Place, Records};
+use skyline_text::{Span, Texts};
 
 use super::buffer::Point;
 use super::csv::Fields;
-use super::decimals::read_decimals;
 use crate::error::Malformed;
-use crate::formula::unescaped;
+use crate::feed::Queried;
 use crate::notice::Notice;
 use crate::prefix::Prefix;
+use crate::workbook::Sheet;
 
 const SURVEYED_FOR_MARK: usize = 100;
-
-/// A range of a block's bytes, as two 32-bit offsets. No chunk comes near 4 GiB, even with copies
-/// of its fields appended.
-///
-/// Both offsets share one word, since storing two words and at once loading them as one defeats
-/// store forwarding and stalls the processor.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Span(u64);
-
-impl Span {
-    #[inline]
-    pub(super) fn new(range: Range<usize>) -> Self {
-        Self(range.start as u64 | (range.end as u64) << 32)
-    }
-
-    #[inline]
-    pub(super) fn of(self, bytes: &[u8]) -> &[u8] {
-        &bytes[self.range()]
-    }
-
-    /// This span of some bytes, once those have been appended to `chunk`.
-    pub(super) fn after(self, chunk: &[u8]) -> Self {
-        Self::new(chunk.len() + self.range().start..chunk.len() + self.range().end)
-    }
-
-    #[inline]
-    fn range(self) -> Range<usize> {
-        self.0 as u32 as usize..(self.0 >> 32) as usize
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
@@ -79,8 +51,9 @@ impl AddAssign for LeftOut {
 #[derive(Debug)]
 pub(super) struct Block {
     pub(super) start: Point,
-    /// The chunk, and after it any text that had to be unquoted or added.
-    pub(super) bytes: Vec<u8>,
+    /// The chunk, and after it any text that had to be unquoted or added. It comes nowhere near
+    /// the 4 GiB that a span can reach.
+    pub(super) bytes: Arc<Vec<u8>>,
     pub(super) chunk_length: usize,
     pub(super) records: Vec<Entry>,
     /// For each record, the fields of the query's `width` columns.
@@ -103,26 +76,21 @@ pub(super) struct Block {
     pub(super) seen: Vec<bool>,
     /// A key that some JSON object in the block has and the table's header lacks.
     pub(super) unknown_key: Option<String>,
+    pub(super) sheet: Option<Sheet>,
 }
 
 impl Block {
     /// Adds text after the chunk.
     pub(super) fn append(&mut self, text: &[u8]) -> Span {
-        self.bytes.extend_from_slice(text);
+        Arc::make_mut(&mut self.bytes).extend_from_slice(text);
         Span::new(self.bytes.len() - text.len()..self.bytes.len())
     }
 
     /// Adds a field after the chunk. As in the chunk, the byte before a field is a quote only if
     /// the field was quoted.
     pub(super) fn append_field(&mut self, text: &[u8], is_quoted: bool) -> Span {
-        self.bytes.push(if is_quoted { b'"' } else { b',' });
+        self.append(if is_quoted { b"\"" } else { b"," });
         self.append(text)
-    }
-
-    /// Gives every record the same field in one of the query's columns.
-    pub(super) fn fill_column(&mut self, column: usize, text: &str) {
-        let field = self.append_field(text.as_bytes(), true);
-        self.fields.iter_mut().skip(column).step_by(self.width).for_each(|it| *it = field);
     }
 
     /// Whether one of the first records has a decimal comma, in whatever column.
@@ -153,42 +121,38 @@ impl Block {
     }
 }
 
-impl Records for Block {
-    fn len(&self) -> usize {
-        self.records.len()
+impl Queried for Block {
+    fn take_columns(&mut self) -> (Vec<Column>, usize) {
+        let (fields, width) = (Arc::new(std::mem::take(&mut self.fields)), self.width);
+        let texts = Texts {
+            bytes: self.bytes.clone(),
+            fields,
+            width,
+            column: 0,
+            has_escapes: self.is_delimited,
+        };
+        (
+            (0..width).map(|column| Column::of_texts(Texts { column, ..texts.clone() })).collect(),
+            self.records.len(),
+        )
     }
+}
 
+impl Records for Block {
     fn size(&self) -> usize {
-        self.bytes.capacity() + size_of_val(&*self.records) + size_of_val(&*self.fields)
+        self.bytes.capacity() + size_of_val(&*self.records)
     }
 
     #[inline]
     fn place(&self, record: usize) -> Place {
-        Place::Line(self.start.line + u64::from(self.records[record].line))
-    }
-
-    #[inline(always)]
-    fn field(&self, record: usize, column: usize) -> Field<'_> {
-        let text = self.fields[record * self.width + column].of(&self.bytes);
-        Field::Text(unescaped(text).filter(|_| self.is_delimited).unwrap_or(text))
-    }
-
-    #[inline]
-    fn is_bare(&self, record: usize, column: usize) -> bool {
-        !self.bytes[..self.fields[record * self.width + column].range().start].ends_with(b"\"")
+        let line = self.start.line + u64::from(self.records[record].line);
+        self.sheet.as_ref().map_or(Place::Line(line), |sheet| Place::Row(sheet.row_at(line)))
     }
 
     #[inline]
     fn doubt(&self, record: usize) -> Option<Doubt> {
         let found = self.doubts.binary_search_by_key(&record, |doubt| doubt.0).ok()?;
         Some(Doubt { place: self.place(record), lookalike: self.doubts[found].1 })
-    }
-
-    fn read_numbers(&self, column: usize, first: usize, notation: &Notation, numbers: &mut [f64]) {
-        let fields = self.fields[first * self.width..]
-            .chunks_exact(self.width)
-            .map(|row| row[column].range());
-        read_decimals(&self.bytes, fields, notation.decimal == Some(Mark::Point), numbers);
     }
 
     fn copy(&self, records: &[u32], keep: &mut dyn FnMut(&[u8])) -> Result<(), BoxError> {

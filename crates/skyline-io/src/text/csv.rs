@@ -7,10 +7,10 @@
 use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3, memrchr2};
+use skyline_text::unescaped;
 
 use super::marks::Marks;
 use crate::error::Malformed;
-use crate::formula::unescaped;
 use crate::reading::CommentMark;
 
 /// The delimiter that stands for any run of spaces and tabs.

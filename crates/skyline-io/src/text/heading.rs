@@ -1,7 +1,8 @@
 //! Finds the delimiter and the columns of delimited text.
 
 use skyline_core::nearest_name;
-use skyline_table::{Header, Mark, is_number, is_value};
+use skyline_table::{Header, Mark};
+use skyline_text::{is_number, is_value};
 
 use super::buffer::Buffer;
 use super::csv::{BLANKS, Fields, check_utf8};
@@ -114,7 +115,7 @@ fn is_header_with_blanks(
 /// Titles above that row are skipped. `compared` has the positions of the columns of values.
 pub(super) fn number_columns(
     buffer: &mut Buffer,
-    dialect: Dialect,
+    dialect: &Dialect,
     compared: &[usize],
 ) -> Result<(u8, Header), Error> {
     let mut titles = 0;
@@ -136,7 +137,7 @@ pub(super) fn number_columns(
     }
 }
 
-fn delimiter_of(line: &[u8], dialect: Dialect) -> u8 {
+fn delimiter_of(line: &[u8], dialect: &Dialect) -> u8 {
     let separates = |&delimiter: &u8| {
         let fields = names_in(line, delimiter);
         match delimiter {
@@ -156,7 +157,7 @@ fn delimiter_of(line: &[u8], dialect: Dialect) -> u8 {
 fn is_title(
     buffer: &mut Buffer,
     fields: &[String],
-    dialect: Dialect,
+    dialect: &Dialect,
     compared: &[usize],
 ) -> Result<bool, Error> {
     let is_row = |fields: &[String]| {

@@ -14,7 +14,7 @@ pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Opens a source as a buffer of text. The encoding that the dialect or a byte order mark names is
 /// transcoded to UTF-8 on its way in. Returns the original encoding too, if the text is transcoded.
 pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'static Encoding>) {
-    let dialect = reading.dialect;
+    let dialect = &reading.dialect;
     let encoding = dialect.encoding.or(Encoding::for_bom(&source.start).map(|found| found.0));
     let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
     let bytes = match transcoded {
@@ -63,8 +63,8 @@ pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
 fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
     const EXPORT: &str = "save its table as CSV or Parquet";
     Some(match start {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("a zip file or a workbook", "save it as CSV")
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("an .xls workbook, or one with a password", "save it as .xlsx with none, or as CSV")
         }
         [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with xz", "pipe it through `xz -dc`"),
         [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, ..] => {

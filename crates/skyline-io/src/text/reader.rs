@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use encoding_rs::Encoding;
-use skyline_table::{Doubtful, Header, Intake, Mark, Notation, Query, Records, Role, is_value};
+use skyline_table::{Doubtful, Header, Intake, Mark, Notation, Query, Records, Role};
+use skyline_text::is_value;
 
 use super::block::{Block, LeftOut};
 use super::buffer::{Buffer, Point};
@@ -15,12 +16,13 @@ use super::splitter::Splitter;
 use super::{heading, opening};
 use crate::ahead::Task;
 use crate::error::Error;
-use crate::feed::{Blocks, Feed, Taken};
+use crate::feed::{Blocks, Current, Feed, Taken};
 use crate::layout::{Columns, Layout, Syntax};
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 use crate::reading::Reading;
 use crate::source::Source;
+use crate::workbook::Sheet;
 
 /// The size in bytes at which a file is cut into chunks. It is small enough for a chunk to stay in
 /// one core's cache from reading to decoding.
@@ -50,6 +52,7 @@ pub(crate) struct TextReader {
     /// How many of the current block's notices have been passed on.
     noticed: usize,
     transcoded: Option<&'static Encoding>,
+    sheet: Option<Sheet>,
     keys: Keys,
     pub(crate) left_out: LeftOut,
     /// The line number of an unterminated last record that has not been taken.
@@ -67,8 +70,14 @@ impl TextReader {
         reading: &Reading,
         notices: &mut Vec<Notice>,
     ) -> Result<Self, Error> {
-        let (is_file, name, dialect) = (source.is_file, source.name.clone(), reading.dialect);
-        let (mut buffer, transcoded) = opening::open(source, reading);
+        let (sheet, mut reading) = (source.sheet.clone(), reading.clone());
+        if let Some(sheet) = &sheet {
+            // The text is our own, so nothing that was said of other files' text holds for it.
+            (reading.dialect.delimiter, reading.dialect.encoding) = (Some(b','), None);
+            reading.dialect.decimal = sheet.mark;
+        }
+        let (is_file, name, dialect) = (source.is_file, source.name.clone(), &reading.dialect);
+        let (mut buffer, transcoded) = opening::open(source, &reading);
         let wanted: Vec<&str> = query
             .names()
             .map(|(name, _)| name)
@@ -105,7 +114,8 @@ impl TextReader {
         Ok(Self {
             numbers_runs: numbers_runs && syntax != Syntax::JsonLines,
             layout: Layout::new(name, syntax, header, header_text),
-            reading: *reading,
+            reading,
+            sheet,
             is_file,
             columns: Columns::default(),
             first_rows: None,
@@ -127,12 +137,9 @@ impl TextReader {
 
     /// What is known of the notation before any record is read.
     pub(crate) fn notation(&self) -> Notation {
-        let (syntax, mut notation) = (&self.layout.syntax, Notation::default());
-        let in_json = (*syntax == Syntax::JsonLines).then_some(Mark::Point);
-        notation.decimal = self.reading.dialect.decimal.or(in_json);
-        notation.date_order = self.reading.dialect.date_order;
-        notation.doubts_points = *syntax == Syntax::Delimited(b';');
-        notation
+        let (syntax, given) = (&self.layout.syntax, self.reading.dialect.notation());
+        let decimal = given.decimal.or((*syntax == Syntax::JsonLines).then_some(Mark::Point));
+        Notation { decimal, doubts_points: *syntax == Syntax::Delimited(b';'), ..given }
     }
 
     pub(crate) fn begin(&mut self, columns: Columns, query: &Query) {
@@ -176,6 +183,7 @@ impl TextReader {
             refuses_doubts: may_replace || !question.reverse.is_empty(),
             columns: columns.collect(),
             transcoded: self.transcoded,
+            sheet: self.sheet.clone(),
         }
     }
 
@@ -184,8 +192,7 @@ impl TextReader {
     fn blocks(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
         let mut splitter = Arc::new(self.splitter(&buffer, query));
         let (least, mut has_failed) = (if self.is_file { CHUNK } else { 1 }, false);
-        let (usual_opening, constants) =
-            (self.usual_opening.clone(), self.columns.constants.clone());
+        let usual_opening = self.usual_opening.clone();
         // One row cannot show what is usual, so a live pipe's unusual first row waits for a second.
         let mut awaited =
             (!self.is_file).then_some(if self.reading.is_patient { usize::MAX } else { 2 });
@@ -211,13 +218,8 @@ impl TextReader {
             let chunk =
                 (!has_failed).then(|| buffer.next_chunk(splitter.framing, least))?.transpose()?;
             has_failed = chunk.is_err();
-            let (delimiter, splitter, constants) =
-                (splitter.framing.delimiter, splitter.clone(), constants.clone());
-            let split = move || {
-                let mut block = splitter.split(chunk?);
-                constants.iter().for_each(|(column, text)| block.fill_column(*column, text));
-                Ok(block)
-            };
+            let (delimiter, splitter) = (splitter.framing.delimiter, splitter.clone());
+            let split = move || Ok(splitter.split(chunk?));
             let Some((runs, delimiter)) = runs.as_mut().zip(delimiter) else {
                 return Some(Box::new(split) as Task<_>);
             };
@@ -231,7 +233,13 @@ impl TextReader {
     fn start_feed(&mut self, intake: &Intake) {
         if let Some(buffer) = self.buffer.take() {
             let blocks = self.blocks(buffer, intake.query());
-            self.feed = Some(Feed::new(blocks, &self.reading, self.is_file, intake));
+            self.feed = Some(Feed::new(
+                blocks,
+                self.columns.constants.clone(),
+                &self.reading,
+                self.is_file,
+                intake,
+            ));
         }
     }
 
@@ -291,7 +299,7 @@ impl TextReader {
             self.left_out += block.left_out;
             if self.reading.dialect.no_header {
                 let is_first = !self.has_rows;
-                self.has_rows |= block.len() > 0;
+                self.has_rows |= !block.records.is_empty();
                 let second = self.runs.starts(&block).get(usize::from(is_first)).copied();
                 notices.extend(
                     second.filter(|_| !self.numbers_runs).map(|it| Notice::Runs(block.place(it))),
@@ -314,7 +322,9 @@ impl TextReader {
     pub(crate) fn look_ahead(&self, mut second: Self, intake: &mut Intake) -> bool {
         let Some(buffer) = second.buffer.take() else { return false };
         let mut blocks = self.blocks(buffer, intake.query()).map_while(|split| split().ok());
-        blocks.any(|block| !block.is_unfinished && intake.study(&block))
+        blocks.any(|it| {
+            !it.is_unfinished && intake.study(&Current::new(it, &self.columns.constants).queried)
+        })
     }
 
     /// The length and checksum of the text taken so far, if the input is resumable.

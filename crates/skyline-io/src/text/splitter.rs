@@ -12,14 +12,16 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 use memchr::{memchr2, memmem};
 use skyline_table::{Doubtful, Header};
+use skyline_text::Span;
 
-use super::block::{Block, Entry, LeftOut, Span};
+use super::block::{Block, Entry, LeftOut};
 use super::buffer::{Chunk, Point};
 use super::csv::{BLANKS, Fields, Framing, MOST_FIELDS, check_utf8};
 use super::first_rows::{FirstRows, Opening, later_total};
 use super::json::ABSENT;
 use super::marks::{Marks, Positions};
 use crate::error::Malformed;
+use crate::workbook::Sheet;
 
 /// What a decoder puts in the place of bytes that its encoding lacks.
 const REPLACEMENT: &str = "\u{fffd}";
@@ -43,6 +45,7 @@ pub(super) struct Splitter {
     pub(super) columns: Vec<usize>,
     /// The original encoding, if the text was transcoded to UTF-8.
     pub(super) transcoded: Option<&'static Encoding>,
+    pub(super) sheet: Option<Sheet>,
 }
 
 struct Splitting<'a> {
@@ -61,7 +64,7 @@ impl Splitter {
     pub(super) fn split(&self, Chunk { start, mut bytes, lines, is_unfinished }: Chunk) -> Block {
         let block = Block {
             start,
-            bytes: Vec::new(),
+            bytes: Default::default(),
             chunk_length: bytes.len(),
             records: Vec::with_capacity(lines),
             fields: Vec::with_capacity(bytes.len().min(lines * self.columns.len())),
@@ -75,6 +78,7 @@ impl Splitter {
             gaps: Vec::new(),
             seen: vec![false; self.columns.len()],
             unknown_key: None,
+            sheet: self.sheet.clone(),
         };
         let fields = Fields::default();
         let mut splitting = Splitting {
@@ -89,7 +93,7 @@ impl Splitter {
         let block = splitting.block;
         bytes.reserve_exact(block.bytes.len());
         bytes.extend_from_slice(&block.bytes);
-        Block { bytes, fault, ..block }
+        Block { bytes: bytes.into(), fault, ..block }
     }
 }
 
@@ -221,8 +225,10 @@ impl Splitting<'_> {
                 let span = self.fields.spans.get(column).cloned().unwrap_or(ABSENT);
                 self.block.seen[position] |= span != ABSENT;
                 let is_quoted = self.fields.quoted.get(column) == Some(&true);
-                let field = self.block.append_field(&unquoted[span], is_quoted);
-                self.block.fields.push(field.after(self.chunk));
+                let field = self.block.append_field(&unquoted[span], is_quoted).range();
+                self.block
+                    .fields
+                    .push(Span::new(self.chunk.len() + field.start..self.chunk.len() + field.end));
             }
             self.add(start..end, columns.len());
         }

@@ -1,6 +1,7 @@
 //! Whatever needs the members' values names the setting that keeps them.
 
-use skyline_io::{Input, Plot, Reading};
+use skyline_io::{Input, Reading};
+use skyline_plot::Plot;
 use skyline_table::{Front, FrontSettings, Hypervolume, Query, Question};
 
 #[test]
@@ -18,8 +19,8 @@ fn a_plot_or_a_hypervolume_of_members_without_values_is_refused() {
     }
     let members = front.finish().unwrap();
 
-    let plot = Plot::of(&input, None, &[], &[]).unwrap().draw(&input, &members);
-    assert!(plot.unwrap_err().to_string().contains("keeps_values"));
+    let plot = Plot::new(input.intake(), input.layouts()[0].header(), None, &[], &[]).unwrap();
+    assert!(plot.check(input.intake(), &members).unwrap_err().to_string().contains("keeps_values"));
     let volumes = Hypervolume::new(&query, &[]).unwrap().measure(input.intake(), &members);
     assert!(volumes.unwrap_err().to_string().contains("keeps_values"));
 }

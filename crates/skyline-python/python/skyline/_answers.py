@@ -6,18 +6,18 @@ import operator
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skyline import _core, _plain
+from skyline import _core
 from skyline._errors import DataError, QueryError
-from skyline._interrupt import interruptibly
 from skyline._pieces import cell
 from skyline._plot import Plot
 from skyline._query import ALL_RANKS, Asked, Name, Names, Query, ask, names, point, spelled
-from skyline._search import Search
+from skyline._search import Search, search_for
 from skyline._tables import Table, table_of
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def front(data: Data, **query: Unpack[Query]) -> Data:
            [2, 2]])
     """
     table = table_of(data)
-    chosen = mask(data, **query) if isinstance(data, np.ndarray) else _mask_of_table(table, query)
-    return cast(Data, table.take(np.flatnonzero(chosen)).data)
+    search = search_for(table, query)
+    return cast(Data, table.take(search.run(search.plan.picked, table)).data)
 
 
 def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
@@ -49,16 +49,9 @@ def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
     >>> mask([[80, 3], [90, 3], [120, 5]], min=0, max=1)
     array([ True, False,  True])
     """
-    chosen = _plain.of_array(_core.plain_mask, data, query)
-    return _mask_of_table(table_of(data), query) if chosen is None else chosen
-
-
-def _mask_of_table(table: Table, query: Query) -> NDArray[np.bool_]:
-    if (chosen := _plain.mask_of_columns(table, query)) is not None:
-        return chosen
-    chosen = np.zeros(len(table), np.bool_)
-    chosen[Search(table, ask(query)).run().positions] = True
-    return chosen
+    table = table_of(data)
+    search = search_for(table, query)
+    return search.run(search.plan.mask, table)
 
 
 def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
@@ -69,13 +62,9 @@ def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
     >>> rank([[1, 1], [3, 3], [2, 2], [None, 0]], missing="skip")
     array([1, 3, 2, 0])
     """
-    if (ranks := _plain.of_array(_core.plain_ranks, data, query)) is not None:
-        return ranks
-    table, asked = table_of(data), ask(query)
-    search = Search(table, asked if asked.layers or asked.top else _every_rank(asked)).run()
-    ranks = np.zeros(len(table), np.int64)
-    ranks[search.positions] = search.ranks
-    return ranks
+    table = table_of(data)
+    search = search_for(table, query, ranks=True)
+    return search.run(search.plan.ranks, table)
 
 
 def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
@@ -87,11 +76,9 @@ def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
     >>> crowding([[0, 8], [2, 4], [4, 2], [8, 0]]).tolist()
     [inf, 1.25, 1.25, inf]
     """
-    table, asked = table_of(data), _every_rank(ask(query, refused=(*_CHOICES, "tolerance")))
-    search = Search(table, asked, keeps_values=True).run()
-    distances = np.zeros(len(table))
-    distances[search.positions] = interruptibly(lambda _: search.core.crowding(), search.is_long)
-    return distances
+    table, asked = table_of(data), ask(query, refused=(*_CHOICES, "tolerance"))
+    search = Search(table, replace(asked, layers=ALL_RANKS))
+    return search.run(search.plan.crowding, table)
 
 
 def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> Any:
@@ -107,16 +94,15 @@ def hypervolume(data: Any, *, reference: Any = None, **query: Unpack[Query]) -> 
     7.0
     """
     table, asked = table_of(data), ask(query, refused=_CHOICES)
-    search = Search(table, asked, keeps_values=True)
+    search = Search(table, asked)
     given = point("reference", _by_column(reference, table, search.asked, list(query)))
-    search.run()
     # Even a few rows can take long, if they have many columns.
-    is_long = search.is_long or len(search.positions) ** len(search.asked.compared()) > 10**12
-    volumes, chosen = interruptibly(lambda _: search.core.hypervolume(given), is_long)
+    may_be_long = len(table) ** len(search.asked.compared()) > 10**12
+    volumes, chosen = search.run(partial(search.plan.hypervolume, given), table, may_be_long)
     if chosen:
         values = ", ".join(f"{name}={value}" for name, value in chosen)
         warnings.warn(f"no reference= was given, so it is {values}", stacklevel=2)
-    elif len(search.positions) and not any(volume for _, volume in volumes):
+    elif volumes and not any(volume for _, volume in volumes):
         warnings.warn("no row is better than the reference in every column", stacklevel=2)
     if not asked.by:
         return volumes[0][1] if volumes else 0.0
@@ -138,8 +124,8 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
     [[2, 2]]
     """
     table = table_of(data)
-    search = Search(table, ask(query, refused=_CHOICES), sought=_sought(table, row)).run()
-    return cast(Data, table.take(np.sort(search.positions)).data)
+    search = Search(table, ask(query, refused=_CHOICES), _sought(table, row))
+    return cast(Data, table.take(search.run(search.plan.picked, table)).data)
 
 
 def plot(
@@ -160,13 +146,9 @@ def plot(
     '<svg'
     """
     table = table_of(data)
-    search = Search(table, ask(query), keeps_values=True)
-    search.core.start_plot(None if label is None else str(label), names(log), names(show))
-    return Plot(search.run().core.draw(table.texts))
-
-
-def _every_rank(asked: Asked) -> Asked:
-    return replace(asked, layers=ALL_RANKS)
+    search, named = search_for(table, query), None if label is None else str(label)
+    draw = partial(search.plan.plot, named, names(log), names(show), table.texts)
+    return Plot(search.run(draw, table))
 
 
 def _by_column(reference: Any, table: Table, asked: Asked, keywords: list[str]) -> Any:
@@ -200,21 +182,20 @@ def _by_column(reference: Any, table: Table, asked: Asked, keywords: list[str]) 
     return by_column
 
 
-def _sought(table: Table, row: int | Mapping[Any, Any]) -> NDArray[np.bool_]:
+def _sought(table: Table, row: int | Mapping[Any, Any]) -> list[int]:
+    """The positions that the row may have."""
     if isinstance(row, Mapping):
-        marks = np.ones(len(table), np.bool_)
+        positions = list(range(len(table)))
         for name, wanted in row.items():
-            fields = table.values(_core.position(table.names, str(name)))
-            marks &= np.array([cell(field) == cell(wanted) for field in fields], np.bool_)
-        if not marks.any():
+            fields, own = table.values(_core.position(table.names, str(name))), cell(wanted)
+            positions = [it for it in positions if cell(fields[it]) == own]
+        if not positions:
             raise DataError(f"no row has {dict(row)!r}")
-        return marks
+        return positions
     if not hasattr(row, "__index__"):
         raise TypeError(f"row is a position or a dict such as {{'id': 100}}, not {row!r}")
     if not -len(table) <= operator.index(row) < len(table):
         raise DataError(
             f"there is no row {row}: positions count from 0, and there are {len(table)}"
         )
-    marks = np.zeros(len(table), np.bool_)
-    marks[operator.index(row)] = True
-    return marks
+    return [operator.index(row) % len(table)]

@@ -11,13 +11,13 @@ T = TypeVar("T")
 LONG_FROM = 200_000
 
 
-def interruptibly(work: Callable[[Callable[[], bool]], T], is_long: bool) -> T:
-    """Run `work`, on another thread if it `is_long`, so that Ctrl-C can end the wait.
+def interruptibly(work: Callable[[Callable[[], bool]], T]) -> T:
+    """Run `work` on another thread, so that Ctrl-C can end the wait.
 
     Python handles signals only on its main thread, and only between calls. So the main thread waits
     while another works. `work` is given a function that says whether its answer is still wanted.
     """
-    if not is_long or threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread():
         return work(lambda: True)
     answer: Future[T] = Future()
     unwanted = threading.Event()

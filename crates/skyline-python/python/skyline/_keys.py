@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skyline import _core
-from skyline._pieces import Reader, of_objects
+from skyline._pieces import Piece
 from skyline._tables import Table, table_of
 
 
@@ -24,8 +24,8 @@ def table_of_keys(keys: Any, columns: list[str]) -> tuple[Table, list[int]]:
     return table, [_core.position(table.names, name) for name in columns]
 
 
-def as_pushed(keys: Table, position: int, pushed: Any) -> Reader:
-    """A reader for a column of keys, with each as a column of the `pushed` type would have held it.
+def as_pushed(keys: Table, position: int, pushed: Any) -> Piece:
+    """A column of keys, with each as a column of the `pushed` type would have held it.
 
     Keys are told apart by their text, and 0.1 has other digits in 32 bits than in 64.
     """
@@ -33,8 +33,8 @@ def as_pushed(keys: Table, position: int, pushed: Any) -> Reader:
     converted = [_as_type(value, str(pushed).lower()) for value in given]
     # Python's own values may be coarser than the column's, so they are used only if one has changed.
     if all(new is old for new, old in zip(converted, given, strict=True)):
-        return keys.reader(position)
-    return lambda rows: of_objects(converted[rows])
+        return keys.piece(position)
+    return Piece("objects", converted)
 
 
 def _as_type(value: Any, kind: str) -> Any:

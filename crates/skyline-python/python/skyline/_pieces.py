@@ -3,7 +3,7 @@
 import datetime as dt
 import enum
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -23,17 +23,23 @@ _PLAIN = (float, int, str, bool, type(None))
 
 
 class Piece(NamedTuple):
-    """One column of a block of rows. `block.rs` lists the kinds."""
+    """One column. `columns.rs` lists the kinds."""
 
     kind: str
     values: Any
     nulls: NDArray[np.bool_] | None = None
-    unit: int = 1
-    categories: Sequence[Cell] = ()
+    unit: str = ""
+    categories: Sequence[Any] = ()
+
+    def without(self, nulls: NDArray[np.bool_]) -> "Piece":
+        """The same column, with these rows null too."""
+        nulls = nulls if self.nulls is None else nulls | self.nulls
+        return self._replace(nulls=nulls) if nulls.any() else self
 
 
-#: A function that gives one column's `Piece` for a slice of the rows.
-Reader = Callable[[slice], Piece]
+#: The columns that a query reads, with `None` for one that will not be read. Or a 2-D array of
+#: numbers that has them all.
+Columns = Sequence[Piece | None] | NDArray[Any]
 
 
 def cell(value: Any) -> Cell:
@@ -50,7 +56,8 @@ def cell(value: Any) -> Cell:
         return None
     if isinstance(value, np.datetime64 | np.timedelta64):
         piece = of_times(np.array([value]))
-        return None if np.isnat(value) else (piece.kind, int(piece.values[0]) * piece.unit)
+        count = int(piece.values.astype(np.int64)[0]) * _NANOSECONDS.get(piece.unit, 1)
+        return None if np.isnat(value) else (piece.kind, count)
     if isinstance(value, np.floating):
         _check_exact(value.dtype)
     if isinstance(value, np.bool_ | np.integer | np.floating):
@@ -96,10 +103,6 @@ def _nanoseconds(length: dt.timedelta) -> int:
     return ((length.days * 86_400 + length.seconds) * 10**6 + length.microseconds) * 1000
 
 
-def of_objects(values: Iterable[Any]) -> Piece:
-    return Piece("cells", [it if type(it) in _PLAIN else cell(it) for it in values])
-
-
 def of_times(values: NDArray[Any], meaning: str = "datetime") -> Piece:
     unit, steps = np.datetime_data(values.dtype)
     if values.dtype.kind == "m":
@@ -108,26 +111,20 @@ def of_times(values: NDArray[Any], meaning: str = "datetime") -> Piece:
         meaning = "date"
     if unit in ("ps", "fs", "as"):
         raise TypeError(f"times in {unit} are too fine; cast them to nanoseconds")
-    if meaning != "date" and unit not in _NANOSECONDS:
-        values, unit, steps = values.astype(f"{values.dtype.kind}8[s]"), "s", 1
-    nanoseconds = _NANOSECONDS.get(unit, 1) * steps
-    return Piece(meaning, values.astype(np.int64), np.isnat(values), nanoseconds)
+    if meaning != "date" and (unit not in _NANOSECONDS or steps > 1):
+        unit = unit if unit in _NANOSECONDS else "s"
+        values = values.astype(f"{values.dtype.kind}8[{unit}]")
+    return Piece(meaning, values, unit=unit).without(np.isnat(values))
 
 
 def of_array(values: NDArray[Any]) -> Piece:
     """The piece for a 1-D array of any type."""
     if isinstance(values, np.ma.MaskedArray):
-        piece, masked = of_array(np.asarray(values.data)), np.ma.getmaskarray(values)
-        return piece._replace(nulls=masked if piece.nulls is None else masked | piece.nulls)
-    kind, size = values.dtype.kind, values.dtype.itemsize
+        return of_array(np.asarray(values.data)).without(np.ma.getmaskarray(values))
+    kind = values.dtype.kind
     if kind in "Mm":
         return of_times(values)
     _check_exact(values.dtype)
-    if kind == "f":
-        name = "float64" if size == 8 else "float32"
-        return Piece(name, np.require(values, name, "A"))
-    if kind == "u" and size == 8:
-        return Piece("unsigned", np.require(values, np.uint64, "A"))
-    if kind in "biu":
-        return Piece("boolean" if kind == "b" else "integer", np.require(values, np.int64, "A"))
-    return of_objects((values.astype(str) if kind == "S" else values).tolist())
+    if kind in "biuf":
+        return Piece("numbers", values)
+    return Piece("objects", (values.astype(str) if kind == "S" else values).tolist())

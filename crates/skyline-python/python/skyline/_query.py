@@ -47,7 +47,7 @@ class Query(TypedDict, total=False):
     near:       columns in which nearer to a value is better: `{"price": 9000}`
     reverse:    the reverse skyline of this point, in place of the above
     by:         a skyline for each value of these columns
-    where:      only rows that meet these: `"price<=200"`
+    where:      only rows that meet these: `"price<=200"`, `"family in linear,trees"`
     missing:    how to handle a NaN or null: "error" (the default), "skip" or "worst"
     distinct:   of equal rows, keep only the first
     layers:     the rows of the first N ranks
@@ -123,7 +123,7 @@ class Asked:
         """The table's column names. An empty list is taken to have those that the query names."""
         if not table.is_blank:
             return table.names
-        return list(dict.fromkeys(_core.columns(self)))
+        return list(dict.fromkeys(_core.columns_read(self)))
 
     def fitted_to(self, table: Table) -> Asked:
         """The query, completed from the data.

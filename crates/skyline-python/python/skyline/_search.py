@@ -1,50 +1,54 @@
-"""Feeds one table to the extension module, a block at a time."""
+"""Puts one question to one table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-import numpy as np
-from numpy.typing import NDArray
+import pickle
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from skyline import _core
 from skyline._interrupt import LONG_FROM, interruptibly
-from skyline._pieces import of_array
-from skyline._query import Asked
+from skyline._query import ALL_RANKS, Asked, Query, ask
 from skyline._tables import Table
+
+T = TypeVar("T")
+
+#: An optimiser asks the same question of many small tables, and planning takes longer than answering.
+_SEARCHES: dict[Hashable, Search] = {}
+_MOST_SEARCHES = 256
 
 
 class Search:
-    """One query on one table.
+    """A query that is ready for any table like a given one."""
 
-    After `run`, `positions` has the rows that were picked, and `ranks` their ranks.
-    """
-
-    def __init__(
-        self,
-        table: Table,
-        asked: Asked,
-        sought: NDArray[np.bool_] | None = None,
-        keeps_values: bool = False,
-    ) -> None:
+    def __init__(self, table: Table, asked: Asked, sought: list[int] | None = None) -> None:
         self.asked = asked.fitted_to(table)
-        self.core = _core.Search(
-            self.asked, self.asked.header_of(table), sought is not None, keeps_values
-        )
-        self.is_long = len(table) * len(self.core.positions) >= LONG_FROM
-        self.positions = self.ranks = np.zeros(0, np.int64)
-        self._table, self._sought = table, sought
+        self.plan = _core.Plan(self.asked, self.asked.header_of(table), sought)
+        self._positions = self.plan.positions
 
-    def run(self) -> Search:
-        interruptibly(self._feed, self.is_long)
-        return self
+    def run(self, answer: Callable[[Any], T], table: Table, may_be_long: bool = False) -> T:
+        """Give the table's rows to `answer`, which is a method of the plan."""
+        count = len(table.data)
+        columns = table.columns(self._positions) if count else []
+        if count * len(self._positions) < LONG_FROM and not may_be_long:
+            return answer((columns, count, None))
+        return interruptibly(lambda is_wanted: answer((columns, count, is_wanted)))
 
-    def _feed(self, is_wanted: Callable[[], bool]) -> None:
-        own = self.core.positions if self._sought is None else self.core.positions[:-1]
-        for rows, pieces in self._table.blocks(own):
-            if not is_wanted():
-                return
-            if self._sought is not None:
-                pieces.append(of_array(self._sought[rows]))
-            self.core.push(pieces, rows.start, rows.stop)
-        self.positions, self.ranks = self.core.finish()
+
+def search_for(table: Table, query: Query, ranks: bool = False) -> Search:
+    """With `ranks`, every row is ranked unless the query chooses some."""
+    try:
+        key = table.heading and (table.heading, ranks, pickle.dumps(query) if query else b"")
+    except (pickle.PicklingError, TypeError, AttributeError):
+        key = None
+    search = _SEARCHES.get(key)
+    if search is None:
+        asked = ask(query)
+        is_all = ranks and not (asked.layers or asked.top)
+        search = Search(table, replace(asked, layers=ALL_RANKS) if is_all else asked)
+        if len(_SEARCHES) >= _MOST_SEARCHES:
+            _SEARCHES.clear()
+        if key:
+            _SEARCHES[key] = search
+    return search

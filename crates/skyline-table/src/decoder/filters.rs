@@ -1,12 +1,12 @@
 //! Applies a query's filters to a record.
 
-use super::Decoder;
-use crate::cell::Cell;
+use skyline_text::{Cell, Field};
+
+use super::{Decoder, category};
+use crate::block::Block;
 use crate::decoded::{Decoded, Fault};
-use crate::field::Field;
 use crate::filter::{Filter, Outcome};
-use crate::question::Missing;
-use crate::records::Records;
+use crate::question::{Missing, Pick};
 
 impl Decoder {
     /// Finds the filters that test a compared column or the time, given the position in a table of
@@ -18,13 +18,31 @@ impl Decoder {
             filters.map(|&own| required().find(|&column| positions[column] == own)).collect();
     }
 
-    /// Whether a record passes the filter of `Pick::Why`, if the query has one. A cell that the
-    /// filter cannot compare just fails it. Nothing is learnt of the notation from this field.
+    /// Whether the query asks about a record, if it asks about any. A cell that the filter of
+    /// `Pick::Why` cannot compare just fails it, and nothing is learnt of the notation from that cell.
     #[inline]
-    pub(super) fn is_sought(&self, records: &impl Records, record: usize) -> Option<bool> {
-        let (filter, mut notation) = (self.query.sought()?, self.learnt.notation);
+    pub(super) fn is_sought(&self, block: &Block, record: usize) -> Option<bool> {
         let column = self.query.key_columns().end + self.query.question.filters.len();
-        Some(filter.test(records.field(record, column), &mut notation) == Ok(Outcome::Passes))
+        match &self.query.question.pick {
+            Pick::Why(filter) => Some(
+                filter.test(block.field(record, column), &mut { self.learnt.notation })
+                    == Ok(Outcome::Passes),
+            ),
+            Pick::WhyAt(places) => {
+                Some(places.binary_search(&block.records.place(record).number()).is_ok())
+            }
+            _ => None,
+        }
+    }
+
+    /// A field as a filter compares it. Only a value can be one of the query's spellings of a missing value.
+    #[inline]
+    pub(super) fn as_filtered<'a>(&self, filter: &Filter, field: Field<'a>) -> Field<'a> {
+        if filter.is_of_text() {
+            field
+        } else {
+            self.missing_words.apply(field, &self.learnt.notation)
+        }
     }
 
     /// Whether a record passes every filter. A cell that is missing or cannot be read counts only
@@ -32,17 +50,14 @@ impl Decoder {
     #[inline]
     pub(super) fn passes_filters(
         &mut self,
-        records: &impl Records,
+        block: &Block,
         record: usize,
         decoded: &mut Decoded,
     ) -> Result<bool, Fault> {
         let (mut fault, mut has_blank) = (None, false);
         for (number, filter) in self.query.question.filters.iter().enumerate() {
             let column = self.query.key_columns().end + number;
-            let field = match filter.is_of_text() {
-                true => records.field(record, column),
-                false => self.field(records, record, column),
-            };
+            let field = self.as_filtered(filter, block.field(record, column));
             match (filter.test(field, &mut self.learnt.notation), self.filtered[number]) {
                 (Ok(Outcome::Passes), _) => {}
                 (Ok(Outcome::Blank), None) => has_blank = true,
@@ -60,7 +75,7 @@ impl Decoder {
     #[cold]
     fn lets_blank_on(&self, filter: &Filter, field: Field<'_>, column: usize) -> bool {
         let Some(compared) = self.columns.get(column) else { return true };
-        let is_declared = |by_rank| Cell::category(field, by_rank) != Ok(Cell::Missing);
+        let is_declared = |by_rank| category(field, by_rank) != Ok(Cell::Missing);
         match self.query.question.missing {
             _ if compared.categories.as_ref().is_some_and(is_declared) => false,
             Missing::Worst => filter.passes_infinity(compared.worst),

@@ -1,25 +1,19 @@
 //! Reads a record's time and expiry.
 
 use skyline_core::{NEVER, Tick, Window};
+use skyline_text::{Field, Style, is_missing, read_time};
 
 use super::Decoder;
-use crate::cell::is_missing;
+use crate::block::Block;
 use crate::decoded::{Fault, in_column};
-use crate::field::Field;
 use crate::gate::Gate;
 use crate::problem::Problem;
-use crate::records::Records;
-use crate::time::{Style, read_time};
 
 impl Decoder {
     /// The times of the records from `first` on, of those that have one. Nothing is learnt.
-    pub(crate) fn times_from(
-        &self,
-        records: &impl Records,
-        first: usize,
-    ) -> impl Iterator<Item = Tick> {
-        (first..records.len()).filter_map(move |record| {
-            let field = self.field(records, record, self.query.time_column()?);
+    pub(crate) fn times_from(&self, block: &Block, first: usize) -> impl Iterator<Item = Tick> {
+        (first..block.len()).filter_map(move |record| {
+            let field = self.field(block, record, self.query.time_column()?);
             let (unit, mut notation) = (self.query.question.time_unit, self.learnt.notation);
             let (time, style) = read_time(field, unit, &mut notation).ok()?;
             Tick::try_from(time).ok().filter(|_| Some(style) == self.learnt.time_style)
@@ -39,15 +33,15 @@ impl Decoder {
     #[inline]
     pub(super) fn read_times(
         &mut self,
-        records: &impl Records,
+        block: &Block,
         record: usize,
         arrives: bool,
     ) -> Result<(Option<Tick>, Option<Tick>), Fault> {
         let Some(column) = self.query.time_column() else { return Ok((None, None)) };
-        let time = self.arrival(records.field(record, column)).map_err(in_column(column))?;
+        let time = self.arrival(block.field(record, column)).map_err(in_column(column))?;
         let expiry = (self.query.window == Window::PerRow).then(|| {
             if arrives {
-                self.expiry(self.field(records, record, column + 1), time)
+                self.expiry(self.field(block, record, column + 1), time)
             } else {
                 Ok(NEVER)
             }

@@ -12,11 +12,7 @@ use crate::question::Late;
 impl Intake {
     /// Takes the rows from `first` on out of a batch, to wait.
     pub(super) fn keep_waiting(&mut self, batch: &mut Batch, first: usize) -> Result<(), Error> {
-        let rows = Vec::from_iter(first..batch.len());
-        if let Some(records) = &batch.records {
-            let place = |&row: &usize| records.place(batch.rows.records[row] as usize);
-            self.waiting.extend(rows.iter().map(place).zip(batch.hold(&rows)?));
-        }
+        self.waiting.extend(batch.hold(&Vec::from_iter(first..batch.len()))?);
         *batch = batch.part(0..first, &[]);
         Ok(())
     }
@@ -25,18 +21,17 @@ impl Intake {
     /// A row that is refused is gone, even if that is an error.
     pub(super) fn settle(&mut self, later: &[Tick], batch: &mut Batch) -> Result<(), Error> {
         self.omissions = Omissions::default();
-        while let Some(((place, row), others)) = self.waiting.split_first() {
-            let (place, time) = (*place, row.time.unwrap_or_default());
-            let others = others.iter().filter_map(|(_, row)| row.time);
+        while let Some((row, others)) = self.waiting.split_first() {
+            let (place, time) = (row.place, row.time.unwrap_or_default());
+            let others = others.iter().filter_map(|row| row.time);
             let verdict = self.gate.judge(time, place, others.chain(later.iter().copied()));
             if verdict == Verdict::Wait {
                 break;
             }
-            let (_, row) = self.waiting.remove(0);
+            let row = self.waiting.remove(0);
             let Verdict::Refuse(problem) = verdict else {
                 self.gate.admit(time, place);
-                let own = batch.first_carried();
-                row.join(&mut batch.rows, own, &mut batch.carried);
+                batch.join(row);
                 continue;
             };
             if row.arrives == Some(false) && row.key.is_empty() {
@@ -64,7 +59,6 @@ impl Intake {
     /// intake after an error must call this on the copy, or a stray would fail every later call.
     pub fn forget_refused(&mut self, error: &Error) {
         let Error::Field(field) = error else { return };
-        self.waiting
-            .retain(|(place, row)| (*place, row.record.table) != (field.place, field.table));
+        self.waiting.retain(|row| (row.place, row.record.table) != (field.place, field.table));
     }
 }

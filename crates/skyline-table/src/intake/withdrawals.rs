@@ -1,15 +1,13 @@
 //! Withdrawals that a caller asks for directly, as opposed to those that a table's records cause.
 
-use std::sync::Arc;
-
 use skyline_core::{NEVER, Tick, Window};
 
 use super::{Intake, Taken};
 use crate::batch::{Batch, RowParts};
+use crate::block::Block;
 use crate::decoded::Fault;
 use crate::error::Error;
-use crate::labels::{Labels, NOBODY};
-use crate::records::Records;
+use crate::labels::Labels;
 
 impl Intake {
     /// Advances to a time, in nanoseconds since 1970, without a row. The skyline's clock moves to
@@ -30,42 +28,40 @@ impl Intake {
         (self.put_in_order(batch, is_new).expect("the batch has only its carried records"), outcome)
     }
 
-    /// As [`advance`](Self::advance), to the time of the first of `records`. No other field is
+    /// As [`advance`](Self::advance), to the time of the first of a block's records. No other field is
     /// read.
     ///
     /// # Errors
     /// The query has no time column, or the record's field there is not a valid time.
-    #[doc(hidden)]
-    pub fn advance_to_record(&mut self, records: &impl Records) -> Result<Batch, Error> {
+    pub fn advance_to_record(&mut self, block: &Block) -> Result<Batch, Error> {
         let column = self.query().time_column().ok_or(Error::NoTime)?;
-        let time = self.decoder.arrival(records.field(0, column));
-        let time = time.map_err(|problem| self.describe(records, 0, Fault(column, problem)))?;
+        let time = self.decoder.arrival(block.field(0, column));
+        let time = time.map_err(|problem| self.describe(block, 0, Fault(column, problem)))?;
         let (batch, outcome) = self.advance(time);
         outcome.map(|()| batch)
     }
 
-    /// Removes the live rows that have the keys of `records`, at the latest time so far. Only the
+    /// Removes the live rows that have the keys of a block's records, at the latest time so far. Only the
     /// key's columns are read.
     ///
     /// # Errors
     /// The table could not give a record.
-    #[doc(hidden)]
-    pub fn remove(&mut self, records: &Arc<impl Records>) -> Result<Batch, Error> {
+    pub fn remove(&mut self, block: &Block) -> Result<Batch, Error> {
         let (mut keys, columns) = (Labels::default(), self.query().key_columns());
-        (0..records.len()).for_each(|record| keys.read(&**records, record, columns.clone()));
-        self.waiting.retain(|(_, row)| (0..keys.len()).all(|record| keys.get(record) != row.key));
+        (0..block.len()).for_each(|record| keys.read(&block.columns[columns.clone()], record));
+        self.waiting.retain(|row| (0..keys.len()).all(|record| keys.get(record) != row.key));
         if self.latest_time().is_none() && self.query().time_column().is_some() {
             keys = Labels::default();
         }
-        let (query, mut batch) = (self.query(), self.batch(Some(records.clone())));
+        let (query, mut batch) = (self.query(), self.batch(Some(block.clone())));
         let withdrawal = RowParts {
             values: &vec![0.0; query.relation.width()],
             time: self.latest_time(),
             expiry: (query.window == Window::PerRow).then_some(NEVER),
-            group: if query.question.by.is_empty() { &[] } else { NOBODY },
+            group: &[],
             key: &[],
             arrives: Some(false),
-            is_sought: query.sought().map(|_| false),
+            is_sought: query.seeks().then_some(false),
         };
         for record in 0..keys.len() {
             batch.rows.push(RowParts { key: keys.get(record), ..withdrawal }, record as u32);

@@ -2,18 +2,17 @@
 
 use skyline_core::Window;
 use skyline_core::algorithm::Algorithm;
-use skyline_engine::Depth;
 
-use super::candidates::Candidates;
-use super::choice::Choice;
+use super::at_rest::AtRest;
+use super::choice::{Choice, UNPICKED};
 use super::live::LiveRows;
 use super::pool::Pool;
-use super::store::Member;
-use super::watch::{Tally, Watch, is_engine};
+use super::store::{Member, Store};
+use super::watch::{Tally, Watch};
 use crate::batch::Batch;
 use crate::error::Error;
+use crate::numbers::Numbers;
 use crate::query::Query;
-use crate::question::Pick;
 
 /// What a [`Front`] does beyond finding its rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,26 +27,39 @@ pub struct FrontSettings {
     pub threads: usize,
     /// Whether only the first is kept of rows that are equal in their values and group.
     pub distinct: bool,
+    /// Whether the caller will fetch the rows itself, by their [places](Member::place). No record then
+    /// needs to be kept, and none is checked for doubts.
+    pub skips_records: bool,
+}
+
+/// The rows that a [`Front`] has picked, in arrival order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picked {
+    /// Each row's [place](Member::place).
+    pub places: Vec<u64>,
+    /// Each row's rank. It is 1 if the query has no ranks.
+    pub ranks: Vec<u32>,
 }
 
 /// Finds the skyline of the rows that are live after the last batch, or whatever else the query
-/// [picks](Pick).
+/// [picks](crate::Pick).
 ///
-/// With no window and no keys, the engine's static search takes the place of its streaming one. The
-/// engine computes ranks whichever algorithm is given. Ranks need every live row to be kept, unless
-/// the static search applies and can drop the rows that are ranked too deep.
+/// With no window and no keys, the engine's search at rest takes the place of an algorithm that
+/// [yields](Algorithm::yields_to_search_at_rest) to it. The engine computes ranks whichever algorithm is
+/// given. Ranks need every live row to be kept, unless the search at rest applies.
 #[derive(Debug)]
 pub struct Front {
     method: Method,
     choice: Choice,
-    distinct: bool,
-    /// The live rows that pass the filter of [`Pick::Why`].
-    sought: Option<LiveRows>,
+    keeps_values: bool,
+    /// The live rows that the query asks about.
+    sought: Option<Box<LiveRows>>,
 }
 
 #[derive(Debug)]
 enum Method {
-    Static(Box<Candidates>),
+    AtRest(Box<AtRest>),
     Streaming(Box<Watch>),
     /// Every live row, and a watch if there is to be a tally.
     Live(Box<LiveRows>, Option<Box<Watch>>),
@@ -63,57 +75,84 @@ impl Front {
         algorithm: impl Algorithm,
         settings: FrontSettings,
     ) -> Result<Self, Error> {
+        let FrontSettings { keeps_values, keeps_tally, threads, distinct, skips_records } =
+            settings;
         let is_ranked = query.question.pick.has_ranks();
-        let is_static = (is_ranked || is_engine(&algorithm))
-            && query.window == Window::Unbounded
-            && query.question.key.is_empty()
-            && !settings.keeps_tally;
-        let mut watch = Watch::of_skyline(query, algorithm, settings.threads)?;
-        watch.store.keeps_values = settings.keeps_values || settings.distinct || query.chooses();
-        let method = if is_static {
-            let (relation, depth) =
-                (query.relation.clone(), Depth::Layers(deepest_rank_needed(query)));
-            Method::Static(Box::new(Candidates::new(
-                relation,
-                watch.store,
-                depth,
-                settings.threads,
-            )))
-        } else if is_ranked {
-            Method::Live(
-                Box::new(LiveRows::new(query.window)),
-                settings.keeps_tally.then(|| Box::new(watch)),
-            )
+        let is_at_rest =
+            query.window == Window::Unbounded && query.question.key.is_empty() && !keeps_tally;
+        let method = if is_at_rest && (is_ranked || algorithm.yields_to_search_at_rest()) {
+            algorithm.support().check(algorithm.name(), &query.relation, query.window)?;
+            Method::AtRest(Box::new(AtRest::new((!skips_records).then(Store::default))))
         } else {
-            Method::Streaming(Box::new(watch))
+            let mut watch = Box::new(Watch::of_skyline(query, algorithm, threads)?);
+            watch.store.keeps_values = keeps_values || distinct || query.chooses();
+            match is_ranked {
+                true => Method::Live(Box::new(LiveRows::new(query)?), keeps_tally.then_some(watch)),
+                false => Method::Streaming(watch),
+            }
         };
-        Ok(Self {
-            method,
-            choice: Choice {
-                query: query.clone(),
-                numbers: Vec::new(),
-                pool: Pool::new(settings.threads),
-            },
-            distinct: settings.distinct,
-            sought: query.sought().map(|_| LiveRows::new(query.window)),
-        })
+        let choice = Choice {
+            query: query.clone(),
+            distinct,
+            numbers: Vec::new(),
+            pool: Pool::new(threads),
+        };
+        let sought = query.seeks().then(|| LiveRows::new(query).map(Box::new)).transpose()?;
+        Ok(Self { method, choice, keeps_values, sought })
     }
 
     /// Adds a batch of the query's rows.
     ///
     /// # Errors
     /// The batch is of another query, or its table could not give a record.
-    pub fn push(&mut self, batch: Batch) -> Result<(), Error> {
-        self.choice.numbers.clone_from(&batch.numbers);
+    pub fn push(&mut self, mut batch: Batch) -> Result<(), Error> {
+        self.rebase(&batch.learnt.numbers, &mut batch.rows.values)?;
         self.note_sought(&batch)?;
         match &mut self.method {
-            Method::Static(candidates) => candidates.push(batch),
+            Method::AtRest(rows) => rows.push(batch, &self.choice),
             Method::Streaming(watch) => watch.advance(batch, false),
             Method::Live(rows, watch) => {
                 watch.as_mut().map_or(Ok(()), |watch| watch.play(&batch, false))?;
                 rows.push(&batch, |_, _| true)
             }
         }
+    }
+
+    /// Adds the rows of another front, which another [`Intake`](crate::Intake) may have read, as if they
+    /// had come after this front's rows. Their ids and their [tables](crate::Record::table) count on.
+    ///
+    /// # Errors
+    /// The fronts differ in their queries or settings, or do not search at rest, or ask about a row. Or a
+    /// column's values cannot be compared with those of this front, which must then not be used.
+    pub fn merge(&mut self, later: Self) -> Result<(), Error> {
+        let [own, other] =
+            [&*self, &later].map(|it| (it.choice.query.question(), it.choice.distinct));
+        let is_alike = own == other && self.sought.is_none();
+        let (Method::AtRest(mut rows), true) = (later.method, is_alike) else {
+            return Err(Error::CannotMerge);
+        };
+        self.rebase(&later.choice.numbers, &mut rows.rows.values)?;
+        match &mut self.method {
+            Method::AtRest(own) if own.store.is_some() == rows.store.is_some() => {
+                own.merge(*rows, &self.choice)
+            }
+            _ => Err(Error::CannotMerge),
+        }
+    }
+
+    /// Measures values from this front's origins, in place of those of `numbers`.
+    fn rebase(&mut self, numbers: &[Numbers], values: &mut [f64]) -> Result<(), Error> {
+        let Choice { numbers: own, query, .. } = &mut self.choice;
+        own.extend_from_slice(numbers.get(own.len()..).unwrap_or_default());
+        for (column, (own, other)) in own.iter_mut().zip(numbers).enumerate() {
+            own.rebase(other, values.iter_mut().skip(column).step_by(numbers.len())).map_err(
+                |problem| Error::UnlikeTables {
+                    column: query.criteria[column].name.clone(),
+                    problem: problem.into(),
+                },
+            )?;
+        }
+        Ok(())
     }
 
     fn note_sought(&mut self, batch: &Batch) -> Result<(), Error> {
@@ -135,13 +174,13 @@ impl Front {
     /// tally.
     pub fn tally(&self) -> Option<Tally> {
         match &self.method {
-            Method::Static(_) => None,
+            Method::AtRest(_) => None,
             Method::Streaming(watch) => Some(watch.tally()),
             Method::Live(_, watch) => watch.as_deref().map(Watch::tally),
         }
     }
 
-    /// The row that [`Pick::Why`] asks about, as things stand.
+    /// The row that [`Pick::Why`](crate::Pick::Why) asks about, as things stand.
     pub fn sought(&self) -> Option<&Member> {
         self.sought.as_ref()?.iter().next_back()
     }
@@ -151,47 +190,61 @@ impl Front {
     /// # Errors
     /// As [`Self::push`]; or a tolerance is too small, no live row passes the filter of
     /// `Pick::Why`, or a doubtful row is on the skyline or in a rank that rows are picked from.
-    pub fn finish(self) -> Result<Vec<Member>, Error> {
-        let (query, sought) = (&self.choice.query, self.sought().cloned());
-        let mut members = match (self.method, &query.question.pick) {
-            (Method::Static(candidates), &Pick::Top(count))
-                if query.tolerances.is_empty() && !self.distinct =>
-            {
-                candidates.finish(Depth::Rows(count))?
+    pub fn finish(mut self) -> Result<Vec<Member>, Error> {
+        let sought = self.checked_sought()?;
+        let (rows, members) = match &mut self.method {
+            Method::AtRest(at_rest) => {
+                self.choice.rank_and_pick(&mut at_rest.rows, sought.as_ref())?;
+                let members = at_rest.members()?;
+                (std::mem::take(&mut at_rest.rows), members)
             }
-            (Method::Static(candidates), _) => {
-                candidates.finish(Depth::Layers(deepest_rank_needed(query)))?
+            Method::Streaming(watch) => {
+                self.choice.pick_among(watch.take_members()?, sought.as_ref())?
             }
-            (Method::Streaming(mut watch), _) => watch.take_members()?,
-            (Method::Live(rows, _), _) => rows.into_members(),
+            Method::Live(rows, _) => {
+                self.choice.pick_among(rows.take_members(), sought.as_ref())?
+            }
         };
-        if self.distinct {
-            Member::keep_distinct(&mut members);
-        }
-        if !query.question.pick.has_ranks() {
-            members.iter().chain(&sought).try_for_each(|member| member.record.check())?;
-        }
-        match query.sought() {
-            Some(filter) => {
-                let sought = sought.ok_or(Error::NoSuchRow { column: filter.column().into() })?;
-                self.choice.beating(members, sought)
+        members.iter().chain(self.sought()).try_for_each(|member| member.record.check())?;
+        let has_ranks = self.choice.query.question.pick.has_ranks();
+        let picked =
+            members.into_iter().enumerate().filter(|&(row, _)| rows.ranks[row] != UNPICKED);
+        let complete = |(row, mut member): (usize, Member)| {
+            if self.keeps_values {
+                rows.describe(row, &mut member);
             }
-            None if query.chooses() => self.choice.pick(members),
-            None => Ok(members),
-        }
+            Member { rank: has_ranks.then_some(rows.ranks[row]), ..member }
+        };
+        Ok(picked.map(complete).collect())
     }
-}
 
-/// The deepest rank that must be kept. A deeper row can never be picked, whatever rows follow.
-fn deepest_rank_needed(query: &Query) -> u32 {
-    match query.question.pick {
-        // With a tolerance, the row that stands for an unbeaten box is itself unbeaten, so rank 1
-        // is enough. The row that stands for a deeper box may be of any rank.
-        Pick::Skyline | Pick::Why(_) => 1,
-        _ if !query.tolerances.is_empty() => u32::MAX,
-        Pick::Layers(last) => last,
-        // Later rows may push those that are the top rows now below a row that is deeper at
-        // present. So keep N ranks, and not just N rows.
-        Pick::Top(count) => count.try_into().unwrap_or(u32::MAX),
+    /// As [`finish`](Self::finish), with only the rows' places and ranks. If the settings
+    /// [skip the records](FrontSettings::skips_records), that is quicker for many rows.
+    ///
+    /// # Errors
+    /// As [`finish`](Self::finish).
+    pub fn finish_places(mut self) -> Result<Picked, Error> {
+        let sought = self.checked_sought()?;
+        let mut rows = match &mut self.method {
+            Method::AtRest(at_rest) if at_rest.store.is_none() => std::mem::take(&mut at_rest.rows),
+            _ => {
+                let (places, ranks) =
+                    self.finish()?.iter().map(|it| (it.place, it.rank.unwrap_or(1))).unzip();
+                return Ok(Picked { places, ranks });
+            }
+        };
+        self.choice.rank_and_pick(&mut rows, sought.as_ref())?;
+        if rows.ranks.contains(&UNPICKED) {
+            rows.keep(&Vec::from_iter((0..rows.len()).filter(|&row| rows.ranks[row] != UNPICKED)));
+        }
+        Ok(Picked { places: rows.places, ranks: rows.ranks })
+    }
+
+    fn checked_sought(&self) -> Result<Option<Member>, Error> {
+        match (self.sought(), self.choice.query.sought()) {
+            (None, Some(filter)) => Err(Error::NoSuchRow { column: filter.column().into() }),
+            (None, None) if self.sought.is_some() => Err(Error::NoRowThere),
+            (sought, _) => Ok(sought.cloned()),
+        }
     }
 }

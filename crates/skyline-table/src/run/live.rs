@@ -1,63 +1,39 @@
 //! A chosen subset of the live rows, whether or not they are beaten.
+//!
+//! Which rows are live is the core's business. So this is a skyline like any other, by an algorithm
+//! in which no row beats another, and a row's one value says whether it is wanted.
 
-use foldhash::HashMap;
-use skyline_core::{RowId, Tick, Window, is_live};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use skyline_core::algorithm::{Algorithm, Entry, Journal, Removable, State, Support, Task};
+use skyline_core::{Change, NEVER, Relation, RowId, Tick, Window};
 
 use super::store::Member;
+use super::tracker::Tracker;
 use crate::batch::Batch;
 use crate::error::Error;
+use crate::query::Query;
+
+const WANTED: [f64; 1] = [1.0];
 
 /// Keeps the rows that its caller selects, with their records, until they expire, are replaced or
 /// are removed.
 #[derive(Debug)]
 pub struct LiveRows {
-    window: Window,
-    arrivals: RowId,
-    clocks: Clocks,
-    /// The kept rows, in arrival order. Some may no longer be live.
-    rows: Vec<Kept>,
-    live_at_last_count: usize,
-}
-
-#[derive(Debug)]
-struct Kept {
-    member: Member,
-    /// When the row expires. With a window for each group, this is on the group's own clock.
-    expiry: Tick,
-    key: Box<[u8]>,
-}
-
-/// Tells which kept rows are live.
-#[derive(Debug, Default)]
-struct Clocks {
-    now: Tick,
-    /// Each group's own clock, which counts its arrivals, if there is a window for each group.
-    of_groups: HashMap<Box<[u8]>, Tick>,
-    /// The kept rows that are still the latest of their keys.
-    by_key: HashMap<Box<[u8]>, RowId>,
-}
-
-impl Clocks {
-    fn is_live(&self, id: RowId, expiry: Tick, group: &[u8], key: &[u8]) -> bool {
-        is_live(expiry, *self.of_groups.get(group).unwrap_or(&self.now))
-            && (key.is_empty() || self.by_key.get(key) == Some(&id))
-    }
-
-    fn holds(&self, Kept { member, expiry, key }: &Kept) -> bool {
-        self.is_live(member.id, *expiry, &member.group, key)
-    }
+    tracker: Tracker,
+    rows: BTreeMap<RowId, Member>,
 }
 
 impl LiveRows {
-    /// An empty set of rows, for a query with this window.
-    pub fn new(window: Window) -> Self {
-        Self {
-            window,
-            arrivals: 0,
-            clocks: Clocks::default(),
-            rows: Vec::new(),
-            live_at_last_count: 0,
-        }
+    /// An empty set of a query's rows.
+    ///
+    /// # Errors
+    /// The query's window is not valid.
+    pub fn new(query: &Query) -> Result<Self, Error> {
+        let mut tracker = Tracker::new(query, Relation::minimize(1), Wanted::default())?;
+        tracker.has_groups &= matches!(query.window, Window::CountPerGroup(_));
+        Ok(Self { tracker, rows: BTreeMap::new() })
     }
 
     /// Takes a batch, and keeps the rows for which `is_wanted` is true. That function is given a
@@ -70,74 +46,111 @@ impl LiveRows {
         batch: &Batch,
         is_wanted: impl Fn(RowId, usize) -> bool,
     ) -> Result<(), Error> {
-        let (first, mut wanted) = (self.arrivals + 1, Vec::new());
-        let id = |row: usize| first + row as u64;
+        let first = self.tracker.arrivals() + 1;
+        let values = Vec::from_iter(
+            (0..batch.len()).map(|row| f64::from(is_wanted(first + row as u64, row))),
+        );
+        let mut is_live = vec![false; batch.len()];
+        let report = &mut |change: Change, _| match change.row().checked_sub(first) {
+            Some(row) => is_live[row as usize] = change.diff() > 0,
+            None => _ = self.rows.remove(&change.row()),
+        };
         for (rows, withdrawal) in batch.stretches() {
-            for row in rows {
-                let is_wanted = is_wanted(id(row), row);
-                let expiry = self.arrive(batch, row, is_wanted);
-                wanted.extend(is_wanted.then_some((row, expiry)));
-            }
-            if let Some(withdrawal) = withdrawal {
-                self.clocks.now =
-                    withdrawal.time.filter(|_| self.window.is_timed()).unwrap_or(self.clocks.now);
-                self.clocks.by_key.remove(&withdrawal.key);
-            }
+            self.tracker.push(batch, &values, rows, report)?;
+            withdrawal.map(|it| self.tracker.withdraw(it, report)).transpose()?;
         }
-        wanted.retain(|&(row, expiry)| {
-            self.clocks.is_live(id(row), expiry, batch.group(row), batch.key(row))
-        });
-        let records =
-            batch.copy_records(&wanted.iter().map(|&(row, _)| row).collect::<Vec<_>>())?;
-        for ((row, expiry), record) in wanted.into_iter().zip(records) {
-            let mut member = Member { id: id(row), record, ..Member::default() };
-            member.keep_values(batch, row);
-            self.rows.push(Kept { member, expiry, key: batch.key(row).into() });
-        }
-        if self.rows.len().max(self.clocks.by_key.len()) > 2 * self.live_at_last_count {
-            self.retain(|_| true);
-        }
+        let rows = Vec::from_iter((0..batch.len()).filter(|&row| is_live[row]));
+        self.rows
+            .extend(Member::copy(batch, first, &rows, true)?.into_iter().map(|it| (it.id, it)));
         Ok(())
     }
 
-    /// Moves the clocks, and returns the row's expiry.
-    fn arrive(&mut self, batch: &Batch, row: usize, is_kept: bool) -> Tick {
-        self.arrivals += 1;
-        let (Clocks { now, of_groups, by_key }, id) = (&mut self.clocks, self.arrivals);
-        *now = batch.time(row).filter(|_| self.window.is_timed()).unwrap_or(id as Tick);
-        match batch.key(row) {
-            [] => {}
-            key if is_kept => _ = by_key.insert(key.into(), id),
-            key => _ = by_key.remove(key),
-        }
-        let arrival = match self.window {
-            Window::CountPerGroup(_) => match of_groups.get_mut(batch.group(row)) {
-                Some(now) => {
-                    *now += 1;
-                    *now
-                }
-                None => *of_groups.entry(batch.group(row).into()).or_default(),
-            },
-            _ => *now,
-        };
-        self.window.expiry(arrival, batch.until(row))
-    }
-
-    /// Drops every row that is no longer live, or for which `passes` is false.
+    /// Drops every row for which `passes` is false.
     pub fn retain(&mut self, mut passes: impl FnMut(&Member) -> bool) {
-        self.rows.retain(|row| self.clocks.holds(row) && passes(&row.member));
-        self.clocks
-            .by_key
-            .retain(|_, id| self.rows.binary_search_by_key(id, |row| row.member.id).is_ok());
-        self.live_at_last_count = self.rows.len();
+        self.rows.retain(|_, row| passes(row));
     }
 
-    /// The kept rows that are live, in arrival order.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Member> {
-        self.rows.iter().filter(|row| self.clocks.holds(row)).map(|row| &row.member)
+    /// The kept rows, in arrival order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Member> + ExactSizeIterator {
+        self.rows.values()
     }
 
-    pub(super) fn into_members(self) -> Vec<Member> {
-        self.rows.into_iter().filter(|row| self.clocks.holds(row)).map(|row| row.member).collect()
+    pub(super) fn take_members(&mut self) -> Vec<Member> {
+        std::mem::take(&mut self.rows).into_values().collect()
+    }
+}
+
+/// The algorithm, and its state: the expiry and the id of each wanted row that is live.
+#[derive(Debug, Default)]
+struct Wanted(BinaryHeap<Reverse<(Tick, RowId)>>);
+
+impl Algorithm for Wanted {
+    fn name(&self) -> &'static str {
+        "wanted"
+    }
+
+    fn support(&self) -> Support {
+        Support::everything()
+    }
+
+    fn start(&self, _: &Task) -> Box<dyn State> {
+        Box::new(Self::default())
+    }
+
+    fn start_removable(&self, _: &Relation) -> Option<Box<dyn Removable>> {
+        Some(Box::new(Self::default()))
+    }
+}
+
+impl State for Wanted {
+    fn insert(&mut self, _: Tick, row: Entry<'_>, journal: &mut Journal) {
+        if row.key == WANTED {
+            self.0.push(Reverse((row.expiry, row.id)));
+            journal.enter(row.id);
+        }
+    }
+
+    fn next_event(&self) -> Tick {
+        self.0.peek().map_or(NEVER, |Reverse((expiry, _))| *expiry)
+    }
+
+    fn advance(&mut self, now: Tick, journal: &mut Journal) {
+        while self.next_event() <= now
+            && let Some(Reverse((_, id))) = self.0.pop()
+        {
+            journal.leave(id);
+        }
+    }
+
+    fn members(&self, visit: &mut dyn FnMut(RowId)) {
+        self.0.iter().for_each(|Reverse((_, id))| visit(*id));
+    }
+
+    fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
+        self.0.iter().for_each(|&Reverse((expiry, id))| visit(Entry::new(id, expiry, &WANTED)));
+    }
+
+    fn retained_len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// A wanted row's handle is its label plus one, and any other row's is 0.
+impl Removable for Wanted {
+    fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
+        flips.extend((key == WANTED).then_some(label));
+        (label + 1) * usize::from(key == WANTED)
+    }
+
+    fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {
+        flips.extend(handle.checked_sub(1));
+    }
+
+    fn key(&self, handle: usize) -> &[f64] {
+        if handle > 0 { &WANTED } else { &[0.0] }
+    }
+
+    fn dominator(&self, _: &[f64]) -> Option<usize> {
+        None
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use skyline_core::{RowId, Tick};
+use skyline_text::Style;
 
 use super::watch::Watch;
 use crate::batch::{Batch, Withdrawal};
@@ -10,7 +11,6 @@ use crate::error::Error;
 use crate::query::Query;
 use crate::question::Length;
 use crate::records::Record;
-use crate::time::Style;
 
 /// One row of a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl Snapshots {
             let time = withdrawal.map_or(batch.time(row), |withdrawal| withdrawal.time);
             while let Some(due) = self.next_time().filter(|&due| Some(due) < time) {
                 playing.catch_up(Some(due))?;
-                take(playing.watch, due, batch.time_style, &mut show)?;
+                take(playing.watch, due, batch.time_style(), &mut show)?;
                 // With no row left, the snapshots up to the next row are all empty.
                 self.latest =
                     if playing.watch.tally().retained == 0 { time } else { Some(due + 1) };
@@ -96,7 +96,12 @@ impl Snapshots {
             (playing.rows.end, arrivals) = (row + 1, arrivals + 1);
             if matches!(self.every, Length::Rows(count) if arrivals.is_multiple_of(count)) {
                 playing.catch_up(None)?;
-                take(playing.watch, time.unwrap_or(arrivals as Tick), batch.time_style, &mut show)?;
+                take(
+                    playing.watch,
+                    time.unwrap_or(arrivals as Tick),
+                    batch.time_style(),
+                    &mut show,
+                )?;
             }
         }
     }

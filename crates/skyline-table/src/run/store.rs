@@ -6,10 +6,10 @@
 
 use std::collections::VecDeque;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use skyline_core::RowId;
 
-use crate::batch::{Batch, Rows};
+use crate::batch::Batch;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::labels;
@@ -21,6 +21,8 @@ use crate::records::Record;
 pub struct Member {
     /// The row's arrival number, from 1.
     pub id: RowId,
+    /// The number of the row's [place](crate::Place) in its table. It is 0 after a checkpoint is restored.
+    pub place: u64,
     /// The row's record.
     pub record: Record,
     /// The row's values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set. They
@@ -40,23 +42,14 @@ impl Member {
     }
 
     /// Checks that members have [kept their values](crate::FrontSettings::keeps_values).
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// They have not.
     pub fn check_values(members: &[Self]) -> Result<(), Error> {
         if members.iter().any(|it| it.values.is_empty()) { Err(Error::NoValues) } else { Ok(()) }
     }
 
-    /// Keeps only the first of members that are equal in their values and group. The members must
-    /// have [kept their values](crate::FrontSettings::keeps_values).
-    pub(super) fn keep_distinct(members: &mut Vec<Self>) {
-        let mut seen = HashSet::default();
-        members.retain(|member| {
-            let bits: Vec<u64> = member.values.iter().map(|value| value.to_bits()).collect();
-            seen.insert((bits, member.group.clone()))
-        });
-    }
-
     /// The positions of each group's members. Groups come in the order of their first members.
-    #[doc(hidden)]
     pub fn by_group(members: &[Self]) -> Vec<Vec<usize>> {
         let (mut numbers, mut groups) = (HashMap::default(), Vec::new());
         for (position, member) in members.iter().enumerate() {
@@ -67,10 +60,24 @@ impl Member {
         groups
     }
 
-    pub(super) fn keep_values(&mut self, batch: &Batch, row: usize) {
-        // Adding zero turns -0.0 into 0.0.
-        self.values = batch.values(row).iter().map(|value| value + 0.0).collect();
-        self.group = batch.group(row).into();
+    /// Copies some rows, which ascend, out of a batch whose first row has the id `first`.
+    pub(super) fn copy(
+        batch: &Batch,
+        first: RowId,
+        rows: &[usize],
+        keeps_values: bool,
+    ) -> Result<Vec<Self>, Error> {
+        let copy = |(&row, record)| {
+            let (id, place) = (first + row as u64, batch.place(row).number());
+            let mut member = Self { id, place, record, ..Self::default() };
+            if keeps_values {
+                // Adding zero turns -0.0 into 0.0.
+                member.values = batch.values(row).iter().map(|value| value + 0.0).collect();
+                member.group = batch.group(row).into();
+            }
+            member
+        };
+        Ok(rows.iter().zip(batch.copy_records(rows)?).map(copy).collect())
     }
 
     fn size(&self) -> usize {
@@ -93,10 +100,7 @@ pub(super) struct Store {
 
 impl Store {
     pub(super) fn hold(&mut self, first: RowId, mut batch: Batch) {
-        if !self.keeps_values {
-            batch.rows = Rows { records: batch.rows.records, ..Rows::default() };
-        }
-        (batch.withdrawals, batch.journal_entry) = Default::default();
+        batch.strip(self.keeps_values);
         self.recent_rows += batch.len();
         self.recent_bytes += batch.size();
         self.recent.push_back((first, batch));
@@ -123,13 +127,7 @@ impl Store {
             let (first, batch) = &self.recent[self.recent.partition_point(|it| it.0 <= next) - 1];
             let count = 1 + rest[1..].partition_point(|id| id - first < batch.len() as u64);
             let rows: Vec<usize> = rest[..count].iter().map(|id| (id - first) as usize).collect();
-            for (&row, record) in rows.iter().zip(batch.copy_records(&rows)?) {
-                let mut copy = Member { id: first + row as u64, record, ..Member::default() };
-                if self.keeps_values {
-                    copy.keep_values(batch, row);
-                }
-                copies.push(copy);
-            }
+            copies.append(&mut Member::copy(batch, *first, &rows, self.keeps_values)?);
             rest = &rest[count..];
         }
         Ok(copies)

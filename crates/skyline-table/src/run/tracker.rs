@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Change, RowId, Skyline, SkylineMap, Tick, Window};
+use skyline_core::{Change, Relation, RowId, Skyline, SkylineMap, Tick, Window};
 use smallvec::SmallVec;
 
 use crate::batch::{Batch, Withdrawal};
@@ -18,7 +18,16 @@ type Key = SmallVec<[u8; 16]>;
 type Map = SkylineMap<Key, RowId>;
 
 #[derive(Debug)]
-pub(super) enum Tracker {
+pub(super) struct Tracker {
+    kind: Kind,
+    window: Window,
+    width: usize,
+    /// Whether the rows' groups are kept apart.
+    pub(super) has_groups: bool,
+}
+
+#[derive(Debug)]
+enum Kind {
     Plain(Skyline),
     Keyed(Map),
 }
@@ -26,45 +35,60 @@ pub(super) enum Tracker {
 impl Query {
     /// The first of `algorithms` that supports this query, including its keys if it has any.
     pub fn first_to_take<A: Algorithm + Copy>(&self, algorithms: &[A]) -> Option<A> {
-        algorithms.iter().copied().find(|&algorithm| Tracker::new(self, algorithm).is_ok())
+        algorithms
+            .iter()
+            .copied()
+            .find(|&algorithm| Tracker::new(self, self.relation.clone(), algorithm).is_ok())
     }
 }
 
 impl Tracker {
-    pub(super) fn new(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
-        let (relation, window) = (query.relation.clone(), query.window);
-        Ok(if query.question.key.is_empty() {
-            Self::Plain(Skyline::new(algorithm, relation, window)?)
-        } else {
-            Self::Keyed(SkylineMap::new(algorithm, relation, window)?)
-        })
+    pub(super) fn new(
+        query: &Query,
+        relation: Relation,
+        algorithm: impl Algorithm,
+    ) -> Result<Self, Error> {
+        let (window, width) = (query.window, relation.width());
+        let kind = match query.question.key.is_empty() {
+            true => Kind::Plain(Skyline::new(algorithm, relation, window)?),
+            false => Kind::Keyed(SkylineMap::new(algorithm, relation, window)?),
+        };
+        Ok(Self { kind, window, width, has_groups: !query.question.by.is_empty() })
     }
 
-    /// Pushes a range of a batch's rows. If the window is not timed but the table has times, each
-    /// change is reported with the time of the row that caused it.
+    /// Pushes a range of a batch's rows, which have these `values`. If the window is not timed but the
+    /// table has times, each change is reported with the time of the row that caused it.
     pub(super) fn push(
         &mut self,
         batch: &Batch,
+        values: &[f64],
         rows: Range<usize>,
         report: &mut impl FnMut(Change, Option<Tick>),
     ) -> Result<(), Error> {
-        let (window, first) = (self.window(), self.arrivals() + 1);
+        let (window, first) = (self.window, self.arrivals() + 1);
         // Where the clock counts rows, a change comes at the time of the row that causes it.
         let cause = |change: Change| rows.start + (change.at() as u64 - first) as usize;
         let mut report = |change: Change| {
             report(change, if window.is_timed() { None } else { batch.time(cause(change)) });
         };
-        match self {
-            Self::Plain(skyline) => batch
-                .with_rows(rows.clone(), window, |rows| skyline.push_batch(rows))?
-                .iter()
-                .copied()
-                .for_each(report),
-            Self::Keyed(map) => {
+        let mut own =
+            skyline_core::Batch::new(&values[rows.start * self.width..rows.end * self.width]);
+        if window.is_timed() {
+            own = own.at(batch.rows.times.get(rows.clone()).unwrap_or_default());
+        }
+        if window == Window::PerRow {
+            own = own.until(batch.rows.expiries.get(rows.clone()).unwrap_or_default());
+        }
+        let groups =
+            self.has_groups.then(|| Vec::from_iter(rows.clone().map(|row| batch.group(row))));
+        if let Some(groups) = &groups {
+            own = own.group(groups);
+        }
+        match &mut self.kind {
+            Kind::Plain(skyline) => skyline.push_batch(own)?.iter().copied().for_each(report),
+            Kind::Keyed(map) => {
                 let keys = rows.clone().map(|row| Key::from_slice(batch.key(row)));
-                let changes = batch.with_rows(rows.clone(), window, |rows| {
-                    map.insert_batch(keys, rows, first..)
-                })?;
+                let changes = map.insert_batch(keys, own, first..)?;
                 changes.for_each(|(change, ..)| report(change));
             }
         }
@@ -78,57 +102,52 @@ impl Tracker {
         withdrawal: &Withdrawal,
         report: &mut impl FnMut(Change, Option<Tick>),
     ) -> Result<bool, Error> {
-        let time = withdrawal.time.filter(|_| self.window().is_timed());
-        match (&mut *self, time) {
-            (Self::Plain(skyline), Some(time)) => {
+        let time = withdrawal.time.filter(|_| self.window.is_timed());
+        match (&mut self.kind, time) {
+            (Kind::Plain(skyline), Some(time)) => {
                 skyline.advance(time)?.iter().for_each(|&change| report(change, None))
             }
-            (Self::Keyed(map), Some(time)) => {
+            (Kind::Keyed(map), Some(time)) => {
                 map.advance(time)?.for_each(|(change, ..)| report(change, None))
             }
             (_, None) => {}
         }
-        let (Self::Keyed(map), false) = (self, withdrawal.key.is_empty()) else { return Ok(true) };
+        let (Kind::Keyed(map), false) = (&mut self.kind, withdrawal.key.is_empty()) else {
+            return Ok(true);
+        };
         let live = map.live_len();
         map.remove(&*withdrawal.key).for_each(|(change, ..)| report(change, withdrawal.time));
         Ok(map.live_len() < live)
     }
 
-    fn window(&self) -> Window {
-        match self {
-            Self::Plain(skyline) => skyline.window(),
-            Self::Keyed(map) => map.window(),
-        }
-    }
-
     pub(super) fn arrivals(&self) -> u64 {
-        match self {
-            Self::Plain(skyline) => skyline.arrivals(),
-            Self::Keyed(map) => map.arrivals(),
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.arrivals(),
+            Kind::Keyed(map) => map.arrivals(),
         }
     }
 
     pub(super) fn len(&self) -> usize {
-        match self {
-            Self::Plain(skyline) => skyline.len(),
-            Self::Keyed(map) => map.len(),
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.len(),
+            Kind::Keyed(map) => map.len(),
         }
     }
 
     /// The ids of the rows on the skyline, in arrival order.
     pub(super) fn members(&self) -> Vec<RowId> {
-        match self {
-            Self::Plain(skyline) => skyline.members(),
-            Self::Keyed(map) => map.members().into_iter().map(|(_, &id)| id).collect(),
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.members(),
+            Kind::Keyed(map) => map.members().into_iter().map(|(_, &id)| id).collect(),
         }
     }
 
     /// The ids of the rows that a later change may be about, in arrival order. With keys, that is
     /// every live row.
     pub(super) fn retained(&self) -> Vec<RowId> {
-        match self {
-            Self::Plain(skyline) => skyline.retained(),
-            Self::Keyed(map) => {
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.retained(),
+            Kind::Keyed(map) => {
                 let mut ids: Vec<RowId> = map.live().map(|(_, &id)| id).collect();
                 ids.sort_unstable();
                 ids
@@ -137,14 +156,14 @@ impl Tracker {
     }
 
     pub(super) fn retained_len(&self) -> usize {
-        match self {
-            Self::Plain(skyline) => skyline.retained_len(),
-            Self::Keyed(map) => map.live_len(),
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.retained_len(),
+            Kind::Keyed(map) => map.live_len(),
         }
     }
 
     pub(super) fn collect_garbage(&mut self) {
-        if let Self::Plain(skyline) = self {
+        if let Kind::Plain(skyline) = &mut self.kind {
             skyline.collect_garbage();
         }
     }
@@ -154,9 +173,9 @@ impl Tracker {
         note: &[u8],
         record: impl Fn(RowId) -> &'a [u8],
     ) -> Vec<u8> {
-        match self {
-            Self::Plain(skyline) => skyline.checkpoint_with(note, |id| record(id).to_vec()),
-            Self::Keyed(map) => map.checkpoint(note, |key, &id| {
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.checkpoint_with(note, |id| record(id).to_vec()),
+            Kind::Keyed(map) => map.checkpoint(note, |key, &id| {
                 let row = KeyedRow { id, key, record: record(id) };
                 postcard::to_allocvec(&row).expect("a vector has room")
             }),
@@ -170,12 +189,12 @@ impl Tracker {
         checkpoint: &[u8],
         mut keep: impl FnMut(RowId, Box<[u8]>),
     ) -> Result<Vec<u8>, Error> {
-        Ok(match self {
-            Self::Plain(skyline) => skyline.restore_with(checkpoint, |id, record| {
+        Ok(match &mut self.kind {
+            Kind::Plain(skyline) => skyline.restore_with(checkpoint, |id, record| {
                 keep(id, record.into());
                 Some(())
             })?,
-            Self::Keyed(map) => {
+            Kind::Keyed(map) => {
                 let note = map.restore(checkpoint, |bytes| {
                     let KeyedRow { id, key, record } = postcard::from_bytes(&bytes).ok()?;
                     keep(id, record.into());

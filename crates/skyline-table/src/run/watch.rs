@@ -2,7 +2,7 @@
 
 use skyline_core::algorithm::Algorithm;
 use skyline_core::{Change, Reason, RowId, Tick};
-use skyline_engine::Engine;
+use skyline_text::Style;
 
 use super::pool::Pool;
 use super::store::{Member, Store};
@@ -12,7 +12,6 @@ use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::query::Query;
 use crate::records::Record;
-use crate::time::Style;
 
 /// The most rows in one single-threaded push. An algorithm goes over a push's rows more than once,
 /// so they should fit in the cache.
@@ -77,7 +76,7 @@ pub struct Watch {
     events: Vec<(u64, Event)>,
     tally: Tally,
     retained_after_collection: usize,
-    /// Two threads if the algorithm is the parallel engine, and otherwise only the caller's.
+    /// Two threads if the algorithm can use them, and otherwise only the caller's.
     pool: Pool,
 }
 
@@ -112,18 +111,20 @@ impl Watch {
         algorithm: impl Algorithm,
         threads: usize,
     ) -> Result<Self, Error> {
-        let is_parallel = threads > 1 && query.question.key.is_empty() && is_engine(&algorithm);
+        let parallel =
+            algorithm.on_two_threads().filter(|_| threads > 1 && query.question.key.is_empty());
+        let pool = Pool::new(if parallel.is_some() { 2 } else { 1 });
         Ok(Self {
-            skyline: if is_parallel {
-                Tracker::new(query, Engine::parallel())
-            } else {
-                Tracker::new(query, algorithm)
-            }?,
+            skyline: Tracker::new(
+                query,
+                query.relation.clone(),
+                parallel.unwrap_or(Box::new(algorithm)),
+            )?,
             store: Store::default(),
             events: Vec::new(),
             tally: Tally::default(),
             retained_after_collection: 0,
-            pool: Pool::new(if is_parallel { 2 } else { 1 }),
+            pool,
         })
     }
 
@@ -180,7 +181,7 @@ impl Watch {
         let step = if pool.is_some() { batch.len() } else { PUSHED_AT_ONCE };
         let report = &mut |change: Change, time: Option<Tick>| {
             tally.changes += 1;
-            let (at, style) = (time.unwrap_or(change.at()), batch.time_style);
+            let (at, style) = (time.unwrap_or(change.at()), batch.time_style());
             let event = Event { at, style, reason: change.reason(), row: change.row() };
             events.extend(reports.then_some((change.step(), event)));
         };
@@ -188,8 +189,10 @@ impl Watch {
             let end = stretch.end;
             for rows in stretch.step_by(step).map(|start| start..end.min(start + step)) {
                 match pool {
-                    Some(pool) => pool.install(|| skyline.push(batch, rows, report))?,
-                    None => skyline.push(batch, rows, report)?,
+                    Some(pool) => {
+                        pool.install(|| skyline.push(batch, &batch.rows.values, rows, report))?
+                    }
+                    None => skyline.push(batch, &batch.rows.values, rows, report)?,
                 }
             }
             tally.most_retained = tally.most_retained.max(skyline.retained_len());
@@ -234,13 +237,17 @@ impl Watch {
     }
 
     /// The records of the rows on the skyline, in arrival order.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// The table could not give a record.
     pub fn member_records(&mut self) -> Result<impl Iterator<Item = &Record>, Error> {
         self.records(self.skyline.members())
     }
 
     /// The records of all the rows that a later change may be about, in arrival order.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// The table could not give a record.
     pub fn retained_records(&mut self) -> Result<impl Iterator<Item = &Record>, Error> {
         self.records(self.skyline.retained())
     }
@@ -291,10 +298,6 @@ impl Watch {
         self.store = store;
         Ok(note)
     }
-}
-
-pub(super) fn is_engine(algorithm: &impl Algorithm) -> bool {
-    algorithm.name() == Engine::new().name()
 }
 
 fn sorted(mut ids: Vec<RowId>) -> Vec<RowId> {

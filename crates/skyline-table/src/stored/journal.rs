@@ -46,7 +46,7 @@ impl Intake {
             let mut row = self.query().restored_row(row)?;
             row.record.doubt.take_if(|_| rule == Doubtful::Keep);
             if row.record.doubt.is_none() || rule != Doubtful::Skip {
-                row.join(&mut batch.rows, 0, &mut batch.carried);
+                batch.join(row);
             }
         }
         self.put_in_order(batch, moves_clock).ok()

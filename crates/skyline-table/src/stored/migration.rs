@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 use skyline_core::{Checkpoint, NEVER, Window};
+use skyline_text::Notation;
 
 use super::{KeyedRow, append, v1, v2, v3};
 use crate::filter::{Operand, parts};
 use crate::intake::Intake;
 use crate::labels;
-use crate::notation::Notation;
 
 /// Rewrites a filter that was stored with version 1 or 2 of an intake, so that it still means what
 /// it meant then: text is this very text, and a comma in a number is no list.

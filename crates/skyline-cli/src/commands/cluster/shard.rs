@@ -38,7 +38,7 @@ pub(super) fn open(
     let signature = |input: &Input| input.layouts()[0].signature();
     let mut shards: Vec<FileShard> = Vec::new();
     for path in files {
-        let input = Input::open(&[path], query, reading)
+        let input = Input::open(&[path], query, reading.clone())
             .map_err(|error| flags.explain(error.in_file(path)))?;
         if let Some(first) = shards.first().filter(|it| signature(&it.input) != signature(&input)) {
             let (one, other) = (first.path.display(), path.display());

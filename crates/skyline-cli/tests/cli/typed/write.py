@@ -1,4 +1,5 @@
-"""Writes one made-up table of offers with pyarrow, Polars, DuckDB and NumPy, for the tests.
+"""Writes one made-up table of offers with pyarrow, Polars, DuckDB and NumPy, and two
+workbooks with XlsxWriter, for the tests.
 
 The tests read the stored files, so they need none of these packages. Run this to add a file. It
 leaves alone those that are there already.
@@ -8,7 +9,7 @@ import csv
 import json
 import random
 from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xlsxwriter
 
 ROWS = 60
 ROWS_A_GROUP = 16
@@ -112,6 +114,56 @@ def awkward_table() -> pa.Table:
     return pa.concat_tables(pa.table(part) for part in parts)
 
 
+def write_offers_workbook(path: Path) -> None:
+    """A title, empty rows and columns, times of each kind, a formula and an error."""
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Empty")
+        sheet, hidden = book.add_worksheet("Offers"), book.add_worksheet("Lists")
+        hidden.write(0, 0, "helper")
+        hidden.hide()
+        sheet.write("B1", "Offers in March")
+        sheet.write_row("B3", ["name", "price", "listed", "opens", "wait", "ok"])
+        formats = [
+            book.add_format({"num_format": it}) for it in ["d-mmm-yy", "h:mm", "[h]:mm"]
+        ]
+        for row, name, price, *times, ok in [
+            (
+                3,
+                "Inn, old\nwing",
+                80.5,
+                date(2024, 3, 1),
+                time(9, 30),
+                timedelta(hours=36),
+                True,
+            ),
+            (
+                5,
+                "=Spa",
+                120,
+                datetime(2024, 3, 2, 18),
+                time(0, 0, 1),
+                timedelta(seconds=90),
+                False,
+            ),
+            (6, "Sum of both", None, date(1900, 2, 28), time(12), timedelta(), True),
+        ]:
+            sheet.write_string(row, 1, name)
+            sheet.write(row, 2, price)
+            sheet.write(row, 6, ok)
+            for column, moment, style in zip([3, 4, 5], times, formats, strict=True):
+                sheet.write_datetime(row, column, moment, style)
+        sheet.write_formula("C7", "=C4+C6", None, 200.5)
+        sheet.write("B8", "Broken")
+        sheet.write_formula("C8", "=1/0", None, "#DIV/0!")
+
+
+def write_sheets_workbook(path: Path) -> None:
+    options = {"date_1904": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(path, options) as book:
+        for name, month in [("March", 3), ("April", 4)]:
+            book.add_worksheet(name).write_column("A1", ["day", date(2024, month, 1)])
+
+
 def main() -> None:
     table = pa.Table.from_pylist(offers(), SCHEMA)
     frame = pl.DataFrame(table)
@@ -133,6 +185,8 @@ def main() -> None:
         "awkward.arrows": partial(write_ipc, awkward_table(), "zstd", batch_rows=100),
         "awkward.parquet": partial(pq.write_table, awkward_table(), row_group_size=100),
         "numpy-aligned.npy": partial(np.save, arr=records.astype(aligned)),
+        "offers.xlsx": write_offers_workbook,
+        "sheets-1904.xlsx": write_sheets_workbook,
         "numpy.npy": partial(np.save, arr=numbers),
         "numpy-fortran.npy": partial(
             np.save, arr=np.asfortranarray(numbers, dtype=">f8")

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 use skyline_table::Doubtful;
+use skyline_text::Span;
 
 use super::{REPLACEMENT, Splitting, has_replacement};
 use crate::error::Malformed;
 use crate::notice::Notice;
-use crate::text::block::Span;
 use crate::text::csv::first_line_end;
 use crate::text::first_rows::{Opening, label_of};
 use crate::text::opening::BYTE_ORDER_MARK;

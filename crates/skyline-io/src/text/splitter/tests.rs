@@ -9,6 +9,7 @@ use skyline_table::{Place, Records};
 
 use super::*;
 use crate::error::Error;
+use crate::feed::Queried;
 use crate::reading::CommentMark;
 use crate::text::buffer::Buffer;
 
@@ -53,9 +54,10 @@ fn framed_by(framing: Framing, bytes: &[u8], width: usize, drip: usize) -> Table
         Splitter { framing, header, columns, doubtful: Doubtful::Keep, ..Splitter::default() };
     let mut read = || -> Result<(), Error> {
         while let Some(chunk) = buffer.next_chunk(framing, 1)? {
-            let block = splitter.split(chunk);
-            for record in 0..block.len() {
-                let fields = (0..width).map(|column| block.field(record, column).text().into());
+            let mut block = splitter.split(chunk);
+            let (columns, len) = block.take_columns();
+            for record in 0..len {
+                let fields = columns.iter().map(|column| column.field(record).text().into());
                 rows.push((block.place(record), fields.collect()));
             }
             block.fault.map_or(Ok(()), |(line, fault)| Err(fault.at(line)))?;

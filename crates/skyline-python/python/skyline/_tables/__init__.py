@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from skyline._tables.array import ArrayTable
-from skyline._tables.arrow import ArrowTable
-from skyline._tables.base import BLOCK_ROWS, CHANGE_COLUMNS, Changes, Integers, Table
+from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
 from skyline._tables.lists import ListTable
 from skyline._tables.pandas import PandasTable
-from skyline._tables.polars import PolarsTable
 
-__all__ = ["BLOCK_ROWS", "CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
+__all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
 
 
 def _is(data: Any, library: str, kind: str) -> bool:
@@ -28,8 +26,12 @@ def table_of(data: Any) -> Table:
     if _is(data, "pandas", "DataFrame"):
         return PandasTable(data)
     if _is(data, "polars", "DataFrame"):
-        return PolarsTable(data)
+        from skyline._tables.frame import FrameTable
+
+        return FrameTable(data)
     if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+        from skyline._tables.arrow import ArrowTable
+
         return ArrowTable(data)
     if _is(data, "polars", "LazyFrame"):
         raise TypeError("a LazyFrame has no rows yet; call its collect() first")
@@ -38,9 +40,9 @@ def table_of(data: Any) -> Table:
         # An Arrow stream can be read only once, and the answer needs a concrete type, so load the
         # stream into a table.
         if importlib.util.find_spec("pyarrow"):
-            return ArrowTable(importlib.import_module("pyarrow").table(data))
+            return table_of(importlib.import_module("pyarrow").table(data))
         if importlib.util.find_spec("polars"):
-            return PolarsTable(importlib.import_module("polars").DataFrame(data))
+            return table_of(importlib.import_module("polars").DataFrame(data))
         raise TypeError("reading an Arrow stream needs pyarrow or Polars; install either")
     raise TypeError(
         "data must be a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list of "

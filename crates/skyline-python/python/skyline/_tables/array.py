@@ -1,34 +1,38 @@
 """NumPy arrays: of two dimensions, or of one with named fields."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skyline._pieces import Reader, of_array
-from skyline._tables.base import Changes, Integers, Table
+from skyline._pieces import Columns, Piece, of_array
+from skyline._tables.base import REASONS, Changes, Integers, Table
 
 
 class ArrayTable(Table):
     def __init__(self, data: NDArray[Any]) -> None:
-        self.is_positional = data.dtype.names is None
+        self.data, self.is_positional = data, data.dtype.names is None
         if data.ndim != (2 if self.is_positional else 1):
             raise TypeError(f"an array needs rows and columns, but this has the shape {data.shape}")
-        super().__init__(data, list(data.dtype.names or map(str, range(data.shape[1]))))
+        self.heading = type(data), data.dtype, data.shape[1:]
+
+    @cached_property
+    def names(self) -> list[str]:  # type: ignore[override]
+        return list(self.data.dtype.names or map(str, range(self.data.shape[1])))
 
     def _column(self, column: int) -> Any:
         # A column of an `np.matrix` would still have two dimensions.
         data = np.asarray(self.data) if isinstance(self.data, np.matrix) else self.data
         return data[:, column] if self.is_positional else data[self.names[column]]
 
-    def reader(self, column: int) -> Reader:
-        values = self._column(column)
-        return lambda rows: of_array(values[rows])
+    def piece(self, column: int) -> Piece:
+        return of_array(self._column(column))
 
-    def floats(self, column: int) -> Any:
-        values = self._column(column)
-        return values if type(values) is np.ndarray and values.dtype == np.float64 else None
+    def columns(self, positions: Sequence[int]) -> Columns:
+        is_numbers = type(self.data) is np.ndarray and self.data.dtype.char in "?bBhHiIlLqQefd"
+        return self.data if is_numbers else super().columns(positions)
 
     def values(self, column: int) -> list[Any]:
         values = self._column(column)
@@ -56,7 +60,7 @@ class ArrayTable(Table):
 
     def with_changes(self, changes: Changes) -> Any:
         """The changes as a structured array, since `_reason` is text among numeric columns."""
-        columns = changes.columns(changes.reasons[changes.reason])
+        columns = changes.columns(REASONS[changes.reason])
         columns |= {name: self._column(column) for column, name in enumerate(self.names)}
         empty: Any = np.ma.empty if isinstance(self.data, np.ma.MaskedArray) else np.empty
         joined = empty(len(self), [(name, it.dtype, it.shape[1:]) for name, it in columns.items()])

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skyline import _core
 from skyline._errors import DataError
-from skyline._pieces import Cell, Piece, Reader, cell
+from skyline._pieces import Cell, Columns, Piece, cell
 
 Integers = NDArray[np.int64]
 
-#: Rows go to Rust in blocks of this size. A block stays in the cache, and Ctrl-C is seen between
-#: blocks.
-BLOCK_ROWS = 65_536
-
 CHANGE_COLUMNS = ("_at", "_diff", "_reason", "_row")
+REASONS = np.array(_core.reasons())
 
 
 class Changes(NamedTuple):
@@ -30,11 +28,10 @@ class Changes(NamedTuple):
 
     at: NDArray[Any]
     diff: Integers
-    #: Indices into `reasons`. Each library expands its own strings by index far faster than it
+    #: Indices into `REASONS`. Each library expands its own strings by index far faster than it
     #: converts a NumPy array of strings.
     reason: Integers
     row: Integers
-    reasons: NDArray[np.str_]
     time_column: int | None
 
     def columns(self, reason: Any) -> dict[str, Any]:
@@ -49,33 +46,36 @@ class Table(ABC):
     #: Whether the data is an empty list, which says nothing of its columns.
     is_blank = False
 
-    def __init__(self, data: Any, names: list[str]) -> None:
-        self.data = data
-        self.names = names
+    #: Tables with equal headings have the same kind, names and types. `None` if that is costly to tell.
+    heading: Hashable = None
+
+    data: Any
+    names: list[str]
 
     def __len__(self) -> int:
         return len(self.data)
 
     @abstractmethod
-    def reader(self, column: int) -> Reader: ...
+    def piece(self, column: int) -> Piece: ...
+
+    def columns(self, positions: Sequence[int]) -> Columns:
+        return [self.piece(position) for position in positions]
 
     @abstractmethod
     def values(self, column: int) -> list[Any]:
         """A column as Python's own values."""
 
-    @abstractmethod
     def texts(self, row: int) -> list[str]:
         """A row as text."""
+        own = self.take(np.array([row]))
+        return [str(own.values(column)[0]) for column in range(len(self.names))]
 
     @abstractmethod
     def take(self, rows: Integers) -> Table: ...
 
-    @abstractmethod
     def copy(self) -> Table:
         """The same rows, which no later change to the caller's object will reach."""
-
-    def copy_of(self, rows: Integers) -> Table:
-        return self.take(rows).copy()
+        return self.take(np.arange(len(self)))
 
     @abstractmethod
     def joined(self, tables: Sequence[Table]) -> Table:
@@ -92,10 +92,6 @@ class Table(ABC):
     def with_changes(self, changes: Changes) -> Any:
         """An object of the caller's kind, with the columns of a change in front."""
 
-    def floats(self, column: int) -> NDArray[np.float64] | None:
-        """A `float64` column as an array, with NaN for a null, or `None` for any other type."""
-        return None
-
     def order(self, column: int) -> list[str] | None:
         """The categories of an ordered categorical, least first."""
         return None
@@ -110,12 +106,6 @@ class Table(ABC):
         Only a list of dicts does so, since a dict may leave out a key that earlier rows had.
         """
         return
-
-    def blocks(self, columns: Sequence[int]) -> Iterator[tuple[slice, list[Piece | None]]]:
-        readers = [self.reader(column) for column in columns] if len(self) else []
-        for start in range(0, len(self), BLOCK_ROWS):
-            rows = slice(start, min(start + BLOCK_ROWS, len(self)))
-            yield rows, [read(rows) for read in readers]
 
     def check_joinable(self, later: Table) -> None:
         if type(later) is not type(self):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from skyline._errors import DataError
-from skyline._pieces import Reader, of_objects
-from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
+from skyline._pieces import Piece
+from skyline._tables.base import CHANGE_COLUMNS, REASONS, Changes, Integers, Table
 
 
 class ListTable(Table):
@@ -30,26 +30,23 @@ class ListTable(Table):
             self._keys: list[Any] = list(range(len(data[0]) if data else 0))
         else:
             self._keys = list({key: None for row in data for key in row})
-        super().__init__(data, [str(key) for key in self._keys])
+        self.data, self.names = data, [str(key) for key in self._keys]
 
     def expect(self, names: list[str]) -> None:
         if not self.is_positional:
             self._keys += [name for name in names if name not in self.names]
             self.names = [str(key) for key in self._keys]
 
-    def _fields(self, rows: Sequence[Any], column: int) -> list[Any]:
-        key = self._keys[column]
-        return [row[key] for row in rows] if self.is_positional else [row.get(key) for row in rows]
-
-    def reader(self, column: int) -> Reader:
-        return lambda rows: of_objects(self._fields(self.data[rows], column))
+    def piece(self, column: int) -> Piece:
+        return Piece("objects", self.values(column))
 
     def values(self, column: int) -> list[Any]:
-        return self._fields(self.data, column)
+        key, rows = self._keys[column], self.data
+        return [row[key] for row in rows] if self.is_positional else [row.get(key) for row in rows]
 
     def texts(self, row: int) -> list[str]:
-        rows = [self.data[row]]
-        return [str(self._fields(rows, column)[0]) for column in range(len(self.names))]
+        own = self.data[row]
+        return [str(own[key] if self.is_positional else own.get(key)) for key in self._keys]
 
     def take(self, rows: Integers) -> Table:
         taken = [self.data[row] for row in rows.tolist()]
@@ -79,7 +76,7 @@ class ListTable(Table):
 
     def with_changes(self, changes: Changes) -> Any:
         at = changes.at.astype("datetime64[us]") if changes.at.dtype.kind == "M" else changes.at
-        columns = changes._replace(at=at).columns(changes.reasons[changes.reason]).values()
+        columns = changes._replace(at=at).columns(REASONS[changes.reason]).values()
         leads = zip(*(column.tolist() for column in columns), strict=True)
         return [
             {**dict(zip(CHANGE_COLUMNS, lead, strict=True)), **row}

@@ -1,4 +1,5 @@
-"""pandas frames, which are read through NumPy and so need no pyarrow."""
+"""pandas frames. They are read through NumPy, since they give Arrow only if pyarrow is installed.
+narwhals is of no use here either: it refuses repeated labels, and drops what pandas adds to a table."""
 
 import sys
 from collections.abc import Sequence
@@ -7,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from skyline._errors import QueryError
-from skyline._pieces import Piece, Reader, cell, of_array, of_objects, of_times, text_of
-from skyline._tables.arrow import ArrowTable
-from skyline._tables.base import Changes, Integers, Table
+from skyline._pieces import Piece, of_array, of_times, text_of
+from skyline._tables.base import REASONS, Changes, Integers, Table
 
 #: What `types` reports for every unordered categorical, so that frames with different categories
 #: count as having the same type.
@@ -18,7 +18,7 @@ _UNORDERED = "unordered category"
 
 class PandasTable(Table):
     def __init__(self, data: Any) -> None:
-        super().__init__(data, [str(label) for label in data.columns])
+        self.data, self.names = data, [str(label) for label in data.columns]
         self._pandas = sys.modules["pandas"]
 
     def check_names(self, names: Sequence[str | None]) -> None:
@@ -38,44 +38,35 @@ class PandasTable(Table):
     def _series(self, column: int) -> Any:
         return self.data.iloc[:, column]
 
-    def _in_arrow(self, column: int) -> Table | None:
-        series = self._series(column)
-        is_text = getattr(series.dtype, "storage", None) == "pyarrow"
-        if not (is_text or isinstance(series.dtype, getattr(self._pandas, "ArrowDtype", ()))):
-            return None
-        arrow = sys.modules["pyarrow"]
-        return ArrowTable(arrow.table({self.names[column]: arrow.array(series.array)}))
+    def _in_arrow(self, column: int) -> Table:
+        from skyline._tables.arrow import ArrowTable
 
-    def reader(self, column: int) -> Reader:
+        arrow = sys.modules["pyarrow"]
+        return ArrowTable(arrow.table({self.names[column]: arrow.array(self._series(column).array)}))
+
+    def piece(self, column: int) -> Piece:
         series = self._series(column)
         dtype = series.dtype
         if isinstance(dtype, np.dtype):
-            values = series.to_numpy()
-            return lambda rows: of_array(values[rows])
-        if (in_arrow := self._in_arrow(column)) is not None:
-            return in_arrow.reader(0)
+            return of_array(series.to_numpy())
+        if getattr(dtype, "storage", None) == "pyarrow":
+            return self._in_arrow(column).piece(0)
         if isinstance(dtype, self._pandas.CategoricalDtype):
-            codes = series.cat.codes.to_numpy(np.int64)
-            cells = [cell(value) for value in self.order(column) or dtype.categories]
-            return lambda rows: Piece("codes", codes[rows], categories=cells)
+            categories = self.order(column) or list(dtype.categories)
+            return Piece("codes", series.cat.codes.to_numpy(), categories=categories)
         if isinstance(dtype, self._pandas.DatetimeTZDtype):
-            values = series.dt.tz_convert(None).to_numpy()
-            return lambda rows: of_times(values[rows], "instant")
+            return of_times(series.dt.tz_convert(None).to_numpy(), "instant")
         if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
-            values, nulls = series.to_numpy(dtype.numpy_dtype, na_value=0), series.isna().to_numpy()
-            return lambda rows: of_array(values[rows])._replace(nulls=nulls[rows])
-        return lambda rows: of_objects(series.iloc[rows].tolist())
+            values = series.to_numpy(dtype.numpy_dtype, na_value=0)
+            return of_array(values).without(series.isna().to_numpy())
+        return Piece("objects", series.tolist())
 
     def order(self, column: int) -> list[str] | None:
         dtype = self._series(column).dtype
         if isinstance(dtype, self._pandas.CategoricalDtype):
             return [text_of(value) for value in dtype.categories] if dtype.ordered else None
-        in_arrow = self._in_arrow(column)
-        return None if in_arrow is None else in_arrow.order(0)
-
-    def floats(self, column: int) -> Any:
-        series = self._series(column)
-        return series.to_numpy() if series.dtype == np.dtype(np.float64) else None
+        is_ordered = getattr(getattr(dtype, "pyarrow_dtype", None), "ordered", False)
+        return self._in_arrow(column).order(0) if is_ordered else None
 
     def values(self, column: int) -> list[Any]:
         return list(self._series(column).tolist())
@@ -115,7 +106,7 @@ class PandasTable(Table):
         return bool(self._series(column).dtype.kind != "f")
 
     def with_changes(self, changes: Changes) -> Any:
-        columns = changes.columns(self._pandas.Series(changes.reasons).array.take(changes.reason))
+        columns = changes.columns(self._pandas.Series(REASONS).array.take(changes.reason))
         if changes.time_column is not None and changes.at.dtype.kind == "M":
             zone = getattr(self._series(changes.time_column).dtype, "tz", None)
             if zone is not None:

@@ -1,0 +1,87 @@
+//! Folders of files, and the columns that a file's folders give its rows, as in
+//! `sales/year=2024/part.parquet`.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use skyline_core::{Window, fold_name};
+use skyline_table::Query;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::Error;
+use crate::output::Name;
+
+/// What Hive, Spark and pyarrow call the folder of the rows that have no value.
+const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
+
+/// The name and the value of each folder `key=value` in a file's path. Of two folders with one key,
+/// the inner one counts.
+pub(crate) fn columns_of(path: &Path) -> Vec<(String, String)> {
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let folders = path.parent().into_iter().flatten().filter_map(|folder| folder.to_str());
+    let mut columns: Vec<(String, String)> = Vec::new();
+    for (key, value) in folders.filter_map(|it| it.split_once('=')).filter(|it| !it.0.is_empty()) {
+        columns.retain(|(earlier, _)| *earlier != decoded(key));
+        columns.push((decoded(key), if value == NULL { String::new() } else { decoded(value) }));
+    }
+    columns
+}
+
+/// The paths, with each folder replaced by the data files under it, in order of path. Names that start
+/// with `.` or `_` are left out, and so are files whose extension is not that of a table.
+///
+/// # Errors
+/// A folder cannot be read, or has no data file.
+pub fn data_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
+    let is_shown = |it: &DirEntry| {
+        it.depth() == 0
+            || !matches!(it.file_name().as_encoded_bytes(), [b'.' | b'_', ..] | [b'~', b'$', ..])
+    };
+    let mut files = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        let earlier = files.len();
+        if path == "-" || !path.is_dir() {
+            files.push(path.into());
+            continue;
+        }
+        for entry in WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_shown)
+        {
+            let entry = entry.map_err(|cause| Error::Open {
+                name: cause.path().unwrap_or(path).display().to_string(),
+                cause: cause.into(),
+            })?;
+            // Spark leaves empty files for the partitions that have no rows.
+            let has_bytes = entry.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
+            files.extend(
+                (has_bytes && Name::of(entry.path()).may_be_a_table()).then(|| entry.into_path()),
+            );
+        }
+        if files.len() == earlier {
+            let (name, way_out) = (path.display().to_string(), "name the files that hold the rows");
+            return Err(Error::Unsupported { name, kind: "a folder with no data file", way_out });
+        }
+    }
+    Ok(files)
+}
+
+/// Drops the files whose folders fail a filter. One file stays in any case, for its header.
+pub(crate) fn prune(files: &mut Vec<PathBuf>, query: &Query) {
+    // A row that fails a filter still moves the clock, and withdraws its key.
+    let question = query.question();
+    if matches!(query.window(), Window::Time(_) | Window::PerRow) || !question.key.is_empty() {
+        return;
+    }
+    let is_ruled_out = |(key, value): &(String, String)| {
+        question
+            .filters
+            .iter()
+            .any(|it| fold_name(it.column()) == fold_name(key) && it.rules_out(value))
+    };
+    let first = files.first().cloned();
+    files.retain(|file| !columns_of(file).iter().any(is_ruled_out));
+    files.extend(first.filter(|_| files.is_empty()));
+}

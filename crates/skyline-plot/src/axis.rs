@@ -1,0 +1,137 @@
+//! One column's scale, ticks and title.
+
+use skyline_core::Column;
+use skyline_table::Intake;
+
+use crate::svg::{shortened, width_of};
+
+const WIDEST_TICK: f64 = 200.0;
+
+pub(crate) struct Axis<'a> {
+    name: &'a str,
+    column: &'a Column,
+    intake: &'a Intake,
+    /// The column's index in the relation.
+    index: usize,
+    is_logarithmic: bool,
+    /// Whether the axis is logarithmic and some value is zero or negative.
+    has_misfits: bool,
+    /// The least value that fits on the axis. `high` is the greatest.
+    low: f64,
+    high: f64,
+}
+
+impl<'a> Axis<'a> {
+    pub(crate) fn new(
+        intake: &'a Intake,
+        index: usize,
+        is_logarithmic: bool,
+        values: impl Iterator<Item = f64> + Clone,
+    ) -> Self {
+        let is_misfit = |value: f64| is_logarithmic && value <= 0.0;
+        let has_misfits = values.clone().any(is_misfit);
+        let ends = values
+            .filter(|&value| value.is_finite() && !is_misfit(value))
+            .map(|value| (value, value));
+        let lone = f64::from(is_logarithmic);
+        let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((lone, lone));
+        let (name, _) = intake.query().names().nth(index).expect("each column has a name");
+        let column = &intake.query().relation().columns()[index];
+        Self { name, column, intake, index, is_logarithmic, has_misfits, low, high }
+    }
+
+    /// A value's position along the axis, from 0 to 1. Infinities, and values with no logarithm,
+    /// lie at the very ends, beyond a margin.
+    pub(crate) fn share(&self, value: f64) -> f64 {
+        // Values are halved so that `high - low` cannot overflow.
+        let place =
+            |value: f64| if self.is_logarithmic { value.max(0.0).ln() } else { value / 2.0 };
+        let share = (place(value) - place(self.low)) / (place(self.high) - place(self.low));
+        if share.is_nan() { 0.5 } else { (0.04 + 0.92 * share).clamp(0.0, 1.0) }
+    }
+
+    /// Ticks at round values, each as its position from 0 to 1 and its label. There are at most
+    /// `most` gaps between them.
+    pub(crate) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+        let is_wide = self.is_logarithmic && self.high >= 10.0 * self.low;
+        let mut values = if is_wide { self.powers_of_ten(most) } else { self.multiples(most) };
+        values.extend(values.is_empty().then_some(self.low));
+        let label = |value: f64| match self.column {
+            Column::Order(order) => order.values().get(value as usize).cloned().unwrap_or_default(),
+            _ => self.intake.label(self.index, value),
+        };
+        values
+            .into_iter()
+            .map(|value| (self.share(value), shortened(&label(value), WIDEST_TICK)))
+            .collect()
+    }
+
+    /// As many ticks as fit side by side in `width` without their labels overlapping.
+    pub(crate) fn ticks_across(&self, width: f64) -> Vec<(f64, String)> {
+        let has_room = |[a, b]: &[(f64, String); 2]| {
+            (b.0 - a.0) * width > (width_of(&a.1) + width_of(&b.1)) / 2.0 + 6.0
+        };
+        let mut choices = (1..=8).rev().map(|most| self.ticks(most));
+        choices.find(|ticks| ticks.array_windows().all(has_room)).unwrap_or_default()
+    }
+
+    fn multiples(&self, most: usize) -> Vec<f64> {
+        let rough = self.high / most as f64 - self.low / most as f64;
+        let rough = if matches!(self.column, Column::Order(_)) { rough.max(1.0) } else { rough };
+        let decade = 10f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .map(|size| size * decade)
+            .into_iter()
+            .find(|&step| step >= rough)
+            .unwrap_or(10.0 * decade);
+        let rounded = (0..=most).map(|count| ((self.low / step).ceil() + count as f64) * step);
+        rounded.filter(|value| (self.low..=self.high).contains(value)).collect()
+    }
+
+    /// Ticks for a logarithmic axis: 1, 2 and 5 times each power of ten if there is room, or else
+    /// only every Nth power.
+    fn powers_of_ten(&self, most: usize) -> Vec<f64> {
+        let times = |factors: &[f64]| -> Vec<f64> {
+            let powers = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
+            let values = powers
+                .flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)));
+            values.filter(|value| (self.low..=self.high).contains(value)).collect()
+        };
+        let (fine, coarse) = (times(&[1.0, 2.0, 5.0]), times(&[1.0]));
+        if fine.len() <= most + 1 {
+            fine
+        } else {
+            coarse.iter().copied().step_by(coarse.len().div_ceil(most + 1).max(1)).collect()
+        }
+    }
+
+    /// The position of the axis's worse end, 0 or 1. `None` if values do not get steadily worse in
+    /// one direction.
+    pub(crate) fn worse_end(&self) -> Option<f64> {
+        match self.column {
+            Column::Min => Some(1.0),
+            Column::Order(order) if order.is_chain() => Some(1.0),
+            Column::Max => Some(0.0),
+            _ => None,
+        }
+    }
+
+    /// The axis's title. The column's name is shortened if the title would be wider than `width`.
+    pub(crate) fn title(&self, width: f64) -> String {
+        let aim = match self.column {
+            Column::Min => ": less is better".into(),
+            Column::Max => ": more is better".into(),
+            Column::Near(target) => format!(": near {}", self.intake.label(self.index, *target)),
+            _ => String::new(),
+        };
+        let rest = if self.is_logarithmic { format!(" (log){aim}") } else { aim };
+        shortened(self.name, width - width_of(&rest)) + &rest
+    }
+
+    pub(crate) fn note(&self) -> Option<String> {
+        let name = shortened(self.name, WIDEST_TICK);
+        self.has_misfits.then(|| {
+            format!("{name}: zero and less have no logarithm, and lie at the very end of the axis.")
+        })
+    }
+}

@@ -1,0 +1,63 @@
+"""Frames that speak Arrow, as those of Polars do. narwhals gives them one interface, and their
+columns are read through Arrow's C stream interface with no copy."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+from skyline._errors import QueryError
+from skyline._pieces import Piece
+from skyline._tables.base import REASONS, Changes, Integers, Table
+
+
+class FrameTable(Table):
+    def __init__(self, data: Any) -> None:
+        try:
+            self._frame = nw.from_native(data, eager_only=True)
+        except nw.exceptions.DuplicateError as error:
+            raise QueryError(f"two columns have one name; rename one. {error}") from None
+        self.data, self.names = data, self._frame.columns
+
+    def _alone(self, column: int) -> Any:
+        return self._frame[:, column].to_frame().to_native()
+
+    def piece(self, column: int) -> Piece:
+        # Arrow has no types for these.
+        if self._frame[:, column].dtype in (nw.Object, nw.Int128, nw.UInt128):
+            return Piece("objects", self.values(column))
+        return Piece("arrow", self._alone(column))
+
+    def order(self, column: int) -> list[str] | None:
+        dtype = self._frame[:, column].dtype
+        return list(dtype.categories) if isinstance(dtype, nw.Enum) else None
+
+    def values(self, column: int) -> list[Any]:
+        return list(self._frame[:, column].to_list())
+
+    def take(self, rows: Integers) -> Table:
+        return FrameTable(self._frame[rows].to_native())
+
+    def joined(self, tables: Sequence[Table]) -> Table:
+        # narwhals joins only frames of the same types.
+        polars, frames = nw.get_native_namespace(self._frame), [table.data for table in tables]
+        return FrameTable(polars.concat(frames, how="vertical_relaxed", rechunk=True))
+
+    def types(self) -> list[Any]:
+        return list(self.data.dtypes)
+
+    def may_hold_integers(self, column: int) -> bool:
+        return not self._frame[:, column].dtype.is_float()
+
+    def _leading(self, changes: Changes) -> nw.DataFrame[Any]:
+        backend = self._frame.implementation
+        reason = nw.new_series("", REASONS.tolist(), nw.String, backend=backend)[changes.reason]
+        leading = nw.from_dict(changes.columns(reason), backend=backend)
+        if changes.time_column is not None and changes.at.dtype.kind == "M":
+            zone = getattr(self._frame[:, changes.time_column].dtype, "time_zone", None)
+            at = nw.col("_at").dt.replace_time_zone("UTC")
+            return leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
+        return leading
+
+    def with_changes(self, changes: Changes) -> Any:
+        return nw.concat([self._leading(changes), self._frame], how="horizontal").to_native()

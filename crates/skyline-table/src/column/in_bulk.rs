@@ -1,0 +1,232 @@
+//! Reads many rows of a column at once. The type is chosen once for the column, and never for a field.
+//!
+//! Each reader gives one `f64` for each of the rows that it is asked for. NaN means that the reader
+//! cannot tell, and leaves the row to a slower one.
+
+use std::sync::Arc;
+
+use skyline_text::{DAY, FIRST_GAP, Field, Notation};
+
+use super::scalar::nanoseconds_in;
+use super::{Column, Scalar, Values};
+
+/// Two rows of a column have the same field if they have the same identity.
+pub(crate) type Identity = (u64, u64);
+
+/// [`Column::fill_in`] remembers up to this many fields.
+const REMEMBERED: usize = 128;
+
+impl Column {
+    /// Reads the floats, and the integers and plain decimals that an `f64` holds exactly.
+    #[inline(always)]
+    pub(crate) fn read_numbers(&self, rows: &[u32], notation: &Notation, out: &mut [f64]) {
+        match (&self.values, self.scalar) {
+            (Values::Texts(texts), _) if self.first == 0 && self.nulls.is_none() => {
+                texts.read_numbers(rows, notation, out)
+            }
+            (_, Scalar::Float(64)) => self.read_fixed(rows, out, f64::from_le_bytes),
+            (_, Scalar::Float(32)) => {
+                self.read_fixed(rows, out, |it| f32::from_le_bytes(it).into())
+            }
+            (_, Scalar::Signed(_)) => self.read_counts(rows, out, |count| {
+                if count.unsigned_abs() < FIRST_GAP as u64 { count as f64 } else { f64::NAN }
+            }),
+            (_, Scalar::Unsigned(_) | Scalar::Boolean) => self.read_counts(rows, out, |count| {
+                let is_read_right =
+                    if self.scalar == Scalar::Boolean { 0..2 } else { 0..FIRST_GAP as i64 };
+                if is_read_right.contains(&count) { count as f64 } else { f64::NAN }
+            }),
+            _ => out.fill(f64::NAN),
+        }
+    }
+
+    /// Reads dates. `convert` gets each as microseconds since 1970, and the nanoseconds left over.
+    #[inline(always)]
+    pub(crate) fn read_dates(
+        &self,
+        rows: &[u32],
+        out: &mut [f64],
+        convert: impl Fn(i64, i64) -> f64,
+    ) {
+        let unit = match self.scalar {
+            Scalar::Timestamp { unit, .. } => nanoseconds_in(unit),
+            Scalar::Date32 => DAY,
+            _ => return out.fill(f64::NAN),
+        };
+        match (unit / 1000) as i64 {
+            0 => {
+                self.read_counts(rows, out, |it| convert(it.div_euclid(1000), it.rem_euclid(1000)))
+            }
+            unit => self.read_counts(rows, out, |it| {
+                it.checked_mul(unit).map_or(f64::NAN, |it| convert(it, 0))
+            }),
+        }
+    }
+
+    pub(crate) fn is_of_short_floats(&self) -> bool {
+        matches!(self.scalar, Scalar::Float(..=32))
+    }
+
+    #[inline(always)]
+    fn read_counts(&self, rows: &[u32], out: &mut [f64], convert: impl Fn(i64) -> f64) {
+        match self.values {
+            Values::Fixed { width: 1, .. } => {
+                self.read_fixed(rows, out, |it| convert(i8::from_le_bytes(it).into()))
+            }
+            Values::Fixed { width: 2, .. } => {
+                self.read_fixed(rows, out, |it| convert(i16::from_le_bytes(it).into()))
+            }
+            Values::Fixed { width: 4, .. } => {
+                self.read_fixed(rows, out, |it| convert(i32::from_le_bytes(it).into()))
+            }
+            _ => self.read_fixed(rows, out, |it| convert(i64::from_le_bytes(it))),
+        }
+    }
+
+    #[inline(always)]
+    fn read_fixed<const WIDTH: usize>(
+        &self,
+        rows: &[u32],
+        out: &mut [f64],
+        convert: impl Fn([u8; WIDTH]) -> f64,
+    ) {
+        let Values::Fixed { bytes, stride, .. } = &self.values else { return out.fill(f64::NAN) };
+        let (bytes, stride) = (&bytes[self.first * stride..], *stride);
+        let values = bytes.as_chunks().0;
+        match *rows {
+            // The rows ascend, so these lie side by side, and the loop is done in SIMD.
+            [first, .., last] if stride == WIDTH && (last - first) as usize == rows.len() - 1 => {
+                out.iter_mut()
+                    .zip(&values[first as usize..])
+                    .for_each(|(out, &it)| *out = convert(it));
+            }
+            _ => {
+                for (out, &row) in out.iter_mut().zip(rows) {
+                    let value = bytes[row as usize * stride..].first_chunk();
+                    *out = value.map_or(f64::NAN, |&it| convert(it));
+                }
+            }
+        }
+        if let (Some(nulls), [first, .., last] | [first @ last]) = (&self.nulls, rows) {
+            let is_null =
+                !&nulls.inner().slice(self.first + *first as usize, (last - first) as usize + 1);
+            let positions = is_null
+                .set_indices()
+                .filter_map(|it| rows.binary_search(&(first + it as u32)).ok());
+            positions.for_each(|position| out[position] = f64::NAN);
+        }
+    }
+
+    /// Replaces each NaN by what `read` makes of its row's field, and lists in `left` the positions that
+    /// are still NaN. A field that comes again and again, as a category does, is mostly read once.
+    #[inline(always)]
+    pub(crate) fn fill_in(
+        &self,
+        rows: &[u32],
+        out: &mut [f64],
+        left: &mut Vec<usize>,
+        read: impl Fn(Field<'_>) -> f64,
+    ) {
+        let earlier = left.len();
+        if has_nan(out) {
+            for (start, part) in (0..).step_by(16).zip(out.chunks(16)).filter(|it| has_nan(it.1)) {
+                left.extend((start..).zip(part).filter(|it| it.1.is_nan()).map(|it| it.0));
+            }
+            self.read_fields(rows, out, left, earlier, &read);
+        }
+    }
+
+    #[inline(never)]
+    fn read_fields(
+        &self,
+        rows: &[u32],
+        out: &mut [f64],
+        left: &mut Vec<usize>,
+        from: usize,
+        read: &impl Fn(Field<'_>) -> f64,
+    ) {
+        let mut remembered = [(None, 0.0); REMEMBERED];
+        let is_read = |&mut position: &mut usize| {
+            let row = rows[position];
+            let identity = self.identity(row as usize);
+            let hash = identity.map_or(0, |(low, high)| {
+                (low ^ high.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            });
+            let known = &mut remembered[(hash >> (64 - REMEMBERED.ilog2())) as usize];
+            if identity.is_none() || known.0 != identity {
+                *known = (identity, read(self.field(row as usize)));
+            }
+            out[position] = known.1;
+            !known.1.is_nan()
+        };
+        left.extract_if(from.., is_read).for_each(drop);
+    }
+
+    /// Reads, for each row, a small number that stands for its field as an [`Identity`] does: a dictionary's
+    /// key, or an integer.
+    pub(crate) fn read_keys(&self, rows: &[u32], out: &mut [f64]) {
+        match (&self.values, self.scalar) {
+            (Values::Dictionary(it), _) if self.nulls.is_none() => {
+                it.keys.clone().skip(self.first).read_keys(rows, out)
+            }
+            (_, Scalar::Signed(_) | Scalar::Unsigned(_)) => {
+                self.read_numbers(rows, &Notation::default(), out)
+            }
+            _ => out.fill(f64::NAN),
+        }
+    }
+
+    /// The values of `count` rows from `first` on, row by row, if some columns are the floats of an array
+    /// that holds them so.
+    pub(crate) fn as_rows(columns: &[Self], first: usize, count: usize) -> Option<&[[u8; 8]]> {
+        let Values::Fixed { bytes: all, .. } = &columns.first()?.values else { return None };
+        let is_next = |(number, column): (usize, &Self)| {
+            let is_plain =
+                column.scalar == Scalar::Float(64) && column.nulls.is_none() && column.first == 0;
+            is_plain
+                && matches!(&column.values, Values::Fixed { bytes, stride, .. } if *stride == 8 * columns.len() && bytes.as_ptr() == all.as_ptr().wrapping_add(8 * number))
+        };
+        let range = first * columns.len()..(first + count) * columns.len();
+        columns.iter().enumerate().all(is_next).then(|| all.as_chunks().0.get(range))?
+    }
+
+    /// `None` for a null, for a value that is too long, and among fields of any types for all but text.
+    #[inline(always)]
+    pub(crate) fn identity(&self, row: usize) -> Option<Identity> {
+        let bytes = match &self.values {
+            Values::Dictionary(it) if self.nulls.is_none() => it.keys.item(self.first + row)?,
+            Values::Mixed(_) if let Field::Text(text) = self.field(row) => text,
+            _ => self.item(row)?,
+        };
+        // The first and the last bytes overlap, so that no branch depends on the exact length.
+        let (length, word) = (bytes.len(), |it: &[u8; 4]| u64::from(u32::from_le_bytes(*it)));
+        let [low, high] = match length {
+            0 => [0, 0],
+            1..4 => [word(&[bytes[0], bytes[length / 2], bytes[length - 1], 0]), 0],
+            4..8 => [word(bytes.first_chunk()?), word(bytes.last_chunk()?)],
+            8..16 => [
+                u64::from_le_bytes(*bytes.first_chunk()?),
+                u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
+            ],
+            _ => return None,
+        };
+        Some((low, high | (length as u64) << 56))
+    }
+
+    /// Whether an [`Identity`] stands for the same field in both columns.
+    pub(crate) fn shares_identities_with(&self, other: &Self) -> bool {
+        match (&self.values, &other.values) {
+            (Values::Dictionary(own), Values::Dictionary(theirs)) => {
+                Arc::ptr_eq(own, theirs) && self.nulls == other.nulls
+            }
+            (Values::Dictionary(_), _) | (_, Values::Dictionary(_)) => false,
+            _ => self.scalar == other.scalar,
+        }
+    }
+}
+
+/// With no early exit, this test is done in SIMD.
+#[inline(always)]
+pub(crate) fn has_nan(values: &[f64]) -> bool {
+    values.iter().fold(false, |found, value| found | value.is_nan())
+}

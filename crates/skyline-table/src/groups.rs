@@ -1,0 +1,89 @@
+//! Numbers the groups of rows at rest.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use hashbrown::HashTable;
+
+use crate::batch::Batch;
+use crate::column::{Column, Identity};
+use crate::labels::Labels;
+
+/// Keys below this are looked up by position, and not by hash.
+const KEYS: f64 = (1 << 20) as f64;
+
+/// Gives each group a code, from 0. Groups are told apart by their labels alone, so they compare as they print.
+#[derive(Debug, Default)]
+pub(crate) struct GroupCodes {
+    /// Each code's label.
+    pub(crate) labels: Labels,
+    by_label: HashTable<u32>,
+    /// The codes of the fields of `last_column`, so that a field is spelled as a label only once.
+    by_identity: HashMap<Identity, u32>,
+    /// The same for the fields that have small [keys](Column::read_keys), each code plus one.
+    by_key: Vec<u32>,
+    last_column: Option<Column>,
+}
+
+impl GroupCodes {
+    /// Appends the code of each of a batch's rows.
+    pub(crate) fn read(&mut self, batch: &Batch, codes: &mut Vec<u32>) {
+        let (columns, records) = (batch.group_columns(), &batch.rows.records);
+        let ([column], []) = (columns, &*batch.carried) else {
+            return codes.extend((0..batch.len()).map(|row| self.of_label(batch.group(row))));
+        };
+        if !self
+            .last_column
+            .replace(column.clone())
+            .is_some_and(|it| it.shares_identities_with(column))
+        {
+            self.by_identity.clear();
+            self.by_key.clear();
+        }
+        let mut keys = vec![0.0; records.len()];
+        column.read_keys(records, &mut keys);
+        codes.extend(records.iter().zip(keys).map(|(&record, key)| {
+            if (0.0..KEYS).contains(&key) {
+                let key = key as u32 as usize;
+                if self.by_key.get(key).is_none_or(|&known| known == 0) {
+                    self.by_key.resize(self.by_key.len().max(key + 1), 0);
+                    self.by_key[key] = self.of_record(columns, record) + 1;
+                }
+                return self.by_key[key] - 1;
+            }
+            let identity = column.identity(record as usize);
+            identity.and_then(|it| self.by_identity.get(&it).copied()).unwrap_or_else(|| {
+                let code = self.of_record(columns, record);
+                self.by_identity.extend(identity.zip(Some(code)));
+                code
+            })
+        }));
+    }
+
+    #[inline(never)]
+    fn of_record(&mut self, columns: &[Column], record: u32) -> u32 {
+        self.labels.read(columns, record as usize);
+        self.of_last_label()
+    }
+
+    pub(crate) fn of_label(&mut self, label: &[u8]) -> u32 {
+        self.labels.push(label);
+        self.of_last_label()
+    }
+
+    /// The code of the label that has just been added, which is taken back unless it is new.
+    fn of_last_label(&mut self) -> u32 {
+        let (last, hasher) = (self.labels.len() as u32 - 1, self.by_identity.hasher());
+        let label = |code: &u32| self.labels.get(*code as usize);
+        let hash = |code: &u32| hasher.hash_one(label(code));
+        let code = *self
+            .by_label
+            .entry(hash(&last), |it| label(it) == label(&last), hash)
+            .or_insert(last)
+            .get();
+        if code != last {
+            self.labels.pop();
+        }
+        code
+    }
+}
