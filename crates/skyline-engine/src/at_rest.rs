@@ -3,6 +3,7 @@
 mod bucket_sort;
 mod by_index;
 mod champions;
+mod corners;
 pub(crate) mod dataset;
 pub(crate) mod groups;
 mod marks;

@@ -20,7 +20,7 @@ pub(crate) struct GroupCodes {
     by_label: HashTable<u32>,
     /// The codes of the fields of `last_column`, so that a field is spelled as a label only once.
     by_identity: HashMap<Identity, u32>,
-    /// The same for the fields that have small [keys](Column::read_keys), each code plus one.
+    /// The same for the fields that have small [keys](Column::keys), each code plus one.
     by_key: Vec<u32>,
     last_column: Option<Column>,
 }
@@ -40,23 +40,31 @@ impl GroupCodes {
             self.by_identity.clear();
             self.by_key.clear();
         }
-        let mut keys = vec![0.0; records.len()];
-        column.read_keys(records, &mut keys);
+        codes.reserve(records.len());
+        let keys =
+            column.keys(records).filter(|keys| keys.iter().all(|key| (0.0..KEYS).contains(key)));
+        let Some(keys) = keys else {
+            return column.identify(records, |record, identity| {
+                codes.push(
+                    identity.and_then(|it| self.by_identity.get(&it).copied()).unwrap_or_else(
+                        || {
+                            let code = self.of_record(columns, record);
+                            // In a sparse table, a lookup seldom takes a second step that the processor cannot foresee.
+                            self.by_identity.reserve((8 * self.by_identity.len()).min(1024));
+                            self.by_identity.extend(identity.zip(Some(code)));
+                            code
+                        },
+                    ),
+                );
+            });
+        };
         codes.extend(records.iter().zip(keys).map(|(&record, key)| {
-            if (0.0..KEYS).contains(&key) {
-                let key = key as u32 as usize;
-                if self.by_key.get(key).is_none_or(|&known| known == 0) {
-                    self.by_key.resize(self.by_key.len().max(key + 1), 0);
-                    self.by_key[key] = self.of_record(columns, record) + 1;
-                }
-                return self.by_key[key] - 1;
+            let key = key as u32 as usize;
+            if self.by_key.get(key).is_none_or(|&known| known == 0) {
+                self.by_key.resize(self.by_key.len().max(key + 1), 0);
+                self.by_key[key] = self.of_record(columns, record) + 1;
             }
-            let identity = column.identity(record as usize);
-            identity.and_then(|it| self.by_identity.get(&it).copied()).unwrap_or_else(|| {
-                let code = self.of_record(columns, record);
-                self.by_identity.extend(identity.zip(Some(code)));
-                code
-            })
+            self.by_key[key] - 1
         }));
     }
 

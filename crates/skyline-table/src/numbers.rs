@@ -2,7 +2,7 @@
 
 use skyline_text::{Cell, Marked, Notation, SECONDS};
 
-use crate::column::Column;
+use crate::column::{Column, exact_float};
 use crate::problem::Problem;
 use crate::target::Target;
 
@@ -96,18 +96,15 @@ impl Numbers {
         match self.origin {
             _ if self.is_plain() => column.read_numbers(rows, notation, out),
             Some(Cell::Date(origin))
-                if self.purpose == Purpose::Order
-                    && let Ok(start) = i64::try_from(origin.div_euclid(1000)) =>
+                if self.purpose == Purpose::Order && origin.unsigned_abs() < 1000 << 62 =>
             {
-                let start_rest = origin.rem_euclid(1000) as i64;
+                let (start, start_rest) =
+                    (origin.div_euclid(1000) as i64, origin.rem_euclid(1000) as i64);
                 column.read_dates(rows, out, |micros, rest| {
-                    let (whole, rest) = (micros.saturating_sub(start), rest - start_rest);
+                    let (whole, rest) = (micros.wrapping_sub(start), rest - start_rest);
                     let limit = if rest == 0 { 1 << 53 } else { (1 << 43) - 1 };
-                    if whole.unsigned_abs() < limit {
-                        (whole * 1024 + rest) as f64
-                    } else {
-                        f64::NAN
-                    }
+                    let steps = exact_float(whole) * 1024.0 + f64::from(rest as i32);
+                    if whole.unsigned_abs() < limit { steps } else { f64::NAN }
                 });
             }
             _ => out.fill(f64::NAN),

@@ -13,6 +13,11 @@ pub trait Records: Send + Sync + 'static {
     /// Where a record is in its table.
     fn place(&self, record: usize) -> Place;
 
+    /// Appends the number of each record's place.
+    fn extend_places(&self, records: &[u32], places: &mut Vec<u64>) {
+        places.extend(records.iter().map(|&record| self.place(record as usize).number()));
+    }
+
     /// Why a record may not be a row at all, if there is a reason.
     fn doubt(&self, _record: usize) -> Option<Doubt> {
         None

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use skyline_core::algorithm::dominates;
 
 use crate::kernel::keys::Space;
-use crate::kernel::simd::{known, retain, specialize};
+use crate::kernel::simd::{for_each_passing, known, specialize};
 
 /// Rows meet their groups' champions this many at a time, so that their cache misses overlap.
 const BATCH: usize = 256;
@@ -55,12 +55,16 @@ pub(super) fn survivors_by_group(
         let batches = keys.chunks(BATCH * width).zip(codes.chunks(BATCH));
         for (start, (keys, codes)) in (0..).step_by(BATCH).zip(batches) {
             let mut count = 0;
-            for (row, (key, &code)) in keys.chunks_exact(width).zip(codes).enumerate() {
-                passed[count % BATCH] = row;
-                let champion = &champions[code as usize * width..][..width];
-                count +=
-                    usize::from(!champion.iter().zip(key).fold(true, |all, (a, b)| all & (a < b)));
-            }
+            let passes = |row: usize| {
+                let (champion, key) = (
+                    &champions[codes[row] as usize * width..][..width],
+                    &keys[row * width..][..width],
+                );
+                !champion.iter().zip(key).fold(true, |all, (a, b)| all & (a < b))
+            };
+            for_each_passing(codes.len(), passes, |row| {
+                (passed[count % BATCH], count) = (row, count + 1)
+            });
             for &row in &passed[..count] {
                 let (key, champion) = (
                     &keys[row * width..][..width],
@@ -75,12 +79,17 @@ pub(super) fn survivors_by_group(
             survivors.extend(passed[..count].iter().map(|row| (start + row) as u32));
         }
         // The early rows met weaker champions, and a row that ties in some column has passed so far.
-        retain(&mut survivors, |row| {
-            !dominates(
-                &champions[codes[row] as usize * width..][..width],
-                &keys[row * width..][..width],
-            )
-        });
-        survivors
+        let (passes, mut left) = (
+            |place: usize| {
+                let row = survivors[place] as usize;
+                !dominates(
+                    &champions[codes[row] as usize * width..][..width],
+                    &keys[row * width..][..width],
+                )
+            },
+            Vec::with_capacity(survivors.len()),
+        );
+        for_each_passing(survivors.len(), passes, |place| left.push(survivors[place]));
+        left
     })
 }

@@ -48,15 +48,7 @@ impl Screening {
         rows: Range<usize>,
     ) -> Option<()> {
         let Self { guards, chunks, turned, calls, passed, positions, .. } = self;
-        let values = piece(table, rows.clone(), space.width());
-        // If every column is `Min`, the values are keys already and only NaN is invalid. The screen
-        // detects NaN itself, so such rows skip validation.
-        let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
-        let keys = if is_plain && values.len().is_multiple_of(space.width()) {
-            values
-        } else {
-            space.relation.keys(values, turned).ok()?
-        };
+        let keys = keys_or_nan(space, piece(table, rows.clone(), space.width()), turned)?;
         if calls.is_multiple_of(RECENTRING_PERIOD) && !keys.is_empty() {
             guards.recentre(keys);
         }
@@ -95,6 +87,16 @@ impl Screening {
         space.relation.keys(piece(table, rows, space.width()), &mut self.turned).ok()
     }
 
+    /// As [`unscreened`](Self::unscreened), but a key may hold NaN.
+    pub(super) fn keys_or_nan<'a>(
+        &'a mut self,
+        space: &Space,
+        table: &'a [f64],
+        rows: Range<usize>,
+    ) -> Option<&'a [f64]> {
+        keys_or_nan(space, piece(table, rows, space.width()), &mut self.turned)
+    }
+
     /// The keys of the rows at `positions`.
     pub(super) fn keys(&self) -> &Keys {
         &self.passed.keys
@@ -116,4 +118,21 @@ impl Screening {
 /// A range of rows, which may reach past the table's last row.
 fn piece(table: &[f64], rows: Range<usize>, width: usize) -> &[f64] {
     &table[table.len().min(rows.start * width)..table.len().min(rows.end * width)]
+}
+
+/// The keys of some rows, or `None` if a row is invalid, unless its only fault is a NaN.
+///
+/// If every column is `Min`, the values are keys already and only NaN is invalid. A screen detects NaN
+/// itself, so such rows skip validation.
+fn keys_or_nan<'a>(
+    space: &Space,
+    values: &'a [f64],
+    turned: &'a mut Vec<f64>,
+) -> Option<&'a [f64]> {
+    let is_plain = space.relation.columns().iter().all(|column| *column == Column::Min);
+    if is_plain && values.len().is_multiple_of(space.width()) {
+        Some(values)
+    } else {
+        space.relation.keys(values, turned).ok()
+    }
 }

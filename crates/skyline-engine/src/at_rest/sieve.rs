@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use skyline_core::algorithm::dominates;
 use skyline_core::{Error, Relation};
 
 use crate::Engine;
+use crate::at_rest::corners::Corners;
 use crate::at_rest::screening::Screening;
 use crate::kernel::keys::Space;
-use crate::kernel::simd::{known, specialize};
 
 /// Drops most of the beaten rows of a table that comes in pieces, for little more than the cost of
 /// reading them. Keep the rows that pass, and give those to a [`Dataset`](crate::Dataset).
@@ -27,20 +26,8 @@ use crate::kernel::simd::{known, specialize};
 pub struct Sieve {
     space: Space,
     screening: Screening,
-    /// Takes the place of the guards, if one rival is not enough.
-    corner: Option<Corner>,
-}
-
-/// A key that `rivals` rows beat or equal, so that they all beat whatever it beats.
-struct Corner {
-    rivals: usize,
-    /// NaN at first, which beats nothing and has every row inside it.
-    key: Vec<f64>,
-    /// The keys of some rows that beat or equal the corner, end to end.
-    inside: Vec<f64>,
-    rows_seen: usize,
-    /// The corner moves in only when the rows have grown by a share, which bounds the time spent on that.
-    next_move: usize,
+    /// Take the place of the guards, if one rival is not enough.
+    corners: Option<Corners>,
 }
 
 impl Sieve {
@@ -58,13 +45,8 @@ impl Sieve {
         rivals: usize,
     ) -> Result<Self, Error> {
         let space = engine.space_at_hand(relation)?;
-        let key = vec![f64::NAN; space.width()];
-        let corner = Corner { rivals, key, inside: Vec::new(), rows_seen: 0, next_move: 0 };
-        Ok(Self {
-            screening: Screening::new(&space),
-            corner: (rivals > 1).then_some(corner),
-            space,
-        })
+        let corners = (rivals > 1).then(|| Corners::new(&space, rivals));
+        Ok(Self { screening: Screening::new(&space), corners, space })
     }
 
     /// Takes the next rows, which lie end to end, and returns the positions among them of those that pass.
@@ -80,17 +62,17 @@ impl Sieve {
 
     /// `None` if a row is invalid.
     fn try_pass(&mut self, rows: &[f64]) -> Option<()> {
-        let Self { space, screening, corner } = self;
+        let Self { space, screening, corners } = self;
         let (count, step) =
             (rows.len().div_ceil(space.width()), 4 * space.tuning.small_call as usize);
         screening.clear();
         for piece in (0..count).step_by(step).map(|start| start..count.min(start + step)) {
             let mut passed = std::mem::take(&mut screening.positions);
             // Numbers alone cannot decide a partial order, so there all rows pass.
-            match corner.as_mut().filter(|_| space.orders.is_empty()) {
-                Some(corner) => {
-                    let keys = screening.unscreened(space, rows, piece.clone())?;
-                    corner.pass(space, keys, piece.start, &mut passed);
+            match corners.as_mut().filter(|_| space.orders.is_empty()) {
+                Some(corners) => {
+                    let keys = screening.keys_or_nan(space, rows, piece.clone())?;
+                    corners.pass(space, keys, piece.start, &mut passed)?;
                 }
                 None => {
                     let others = screening.screen_if_it_pays(space, rows, piece)?;
@@ -102,69 +84,6 @@ impl Sieve {
             screening.positions = passed;
         }
         Some(())
-    }
-}
-
-impl Corner {
-    /// Adds to `passed` the positions, from `first`, of the keys that the corner does not beat.
-    fn pass(&mut self, space: &Space, keys: &[f64], first: usize, passed: &mut Vec<usize>) {
-        let (width, earlier) = (space.width(), passed.len());
-        passed.resize(earlier + keys.len() / width, 0);
-        specialize!(space.tuning.level, width, |_simd, W| {
-            let width = known::<W>(width);
-            let (corner, places, mut count) = (&self.key[..width], &mut passed[earlier..], 0);
-            for (position, key) in (first..).zip(keys.chunks_exact(width)) {
-                places[count] = position;
-                count += usize::from(
-                    !corner.iter().zip(key).fold(true, |all, (most, own)| all & (most < own)),
-                );
-            }
-            // A row that ties with the corner in some column has passed so far.
-            let (tied, mut count) = (count, 0);
-            for place in 0..tied {
-                places[count] = places[place];
-                count += usize::from(!dominates(
-                    corner,
-                    &keys[(places[place] - first) * width..][..width],
-                ));
-            }
-            let room = self.rivals.saturating_mul(2).saturating_add(space.tuning.block as usize);
-            for key in
-                places[..count].iter().map(|position| &keys[(position - first) * width..][..width])
-            {
-                let is_outside =
-                    key.iter().zip(corner).fold(false, |any, (own, most)| any | (own > most));
-                if !is_outside && self.inside.len() / width < room {
-                    self.inside.extend_from_slice(key);
-                }
-            }
-            passed.truncate(earlier + count);
-        });
-        self.rows_seen += keys.len() / width;
-        if self.rows_seen >= self.next_move && self.inside.len() / width > self.rivals {
-            self.move_in();
-            self.next_move = self.rows_seen + self.rows_seen / 4;
-        }
-    }
-
-    /// Moves to the corner of the rows inside whose worst columns are the best. Columns are compared
-    /// by their order alone, so their scales do not matter.
-    fn move_in(&mut self) {
-        let mut rows = Vec::from_iter(self.inside.chunks_exact(self.key.len()).map(|key| (0, key)));
-        for column in 0..self.key.len() {
-            rows.sort_unstable_by(|a, b| a.1[column].total_cmp(&b.1[column]));
-            let mut better = 0;
-            for tied in rows.chunk_by_mut(|a, b| a.1[column] == b.1[column]) {
-                tied.iter_mut().for_each(|(worst, _)| *worst = better.max(*worst));
-                better += tied.len();
-            }
-        }
-        rows.select_nth_unstable_by_key(self.rivals, |&(worst, _)| worst);
-        let best = &rows[..self.rivals];
-        for (column, most) in self.key.iter_mut().enumerate() {
-            *most = best.iter().map(|(_, key)| key[column]).fold(f64::NEG_INFINITY, f64::max);
-        }
-        self.inside = best.iter().flat_map(|(_, key)| *key).copied().collect();
     }
 }
 

@@ -68,6 +68,25 @@ pub(crate) fn retain(list: &mut Vec<u32>, keep: impl Fn(usize) -> bool) {
     list.truncate(count);
 }
 
+/// Calls `visit` with each number below `count` for which `passes` holds, in order.
+///
+/// The tests of 64 numbers all come before their visits, and store nothing. So their cache misses
+/// overlap.
+#[inline(always)]
+pub(crate) fn for_each_passing(
+    count: usize,
+    passes: impl Fn(usize) -> bool,
+    mut visit: impl FnMut(usize),
+) {
+    for start in (0..count).step_by(64) {
+        let mut mask = 0;
+        for number in (start..count.min(start + 64)).rev() {
+            mask = 2 * mask + u64::from(passes(number));
+        }
+        bits(mask).for_each(|bit| visit(start + bit));
+    }
+}
+
 /// A stable counting sort of `items` by bucket into `sorted`, which must have the same length.
 #[inline]
 pub(crate) fn counting_sort<T: Copy>(

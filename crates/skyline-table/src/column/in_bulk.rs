@@ -29,12 +29,12 @@ impl Column {
                 self.read_fixed(rows, out, |it| f32::from_le_bytes(it).into())
             }
             (_, Scalar::Signed(_)) => self.read_counts(rows, out, |count| {
-                if count.unsigned_abs() < FIRST_GAP as u64 { count as f64 } else { f64::NAN }
+                if count.unsigned_abs() < FIRST_GAP as u64 { exact_float(count) } else { f64::NAN }
             }),
             (_, Scalar::Unsigned(_) | Scalar::Boolean) => self.read_counts(rows, out, |count| {
                 let is_read_right =
                     if self.scalar == Scalar::Boolean { 0..2 } else { 0..FIRST_GAP as i64 };
-                if is_read_right.contains(&count) { count as f64 } else { f64::NAN }
+                if is_read_right.contains(&count) { exact_float(count) } else { f64::NAN }
             }),
             _ => out.fill(f64::NAN),
         }
@@ -57,6 +57,7 @@ impl Column {
             0 => {
                 self.read_counts(rows, out, |it| convert(it.div_euclid(1000), it.rem_euclid(1000)))
             }
+            1 => self.read_counts(rows, out, |it| convert(it, 0)),
             unit => self.read_counts(rows, out, |it| {
                 it.checked_mul(unit).map_or(f64::NAN, |it| convert(it, 0))
             }),
@@ -162,17 +163,19 @@ impl Column {
         left.extract_if(from.., is_read).for_each(drop);
     }
 
-    /// Reads, for each row, a small number that stands for its field as an [`Identity`] does: a dictionary's
-    /// key, or an integer.
-    pub(crate) fn read_keys(&self, rows: &[u32], out: &mut [f64]) {
+    /// For each row, a number that stands for its field as an [`Identity`] does, if the column has a
+    /// dictionary or holds integers.
+    pub(crate) fn keys(&self, rows: &[u32]) -> Option<Vec<f64>> {
         match (&self.values, self.scalar) {
             (Values::Dictionary(it), _) if self.nulls.is_none() => {
-                it.keys.clone().skip(self.first).read_keys(rows, out)
+                it.keys.clone().skip(self.first).keys(rows)
             }
             (_, Scalar::Signed(_) | Scalar::Unsigned(_)) => {
-                self.read_numbers(rows, &Notation::default(), out)
+                let mut keys = vec![0.0; rows.len()];
+                self.read_numbers(rows, &Notation::default(), &mut keys);
+                Some(keys)
             }
-            _ => out.fill(f64::NAN),
+            _ => None,
         }
     }
 
@@ -190,27 +193,34 @@ impl Column {
         columns.iter().enumerate().all(is_next).then(|| all.as_chunks().0.get(range))?
     }
 
-    /// `None` for a null, for a value that is too long, and among fields of any types for all but text.
+    /// Calls `visit` with each row and its identity. That is `None` for a null, for a value that is too
+    /// long, and among fields of any types for all but text.
     #[inline(always)]
-    pub(crate) fn identity(&self, row: usize) -> Option<Identity> {
-        let bytes = match &self.values {
+    pub(crate) fn identify(&self, rows: &[u32], mut visit: impl FnMut(u32, Option<Identity>)) {
+        let at = |row: u32| self.first + row as usize;
+        match (&self.values, &self.nulls) {
+            // A view holds up to 12 bytes of text itself, after their count.
+            (Values::Views(views), None) => rows.iter().for_each(|&row| {
+                let view = views.views()[at(row)];
+                visit(
+                    row,
+                    if view as u32 <= 12 { Some((view as u64, (view >> 64) as u64)) } else { None },
+                );
+            }),
+            (Values::LargeVariable(bytes, starts), None) => rows.iter().for_each(|&row| {
+                visit(row, packed(&bytes[starts[at(row)] as usize..starts[at(row) + 1] as usize]));
+            }),
+            _ => rows.iter().for_each(|&row| visit(row, self.identity(row as usize))),
+        }
+    }
+
+    #[inline(always)]
+    fn identity(&self, row: usize) -> Option<Identity> {
+        packed(match &self.values {
             Values::Dictionary(it) if self.nulls.is_none() => it.keys.item(self.first + row)?,
             Values::Mixed(_) if let Field::Text(text) = self.field(row) => text,
             _ => self.item(row)?,
-        };
-        // The first and the last bytes overlap, so that no branch depends on the exact length.
-        let (length, word) = (bytes.len(), |it: &[u8; 4]| u64::from(u32::from_le_bytes(*it)));
-        let [low, high] = match length {
-            0 => [0, 0],
-            1..4 => [word(&[bytes[0], bytes[length / 2], bytes[length - 1], 0]), 0],
-            4..8 => [word(bytes.first_chunk()?), word(bytes.last_chunk()?)],
-            8..16 => [
-                u64::from_le_bytes(*bytes.first_chunk()?),
-                u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
-            ],
-            _ => return None,
-        };
-        Some((low, high | (length as u64) << 56))
+        })
     }
 
     /// Whether an [`Identity`] stands for the same field in both columns.
@@ -220,7 +230,12 @@ impl Column {
                 Arc::ptr_eq(own, theirs) && self.nulls == other.nulls
             }
             (Values::Dictionary(_), _) | (_, Values::Dictionary(_)) => false,
-            _ => self.scalar == other.scalar,
+            _ => {
+                let kind = |it: &Self| {
+                    (it.scalar, matches!(it.values, Values::Views(_)) && it.nulls.is_none())
+                };
+                kind(self) == kind(other)
+            }
         }
     }
 }
@@ -229,4 +244,28 @@ impl Column {
 #[inline(always)]
 pub(crate) fn has_nan(values: &[f64]) -> bool {
     values.iter().fold(false, |found, value| found | value.is_nan())
+}
+
+/// An integer below 2^53 as a float. Unlike a cast, this is done in SIMD even without AVX-512.
+#[inline(always)]
+pub(crate) fn exact_float(integer: i64) -> f64 {
+    f64::from((integer >> 26) as i32) * f64::from(1 << 26)
+        + f64::from(integer as i32 & ((1 << 26) - 1))
+}
+
+#[inline(always)]
+fn packed(bytes: &[u8]) -> Option<Identity> {
+    // The first and the last bytes overlap, so that no branch depends on the exact length.
+    let (length, word) = (bytes.len(), |it: &[u8; 4]| u64::from(u32::from_le_bytes(*it)));
+    let [low, high] = match length {
+        0 => [0, 0],
+        1..4 => [word(&[bytes[0], bytes[length / 2], bytes[length - 1], 0]), 0],
+        4..8 => [word(bytes.first_chunk()?), word(bytes.last_chunk()?)],
+        8..16 => [
+            u64::from_le_bytes(*bytes.first_chunk()?),
+            u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
+        ],
+        _ => return None,
+    };
+    Some((low, high | (length as u64) << 56))
 }

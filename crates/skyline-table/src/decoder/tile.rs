@@ -215,10 +215,16 @@ impl Decoder {
         if may_withdraw {
             return unusual.extend((0..records.len()).filter(|&it| verdicts[it] != 1.0));
         }
+        // With a mask of bits, no branch and no address depends on a single verdict.
         let (places, mut count) = (&mut records[..], 0);
-        for (record, verdict) in (range.start as u32..).zip(&*verdicts) {
-            places[count] = record;
-            count += usize::from(verdict.to_bits() != 0);
+        for (start, verdicts) in (range.start as u32..).step_by(64).zip(verdicts.chunks(64)) {
+            let mut mask = (0..)
+                .zip(verdicts)
+                .fold(0, |mask, (bit, &verdict)| mask | u64::from(verdict != 0.0) << bit);
+            while mask != 0 {
+                (places[count], count, mask) =
+                    (start + mask.trailing_zeros(), count + 1, mask & (mask - 1));
+            }
         }
         records.truncate(count);
         if has_unusual {

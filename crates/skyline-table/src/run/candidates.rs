@@ -39,7 +39,10 @@ impl Candidates {
             return rows.iter().for_each(|&row| self.values.extend_from_slice(batch.values(row)));
         }
         self.ids.extend(first..first + batch.len() as u64);
-        self.places.extend((0..batch.len()).map(|row| batch.place(row).number()));
+        match batch.block.as_ref().filter(|_| batch.carried.is_empty()) {
+            Some(block) => block.records.extend_places(&batch.rows.records, &mut self.places),
+            None => self.places.extend((0..batch.len()).map(|row| batch.place(row).number())),
+        }
         self.values.extend_from_slice(&batch.rows.values);
         if !batch.query.question.by.is_empty() {
             self.codes.read(batch, &mut self.groups);

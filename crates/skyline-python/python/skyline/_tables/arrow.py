@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
 from skyline._tables.base import Changes, Integers, Table
@@ -14,8 +15,14 @@ class ArrowTable(FrameTable):
     def __init__(self, data: Any) -> None:
         self._arrow = sys.modules["pyarrow"]
         self._is_batch = isinstance(data, self._arrow.RecordBatch)
-        super().__init__(self._arrow.Table.from_batches([data]) if self._is_batch else data)
-        self._table, self.data = self.data, data
+        self._table = self._arrow.Table.from_batches([data]) if self._is_batch else data
+        super().__init__(data)
+        # narwhals refuses a name that comes twice, so it is given the positions as names.
+        self.names, self._keys = data.schema.names, [str(it) for it in range(data.num_columns)]
+        self._frame = nw.from_native(self._table.rename_columns(self._keys), eager_only=True)
+
+    def _column(self, column: int) -> nw.Series[Any]:
+        return self._frame.get_column(self._keys[column])
 
     def _alike(self, columns: list[Any], schema: Any) -> Table:
         fields = [field.with_type(it.type) for field, it in zip(schema, columns, strict=True)]

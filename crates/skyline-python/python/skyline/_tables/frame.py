@@ -2,38 +2,48 @@
 columns are read through Arrow's C stream interface with no copy."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import narwhals.stable.v2 as nw
 
-from skyline._errors import QueryError
 from skyline._pieces import Piece
 from skyline._tables.base import REASONS, Changes, Integers, Table
 
 
 class FrameTable(Table):
     def __init__(self, data: Any) -> None:
-        try:
-            self._frame = nw.from_native(data, eager_only=True)
-        except nw.exceptions.DuplicateError as error:
-            raise QueryError(f"two columns have one name; rename one. {error}") from None
-        self.data, self.names = data, self._frame.columns
+        self.data = data
+        self._columns: dict[int, nw.Series[Any]] = {}
+
+    @cached_property
+    def _frame(self) -> nw.DataFrame[Any]:
+        return nw.from_native(self.data, eager_only=True)  # type: ignore[no-any-return]
+
+    @cached_property
+    def names(self) -> list[str]:  # type: ignore[override]
+        return self._frame.columns
+
+    def _column(self, column: int) -> nw.Series[Any]:
+        if column not in self._columns:
+            self._columns[column] = self._frame.get_column(self.names[column])
+        return self._columns[column]
 
     def _alone(self, column: int) -> Any:
-        return self._frame[:, column].to_frame().to_native()
+        return self._column(column).to_native().to_frame()
 
     def piece(self, column: int) -> Piece:
         # Arrow has no types for these.
-        if self._frame[:, column].dtype in (nw.Object, nw.Int128, nw.UInt128):
+        if self._column(column).dtype.base_type() in (nw.Object, nw.Int128, nw.UInt128):
             return Piece("objects", self.values(column))
         return Piece("arrow", self._alone(column))
 
     def order(self, column: int) -> list[str] | None:
-        dtype = self._frame[:, column].dtype
+        dtype = self._column(column).dtype
         return list(dtype.categories) if isinstance(dtype, nw.Enum) else None
 
     def values(self, column: int) -> list[Any]:
-        return list(self._frame[:, column].to_list())
+        return list(self._column(column).to_list())
 
     def take(self, rows: Integers) -> Table:
         return FrameTable(self._frame[rows].to_native())
@@ -47,14 +57,14 @@ class FrameTable(Table):
         return list(self.data.dtypes)
 
     def may_hold_integers(self, column: int) -> bool:
-        return not self._frame[:, column].dtype.is_float()
+        return not self._column(column).dtype.is_float()
 
     def _leading(self, changes: Changes) -> nw.DataFrame[Any]:
         backend = self._frame.implementation
         reason = nw.new_series("", REASONS.tolist(), nw.String, backend=backend)[changes.reason]
         leading = nw.from_dict(changes.columns(reason), backend=backend)
         if changes.time_column is not None and changes.at.dtype.kind == "M":
-            zone = getattr(self._frame[:, changes.time_column].dtype, "time_zone", None)
+            zone = getattr(self._column(changes.time_column).dtype, "time_zone", None)
             at = nw.col("_at").dt.replace_time_zone("UTC")
             return leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
         return leading

@@ -20,6 +20,7 @@ class PandasTable(Table):
     def __init__(self, data: Any) -> None:
         self.data, self.names = data, [str(label) for label in data.columns]
         self._pandas = sys.modules["pandas"]
+        self._columns: dict[int, Any] = {}
 
     def check_names(self, names: Sequence[str | None]) -> None:
         labels = self.data.columns
@@ -36,7 +37,9 @@ class PandasTable(Table):
                 )
 
     def _series(self, column: int) -> Any:
-        return self.data.iloc[:, column]
+        if column not in self._columns:
+            self._columns[column] = self.data.iloc[:, column]
+        return self._columns[column]
 
     def _in_arrow(self, column: int) -> Table:
         from skyline._tables.arrow import ArrowTable
