@@ -13,7 +13,7 @@ use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
 use skyline_text::{Field, Texts};
 
-pub(crate) use in_bulk::{Identity, exact_float, has_nan};
+pub(crate) use in_bulk::{Identity, exact_float, has_nan, positions_where};
 pub use period::Period;
 pub use scalar::Scalar;
 

@@ -44,8 +44,9 @@ impl Formulas {
 
     /// Whether a line of fields may hold text that this rule writes otherwise than it stands.
     pub fn may_change(self, line: &[u8]) -> bool {
-        self == Self::EscapeAll
-            || line.iter().any(|byte| matches!(byte, b'=' | b'(' | b'|' | b'!' | b'\''))
+        // With no early exit, this test is done in SIMD.
+        let is_special = |byte: u8| b"=(|!'".iter().fold(false, |any, &it| any | (it == byte));
+        self == Self::EscapeAll || line.iter().fold(false, |any, &byte| any | is_special(byte))
     }
 }
 

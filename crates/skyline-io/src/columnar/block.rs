@@ -11,7 +11,7 @@ use super::paths::Path;
 use crate::error::Error;
 use crate::feed::Queried;
 
-/// The most rows in a block, for the formats that can be cut at any row for free: Arrow and `.npy`.
+/// The most rows in a block, where a table can be cut at any row for free.
 pub(super) const BLOCK_ROWS: usize = 16_384;
 
 /// The columns of a file that its blocks leave unread.

@@ -5,24 +5,24 @@ mod types;
 
 use std::fs::File;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
-use arrow_array::{Array, RecordBatch};
+use arrow_array::Array;
 use arrow_schema::SchemaRef;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder, RowSelection,
-    RowSelectionPolicy,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder, RowSelection, RowSelectionPolicy,
 };
 use parquet::file::reader::Length;
 use skyline_table::BoxError;
 
-use super::block::{Block, Rest, Unread};
+use super::block::{BLOCK_ROWS, Block, Rest, Unread};
 use super::items::Items;
 use super::paths::Path;
 use super::shared_file::SharedFile;
-use crate::ahead::{Ahead, Task};
+use crate::ahead::{Ahead, Task, lock};
 use crate::error::Error;
 use crate::feed::Blocks;
 use crate::item;
@@ -87,7 +87,7 @@ impl Parquet {
         rows: impl Iterator<Item = Range<usize>>,
         is_read: bool,
         at_once: usize,
-    ) -> Result<impl Iterator<Item = Result<RecordBatch, BoxError>>, BoxError> {
+    ) -> Result<ParquetRecordBatchReader, BoxError> {
         let columns = (0..self.is_read.len()).filter(|&column| self.is_read[column] == is_read);
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
             self.file.clone(),
@@ -99,8 +99,7 @@ impl Parquet {
             .with_row_selection(RowSelection::from_consecutive_ranges(rows, self.rows_in(group)))
             .with_row_selection_policy(RowSelectionPolicy::Selectors)
             .with_batch_size(at_once)
-            .build()?
-            .map(|batch| self.with_unsigned_intervals(batch?)))
+            .build()?)
     }
 
     fn rows_in(&self, group: usize) -> usize {
@@ -125,6 +124,7 @@ impl Parquet {
         self: Arc<Self>,
         columns: &[Path],
         rest: Rest,
+        threads: usize,
         progress: Progress,
     ) -> Blocks<Block> {
         let among_held = |path: &Path| {
@@ -133,24 +133,42 @@ impl Parquet {
         };
         let (queried, file): (Arc<[Path]>, _) =
             (columns.iter().map(among_held).collect(), self.clone());
+        // One thread takes a row group's blocks in turn from one reader, so they can be small enough for
+        // the cache. But each block whose records are completed costs a pass over the unread columns.
+        let is_in_turn = threads <= 1 && !matches!(rest, Rest::OnCopy(_));
         let parts = (0..self.starts.len() - 1).flat_map(move |group| {
             let rows = file.rows_in(group);
             let parts = rows.saturating_mul(file.row_size(group, true)).div_ceil(BLOCK_BYTES);
-            let step = rows.div_ceil(parts.max(1)).max(1);
-            (0..rows).step_by(step).map(move |start| (group, start..rows.min(start + step)))
+            let step = rows
+                .div_ceil(parts.max(1))
+                .clamp(1, if is_in_turn { BLOCK_ROWS } else { usize::MAX });
+            let shared = is_in_turn.then(Arc::<Mutex<Option<_>>>::default);
+            (0..rows)
+                .step_by(step)
+                .map(move |start| (group, start..rows.min(start + step), shared.clone()))
         });
-        Box::new(parts.map(move |(group, rows)| {
+        Box::new(parts.map(move |(group, rows, reader)| {
             let first_row = self.starts[group] + rows.start as u64;
             let share = first_row as f64 / self.starts[self.starts.len() - 1] as f64;
             progress.store((share * self.file.len() as f64) as u64, Ordering::Relaxed);
             let (file, queried, rest) = (self.clone(), queried.clone(), rest.clone());
             Box::new(move || {
                 file.origin.read(|| {
-                    let mut batches =
-                        file.rows(group, [rows.clone()].into_iter(), true, rows.len())?;
-                    let batch =
-                        batches.next().transpose()?.filter(|it| it.num_rows() == rows.len());
-                    let batch = batch.ok_or(FEWER_ROWS)?;
+                    let end = if reader.is_some() { file.rows_in(group) } else { rows.end };
+                    let reader = reader.unwrap_or_default();
+                    let reader = &mut *lock(&reader);
+                    if reader.is_none() {
+                        *reader = Some(file.rows(
+                            group,
+                            std::iter::once(rows.start..end),
+                            true,
+                            rows.len(),
+                        )?);
+                    }
+                    let batch = reader.iter_mut().flatten().next().transpose()?;
+                    let batch = batch.filter(|it| it.num_rows() == rows.len());
+                    let batch = file.with_unsigned_intervals(batch.ok_or(FEWER_ROWS)?)?;
+
                     let unread = if matches!(rest, Rest::OnCopy(_)) {
                         file.row_size(group, false)
                     } else {
@@ -204,7 +222,7 @@ impl Unread for Parquet {
         let (mut left, mut record) = (partials.iter(), Vec::new());
         self.origin.read(|| {
             for batch in self.rows(group, rows.map(|row| row..row + 1), false, COMPLETED_AT_ONCE)? {
-                let batch = batch?;
+                let batch = self.with_unsigned_intervals(batch?)?;
                 let columns: Vec<Items> = batch.columns().iter().map(|it| Items::new(it)).collect();
                 for (row, partial) in (0..batch.num_rows()).zip(&mut left) {
                     let (mut read, mut unread) = (item::split(&partial[8..]), columns.iter());

@@ -127,7 +127,7 @@ impl ColumnReader {
                     None if has_unread => Rest::OnCopy(parquet.clone()),
                     None => Rest::None,
                 };
-                parquet.blocks(&columns, rest, self.progress.clone())
+                parquet.blocks(&columns, rest, self.reading.threads, self.progress.clone())
             }
         };
         self.feed = Some(Feed::new(blocks, constants, &self.reading, !self.is_live, intake));

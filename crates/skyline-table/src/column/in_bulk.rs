@@ -93,28 +93,35 @@ impl Column {
     ) {
         let Values::Fixed { bytes, stride, .. } = &self.values else { return out.fill(f64::NAN) };
         let (bytes, stride) = (&bytes[self.first * stride..], *stride);
-        let values = bytes.as_chunks().0;
-        match *rows {
-            // The rows ascend, so these lie side by side, and the loop is done in SIMD.
-            [first, .., last] if stride == WIDTH && (last - first) as usize == rows.len() - 1 => {
-                out.iter_mut()
-                    .zip(&values[first as usize..])
-                    .for_each(|(out, &it)| *out = convert(it));
+        let (&[first, .., last] | &[first @ last], values) = (rows, bytes.as_chunks().0) else {
+            return;
+        };
+        // The rows ascend, so they follow one another if they span no more than their number.
+        let (first, span) = (first as usize, (last - first) as usize + 1);
+        // These are `for` loops, since an adapter's own loop would not be compiled for the caller's SIMD level.
+        if stride != WIDTH {
+            for (out, &row) in out.iter_mut().zip(rows) {
+                *out = bytes[row as usize * stride..]
+                    .first_chunk()
+                    .map_or(f64::NAN, |&it| convert(it));
             }
-            _ => {
-                for (out, &row) in out.iter_mut().zip(rows) {
-                    let value = bytes[row as usize * stride..].first_chunk();
-                    *out = value.map_or(f64::NAN, |&it| convert(it));
-                }
+        } else if span > rows.len() {
+            for (out, &row) in out.iter_mut().zip(rows) {
+                *out = convert(values[row as usize]);
+            }
+        } else {
+            for (out, &value) in out.iter_mut().zip(&values[first..]) {
+                *out = convert(value);
             }
         }
-        if let (Some(nulls), [first, .., last] | [first @ last]) = (&self.nulls, rows) {
-            let is_null =
-                !&nulls.inner().slice(self.first + *first as usize, (last - first) as usize + 1);
-            let positions = is_null
-                .set_indices()
-                .filter_map(|it| rows.binary_search(&(first + it as u32)).ok());
-            positions.for_each(|position| out[position] = f64::NAN);
+        let Some(nulls) = &self.nulls else { return };
+        for offset in (!&nulls.inner().slice(self.first + first, span)).set_indices() {
+            let position = if span == rows.len() {
+                Ok(offset)
+            } else {
+                rows.binary_search(&((first + offset) as u32))
+            };
+            position.into_iter().for_each(|position| out[position] = f64::NAN);
         }
     }
 
@@ -130,8 +137,8 @@ impl Column {
     ) {
         let earlier = left.len();
         if has_nan(out) {
-            for (start, part) in (0..).step_by(16).zip(out.chunks(16)).filter(|it| has_nan(it.1)) {
-                left.extend((start..).zip(part).filter(|it| it.1.is_nan()).map(|it| it.0));
+            for (start, part) in (0..).step_by(64).zip(out.chunks(64)) {
+                left.extend(positions_where(part, f64::is_nan).map(|offset| start + offset));
             }
             self.read_fields(rows, out, left, earlier, &read);
         }
@@ -268,4 +275,19 @@ fn packed(bytes: &[u8]) -> Option<Identity> {
         _ => return None,
     };
     Some((low, high | (length as u64) << 56))
+}
+
+/// The positions of those of up to 64 numbers that pass a test. All are tested first, in SIMD, so no
+/// branch depends on a single number.
+#[inline(always)]
+pub(crate) fn positions_where(
+    numbers: &[f64],
+    test: impl Fn(f64) -> bool,
+) -> impl Iterator<Item = usize> {
+    let mut mask = (0..).zip(numbers).fold(0, |mask, (bit, &it)| mask | u64::from(test(it)) << bit);
+    (0..mask.count_ones()).map(move |_| {
+        let lowest = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        lowest
+    })
 }

@@ -12,7 +12,7 @@ use skyline_text::{Cell, Field};
 use super::{Decoder, ValueColumn};
 use crate::batch::Rows;
 use crate::block::Block;
-use crate::column::{Column, has_nan};
+use crate::column::{Column, has_nan, positions_where};
 use crate::decoded::{Decoded, Fault};
 use crate::filter::Outcome;
 use crate::gate::Gate;
@@ -215,21 +215,16 @@ impl Decoder {
         if may_withdraw {
             return unusual.extend((0..records.len()).filter(|&it| verdicts[it] != 1.0));
         }
-        // With a mask of bits, no branch and no address depends on a single verdict.
-        let (places, mut count) = (&mut records[..], 0);
-        for (start, verdicts) in (range.start as u32..).step_by(64).zip(verdicts.chunks(64)) {
-            let mut mask = (0..)
-                .zip(verdicts)
-                .fold(0, |mask, (bit, &verdict)| mask | u64::from(verdict != 0.0) << bit);
-            while mask != 0 {
-                (places[count], count, mask) =
-                    (start + mask.trailing_zeros(), count + 1, mask & (mask - 1));
-            }
+        records.clear();
+        for (start, verdicts) in (range.start..).step_by(64).zip(verdicts.chunks(64)) {
+            records.extend(
+                positions_where(verdicts, |it| it != 0.0).map(|offset| (start + offset) as u32),
+            );
         }
-        records.truncate(count);
         if has_unusual {
             unusual.extend(
-                (0..count).filter(|&it| verdicts[records[it] as usize - range.start].is_nan()),
+                (0..records.len())
+                    .filter(|&it| verdicts[records[it] as usize - range.start].is_nan()),
             );
         }
     }

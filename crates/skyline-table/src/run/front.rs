@@ -8,6 +8,7 @@ use super::choice::{Choice, UNPICKED};
 use super::live::LiveRows;
 use super::pool::Pool;
 use super::store::{Member, Store};
+use super::tracker::Tracker;
 use super::watch::{Tally, Watch};
 use crate::batch::Batch;
 use crate::error::Error;
@@ -61,8 +62,8 @@ pub struct Front {
 enum Method {
     AtRest(Box<AtRest>),
     Streaming(Box<Watch>),
-    /// Every live row, and a watch if there is to be a tally.
-    Live(Box<LiveRows>, Option<Box<Watch>>),
+    /// A watch of every live row, and one of the skyline if there is to be a tally.
+    Live(Box<Watch>, Option<Box<Watch>>),
 }
 
 impl Front {
@@ -86,9 +87,12 @@ impl Front {
         } else {
             let mut watch = Box::new(Watch::of_skyline(query, algorithm, threads)?);
             watch.store.keeps_values = keeps_values || distinct || query.chooses();
-            match is_ranked {
-                true => Method::Live(Box::new(LiveRows::new(query)?), keeps_tally.then_some(watch)),
-                false => Method::Streaming(watch),
+            if is_ranked {
+                let mut live = Watch::of_tracker(Tracker::of_live_rows(query, true)?, 1);
+                live.store.keeps_values = true;
+                Method::Live(Box::new(live), keeps_tally.then_some(watch))
+            } else {
+                Method::Streaming(watch)
             }
         };
         let choice = Choice {
@@ -113,7 +117,7 @@ impl Front {
             Method::Streaming(watch) => watch.advance(batch, false),
             Method::Live(rows, watch) => {
                 watch.as_mut().map_or(Ok(()), |watch| watch.play(&batch, false))?;
-                rows.push(&batch, |_, _| true)
+                rows.advance(batch, false)
             }
         }
     }
@@ -198,11 +202,8 @@ impl Front {
                 let members = at_rest.members()?;
                 (std::mem::take(&mut at_rest.rows), members)
             }
-            Method::Streaming(watch) => {
+            Method::Streaming(watch) | Method::Live(watch, _) => {
                 self.choice.pick_among(watch.take_members()?, sought.as_ref())?
-            }
-            Method::Live(rows, _) => {
-                self.choice.pick_among(rows.take_members(), sought.as_ref())?
             }
         };
         members.iter().chain(self.sought()).try_for_each(|member| member.record.check())?;

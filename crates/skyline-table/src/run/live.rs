@@ -31,9 +31,7 @@ impl LiveRows {
     /// # Errors
     /// The query's window is not valid.
     pub fn new(query: &Query) -> Result<Self, Error> {
-        let mut tracker = Tracker::new(query, Relation::minimize(1), Wanted::default())?;
-        tracker.has_groups &= matches!(query.window, Window::CountPerGroup(_));
-        Ok(Self { tracker, rows: BTreeMap::new() })
+        Ok(Self { tracker: Tracker::of_live_rows(query, false)?, rows: BTreeMap::new() })
     }
 
     /// Takes a batch, and keeps the rows for which `is_wanted` is true. That function is given a
@@ -74,15 +72,26 @@ impl LiveRows {
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Member> + ExactSizeIterator {
         self.rows.values()
     }
+}
 
-    pub(super) fn take_members(&mut self) -> Vec<Member> {
-        std::mem::take(&mut self.rows).into_values().collect()
+impl Tracker {
+    /// A tracker whose members are all the live rows, or else those whose one value is `WANTED`.
+    pub(super) fn of_live_rows(query: &Query, wants_all: bool) -> Result<Self, Error> {
+        let relation = if wants_all { query.relation.clone() } else { Relation::minimize(1) };
+        let mut tracker =
+            Self::new(query, relation, Wanted { wants_all, live: BinaryHeap::new() })?;
+        tracker.has_groups &= matches!(query.window, Window::CountPerGroup(_));
+        Ok(tracker)
     }
 }
 
-/// The algorithm, and its state: the expiry and the id of each wanted row that is live.
-#[derive(Debug, Default)]
-struct Wanted(BinaryHeap<Reverse<(Tick, RowId)>>);
+/// The algorithm, which is its own empty state.
+#[derive(Clone, Debug)]
+struct Wanted {
+    wants_all: bool,
+    /// The expiry and the id of each wanted row.
+    live: BinaryHeap<Reverse<(Tick, RowId)>>,
+}
 
 impl Algorithm for Wanted {
     fn name(&self) -> &'static str {
@@ -94,52 +103,53 @@ impl Algorithm for Wanted {
     }
 
     fn start(&self, _: &Task) -> Box<dyn State> {
-        Box::new(Self::default())
+        Box::new(self.clone())
     }
 
     fn start_removable(&self, _: &Relation) -> Option<Box<dyn Removable>> {
-        Some(Box::new(Self::default()))
+        Some(Box::new(self.clone()))
     }
 }
 
 impl State for Wanted {
     fn insert(&mut self, _: Tick, row: Entry<'_>, journal: &mut Journal) {
-        if row.key == WANTED {
-            self.0.push(Reverse((row.expiry, row.id)));
+        if self.wants_all || row.key == WANTED {
+            self.live.push(Reverse((row.expiry, row.id)));
             journal.enter(row.id);
         }
     }
 
     fn next_event(&self) -> Tick {
-        self.0.peek().map_or(NEVER, |Reverse((expiry, _))| *expiry)
+        self.live.peek().map_or(NEVER, |Reverse((expiry, _))| *expiry)
     }
 
     fn advance(&mut self, now: Tick, journal: &mut Journal) {
         while self.next_event() <= now
-            && let Some(Reverse((_, id))) = self.0.pop()
+            && let Some(Reverse((_, id))) = self.live.pop()
         {
             journal.leave(id);
         }
     }
 
     fn members(&self, visit: &mut dyn FnMut(RowId)) {
-        self.0.iter().for_each(|Reverse((_, id))| visit(*id));
+        self.live.iter().for_each(|Reverse((_, id))| visit(*id));
     }
 
     fn retained(&self, visit: &mut dyn FnMut(Entry<'_>)) {
-        self.0.iter().for_each(|&Reverse((expiry, id))| visit(Entry::new(id, expiry, &WANTED)));
+        self.live.iter().for_each(|&Reverse((expiry, id))| visit(Entry::new(id, expiry, &WANTED)));
     }
 
     fn retained_len(&self) -> usize {
-        self.0.len()
+        self.live.len()
     }
 }
 
 /// A wanted row's handle is its label plus one, and any other row's is 0.
 impl Removable for Wanted {
     fn insert(&mut self, label: usize, key: &[f64], flips: &mut Vec<usize>) -> usize {
-        flips.extend((key == WANTED).then_some(label));
-        (label + 1) * usize::from(key == WANTED)
+        let is_wanted = self.wants_all || key == WANTED;
+        flips.extend(is_wanted.then_some(label));
+        (label + 1) * usize::from(is_wanted)
     }
 
     fn remove(&mut self, handle: usize, flips: &mut Vec<usize>) {

@@ -113,19 +113,21 @@ impl Watch {
     ) -> Result<Self, Error> {
         let parallel =
             algorithm.on_two_threads().filter(|_| threads > 1 && query.question.key.is_empty());
-        let pool = Pool::new(if parallel.is_some() { 2 } else { 1 });
-        Ok(Self {
-            skyline: Tracker::new(
-                query,
-                query.relation.clone(),
-                parallel.unwrap_or(Box::new(algorithm)),
-            )?,
-            store: Store::default(),
-            events: Vec::new(),
-            tally: Tally::default(),
+        let threads = if parallel.is_some() { 2 } else { 1 };
+        let algorithm = parallel.unwrap_or(Box::new(algorithm));
+        Ok(Self::of_tracker(Tracker::new(query, query.relation.clone(), algorithm)?, threads))
+    }
+
+    pub(super) fn of_tracker(skyline: Tracker, threads: usize) -> Self {
+        let (store, events, tally) = Default::default();
+        Self {
+            skyline,
+            store,
+            events,
+            tally,
             retained_after_collection: 0,
-            pool,
-        })
+            pool: Pool::new(threads),
+        }
     }
 
     /// Adds a batch of the query's rows, and returns the changes in order.
