@@ -15,42 +15,32 @@ use skyline_text::quoted;
 #[expect(missing_docs, reason = "each variant is explained by its message")]
 pub enum Error {
     #[error("cannot open {name}: {cause}")]
-    #[non_exhaustive]
     Open { name: String, cause: io::Error },
     /// `incomplete_line` is the number of a line that had only partly arrived when the read failed.
     #[error("cannot read {name}: {cause}")]
-    #[non_exhaustive]
     Read { name: String, cause: io::Error, incomplete_line: Option<u64> },
     #[error("{name} is empty; it needs at least a header or a row")]
-    #[non_exhaustive]
     Empty { name: String },
     #[error("{name} has no header; check its quotes")]
-    #[non_exhaustive]
     NoHeader { name: String },
     #[error("{name} is {kind}; {way_out}")]
-    #[non_exhaustive]
     Unsupported { name: String, kind: &'static str, way_out: &'static str },
     #[error(
         "cannot read {name} as {format}: it is cut short or damaged, or uses what this version \
          lacks ({}); write it again",
         one_line(cause)
     )]
-    #[non_exhaustive]
     Damaged { name: String, format: &'static str, cause: String },
     #[error("{name} has shape {shape:?}; save a 2-D array with one row for each point")]
-    #[non_exhaustive]
     ArrayShape { name: String, shape: Vec<u64> },
     #[error("{name} has several sheets with data: {}", Vec::from_iter(sheets.iter().map(quoted)).join(", "))]
-    #[non_exhaustive]
     SeveralSheets { name: String, sheets: Vec<String> },
     #[error("{name} has no such sheet, but {}", Vec::from_iter(sheets.iter().map(quoted)).join(", "))]
-    #[non_exhaustive]
     NoSuchSheet { name: String, sheets: Vec<String> },
     #[error("standard input can be read only once; name it once")]
     StandardInputTwice,
 
     #[error("line {line}: {fault}")]
-    #[non_exhaustive]
     Syntax { line: u64, fault: Malformed },
     #[error("numbers in JSON have decimal points")]
     CommaInJson,
@@ -59,33 +49,26 @@ pub enum Error {
         quoted(column),
         one_line(kind)
     )]
-    #[non_exhaustive]
     UnreadableType { column: String, kind: String },
     #[error("column {} holds {}, which cannot {}", quoted(column), one_line(kind), purpose(*role))]
-    #[non_exhaustive]
     UnusableType { column: String, kind: String, role: Role },
     #[error(transparent)]
     Table(#[from] skyline_table::Error),
     /// One of several files has a fault whose message does not name the file.
     #[error("{}, {cause}", path.display())]
-    #[non_exhaustive]
     InFile { path: PathBuf, cause: Box<Error> },
 
     #[error("cannot write {}: {cause}", path.display())]
-    #[non_exhaustive]
     Create { path: PathBuf, cause: io::Error },
     #[error("cannot write the output: {0}")]
     Write(io::Error),
     #[error("another run is writing {}; wait for it to end", path.display())]
-    #[non_exhaustive]
     Busy { path: PathBuf },
     /// `writer` and `other` are the labels that [`check_overwrites`](crate::check_overwrites) was
     /// given.
     #[error("{writer} {} would overwrite {other}; name another file", path.display())]
-    #[non_exhaustive]
     Overwrite { writer: String, path: PathBuf, other: String },
     #[error("two columns are called {}, which readers of Parquet and Arrow refuse", quoted(column))]
-    #[non_exhaustive]
     ColumnTwice { column: String },
     #[error(
         "column {} holds {} in {name}, but {} in the first input, whose types the output keeps",
@@ -93,7 +76,6 @@ pub enum Error {
         one_line(found),
         one_line(expected)
     )]
-    #[non_exhaustive]
     OtherType { name: String, column: String, found: String, expected: String },
 
     #[error("a checkpoint follows one file or pipe; name only one")]
@@ -103,31 +85,25 @@ pub enum Error {
     )]
     CheckpointOfRuns,
     #[error("{} has rows, but there is no checkpoint {} that they belong to, so they would be lost; put that checkpoint back, or move the rows away, or name other files", rows.display(), checkpoint.display())]
-    #[non_exhaustive]
     NotOurOutput { rows: PathBuf, checkpoint: PathBuf },
     #[error("{} would hold {content}, which its name does not say; end the name in .csv, .tsv, .jsonl, .parquet or .arrow to match, perhaps with .gz or .zst after it", path.display())]
-    #[non_exhaustive]
     MisleadingName { path: PathBuf, content: &'static str },
     #[error(
         "Parquet and Arrow are not written to a terminal; name a file for the output, or pipe it"
     )]
     BinaryOnTerminal,
     #[error("cannot go on from {}: {why}. The checkpoint has not been changed; to start anew, name other files for it and for the output", path.display())]
-    #[non_exhaustive]
     Resume { path: PathBuf, why: Unfit },
     #[error("cannot write {}: {cause}. Any earlier checkpoint is still good", path.display())]
-    #[non_exhaustive]
     Save { path: PathBuf, cause: io::Error },
 
     #[error("the input has a column {}, and the output adds one of that name", quoted(column))]
-    #[non_exhaustive]
     ColumnOfOutput { column: String },
     #[error(
         "{place}: no object so far has the key {}; the nearest is {}",
         quoted(key),
         quoted(nearest)
     )]
-    #[non_exhaustive]
     AbsentKey { place: Place, key: String, nearest: String },
 }
 
@@ -146,33 +122,26 @@ pub enum Malformed {
         "expected {expected} fields as in the header, found {found}; give each row that many, and \
          quote any field that holds the delimiter"
     )]
-    #[non_exhaustive]
     Width { expected: usize, found: usize },
     #[error("{} is not UTF-8", quoted(text))]
-    #[non_exhaustive]
     NotUtf8 { text: Vec<u8> },
     #[error(
         "there are zero bytes, as in UTF-16 with no byte order mark, UTF-32 or a file that is not text"
     )]
     Zeros,
     #[error("{} is no row, and looks like {lookalike}", quoted(text))]
-    #[non_exhaustive]
     NoRow { text: Vec<u8>, lookalike: Lookalike },
     #[error("{} looks like {lookalike}, and would change the answer", quoted(text))]
-    #[non_exhaustive]
     Doubtful { text: Vec<u8>, lookalike: Lookalike },
     #[error("this is a JSON array; give one object on each line, as `jq -c '.[]'` does")]
     JsonArray,
     #[error("{}; give one JSON object on each line", one_line(cause))]
-    #[non_exhaustive]
     Json { cause: String },
     #[error("{cause}; correct the string")]
-    #[non_exhaustive]
     JsonString { cause: String },
     #[error("the JSON is nested more than 128 deep; flatten it")]
     TooDeep,
     #[error("the key {} comes twice; keep one", quoted(key))]
-    #[non_exhaustive]
     KeyTwice { key: String },
     #[error("give the better value, a comma and the worse one")]
     NotAPair,
@@ -184,7 +153,6 @@ pub enum Malformed {
     )]
     JsonGoesOn,
     #[error("there are bytes that are not valid in {encoding}")]
-    #[non_exhaustive]
     Undecodable { encoding: &'static str },
     #[error(
         "the row starts with a field that the header lacks, as R writes row names; write the file \

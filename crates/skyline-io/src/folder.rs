@@ -44,21 +44,16 @@ pub fn data_files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, Error> {
             files.push(path.into());
             continue;
         }
-        for entry in WalkDir::new(path)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_shown)
-        {
+        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        for entry in entries.into_iter().filter_entry(is_shown) {
             let entry = entry.map_err(|cause| Error::Open {
                 name: cause.path().unwrap_or(path).display().to_string(),
                 cause: cause.into(),
             })?;
             // Spark leaves empty files for the partitions that have no rows.
             let has_bytes = entry.metadata().is_ok_and(|about| about.is_file() && about.len() > 0);
-            files.extend(
-                (has_bytes && Name::of(entry.path()).may_be_a_table()).then(|| entry.into_path()),
-            );
+            let is_table = has_bytes && Name::of(entry.path()).may_be_a_table();
+            files.extend(is_table.then(|| entry.into_path()));
         }
         if files.len() == earlier {
             let (name, way_out) = (path.display().to_string(), "name the files that hold the rows");
@@ -76,10 +71,8 @@ pub(crate) fn prune(files: &mut Vec<PathBuf>, query: &Query) {
         return;
     }
     let is_ruled_out = |(key, value): &(String, String)| {
-        question
-            .filters
-            .iter()
-            .any(|it| fold_name(it.column()) == fold_name(key) && it.rules_out(value))
+        let mut filters = question.filters.iter();
+        filters.any(|it| fold_name(it.column()) == fold_name(key) && it.rules_out(value))
     };
     let first = files.first().cloned();
     files.retain(|file| !columns_of(file).iter().any(is_ruled_out));

@@ -66,10 +66,8 @@ impl Input {
         query: &Query,
         mut reading: Reading,
     ) -> Result<Self, Error> {
-        let (is_one_file, mut paths) = (
-            paths.len() < 2 && !paths.iter().any(|it| it.as_ref().is_dir()),
-            folder::data_files(paths)?,
-        );
+        let is_one_file = paths.len() < 2 && !paths.iter().any(|it| it.as_ref().is_dir());
+        let mut paths = folder::data_files(paths)?;
         paths.extend(paths.is_empty().then(|| "-".into()));
         if paths.iter().filter(|path| **path == *"-").count() > 1 {
             return Err(Error::StandardInputTwice);

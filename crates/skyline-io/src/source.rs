@@ -99,31 +99,21 @@ impl Source {
             (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
             plain_file = None;
         }
-        let source =
+        let mut source =
             Self { name, content, bytes, start, is_file, progress, sheet: None, plain_file };
-        if content != Content::Zip {
-            return Ok(source);
+        if content == Content::Zip {
+            let (text, sheet) =
+                workbook::as_csv(source.take_seekable()?, &source.name, &reading.dialect)?;
+            (source.bytes, source.sheet) = (Box::new(Cursor::new(text)), Some(sheet));
+            source.content = Content::Text;
         }
-        let (name, progress, content) =
-            (source.name.clone(), source.progress.clone(), Content::Text);
-        let (text, sheet) = workbook::as_csv(source.into_seekable()?, &name, &reading.dialect)?;
-        let (bytes, sheet) = (Box::new(Cursor::new(text)), Some(sheet));
-        Ok(Self {
-            name,
-            content,
-            bytes,
-            start: Vec::new(),
-            is_file,
-            progress,
-            sheet,
-            plain_file: None,
-        })
+        Ok(source)
     }
 
     /// The content as a seekable file, for formats that cannot be read from front to back. The
     /// content of a pipe or a compressed file is copied to a temporary file first.
-    pub(crate) fn into_seekable(mut self) -> Result<File, Error> {
-        let mut file = match self.plain_file {
+    pub(crate) fn take_seekable(&mut self) -> Result<File, Error> {
+        let mut file = match self.plain_file.take() {
             Some(file) => file,
             None => {
                 let cannot_keep = |cause| Error::creating(&std::env::temp_dir(), cause);

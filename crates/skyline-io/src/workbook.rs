@@ -45,41 +45,29 @@ pub(crate) fn as_csv(file: File, name: &str, dialect: &Dialect) -> Result<(Vec<u
     let origin = Origin { name: name.into(), format: "a workbook" };
     let Ok(mut book) = origin.read(|| Ok(Xlsx::new(BufReader::new(file))?)) else {
         let kind = "a zip file, but no whole .xlsx workbook";
-        return Err(Error::Unsupported {
-            name: origin.name,
-            kind,
-            way_out: "unpack it, or save it as .xlsx or CSV",
-        });
+        let way_out = "unpack it, or save it as .xlsx or CSV";
+        return Err(Error::Unsupported { name: origin.name, kind, way_out });
     };
-    let sheets = Vec::from_iter(
-        book.sheets_metadata().iter().filter(|it| it.typ == SheetType::WorkSheet).cloned(),
-    );
+    let mut sheets = book.sheets_metadata().to_vec();
+    sheets.retain(|it| it.typ == SheetType::WorkSheet);
     let names = Header::new(sheets.iter().map(|it| it.name.clone()).collect());
-    let mut wanted = sheet.map_or(Vec::new(), |sheet| names.matches(sheet).to_vec());
-    for (number, it) in sheets
-        .iter()
-        .enumerate()
-        .filter(|it| sheet.is_none() && it.1.visible == SheetVisible::Visible)
-    {
-        wanted.extend(
-            (!origin.read(|| Ok(cells(&mut book, &it.name, 1, &mut None)?))?.is_empty())
-                .then_some(number),
-        );
+    let mut read =
+        |sheet: &str, most, mark: &mut _| origin.read(|| Ok(cells(&mut book, sheet, most, mark)?));
+    let mut wanted = Vec::new();
+    for (number, it) in sheets.into_iter().enumerate() {
+        let is_wanted = match sheet {
+            Some(sheet) => names.matches(sheet).contains(&number),
+            None => {
+                it.visible == SheetVisible::Visible && !read(&it.name, 1, &mut None)?.is_empty()
+            }
+        };
+        wanted.extend(is_wanted.then_some(it.name));
     }
-    let cells = match (&*wanted, sheet) {
-        (&[only], _) => {
-            origin.read(|| Ok(cells(&mut book, &sheets[only].name, usize::MAX, &mut mark)?))?
-        }
-        ([], None) => Cells::new(),
-        ([], Some(_)) => {
-            return Err(Error::NoSuchSheet { name: origin.name, sheets: names.names().into() });
-        }
-        _ => {
-            return Err(Error::SeveralSheets {
-                name: origin.name,
-                sheets: wanted.iter().map(|&it| sheets[it].name.clone()).collect(),
-            });
-        }
+    let cells = match &*wanted {
+        [only] => read(only, usize::MAX, &mut mark)?,
+        [] if sheet.is_none() => Cells::new(),
+        [] => return Err(Error::NoSuchSheet { name: name.into(), sheets: names.names().into() }),
+        _ => return Err(Error::SeveralSheets { name: name.into(), sheets: wanted }),
     };
 
     // A column with no value is left out, so a stray cell far to the right costs only one field.
@@ -91,11 +79,8 @@ pub(crate) fn as_csv(file: File, name: &str, dialect: &Dialect) -> Result<(Vec<u
         let field = |&column: &u32| {
             cells.next_if(|it| it.0 == (row, column)).map(|it| it.1).unwrap_or_default()
         };
-        let line = if next == row {
-            csv_line(&Vec::from_iter(columns.iter().map(field)))?
-        } else {
-            Vec::new()
-        };
+        let own = if next == row { &columns[..] } else { &[] };
+        let line = csv_line(&Vec::from_iter(own.iter().map(field)))?;
         for _ in memchr::memchr_iter(b'\n', &line) {
             continued.push(u64::from(row) + continued.len() as u64 + 2);
         }
@@ -145,13 +130,7 @@ fn cells(
 fn text_of_time(time: &ExcelDateTime, is_from_1904: bool) -> String {
     let length = i128::from((time.as_f64() * MILLISECONDS_A_DAY).round() as i64) * 1_000_000;
     // The days from 1900 include a 29 February that never was.
-    let start = if is_from_1904 {
-        24_107
-    } else if length < 60 * DAY {
-        25_568
-    } else {
-        25_569
-    };
+    let start = if is_from_1904 { 24_107 } else { 25_569 - i128::from(length < 60 * DAY) };
     match length - start * DAY {
         _ if time.is_duration() => format!("{}s", Field::Duration(length)),
         _ if (0..DAY).contains(&length) => Field::TimeOfDay(length).to_string(),

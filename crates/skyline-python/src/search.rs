@@ -7,8 +7,7 @@ use skyline_catalog::Listing;
 use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Batch, Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick,
-    Picked, Taken,
+    Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick, Picked,
 };
 
 use crate::columns::blocks;
@@ -16,10 +15,10 @@ use crate::errors::raise;
 use crate::question::{Asked, Pairs, resolved, targets};
 
 /// A batch of this many rows stays in the cache on its way to the engine.
-const BATCH_ROWS: usize = 8192;
+const BATCH_ROWS: usize = 16_384;
 
 /// Whether an answer is still wanted is asked once in this many batches.
-const ASKING_PERIOD: usize = 256;
+const ASKING_PERIOD: usize = 128;
 
 /// A table's columns as [`blocks`] takes them, its length, and perhaps a function that says whether the
 /// answer is still wanted.
@@ -48,16 +47,15 @@ impl Plan {
         }
         let query = resolved(question, &header)?;
         let (mut intake, mut settings) = (Intake::new(&query), FrontSettings::default());
-        (settings.distinct, settings.threads, settings.skips_records) =
-            (asked.distinct, asked.threads, true);
+        (settings.distinct, settings.threads) = (asked.distinct, asked.threads);
+        settings.skips_records = true;
         let positions = intake.begin(&header, Notation::default()).map_err(raise)?;
         Ok(Self { positions, header, intake, algorithm: asked.algorithm(&query)?, settings })
     }
 
     /// The positions of the picked rows, in order.
     fn picked<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let mut places =
-            self.search(&rows, false, |_| (), |front, _| front.finish_places())?.places;
+        let mut places = self.places(&rows)?.places;
         // With lateness, rows arrive in another order.
         places.sort();
         Ok(PyArray1::from_iter(rows.0.py(), places.into_iter().map(|place| place as i64 - 1)))
@@ -65,61 +63,39 @@ impl Plan {
 
     /// Whether each row is picked.
     fn mask<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        Ok(self.for_each_row(&rows, |_| true)?.into_pyarray(rows.0.py()))
+        Ok(spread(self.places(&rows)?, rows.1, |_| true).into_pyarray(rows.0.py()))
     }
 
     /// Each row's rank, or 0 if it is not picked.
     fn ranks<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(self.for_each_row(&rows, i64::from)?.into_pyarray(rows.0.py()))
+        Ok(spread(self.places(&rows)?, rows.1, i64::from).into_pyarray(rows.0.py()))
     }
 
     /// The crowding distance of each row within its group and rank, or 0 if the row is not picked.
     fn crowding<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let len = rows.1;
-        let distances = self.search(
-            &rows,
-            true,
-            |_| (),
-            |front, intake| {
-                let (members, mut distances) = (front.finish()?, vec![0.0; len]);
-                for group in Member::by_group(&members) {
-                    let values = group.iter().map(|&member| &*members[member].values);
-                    let own = crowding(&Dataset::new(intake.query().relation().clone(), values)?);
-                    group
-                        .iter()
-                        .zip(own)
-                        .for_each(|(&member, it)| distances[position(&members[member])] = it);
-                }
-                Ok(distances)
-            },
-        );
-        Ok(distances?.into_pyarray(rows.0.py()))
+        let (members, intake) = self.members(&rows, None)?;
+        let (relation, mut distances) = (intake.query().relation(), vec![0.0; rows.1]);
+        let measured = rows.0.py().detach(|| {
+            for group in Member::by_group(&members) {
+                let own = group.iter().map(|&member| &members[member]);
+                let values = Dataset::new(relation.clone(), own.clone().map(|it| &*it.values))?;
+                own.zip(crowding(&values)).for_each(|(row, it)| distances[position(row)] = it);
+            }
+            Ok(distances)
+        });
+        Ok(measured.map_err(raise)?.into_pyarray(rows.0.py()))
     }
 
     /// Returns, for each group, the position of one of its rows and the group's hypervolume. Also
     /// returns the default reference, if that was used.
-    fn hypervolume(
-        &self,
-        reference: Pairs,
-        rows: Rows<'_>,
-    ) -> PyResult<(Vec<(usize, f64)>, Pairs)> {
-        let hypervolume = Hypervolume::new(self.intake.query(), &targets("reference", &reference)?)
-            .map_err(raise)?;
-        self.search(
-            &rows,
-            true,
-            |_| (),
-            |front, intake| {
-                let members = front.finish()?;
-                let volumes = hypervolume.measure(&intake, &members)?;
-                let firsts =
-                    Member::by_group(&members).into_iter().map(|it| position(&members[it[0]]));
-                Ok((
-                    firsts.zip(volumes.groups.iter().map(|it| it.1)).collect(),
-                    volumes.chosen_reference,
-                ))
-            },
-        )
+    fn hypervolume(&self, point: Pairs, rows: Rows<'_>) -> PyResult<(Vec<(usize, f64)>, Pairs)> {
+        let reference = targets("reference", &point)?;
+        let hypervolume = Hypervolume::new(self.intake.query(), &reference).map_err(raise)?;
+        let (members, intake) = self.members(&rows, None)?;
+        let volumes =
+            rows.0.py().detach(|| hypervolume.measure(&intake, &members)).map_err(raise)?;
+        let firsts = Member::by_group(&members).into_iter().map(|it| position(&members[it[0]]));
+        Ok((firsts.zip(volumes.groups.iter().map(|it| it.1)).collect(), volumes.chosen_reference))
     }
 
     /// Draws the picked rows as SVG. `texts` is a function from a row's position to its text in each column.
@@ -132,12 +108,7 @@ impl Plan {
         rows: Rows<'_>,
     ) -> PyResult<String> {
         let mut plot = Plot::new(&self.intake, &self.header, label, &log, &show).map_err(raise)?;
-        let (members, intake) = self.search(
-            &rows,
-            true,
-            |batch| plot.note(batch),
-            |front, intake| Ok((front.finish()?, intake)),
-        )?;
+        let (members, intake) = self.members(&rows, Some(&mut plot))?;
         plot.check(&intake, &members).map_err(raise)?;
         let texts = |row: &Member| texts.call1((position(row),))?.extract();
         plot.draw(&intake, [&members, &plot.background(&members)], self.header.names(), texts)
@@ -148,59 +119,55 @@ fn position(member: &Member) -> usize {
     member.place as usize - 1
 }
 
+/// For each of `len` rows, what `of_rank` makes of its rank, or the default if it is not picked.
+fn spread<T: Clone + Default>(picked: Picked, len: usize, of_rank: fn(u32) -> T) -> Vec<T> {
+    let (mut all, ranks) = (vec![T::default(); len], picked.ranks.into_iter().map(of_rank));
+    picked.places.iter().zip(ranks).for_each(|(&place, it)| all[place as usize - 1] = it);
+    all
+}
+
 impl Plan {
-    /// What `of_rank` makes of each picked row's rank, and the default for any other row.
-    fn for_each_row<T: Clone + Default + Send>(
-        &self,
-        rows: &Rows<'_>,
-        of_rank: fn(u32) -> T,
-    ) -> PyResult<Vec<T>> {
-        let len = rows.1;
-        self.search(
-            rows,
-            false,
-            |_| (),
-            |front, _| {
-                let (Picked { places, ranks, .. }, mut all) =
-                    (front.finish_places()?, vec![T::default(); len]);
-                places
-                    .iter()
-                    .zip(ranks)
-                    .for_each(|(&place, rank)| all[place as usize - 1] = of_rank(rank));
-                Ok(all)
-            },
-        )
+    fn places(&self, rows: &Rows<'_>) -> PyResult<Picked> {
+        self.search(rows, false, None, |front, _| front.finish_places())
     }
 
-    /// Shows each batch to `note` and to a front, and then has `answer` finish it. The GIL is released.
+    fn members(&self, rows: &Rows<'_>, plot: Option<&mut Plot>) -> PyResult<(Vec<Member>, Intake)> {
+        self.search(rows, true, plot, |front, intake| Ok((front.finish()?, intake)))
+    }
+
+    /// Gives the rows to a front and to any plot, and has `answer` finish the front. The GIL is released.
     fn search<T: Send>(
         &self,
         (columns, len, is_wanted): &Rows<'_>,
         keeps_values: bool,
-        mut note: impl FnMut(&Batch) + Send,
-        answer: impl FnOnce(Front, Intake) -> Result<T, Error> + Send,
+        mut plot: Option<&mut Plot>,
+        answer: fn(Front, Intake) -> Result<T, Error>,
     ) -> PyResult<T> {
         let blocks = blocks(columns, &self.positions, *len, 0)?;
+        let parts = blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
         columns.py().detach(|| {
             let (mut intake, mut settings) = (self.intake.clone(), self.settings);
             settings.keeps_values = keeps_values;
             let mut front = Front::new(intake.query(), self.algorithm, settings).map_err(raise)?;
-            let mut push = |(batch, outcome): Taken| {
-                note(&batch);
-                outcome.and_then(|()| front.push(batch)).map_err(raise)
-            };
-            let parts =
-                blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
-            for (number, (block, mut part)) in (1..).zip(parts) {
-                push(intake.take(block, &mut part, None))?;
+            let mut parts = (1..).zip(parts).peekable();
+            while parts.peek().is_some() || intake.held() > 0 {
+                let (number, (batch, outcome)) = match parts.next() {
+                    Some((number, (block, mut part))) => {
+                        (number, intake.take(block, &mut part, None))
+                    }
+                    None => (0, intake.finish()),
+                };
+                plot.iter_mut().for_each(|plot| plot.note(&batch));
+                outcome.and_then(|()| front.push(batch)).map_err(raise)?;
+                // A plot shows beaten rows too.
+                if plot.is_none() {
+                    front.cut_off(&mut intake);
+                }
                 if let Some(is_wanted) = is_wanted.as_ref().filter(|_| number % ASKING_PERIOD == 0)
                     && !Python::attach(|py| is_wanted.call0(py)?.is_truthy(py))?
                 {
                     return Err(PyKeyboardInterrupt::new_err(()));
                 }
-            }
-            if intake.held() > 0 {
-                push(intake.finish())?;
             }
             answer(front, intake).map_err(raise)
         })

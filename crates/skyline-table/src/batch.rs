@@ -132,9 +132,8 @@ impl Batch {
     fn groups(&self) -> &Labels {
         self.rows.groups.get_or_init(|| {
             let (mut labels, columns) = (Labels::default(), self.group_columns());
-            for &record in
-                self.rows.records.iter().take_while(|_| !self.query.question.by.is_empty())
-            {
+            let has_groups = !self.query.question.by.is_empty();
+            for &record in self.rows.records.iter().take_while(|_| has_groups) {
                 match self.held(record) {
                     Some(held) => labels.push(&held.group),
                     None => labels.read(columns, record as usize),
@@ -145,10 +144,8 @@ impl Batch {
     }
 
     pub(crate) fn group_columns(&self) -> &[Column] {
-        self.block
-            .as_ref()
-            .and_then(|it| it.columns.get(self.query.group_columns()))
-            .unwrap_or_default()
+        let columns = self.block.as_ref().map(|it| &it.columns);
+        columns.and_then(|it| it.get(self.query.group_columns())).unwrap_or_default()
     }
 
     /// Where a row's record is in its table.
@@ -213,13 +210,8 @@ impl Batch {
         let words = values.capacity() + times.len() + expiries.len();
         let carried: usize = self.carried.iter().map(|held| held.record.bytes.len()).sum();
         let own = self.block.as_ref().map_or(0, |block| block.records.size());
-        OVERHEAD
-            + 8 * words
-            + groups.get().map_or(0, Labels::size)
-            + keys.size()
-            + 4 * records.len()
-            + carried
-            + own
+        let labels = groups.get().map_or(0, Labels::size) + keys.size();
+        OVERHEAD + 8 * words + labels + 4 * records.len() + carried + own
     }
 
     /// Copies the records of `rows`, in the order given. No row may be listed twice.
@@ -298,11 +290,8 @@ impl Batch {
             if row.arrives == Some(true) {
                 arrivals.push(row, self.rows.records[number]);
             } else if !key.is_empty() || number + 1 == self.len() {
-                withdrawals.push(Withdrawal {
-                    after: arrivals.records.len(),
-                    time,
-                    key: key.into(),
-                });
+                let after = arrivals.records.len();
+                withdrawals.push(Withdrawal { after, time, key: key.into() });
             }
         }
         (self.rows, self.withdrawals) = (arrivals, withdrawals);

@@ -13,7 +13,7 @@ use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::DataType;
 use skyline_text::{Field, Texts};
 
-pub(crate) use in_bulk::{Identity, exact_float, has_nan, positions_where};
+pub(crate) use in_bulk::{Identity, bits, exact_float, has_nan, mask_where};
 pub use period::Period;
 pub use scalar::Scalar;
 
@@ -131,10 +131,8 @@ impl Column {
     /// Makes further rows null. Call it before [`skip`](Self::skip).
     #[must_use]
     pub fn with_nulls(self, nulls: Option<&NullBuffer>) -> Self {
-        Self {
-            nulls: NullBuffer::union(self.nulls.as_ref(), nulls.filter(|it| it.null_count() > 0)),
-            ..self
-        }
+        let nulls = nulls.filter(|it| it.null_count() > 0);
+        Self { nulls: NullBuffer::union(self.nulls.as_ref(), nulls), ..self }
     }
 
     /// The column without its first rows.
@@ -171,13 +169,7 @@ impl Column {
         let at = self.first + row;
         Some(match &self.values {
             _ if self.is_null(row) || matches!(self.scalar, Scalar::Null) => return None,
-            Values::Bits(bits) => {
-                if bits.value(at) {
-                    &[1]
-                } else {
-                    &[0]
-                }
-            }
+            Values::Bits(bits) => [&[0], &[1]][usize::from(bits.value(at))],
             Values::Fixed { bytes, width, stride } => &bytes[at * stride..][..*width],
             Values::Variable(bytes, starts) => &bytes[starts[at] as usize..starts[at + 1] as usize],
             Values::LargeVariable(bytes, starts) => {

@@ -1,6 +1,7 @@
 //! The result of decoding a range of records.
 
 use crate::batch::Rows;
+use crate::intake::Counts;
 use crate::problem::Problem;
 
 /// The index of one of the query's columns, and the problem with a record's field there.
@@ -15,32 +16,24 @@ pub(crate) fn in_column(column: usize) -> impl Fn(Problem) -> Fault {
 #[derive(Debug, Default)]
 pub(crate) struct Decoded {
     pub(crate) rows: Rows,
-    pub(crate) skipped: Omitted,
-    pub(crate) dropped: Omitted,
-    /// How many of the `dropped` records had a stray time.
-    pub(crate) strays: u64,
-    pub(crate) bad: Omitted,
-    pub(crate) filtered: u64,
-    /// How many of the `filtered` records failed only because a cell was missing.
-    pub(crate) blanks_filtered: u64,
+    pub(crate) counts: Counts,
+    /// The first record that each rule left out, and what was wrong with it.
+    pub(crate) skipped: Option<(usize, Fault)>,
+    pub(crate) dropped: Option<(usize, Fault)>,
+    pub(crate) bad: Option<(usize, Fault)>,
     /// The first row whose time the gate could not judge yet. It waits, and so do the rows after it.
     pub(crate) first_waiting: Option<usize>,
-    /// The greatest lateness of any dropped row, in nanoseconds.
-    pub(crate) most_late: u64,
 }
 
-/// The records that one rule has left out.
-#[derive(Debug, Default)]
-pub(crate) struct Omitted {
-    pub(crate) count: u64,
-    /// The index of the first record left out, and what was wrong with it.
-    pub(crate) first: Option<(usize, Fault)>,
-}
+impl Decoded {
+    pub(crate) fn skip(&mut self, record: usize, fault: Fault) {
+        self.counts.skipped += 1;
+        self.skipped.get_or_insert((record, fault));
+    }
 
-impl Omitted {
-    #[inline]
-    pub(crate) fn add(&mut self, record: usize, fault: Fault) {
-        self.count += 1;
-        self.first.get_or_insert((record, fault));
+    pub(crate) fn drop(&mut self, record: usize, fault: Fault, is_stray: bool) {
+        self.counts.dropped += 1;
+        self.counts.strays += u64::from(is_stray);
+        self.dropped.get_or_insert((record, fault));
     }
 }

@@ -95,6 +95,8 @@ pub struct Decoder {
     /// For each filter, the compared column or the time column that it tests, if it tests one.
     filtered: Arc<[Option<usize>]>,
     pub(crate) learnt: Learnt,
+    /// The key of [`Front::cut_off`](crate::Front::cut_off), or nothing.
+    pub(crate) cutoff: Vec<f64>,
     /// The current record's cells.
     cells: Vec<Marked>,
 }
@@ -116,6 +118,7 @@ impl Decoder {
             missing_words: Arc::new(MissingWords::new(&query.question.na)),
             filtered: vec![None; query.question.filters.len()].into(),
             learnt: Learnt { notation: Notation::default(), numbers, time_style: None },
+            cutoff: Vec::new(),
             cells: Vec::new(),
         }
     }
@@ -161,7 +164,8 @@ impl Decoder {
         match (outcome, before) {
             (Err(fault), Some(before)) if fault.1.is_bad() => {
                 self.learnt = before;
-                decoded.bad.add(record, fault);
+                decoded.counts.bad += 1;
+                decoded.bad.get_or_insert((record, fault));
                 Ok(())
             }
             (outcome, _) => outcome,
@@ -189,7 +193,7 @@ impl Decoder {
         let passes = is_read || self.passes_filters(block, record, decoded)?;
         let is_keyed = !self.query.question.key.is_empty();
         if !passes && !is_keyed && !self.has_time_for_the_clock(block, record) {
-            decoded.filtered += 1;
+            decoded.counts.filtered += 1;
             return Ok(());
         }
         let missing = if is_read || !passes { None } else { self.read_cells(block, record)? };
@@ -205,15 +209,14 @@ impl Decoder {
         let lack =
             no_time.or(no_key.filter(|_| passes)).or_else(|| no_value.take_if(|_| !is_keyed));
         if let Some(lack) = lack {
-            decoded.skipped.add(record, lack);
+            decoded.skip(record, lack);
             return Ok(());
         }
         let (is_gated, gate) = (gate.is_some(), gate.filter(|_| decoded.first_waiting.is_none()));
         let drops = self.query.question.late == Late::Drop;
         let (time, expiry) = match self.read_times(block, record, arrives) {
             Err(fault) if drops && self.is_far_stray(&fault, gate.as_deref()) => {
-                decoded.strays += 1;
-                decoded.dropped.add(record, fault);
+                decoded.drop(record, fault, true);
                 return Ok(());
             }
             times => times?,
@@ -225,31 +228,31 @@ impl Decoder {
                 Verdict::Wait => gate = None,
                 // The record would only have moved the clock.
                 Verdict::Refuse(_) if !arrives && !is_keyed => {
-                    decoded.filtered += 1;
+                    decoded.counts.filtered += 1;
                     return Ok(());
                 }
                 Verdict::Refuse(problem) => {
                     let by = if let Problem::Late { by, .. } = problem { by } else { 0 };
+                    let is_stray = problem == Problem::Stray;
                     let fault = Fault(self.query.group_columns().end, problem);
                     if !drops {
                         return Err(fault);
                     }
-                    decoded.strays += u64::from(fault.1 == Problem::Stray);
-                    decoded.dropped.add(record, fault);
-                    decoded.most_late = decoded.most_late.max(by);
+                    decoded.drop(record, fault, is_stray);
+                    decoded.counts.most_late = decoded.counts.most_late.max(by);
                     return Ok(());
                 }
             }
         }
 
         // The row is accepted, so only now may it settle a column's origin or unit.
+        match no_value {
+            Some(lack) => decoded.skip(record, lack),
+            None => decoded.counts.filtered += u64::from(!arrives),
+        }
         let rows = &mut decoded.rows;
         if !arrives {
             rows.values.resize((rows.records.len() + 1) * self.columns.len(), 0.0);
-            match no_value {
-                Some(lack) => decoded.skipped.add(record, lack),
-                None => decoded.filtered += 1,
-            }
         } else if !is_read {
             self.choose_origins(block, record);
             self.convert_cells(rows)?;

@@ -26,10 +26,8 @@ pub enum Error {
         "the settings disagree on what is better in column {}; name it only once",
         quoted(column)
     )]
-    #[non_exhaustive]
     Conflict { column: String },
     #[error("column {}: {cause}", quoted(column))]
-    #[non_exhaustive]
     Preferences { column: String, cause: skyline_core::Error },
     #[error("a reverse skyline takes no other columns to compare by")]
     ReverseWithOthers,
@@ -48,14 +46,12 @@ pub enum Error {
         quoted(nearest),
         listed(columns)
     )]
-    #[non_exhaustive]
     NoSuchColumn { name: String, nearest: String, columns: Vec<String> },
     /// The positions count from 0.
     #[error(
         "columns {} and {} are both called {}; rename one",
         positions[0] + 1, positions[1] + 1, quoted(name)
     )]
-    #[non_exhaustive]
     TwoColumns { name: String, positions: [usize; 2] },
 
     #[error(
@@ -64,7 +60,6 @@ pub enum Error {
         quoted(column),
         quoted(value)
     )]
-    #[non_exhaustive]
     FilterOfColumns { column: String, value: String },
     #[error(transparent)]
     Field(Box<FieldError>),
@@ -90,10 +85,8 @@ pub enum Error {
         quoted(name),
         listed(columns)
     )]
-    #[non_exhaustive]
     NotCompared { name: String, columns: Vec<String> },
     #[error("column {} is given two values; give it one", quoted(column))]
-    #[non_exhaustive]
     NamedTwice { column: String },
     /// `wanted` names what needs numbers, such as a tolerance or a hypervolume, and `found` is what
     /// the column holds.
@@ -101,13 +94,11 @@ pub enum Error {
         "{wanted} needs numbers, but column {} holds {found}; leave that column out of it",
         quoted(column)
     )]
-    #[non_exhaustive]
     NotNumbers { column: String, wanted: &'static str, found: &'static str },
     #[error(
         "the tolerance of column {} is too small for its values; make it larger, or leave it out",
         quoted(column)
     )]
-    #[non_exhaustive]
     ToleranceTooFine { column: String },
     #[error("that row is not live")]
     NoRowThere,
@@ -117,25 +108,20 @@ pub enum Error {
     CannotMerge,
     /// Two tables differ in the kind, the unit or the scale of a column.
     #[error("column {}: a value of the later table {problem}", quoted(column))]
-    #[non_exhaustive]
     UnlikeTables { column: String, problem: Box<Problem> },
     #[error("no live row has that value in column {}", quoted(column))]
-    #[non_exhaustive]
     NoSuchRow { column: String },
     #[error(
         "the reference has no value for column {}; give one for every compared column",
         quoted(column)
     )]
-    #[non_exhaustive]
     NoReference { column: String },
     #[error("the reference of column {} {problem}", quoted(column))]
-    #[non_exhaustive]
     Reference { column: String, problem: Box<Problem> },
     #[error(
         "a row is infinitely good in column {}, so the hypervolume is infinite; filter that row out",
         quoted(column)
     )]
-    #[non_exhaustive]
     InfiniteVolume { column: String },
     /// A hypervolume is too large, or would take too long.
     #[error(transparent)]

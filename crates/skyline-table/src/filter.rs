@@ -79,11 +79,8 @@ fn list_parts(text: &str) -> Option<(&str, &str, &str)> {
     });
     let (start, word, sign) = found.min()?;
     let (column, list) = (text[..start].trim(), text[start + word.len()..].trim());
-    let brackets = [('(', ')'), ('[', ']')].into_iter();
-    let list = brackets
-        .filter_map(|(open, close)| list.strip_prefix(open)?.strip_suffix(close))
-        .next()
-        .unwrap_or(list);
+    let inside = |open, close| list.strip_prefix(open)?.strip_suffix(close);
+    let list = inside('(', ')').or(inside('[', ']')).unwrap_or(list);
     match in_quotes(column) {
         Some((name, "")) => Some((name, sign, list)),
         _ => (!column.is_empty() && !column.contains(['<', '>', '=']))
@@ -114,27 +111,18 @@ impl FromStr for Filter {
         if let Some((column, sign, list)) = list_parts(text) {
             let sign =
                 SIGNS.into_iter().find(|it| it.0 == sign).ok_or(FilterError::NoComparison)?;
-            match items(list)
-                .and_then(|it| it.into_iter().map(|it| Comparison::new(sign, it)).collect())
-            {
-                Ok(comparisons) => {
-                    return Ok(Self {
-                        column: column.into(),
-                        comparisons,
-                        needs_one: sign.0 == "=",
-                    });
-                }
+            let (column, needs_one) = (column.into(), sign.0 == "=");
+            let compare = |item| Comparison::new(sign, item);
+            match items(list).and_then(|items| items.into_iter().map(compare).collect()) {
+                Ok(comparisons) => return Ok(Self { column, comparisons, needs_one }),
                 // The word may be a part of a column's name, as in `time in s<5`.
                 Err(_) if parts(text).is_ok() => {}
                 Err(error) => return Err(error),
             }
         }
         let (column, sign, value) = parts(text)?;
-        Ok(Self {
-            column: column.into(),
-            comparisons: vec![Comparison::new(sign, value)?],
-            needs_one: false,
-        })
+        let comparisons = vec![Comparison::new(sign, value)?];
+        Ok(Self { column: column.into(), comparisons, needs_one: false })
     }
 }
 
@@ -168,11 +156,8 @@ impl Filter {
         if let [only] = &*self.comparisons {
             return only.test(field, notation);
         }
-        let (matched, unmatched) = if self.needs_one {
-            (Outcome::Passes, Outcome::Fails)
-        } else {
-            (Outcome::Fails, Outcome::Passes)
-        };
+        let (passes, fails) = (Outcome::Passes, Outcome::Fails);
+        let (matched, unmatched) = if self.needs_one { (passes, fails) } else { (fails, passes) };
         let mut outcome = Ok(unmatched);
         for comparison in &self.comparisons {
             match comparison.test(field, notation) {

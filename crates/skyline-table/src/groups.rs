@@ -32,30 +32,21 @@ impl GroupCodes {
         let ([column], []) = (columns, &*batch.carried) else {
             return codes.extend((0..batch.len()).map(|row| self.of_label(batch.group(row))));
         };
-        if !self
-            .last_column
-            .replace(column.clone())
-            .is_some_and(|it| it.shares_identities_with(column))
-        {
+        let last_column = self.last_column.replace(column.clone());
+        if !last_column.is_some_and(|it| it.shares_identities_with(column)) {
             self.by_identity.clear();
             self.by_key.clear();
         }
         codes.reserve(records.len());
+        // Rows that were put back in time order cannot be read in bulk.
+        let keys = (batch.query.question.lateness == 0).then(|| column.keys(records)).flatten();
         let keys =
-            column.keys(records).filter(|keys| keys.iter().all(|key| (0.0..KEYS).contains(key)));
+            keys.filter(|keys| keys.iter().fold(true, |all, key| all & (0.0..KEYS).contains(key)));
         let Some(keys) = keys else {
             return column.identify(records, |record, identity| {
-                codes.push(
-                    identity.and_then(|it| self.by_identity.get(&it).copied()).unwrap_or_else(
-                        || {
-                            let code = self.of_record(columns, record);
-                            // In a sparse table, a lookup seldom takes a second step that the processor cannot foresee.
-                            self.by_identity.reserve((8 * self.by_identity.len()).min(1024));
-                            self.by_identity.extend(identity.zip(Some(code)));
-                            code
-                        },
-                    ),
-                );
+                let known = identity.and_then(|it| self.by_identity.get(&it).copied());
+                codes
+                    .push(known.unwrap_or_else(|| self.of_new_identity(columns, record, identity)));
             });
         };
         codes.extend(records.iter().zip(keys).map(|(&record, key)| {
@@ -66,6 +57,15 @@ impl GroupCodes {
             }
             self.by_key[key] - 1
         }));
+    }
+
+    #[cold]
+    fn of_new_identity(&mut self, columns: &[Column], record: u32, own: Option<Identity>) -> u32 {
+        let code = self.of_record(columns, record);
+        // In a sparse table, a lookup seldom takes a second step that the processor cannot foresee.
+        self.by_identity.reserve((8 * self.by_identity.len()).min(1024));
+        self.by_identity.extend(own.zip(Some(code)));
+        code
     }
 
     #[inline(never)]
@@ -84,11 +84,8 @@ impl GroupCodes {
         let (last, hasher) = (self.labels.len() as u32 - 1, self.by_identity.hasher());
         let label = |code: &u32| self.labels.get(*code as usize);
         let hash = |code: &u32| hasher.hash_one(label(code));
-        let code = *self
-            .by_label
-            .entry(hash(&last), |it| label(it) == label(&last), hash)
-            .or_insert(last)
-            .get();
+        let entry = self.by_label.entry(hash(&last), |it| label(it) == label(&last), hash);
+        let code = *entry.or_insert(last).get();
         if code != last {
             self.labels.pop();
         }

@@ -22,6 +22,12 @@ pub(crate) struct Held {
 }
 
 impl Held {
+    pub(crate) fn new(row: RowParts<'_>, record: Record, place: Place) -> Self {
+        let RowParts { time, expiry, arrives, is_sought, .. } = row;
+        let (values, group, key) = (row.values.into(), row.group.into(), row.key.into());
+        Self { values, time, expiry, group, key, arrives, is_sought, record, place }
+    }
+
     pub(crate) fn parts(&self) -> RowParts<'_> {
         let Self { ref values, time, expiry, ref group, ref key, arrives, is_sought, .. } = *self;
         RowParts { values, time, expiry, group, key, arrives, is_sought }
@@ -38,21 +44,7 @@ impl Batch {
 
     /// Copies some rows, in the order given.
     pub(crate) fn hold(&self, rows: &[usize]) -> Result<Vec<Held>, Error> {
-        let hold = |(&row, record)| {
-            let RowParts { values, time, expiry, group, key, arrives, is_sought } = self.row(row);
-            let (values, group, key) = (values.into(), group.into(), key.into());
-            Held {
-                values,
-                time,
-                expiry,
-                group,
-                key,
-                arrives,
-                is_sought,
-                record,
-                place: self.place(row),
-            }
-        };
+        let hold = |(&row, record)| Held::new(self.row(row), record, self.place(row));
         Ok(rows.iter().zip(self.copy_records(rows)?).map(hold).collect())
     }
 }

@@ -50,6 +50,19 @@ pub struct Counts {
     pub most_late: u64,
 }
 
+impl Counts {
+    fn add(&mut self, more: Self) {
+        self.read += more.read;
+        self.skipped += more.skipped;
+        self.dropped += more.dropped;
+        self.strays += more.strays;
+        self.filtered += more.filtered;
+        self.blanks_filtered += more.blanks_filtered;
+        self.bad += more.bad;
+        self.most_late = self.most_late.max(more.most_late);
+    }
+}
+
 /// The first record that each rule left out, among the records that were last
 /// [taken](Intake::take).
 #[derive(Clone, Debug, Default)]
@@ -141,18 +154,10 @@ impl Intake {
         } else {
             outcome = self.decoder.decode(block, range, Some(&mut self.gate), &mut decoded);
         }
-        self.counts.read += (range.start - start) as u64;
-        self.counts.skipped += decoded.skipped.count;
-        self.counts.dropped += decoded.dropped.count;
-        self.counts.strays += decoded.strays;
-        self.counts.bad += decoded.bad.count;
-        self.counts.filtered += decoded.filtered;
-        self.counts.blanks_filtered += decoded.blanks_filtered;
-        self.counts.most_late = self.counts.most_late.max(decoded.most_late);
+        self.counts.add(Counts { read: (range.start - start) as u64, ..decoded.counts });
+        let describe = |(record, fault)| self.describe(block, record, fault);
         let [skipped, dropped, bad] =
-            [decoded.skipped, decoded.dropped, decoded.bad].map(|omitted| {
-                omitted.first.map(|(record, fault)| self.describe(block, record, fault))
-            });
+            [decoded.skipped, decoded.dropped, decoded.bad].map(|first| first.map(describe));
         self.omissions =
             Omissions { skipped, dropped: self.omissions.dropped.take().or(dropped), bad };
 
@@ -342,12 +347,8 @@ impl Intake {
 
     /// The records of the rows that are held back, leaving out withdrawals.
     pub fn held_records(&self) -> impl Iterator<Item = &Record> {
-        self.reorder
-            .held
-            .values()
-            .chain(&self.waiting)
-            .filter(|held| held.arrives != Some(false))
-            .map(|held| &held.record)
+        let held = self.reorder.held.values().chain(&self.waiting);
+        held.filter(|held| held.arrives != Some(false)).map(|held| &held.record)
     }
 
     /// Checks that one of the relation's columns holds ordinary numbers, as far as the records so
@@ -357,10 +358,8 @@ impl Intake {
     /// # Errors
     /// The column holds something else.
     pub fn check_numbers(&self, column: usize, wanted: &'static str) -> Result<(), Error> {
-        let found = match (
-            &self.query().criteria[column].column,
-            self.decoder.learnt.numbers[column].origin,
-        ) {
+        let origin = self.decoder.learnt.numbers[column].origin;
+        let found = match (&self.query().criteria[column].column, origin) {
             (Column::Order(_), _) => "categories",
             (_, Some(Cell::Date(_))) => "dates",
             (_, Some(Cell::BigInteger(_))) => "integers of over 15 digits",

@@ -37,12 +37,8 @@ impl Numbers {
             Some(_) => Purpose::RoundedDistance,
         };
         let (origin, unit) = (target.map(|target| target.0), target.and_then(|target| target.1));
-        Self {
-            origin,
-            purpose,
-            unit,
-            has_bare: unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0)),
-        }
+        let has_bare = unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0));
+        Self { origin, purpose, unit, has_bare }
     }
 
     pub(crate) fn measure_from_zero(&mut self) {
@@ -100,7 +96,7 @@ impl Numbers {
             {
                 let (start, start_rest) =
                     (origin.div_euclid(1000) as i64, origin.rem_euclid(1000) as i64);
-                column.read_dates(rows, out, |micros, rest| {
+                column.read_dates(rows, out, move |micros, rest| {
                     let (whole, rest) = (micros.wrapping_sub(start), rest - start_rest);
                     let limit = if rest == 0 { 1 << 53 } else { (1 << 43) - 1 };
                     let steps = exact_float(whole) * 1024.0 + f64::from(rest as i32);

@@ -17,14 +17,12 @@ pub enum Problem {
     Unreadable(#[from] Unreadable),
     /// `has_worst` is false in a reverse skyline, where no value is the worst.
     #[error("is a missing value")]
-    #[non_exhaustive]
     MissingValue { has_worst: bool },
     #[error("is a missing time")]
     MissingTime,
     #[error("is a missing key")]
     MissingKey,
     #[error("is not {kind}, as the value of its filter is")]
-    #[non_exhaustive]
     UnlikeFilter { kind: &'static str },
     #[error(
         "is in a table with decimal commas, so the point in its filter's value is in doubt; write that like 1500 or 1.5"
@@ -51,7 +49,6 @@ pub enum Problem {
     MixedPercentages,
 
     #[error("is not among the column's preferences (the nearest is {})", quoted(&**nearest))]
-    #[non_exhaustive]
     UnknownCategory { nearest: Box<str> },
     #[error("is a number in a column of dates; write it as a date")]
     NumberAmongDates,
@@ -85,7 +82,6 @@ pub enum Problem {
     /// or `None` if that row was in an earlier table. `within_lateness` means that the lateness
     /// would have allowed the row, had an earlier run not ended and released its held rows.
     #[error("is earlier than {}", latest_time(*behind))]
-    #[non_exhaustive]
     Late { by: u64, behind: Option<Place>, within_lateness: bool },
 
     #[error(
@@ -106,7 +102,6 @@ pub enum Problem {
     /// The row is late `by` this many nanoseconds, behind a time to which the clock was
     /// [advanced](crate::Intake::advance).
     #[error("is earlier than the time that the clock has reached")]
-    #[non_exhaustive]
     BehindClock { by: u64 },
     #[error("lies more than 30 days, and more than a window, after the rows beside it")]
     Stray,

@@ -105,10 +105,9 @@ impl Query {
             time_unit: convert(question.time_unit),
             lateness: question.lateness,
         };
-        let filters = question
-            .filters
-            .iter()
-            .flat_map(|it| it.comparisons.iter().enumerate().map(move |own| (it, own)));
+        let filters = question.filters.iter();
+        let filters =
+            filters.flat_map(|it| it.comparisons.iter().enumerate().map(move |own| (it, own)));
         let filters = filters.map(|(filter, (number, comparison))| v2::Filter {
             column: filter.column(),
             // No operator lets nothing pass, so that can stand for "equal, or else as the next".
@@ -164,18 +163,8 @@ impl Query {
         let doubt =
             doubt.map(|(place, like)| Doubt { place: place.into(), lookalike: like.into() });
         let record = Record { doubt: doubt.map(Box::new), ..Record::new(0, record) };
-        let (values, group, key, place) = (values.into(), group.into(), key.into(), Place::Row(0));
-        fits.then_some(Held {
-            values,
-            time,
-            expiry,
-            group,
-            key,
-            arrives,
-            is_sought: None,
-            record,
-            place,
-        })
+        let row = RowParts { values: &values, time, expiry, group, key, arrives, is_sought: None };
+        fits.then(|| Held::new(row, record, Place::Row(0)))
     }
 }
 
@@ -252,15 +241,9 @@ impl Intake {
             Learnt { notation, numbers: numbers.collect(), time_style: convert(state.time_style) };
         (self.gate.latest, self.gate.watermark) = (state.latest, state.watermark);
         let v3::Counts { read, skipped, dropped, strays, filtered, blanks_filtered } = state.counts;
-        self.counts = Counts {
-            read,
-            skipped,
-            dropped,
-            strays,
-            filtered,
-            blanks_filtered,
-            ..Counts::default()
-        };
+        let (bad, most_late) = (0, 0);
+        self.counts =
+            Counts { read, skipped, dropped, strays, filtered, blanks_filtered, bad, most_late };
         Some(())
     }
 }

@@ -62,7 +62,7 @@ fn column(name: &str, offers: &[Offer], number: usize) -> Column {
     Column::of_arrow(&array, Scalar::of_type(array.data_type()).unwrap())
 }
 
-fn front(query: &Query, offers: &[Offer], length: usize) -> (Front, Counts) {
+fn front(query: &Query, offers: &[Offer], length: usize, cuts_off: bool) -> (Front, Counts) {
     let header = Header::new(["price", "day", "serial", "shop"].map(String::from).into());
     let mut front = Front::new(query, Engine::new(), FrontSettings::default()).unwrap();
     let mut intake = Intake::new(query);
@@ -74,6 +74,9 @@ fn front(query: &Query, offers: &[Offer], length: usize) -> (Front, Counts) {
         let (batch, outcome) = intake.take(&block, &mut (0..part.len()), None);
         outcome.unwrap();
         front.push(batch).unwrap();
+        if cuts_off {
+            front.cut_off(&mut intake);
+        }
     }
     (front, intake.counts())
 }
@@ -131,7 +134,7 @@ fn a_front_is_the_same_in_any_blocks_and_in_parts_that_are_merged() {
                 question.pick = pick;
                 let query = Query::new(question.clone()).unwrap();
                 let [(mut first, counts), (second, more)] =
-                    [&offers[..cut], &offers[cut..]].map(|it| front(&query, it, length));
+                    [&offers[..cut], &offers[cut..]].map(|it| front(&query, it, length, false));
                 let left_out = counts.filtered + counts.skipped + more.filtered + more.skipped;
                 assert_eq!(left_out as usize, ROWS - all.len());
                 let offset =
@@ -160,10 +163,32 @@ fn a_front_is_the_same_in_any_blocks_and_in_parts_that_are_merged() {
 }
 
 #[test]
+fn rows_that_are_cut_off_change_no_answer() {
+    let offers = Vec::from_iter((1..5).flat_map(offers));
+    for rule in [Missing::Skip, Missing::Worst] {
+        for (pick, filter) in [
+            (Pick::Skyline, None),
+            (Pick::Skyline, Some("price>0.3")),
+            (Pick::Top(40), Some("shop!=a")),
+        ] {
+            let mut question = question();
+            (question.missing, question.pick) = (rule, pick);
+            question.filters.extend(filter.map(|it| it.parse().unwrap()));
+            let query = Query::new(question).unwrap();
+            let [(whole, counts), (cut, cut_counts)] =
+                [false, true].map(|it| front(&query, &offers, 1500, it));
+            assert_eq!(cut.finish_places().unwrap(), whole.finish_places().unwrap());
+            assert_eq!(cut_counts.skipped, counts.skipped);
+            assert!(cut_counts.filtered > counts.filtered + 1000, "{query:?}");
+        }
+    }
+}
+
+#[test]
 fn fronts_that_differ_are_not_merged() {
     let (plain, mut windowed) = (question(), question());
     windowed.window = Some(Length::Rows(5));
-    let of = |question: &Question| front(&Query::new(question.clone()).unwrap(), &[], 1).0;
+    let of = |question: &Question| front(&Query::new(question.clone()).unwrap(), &[], 1, false).0;
     for (first, second) in [(&plain, &windowed), (&windowed, &windowed)] {
         assert!(matches!(of(first).merge(of(second)), Err(Error::CannotMerge)));
     }

@@ -88,7 +88,7 @@ fn what_contradicts_the_rest_of_the_file_is_refused() {
         (b"a\0\n\0", "--encoding utf-16le"),
         (&gzip(b"a\n1\n2\n")[..20], "cannot read standard input"),
         (b"[\n{\"a\": 1}\n]", "this is a JSON array"),
-        (b"PK\x03\x04", "save it as CSV"),
+        (b"PK\x03\x04", "no whole .xlsx workbook; unpack it"),
     ];
     for (input, message) in cases {
         assert_refused("front --min a", input, 1, message);

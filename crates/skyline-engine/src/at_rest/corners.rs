@@ -83,13 +83,28 @@ impl Corners {
             }
             Some(())
         })?;
-        self.rows_seen += keys.len() / space.width();
+        self.move_in_if_due(keys.len() / space.width());
+        Some(())
+    }
+
+    /// Shows the main corner some keys that need no sifting.
+    pub(super) fn note(&mut self, keys: &[f64]) {
+        let width = self.main.key.len();
+        keys.chunks_exact(width).for_each(|key| _ = self.main.beats(key));
+        self.move_in_if_due(keys.len() / width);
+    }
+
+    pub(super) fn main(&self) -> &[f64] {
+        &self.main.key
+    }
+
+    fn move_in_if_due(&mut self, new_rows: usize) {
+        self.rows_seen += new_rows;
         if self.rows_seen >= self.next_move {
             self.sides.iter_mut().chain([&mut self.main]).for_each(Corner::move_in);
-            (self.repeated, self.next_move) =
-                (self.main.key.repeat(64), self.rows_seen + self.rows_seen / 4);
+            self.repeated = self.main.key.repeat(64);
+            self.next_move = self.rows_seen + self.rows_seen / 4;
         }
-        Some(())
     }
 }
 

@@ -9,6 +9,9 @@ use crate::at_rest::corners::Corners;
 use crate::at_rest::screening::Screening;
 use crate::kernel::keys::Space;
 
+/// Of the rows of a piece that get past the guards, this many may move the cutoff.
+const NOTED: usize = 64;
+
 /// Drops most of the beaten rows of a table that comes in pieces, for little more than the cost of
 /// reading them. Keep the rows that pass, and give those to a [`Dataset`](crate::Dataset).
 ///
@@ -26,8 +29,9 @@ use crate::kernel::keys::Space;
 pub struct Sieve {
     space: Space,
     screening: Screening,
-    /// Take the place of the guards, if one rival is not enough.
-    corners: Option<Corners>,
+    corners: Corners,
+    /// Whether one rival is enough. Guards then drop more rows than corners would.
+    has_guards: bool,
 }
 
 impl Sieve {
@@ -45,8 +49,16 @@ impl Sieve {
         rivals: usize,
     ) -> Result<Self, Error> {
         let space = engine.space_at_hand(relation)?;
-        let corners = (rivals > 1).then(|| Corners::new(&space, rivals));
-        Ok(Self { screening: Screening::new(&space), corners, space })
+        let (screening, corners) = (Screening::new(&space), Corners::new(&space, rivals.max(1)));
+        // Numbers alone cannot decide a partial order, and there the guards let all rows pass.
+        let has_guards = rivals <= 1 || !space.orders.is_empty();
+        Ok(Self { space, screening, corners, has_guards })
+    }
+
+    /// A [key](Relation::keys) that enough of the rows so far beat or equal. A later row that is worse in
+    /// every column need not be shown to the sieve at all. The key is NaN until there is one.
+    pub fn cutoff(&self) -> &[f64] {
+        self.corners.main()
     }
 
     /// Takes the next rows, which lie end to end, and returns the positions among them of those that pass.
@@ -62,24 +74,26 @@ impl Sieve {
 
     /// `None` if a row is invalid.
     fn try_pass(&mut self, rows: &[f64]) -> Option<()> {
-        let Self { space, screening, corners } = self;
+        let Self { space, screening, corners, has_guards } = self;
         let (count, step) =
             (rows.len().div_ceil(space.width()), 4 * space.tuning.small_call as usize);
         screening.clear();
         for piece in (0..count).step_by(step).map(|start| start..count.min(start + step)) {
             let mut passed = std::mem::take(&mut screening.positions);
-            // Numbers alone cannot decide a partial order, so there all rows pass.
-            match corners.as_mut().filter(|_| space.orders.is_empty()) {
-                Some(corners) => {
-                    let keys = screening.keys_or_nan(space, rows, piece.clone())?;
-                    corners.pass(space, keys, piece.start, &mut passed)?;
+            if *has_guards {
+                let others = screening.screen_if_it_pays(space, rows, piece)?;
+                screening.unscreened(space, rows, others.clone())?;
+                for place in
+                    (0..screening.positions.len().min(NOTED)).filter(|_| space.orders.is_empty())
+                {
+                    let row = screening.positions[place];
+                    corners.note(screening.unscreened(space, rows, row..row + 1)?);
                 }
-                None => {
-                    let others = screening.screen_if_it_pays(space, rows, piece)?;
-                    screening.unscreened(space, rows, others.clone())?;
-                    passed.extend(screening.positions.iter().copied().chain(others));
-                    screening.clear();
-                }
+                passed.extend(screening.positions.iter().copied().chain(others));
+                screening.clear();
+            } else {
+                let keys = screening.keys_or_nan(space, rows, piece.clone())?;
+                corners.pass(space, keys, piece.start, &mut passed)?;
             }
             screening.positions = passed;
         }

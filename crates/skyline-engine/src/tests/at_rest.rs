@@ -143,8 +143,20 @@ fn a_sieve_drops_only_rows_that_enough_earlier_rows_beat() {
                         assert!(beating.count() >= rivals, "{distribution} {width} {rivals} {row}");
                         dropped += 1;
                     }
+                    let cutoff = sieve.cutoff();
+                    let is_inside = |key: &&&[f64]| key.iter().zip(cutoff).all(|(a, b)| a <= b);
+                    let inside = keys[..first + 150].iter().filter(is_inside).count();
+                    assert!(
+                        cutoff[0].is_nan() || inside >= rivals,
+                        "{distribution} {width} {rivals}"
+                    );
                 }
                 assert!(dropped > 200 || width > 2 || distribution != Distribution::Independent);
+                assert!(
+                    !sieve.cutoff()[0].is_nan()
+                        || width > 2
+                        || distribution != Distribution::Independent
+                );
                 assert!(sieve.pass(&vec![f64::NAN; width]).is_err());
             }
         }

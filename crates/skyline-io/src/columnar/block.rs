@@ -59,14 +59,21 @@ impl Block {
         let column = |path: &Path| {
             column_at(batch.schema_ref().field(path[0]), batch.column(path[0]), &path[1..])
         };
-        Self {
-            own,
-            queried: paths.iter().map(column).collect(),
-            rest,
-            first_row,
-            len: batch.num_rows(),
-            size,
-        }
+        let (queried, len) = (paths.iter().map(column).collect(), batch.num_rows());
+        Self { own, queried, rest, first_row, len, size }
+    }
+
+    /// A block that holds every column, none of which is nested.
+    pub(super) fn of_columns(
+        all: Vec<Column>,
+        paths: &[Path],
+        first_row: u64,
+        len: usize,
+        size: usize,
+    ) -> Self {
+        let queried = paths.iter().map(|path| all[path[0]].clone()).collect();
+        let own = all.into_iter().map(Items::of_scalars).collect();
+        Self { own, queried, rest: Rest::None, first_row, len, size }
     }
 }
 

@@ -20,13 +20,15 @@ enum Values {
 }
 
 impl Items {
+    pub(super) fn of_scalars(column: Column) -> Self {
+        Self(None, Values::Scalars(column))
+    }
+
     /// The array's type must have a [`Shape`](crate::shape::Shape).
     pub(super) fn new(array: &dyn Array) -> Self {
         fn list(elements: &dyn Array, offsets: &[impl ArrowNativeType]) -> Values {
-            Values::List(
-                Box::new(Items::new(elements)),
-                offsets.iter().map(|it| it.as_usize()).collect(),
-            )
+            let offsets = offsets.iter().map(|it| it.as_usize()).collect();
+            Values::List(Box::new(Items::new(elements)), offsets)
         }
         let values = match array.data_type() {
             kind if let Some(scalar) = Scalar::of_type(kind) => {

@@ -1,22 +1,18 @@
 //! NumPy's `.npy`: a 2-D array, whose columns are called `a1`, `a2` and so on, or a 1-D array of
 //! records, whose fields are the columns. The values are numbers or booleans.
 
-use std::cmp;
 use std::fs::File;
-use std::io::Seek;
-use std::ops::Range;
+use std::io::{self, Seek};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use arrow_array::{ArrayRef, BooleanArray, RecordBatch, make_array};
-use arrow_buffer::{BooleanBuffer, Buffer};
-use arrow_data::ArrayData;
+use arrow_buffer::Buffer;
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use parquet::file::reader::Length;
-use skyline_table::BoxError;
+use skyline_table::{Column, Scalar};
 
-use super::block::{BLOCK_ROWS, Block, Rest};
+use super::block::{BLOCK_ROWS, Block};
 use super::paths::Path;
 use super::shared_file::SharedFile;
 use crate::ahead::Task;
@@ -47,18 +43,15 @@ pub(super) struct Npy {
 struct Stored {
     offset: usize,
     size: usize,
+    scalar: Scalar,
     is_big_endian: bool,
 }
 
 impl Npy {
     pub(super) fn open(mut file: File, origin: Origin) -> Result<Self, Error> {
-        let (header, start, file) = origin.read(|| {
-            Ok((
-                NpyHeader::from_reader(&mut file)?,
-                file.stream_position()?,
-                SharedFile::new(file)?,
-            ))
-        })?;
+        let header = origin.read(|| Ok(NpyHeader::from_reader(&mut file)?))?;
+        let (start, file) =
+            origin.read(|| Ok((file.stream_position()?, SharedFile::new(file)?)))?;
         let (rows, named): (u64, Vec<(String, DType)>) = match (header.dtype(), header.shape()) {
             (DType::Record(fields), &[rows]) if !fields.is_empty() => {
                 (rows, fields.into_iter().map(|field| (field.name, field.dtype)).collect())
@@ -76,24 +69,20 @@ impl Npy {
                 continue;
             }
             let Some((arrow_type, is_big_endian)) = arrow_type(&kind) else {
-                return Err(Error::UnreadableType {
-                    column: name,
-                    kind: kind.descr().replace('\'', ""),
-                });
+                let kind = kind.descr().replace('\'', "");
+                return Err(Error::UnreadableType { column: name, kind });
             };
             let size = arrow_type.primitive_width().unwrap_or(1);
-            columns.push(Stored { offset: row_size, size, is_big_endian });
+            let scalar = Scalar::of_type(&arrow_type).unwrap_or(Scalar::Null);
+            columns.push(Stored { offset: row_size, size, scalar, is_big_endian });
             fields.push(Field::new(name, arrow_type, true));
             row_size += size;
         }
-        match rows.saturating_mul(row_size as u64).saturating_add(start).cmp(&file.len()) {
-            cmp::Ordering::Equal => {}
-            cmp::Ordering::Greater => {
-                return Err(origin.damaged("it is shorter than its header says"));
-            }
-            cmp::Ordering::Less => {
-                return Err(origin.damaged("more follows the array; save one array in each file"));
-            }
+        let length = rows.saturating_mul(row_size as u64).saturating_add(start);
+        if length > file.len() {
+            return Err(origin.damaged("it is shorter than its header says"));
+        } else if length < file.len() {
+            return Err(origin.damaged("more follows the array; save one array in each file"));
         }
         let is_column_by_column = header.order() == Order::Fortran && header.shape().len() == 2;
         let schema = Arc::new(Schema::new(fields));
@@ -106,64 +95,45 @@ impl Npy {
             progress.store(first * npy.row_size as u64, Ordering::Relaxed);
             let (npy, queried) = (npy.clone(), queried.clone());
             Box::new(move || {
-                let batch =
-                    npy.origin.read(|| npy.read(first..npy.rows.min(first + step as u64)))?;
-                Ok(Block::new(&batch, queried, Rest::None, first, batch.num_rows() * npy.row_size))
+                let count = (npy.rows - first).min(step as u64) as usize;
+                let columns = npy.origin.read(|| Ok(npy.read(first, count)?))?;
+                Ok(Block::of_columns(columns, &queried, first, count, count * npy.row_size))
             }) as Task<_>
         }))
     }
 
-    fn read(&self, rows: Range<u64>) -> Result<RecordBatch, BoxError> {
-        let count = (rows.end - rows.start) as usize;
-        let whole_rows = match self.is_column_by_column {
-            true => Vec::new(),
-            false => self
-                .file
-                .read_at(self.start + rows.start * self.row_size as u64, count * self.row_size)?,
+    fn read(&self, first: u64, count: usize) -> io::Result<Vec<Column>> {
+        // Either way, the bytes are those of an array of `count` rows in the file's order.
+        let mut bytes = if self.is_column_by_column {
+            let start =
+                |it: &Stored| self.start + it.offset as u64 * self.rows + first * it.size as u64;
+            let columns =
+                self.columns.iter().map(|it| self.file.read_at(start(it), count * it.size));
+            columns.collect::<io::Result<Vec<_>>>()?.concat()
+        } else {
+            self.file.read_at(self.start + first * self.row_size as u64, count * self.row_size)?
         };
-        let mut arrays: Vec<ArrayRef> = Vec::new();
-        for (&Stored { offset, size, is_big_endian }, field) in
-            self.columns.iter().zip(self.schema.fields())
+        let start_and_stride = |it: &Stored| match self.is_column_by_column {
+            true => (it.offset * count, it.size),
+            false => (it.offset, self.row_size),
+        };
+        for it in self.columns.iter().filter(|it| it.is_big_endian || it.scalar == Scalar::Boolean)
         {
-            let mut values = if self.is_column_by_column {
-                let start = self.start + offset as u64 * self.rows + rows.start * size as u64;
-                self.file.read_at(start, count * size)?
-            } else {
-                gather(&whole_rows[offset..], self.row_size, size)
-            };
-            if is_big_endian {
-                values.chunks_mut(size).for_each(<[u8]>::reverse);
-            }
-            arrays.push(match field.data_type() {
-                DataType::Boolean => Arc::new(BooleanArray::new(
-                    BooleanBuffer::collect_bool(count, |row| values[row] != 0),
-                    None,
-                )),
-                kind => {
-                    let data = ArrayData::builder(kind.clone())
-                        .len(count)
-                        .add_buffer(Buffer::from_vec(values));
-                    make_array(data.align_buffers(true).build()?)
+            let (start, stride) = start_and_stride(it);
+            for value in bytes[start..].chunks_mut(stride).take(count) {
+                match it.scalar {
+                    Scalar::Boolean => value[0] = value[0].min(1),
+                    _ => value[..it.size].reverse(),
                 }
-            });
+            }
         }
-        Ok(RecordBatch::try_new(self.schema.clone(), arrays)?)
+        let bytes = Buffer::from_vec(bytes);
+        let column = |it: &Stored| {
+            let (start, stride) = start_and_stride(it);
+            Column::of_strided(bytes.slice(start), it.scalar, it.size, stride)
+        };
+        Ok(self.columns.iter().map(column).collect())
     }
-}
-
-/// The first `size` bytes of each row.
-fn gather(rows: &[u8], row_size: usize, size: usize) -> Vec<u8> {
-    fn of_size<const SIZE: usize>(rows: std::slice::Chunks<'_, u8>) -> Vec<u8> {
-        let values = rows.map(|row| row.first_chunk().copied().unwrap_or([0; SIZE]));
-        values.collect::<Vec<_>>().into_flattened()
-    }
-    let copy = match size {
-        1 => of_size::<1>,
-        2 => of_size::<2>,
-        4 => of_size::<4>,
-        _ => of_size::<8>,
-    };
-    copy(rows.chunks(row_size))
 }
 
 /// The Arrow type for a NumPy type, and whether its values are big-endian. `None` unless it is a

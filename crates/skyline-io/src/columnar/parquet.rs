@@ -139,9 +139,8 @@ impl Parquet {
         let parts = (0..self.starts.len() - 1).flat_map(move |group| {
             let rows = file.rows_in(group);
             let parts = rows.saturating_mul(file.row_size(group, true)).div_ceil(BLOCK_BYTES);
-            let step = rows
-                .div_ceil(parts.max(1))
-                .clamp(1, if is_in_turn { BLOCK_ROWS } else { usize::MAX });
+            let most = if is_in_turn { BLOCK_ROWS } else { usize::MAX };
+            let step = rows.div_ceil(parts.max(1)).clamp(1, most);
             let shared = is_in_turn.then(Arc::<Mutex<Option<_>>>::default);
             (0..rows)
                 .step_by(step)
@@ -158,22 +157,15 @@ impl Parquet {
                     let reader = reader.unwrap_or_default();
                     let reader = &mut *lock(&reader);
                     if reader.is_none() {
-                        *reader = Some(file.rows(
-                            group,
-                            std::iter::once(rows.start..end),
-                            true,
-                            rows.len(),
-                        )?);
+                        let all = std::iter::once(rows.start..end);
+                        *reader = Some(file.rows(group, all, true, rows.len())?);
                     }
                     let batch = reader.iter_mut().flatten().next().transpose()?;
                     let batch = batch.filter(|it| it.num_rows() == rows.len());
                     let batch = file.with_unsigned_intervals(batch.ok_or(FEWER_ROWS)?)?;
 
-                    let unread = if matches!(rest, Rest::OnCopy(_)) {
-                        file.row_size(group, false)
-                    } else {
-                        0
-                    };
+                    let completes = matches!(rest, Rest::OnCopy(_));
+                    let unread = if completes { file.row_size(group, false) } else { 0 };
                     let held: usize =
                         batch.columns().iter().map(|it| it.get_buffer_memory_size()).sum();
                     Ok(Block::new(&batch, queried, rest, first_row, held + unread * rows.len()))

@@ -46,19 +46,19 @@ pub(crate) type Completion = Box<dyn Fn(Vec<&mut Box<[u8]>>) -> Result<(), Error
 
 impl ColumnReader {
     /// Reads the schema.
-    pub(crate) fn open(source: Source, reading: &Reading) -> Result<Self, Error> {
+    pub(crate) fn open(mut source: Source, reading: &Reading) -> Result<Self, Error> {
         let (name, progress) = (source.name.clone(), source.progress.clone());
         let is_live = source.content == Content::ArrowStream && !source.is_file;
         let origin = |format| Origin { name: name.clone(), format };
         let opened = match source.content {
             Content::Parquet => {
-                Opened::Parquet(Parquet::open(source.into_seekable()?, origin("Parquet"))?)
+                Opened::Parquet(Parquet::open(source.take_seekable()?, origin("Parquet"))?)
             }
             Content::Npy => {
-                Opened::Npy(Npy::open(source.into_seekable()?, origin("a NumPy array"))?)
+                Opened::Npy(Npy::open(source.take_seekable()?, origin("a NumPy array"))?)
             }
             Content::ArrowFile => {
-                Opened::Ipc(Ipc::of_file(source.into_seekable()?, origin("Arrow"))?)
+                Opened::Ipc(Ipc::of_file(source.take_seekable()?, origin("Arrow"))?)
             }
             _ => {
                 let may_go_on = !source.is_file || reading.resumable;
@@ -71,12 +71,9 @@ impl ColumnReader {
             Opened::Npy(npy) => npy.schema.clone(),
         };
         let shapes = schema.fields().iter().map(|field| {
-            Shape::of(field).ok_or_else(|| Error::UnreadableType {
-                column: field.name().clone(),
-                kind: field
-                    .extension_type_name()
-                    .map_or(field.data_type().to_string(), String::from),
-            })
+            let kind =
+                field.extension_type_name().map_or(field.data_type().to_string(), String::from);
+            Shape::of(field).ok_or(Error::UnreadableType { column: field.name().clone(), kind })
         });
         let header =
             Header::new(schema.fields().iter().map(|field| field.name().clone()).collect());

@@ -56,14 +56,10 @@ impl Table {
         let mut partition =
             if reading.is_partition { folder::columns_of(path) } else { Vec::new() };
         let supplied = Header::new(partition.iter().map(|(name, _)| name.clone()).collect());
+        let names = (query, &supplied);
         let reader = match is_typed(&source) {
             true => Reader::Columns(Box::new(ColumnReader::open(source, reading)?)),
-            false => Reader::Text(Box::new(TextReader::open(
-                source,
-                (query, &supplied),
-                reading,
-                notices,
-            )?)),
+            false => Reader::Text(TextReader::open(source, names, reading, notices)?.into()),
         };
         let table = Self { reader, is_file, progress, partition: Vec::new() };
         partition.retain(|(name, _)| table.layout().header.matches(name).is_empty());

@@ -69,10 +69,8 @@ impl Input {
         self.layouts().iter().for_each(|layout| _ = tables.add(layout));
         move |record| {
             let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
-            tables
-                .cells(record)
-                .and_then(|it| it.0.iter().map(text).collect())
-                .map_err(Error::Write)
+            let (cells, _) = tables.cells(record).map_err(Error::Write)?;
+            cells.iter().map(text).collect::<io::Result<_>>().map_err(Error::Write)
         }
     }
 }

@@ -124,17 +124,10 @@ impl Block {
 impl Queried for Block {
     fn take_columns(&mut self) -> (Vec<Column>, usize) {
         let (fields, width) = (Arc::new(std::mem::take(&mut self.fields)), self.width);
-        let texts = Texts {
-            bytes: self.bytes.clone(),
-            fields,
-            width,
-            column: 0,
-            has_escapes: self.is_delimited,
-        };
-        (
-            (0..width).map(|column| Column::of_texts(Texts { column, ..texts.clone() })).collect(),
-            self.records.len(),
-        )
+        let (bytes, has_escapes) = (self.bytes.clone(), self.is_delimited);
+        let texts = Texts { bytes, fields, width, column: 0, has_escapes };
+        let columns = (0..width).map(|column| Column::of_texts(Texts { column, ..texts.clone() }));
+        (columns.collect(), self.records.len())
     }
 }
 

@@ -78,11 +78,8 @@ impl TextReader {
         }
         let (is_file, name, dialect) = (source.is_file, source.name.clone(), &reading.dialect);
         let (mut buffer, transcoded) = opening::open(source, &reading);
-        let wanted: Vec<&str> = query
-            .names()
-            .map(|(name, _)| name)
-            .filter(|name| supplied.matches(name).is_empty())
-            .collect();
+        let mut wanted = Vec::from_iter(query.names().map(|(name, _)| name));
+        wanted.retain(|name| supplied.matches(name).is_empty());
         let numbers_runs = dialect.no_header && wanted.contains(&RUN_COLUMN);
         if numbers_runs && reading.resumable {
             return Err(Error::CheckpointOfRuns);
@@ -233,13 +230,8 @@ impl TextReader {
     fn start_feed(&mut self, intake: &Intake) {
         if let Some(buffer) = self.buffer.take() {
             let blocks = self.blocks(buffer, intake.query());
-            self.feed = Some(Feed::new(
-                blocks,
-                self.columns.constants.clone(),
-                &self.reading,
-                self.is_file,
-                intake,
-            ));
+            let constants = self.columns.constants.clone();
+            self.feed = Some(Feed::new(blocks, constants, &self.reading, self.is_file, intake));
         }
     }
 

@@ -80,15 +80,9 @@ impl Splitter {
             unknown_key: None,
             sheet: self.sheet.clone(),
         };
-        let fields = Fields::default();
-        let mut splitting = Splitting {
-            splitter: self,
-            chunk: &bytes,
-            point: start,
-            fields,
-            spans: Vec::new(),
-            block,
-        };
+        let (splitter, (fields, spans)) = (self, Default::default());
+        let mut splitting =
+            Splitting { splitter, chunk: &bytes, point: start, fields, spans, block };
         let fault = splitting.run().err().map(|fault| (splitting.point.line, fault));
         let block = splitting.block;
         bytes.reserve_exact(block.bytes.len());
@@ -187,10 +181,18 @@ impl Splitting<'_> {
                 break;
             }
             let (record, label) = (&chunk[start..end], spans[0].of(chunk));
-            let is_doubtful = Opening::may_start(label)
-                && Opening::of(record, label).is_some_and(|it| Some(it) != first_rows.opening);
-            let has_total = later_total(spans[1..].iter().map(|span| span.of(chunk))).is_some();
-            if is_doubtful || has_total || checks::is_header(record, header_text) {
+            let is_doubtful = || {
+                let opening = Opening::may_start(label).then(|| Opening::of(record, label));
+                opening.flatten().is_some_and(|it| Some(it) != first_rows.opening)
+                    || later_total(spans[1..].iter().map(|span| span.of(chunk))).is_some()
+            };
+            // Many tables start with numbers, which are no labels of comments or totals.
+            let start_of =
+                |field: usize| spans.get(field).map_or(0, |span| chunk[span.range().start]);
+            let has_numbers = matches!(first, b'0'..=b'9' | b'-')
+                & (start_of(1).max(start_of(2)) <= b'9')
+                & label.last().is_some_and(u8::is_ascii_digit);
+            if (!has_numbers && is_doubtful()) || checks::is_header(record, header_text) {
                 break;
             }
             fields.extend(columns.iter().map(|&column| spans[column]));

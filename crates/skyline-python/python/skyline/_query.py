@@ -142,6 +142,8 @@ class Asked:
             for name in self.min + self.max
             if (order := table.order(_core.position(table.names, name)))
         }
+        if not orders:
+            return self
         chains = [(name, orders[name]) for name in self.min if name in orders]
         chains += [(name, orders[name][::-1]) for name in self.max if name in orders]
         return replace(

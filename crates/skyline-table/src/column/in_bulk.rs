@@ -1,6 +1,6 @@
 //! Reads many rows of a column at once. The type is chosen once for the column, and never for a field.
 //!
-//! Each reader gives one `f64` for each of the rows that it is asked for. NaN means that the reader
+//! Each reader gives one `f64` for each of the rows that it is asked for, which must ascend. NaN means that the reader
 //! cannot tell, and leaves the row to a slower one.
 
 use std::sync::Arc;
@@ -54,11 +54,11 @@ impl Column {
             _ => return out.fill(f64::NAN),
         };
         match (unit / 1000) as i64 {
-            0 => {
-                self.read_counts(rows, out, |it| convert(it.div_euclid(1000), it.rem_euclid(1000)))
-            }
-            1 => self.read_counts(rows, out, |it| convert(it, 0)),
-            unit => self.read_counts(rows, out, |it| {
+            0 => self.read_counts(rows, out, move |it| {
+                convert(it.div_euclid(1000), it.rem_euclid(1000))
+            }),
+            1 => self.read_counts(rows, out, move |it| convert(it, 0)),
+            unit => self.read_counts(rows, out, move |it| {
                 it.checked_mul(unit).map_or(f64::NAN, |it| convert(it, 0))
             }),
         }
@@ -72,15 +72,15 @@ impl Column {
     fn read_counts(&self, rows: &[u32], out: &mut [f64], convert: impl Fn(i64) -> f64) {
         match self.values {
             Values::Fixed { width: 1, .. } => {
-                self.read_fixed(rows, out, |it| convert(i8::from_le_bytes(it).into()))
+                self.read_fixed(rows, out, move |it| convert(i8::from_le_bytes(it).into()))
             }
             Values::Fixed { width: 2, .. } => {
-                self.read_fixed(rows, out, |it| convert(i16::from_le_bytes(it).into()))
+                self.read_fixed(rows, out, move |it| convert(i16::from_le_bytes(it).into()))
             }
             Values::Fixed { width: 4, .. } => {
-                self.read_fixed(rows, out, |it| convert(i32::from_le_bytes(it).into()))
+                self.read_fixed(rows, out, move |it| convert(i32::from_le_bytes(it).into()))
             }
-            _ => self.read_fixed(rows, out, |it| convert(i64::from_le_bytes(it))),
+            _ => self.read_fixed(rows, out, move |it| convert(i64::from_le_bytes(it))),
         }
     }
 
@@ -96,14 +96,14 @@ impl Column {
         let (&[first, .., last] | &[first @ last], values) = (rows, bytes.as_chunks().0) else {
             return;
         };
-        // The rows ascend, so they follow one another if they span no more than their number.
+        // The rows follow one another if they span no more than their number.
+        debug_assert!(rows.is_sorted());
         let (first, span) = (first as usize, (last - first) as usize + 1);
         // These are `for` loops, since an adapter's own loop would not be compiled for the caller's SIMD level.
         if stride != WIDTH {
             for (out, &row) in out.iter_mut().zip(rows) {
-                *out = bytes[row as usize * stride..]
-                    .first_chunk()
-                    .map_or(f64::NAN, |&it| convert(it));
+                let value = bytes[row as usize * stride..].first_chunk();
+                *out = value.map_or(f64::NAN, |&it| convert(it));
             }
         } else if span > rows.len() {
             for (out, &row) in out.iter_mut().zip(rows) {
@@ -116,11 +116,8 @@ impl Column {
         }
         let Some(nulls) = &self.nulls else { return };
         for offset in (!&nulls.inner().slice(self.first + first, span)).set_indices() {
-            let position = if span == rows.len() {
-                Ok(offset)
-            } else {
-                rows.binary_search(&((first + offset) as u32))
-            };
+            let row = (first + offset) as u32;
+            let position = if span == rows.len() { Ok(offset) } else { rows.binary_search(&row) };
             position.into_iter().for_each(|position| out[position] = f64::NAN);
         }
     }
@@ -138,7 +135,7 @@ impl Column {
         let earlier = left.len();
         if has_nan(out) {
             for (start, part) in (0..).step_by(64).zip(out.chunks(64)) {
-                left.extend(positions_where(part, f64::is_nan).map(|offset| start + offset));
+                left.extend(bits(mask_where(part, f64::is_nan)).map(|offset| start + offset));
             }
             self.read_fields(rows, out, left, earlier, &read);
         }
@@ -191,10 +188,10 @@ impl Column {
     pub(crate) fn as_rows(columns: &[Self], first: usize, count: usize) -> Option<&[[u8; 8]]> {
         let Values::Fixed { bytes: all, .. } = &columns.first()?.values else { return None };
         let is_next = |(number, column): (usize, &Self)| {
-            let is_plain =
-                column.scalar == Scalar::Float(64) && column.nulls.is_none() && column.first == 0;
-            is_plain
-                && matches!(&column.values, Values::Fixed { bytes, stride, .. } if *stride == 8 * columns.len() && bytes.as_ptr() == all.as_ptr().wrapping_add(8 * number))
+            let Values::Fixed { bytes, stride, .. } = &column.values else { return false };
+            (column.scalar, column.first, *stride) == (Scalar::Float(64), 0, 8 * columns.len())
+                && column.nulls.is_none()
+                && bytes.as_ptr() == all.as_ptr().wrapping_add(8 * number)
         };
         let range = first * columns.len()..(first + count) * columns.len();
         columns.iter().enumerate().all(is_next).then(|| all.as_chunks().0.get(range))?
@@ -209,10 +206,7 @@ impl Column {
             // A view holds up to 12 bytes of text itself, after their count.
             (Values::Views(views), None) => rows.iter().for_each(|&row| {
                 let view = views.views()[at(row)];
-                visit(
-                    row,
-                    if view as u32 <= 12 { Some((view as u64, (view >> 64) as u64)) } else { None },
-                );
+                visit(row, (view as u32 <= 12).then_some((view as u64, (view >> 64) as u64)));
             }),
             (Values::LargeVariable(bytes, starts), None) => rows.iter().for_each(|&row| {
                 visit(row, packed(&bytes[starts[at(row)] as usize..starts[at(row) + 1] as usize]));
@@ -232,17 +226,13 @@ impl Column {
 
     /// Whether an [`Identity`] stands for the same field in both columns.
     pub(crate) fn shares_identities_with(&self, other: &Self) -> bool {
+        let has_views = |it: &Self| matches!(it.values, Values::Views(_)) && it.nulls.is_none();
         match (&self.values, &other.values) {
             (Values::Dictionary(own), Values::Dictionary(theirs)) => {
                 Arc::ptr_eq(own, theirs) && self.nulls == other.nulls
             }
             (Values::Dictionary(_), _) | (_, Values::Dictionary(_)) => false,
-            _ => {
-                let kind = |it: &Self| {
-                    (it.scalar, matches!(it.values, Values::Views(_)) && it.nulls.is_none())
-                };
-                kind(self) == kind(other)
-            }
+            _ => (self.scalar, has_views(self)) == (other.scalar, has_views(other)),
         }
     }
 }
@@ -277,14 +267,16 @@ fn packed(bytes: &[u8]) -> Option<Identity> {
     Some((low, high | (length as u64) << 56))
 }
 
-/// The positions of those of up to 64 numbers that pass a test. All are tested first, in SIMD, so no
-/// branch depends on a single number.
+/// A bit for each of up to 64 numbers that passes a test. All are tested in SIMD, so no branch
+/// depends on a single number.
 #[inline(always)]
-pub(crate) fn positions_where(
-    numbers: &[f64],
-    test: impl Fn(f64) -> bool,
-) -> impl Iterator<Item = usize> {
-    let mut mask = (0..).zip(numbers).fold(0, |mask, (bit, &it)| mask | u64::from(test(it)) << bit);
+pub(crate) fn mask_where(numbers: &[f64], test: impl Fn(f64) -> bool) -> u64 {
+    (0..).zip(numbers).fold(0, |mask, (bit, &it)| mask | u64::from(test(it)) << bit)
+}
+
+/// The positions of a mask's bits.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
     (0..mask.count_ones()).map(move |_| {
         let lowest = mask.trailing_zeros() as usize;
         mask &= mask - 1;

@@ -63,12 +63,8 @@ impl Period {
             Self::Weekdays => {
                 // 1970 began on a Thursday, three weekdays after a Monday.
                 let since_monday = count.checked_add(3)?;
-                Field::Date(
-                    since_monday
-                        .div_euclid(5)
-                        .checked_mul(7)?
-                        .checked_add(since_monday.rem_euclid(5) - 3)?,
-                )
+                let days = since_monday.div_euclid(5).checked_mul(7)?;
+                Field::Date(days.checked_add(since_monday.rem_euclid(5) - 3)?)
             }
             Self::Nanoseconds(length) => Field::DateTime(i128::from(count) * i128::from(length)),
         })

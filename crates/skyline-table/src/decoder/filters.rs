@@ -66,7 +66,7 @@ impl Decoder {
                 (Err(problem), _) => fault = fault.or(Some(Fault(column, problem))),
             }
         }
-        decoded.blanks_filtered += u64::from(has_blank);
+        decoded.counts.blanks_filtered += u64::from(has_blank);
         fault.filter(|_| !has_blank).map_or(Ok(!has_blank), Err)
     }
 

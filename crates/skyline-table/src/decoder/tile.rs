@@ -6,13 +6,14 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
 use skyline_text::{Cell, Field};
 
 use super::{Decoder, ValueColumn};
 use crate::batch::Rows;
 use crate::block::Block;
-use crate::column::{Column, has_nan, positions_where};
+use crate::column::{Column, bits, has_nan, mask_where};
 use crate::decoded::{Decoded, Fault};
 use crate::filter::Outcome;
 use crate::gate::Gate;
@@ -53,43 +54,37 @@ impl Decoder {
         while range.start < range.end {
             let end = range.end.min(range.start + RECORDS);
             let is_settled = self.learnt.numbers.iter().all(|numbers| numbers.origin.is_some());
-            let is_whole = dispatch!(Level::new(), _simd => {
-            if is_settled && self.take_rows(block, range.start..end, &mut decoded.rows) {
-            return true;
-            }
-            self.read_filters(block, range.start..end, goes_in_order, &mut tile);
-            if is_settled {
-            self.read_values(block, &mut tile);
-            }
-            false
-            });
-            if is_whole {
+            let (records, rows) = (range.start..end, &mut decoded.rows);
+            if is_settled && dispatch!(Level::new(), _simd => self.take_rows(block, records, rows))
+            {
                 range.start = end;
                 continue;
             }
+            dispatch!(Level::new(), simd => {
+                self.read_filters(block, range.start..end, goes_in_order, &mut tile);
+                if is_settled {
+                    self.read_values(block, &mut tile);
+                    self.cut_off(simd, &mut tile);
+                }
+            });
             tile.unusual.sort_unstable();
             let (mut unusual, mut next) = (tile.unusual.iter().copied().peekable(), 0);
             loop {
                 while unusual.next_if(|&position| position < next).is_some() {}
-                let first_unusual = if is_settled {
-                    unusual.peek().copied().unwrap_or(tile.records.len())
-                } else {
-                    next
-                };
+                let first_unusual = unusual.peek().copied().unwrap_or(tile.records.len());
+                let first_unusual = if is_settled { first_unusual } else { next };
                 let position = if goes_in_order { next } else { first_unusual };
                 let record = tile.records.get(position).map_or(end, |&record| record as usize);
                 self.append(block, &tile, next..position, &mut decoded.rows);
-                decoded.filtered += (record - range.start - (position - next)) as u64;
+                decoded.counts.filtered += (record - range.start - (position - next)) as u64;
                 range.start = record;
                 if record == end {
                     break;
                 }
                 let known = (position == first_unusual).then(|| self.progress());
                 if known.is_none() {
-                    decoded
-                        .rows
-                        .values
-                        .extend(tile.values.iter().skip(position).step_by(tile.records.len()));
+                    let values = tile.values.iter().skip(position).step_by(tile.records.len());
+                    decoded.rows.values.extend(values);
                 }
                 self.decode_record(block, record, known.is_none(), gate.as_deref_mut(), decoded)?;
                 (range.start, next) = (record + 1, position + 1);
@@ -107,10 +102,8 @@ impl Decoder {
         let (notation, numbers) = (self.learnt.notation, self.learnt.numbers.iter());
         let of_columns =
             numbers.flat_map(|it| [it.origin.is_some(), it.unit.is_some(), it.has_bare]);
-        of_columns
-            .chain([notation.decimal.is_some(), notation.date_order.is_some()])
-            .map(usize::from)
-            .sum()
+        let of_table = [notation.decimal.is_some(), notation.date_order.is_some()];
+        of_columns.chain(of_table).map(usize::from).sum()
     }
 
     /// Adds a stretch of a tile's records, which are all ordinary and pass the filters.
@@ -144,20 +137,13 @@ impl Decoder {
     /// Takes records as they lie, if the query reads nothing but ordinary floats that lie row by row.
     #[inline(always)]
     fn take_rows(&self, block: &Block, range: Range<usize>, rows: &mut Rows) -> bool {
-        let is_all_values = block.columns.len() == self.columns.len()
+        let mut columns = self.columns.iter().zip(&self.learnt.numbers);
+        let is_plain = block.columns.len() == self.columns.len()
+            && columns.all(|(own, numbers)| own.categories.is_none() && numbers.is_plain())
             && self.query.tolerances.is_empty()
-            && !self.query.seeks();
-        let are_plain = self
-            .columns
-            .iter()
-            .zip(&self.learnt.numbers)
-            .all(|(own, numbers)| own.categories.is_none() && numbers.is_plain());
+            && !(self.query.seeks() || self.missing_words.has_numbers());
         let found = Column::as_rows(&block.columns, range.start, range.len());
-        let Some(bytes) =
-            found.filter(|_| is_all_values && are_plain && !self.missing_words.has_numbers())
-        else {
-            return false;
-        };
+        let Some(bytes) = found.filter(|_| is_plain) else { return false };
         let earlier = rows.values.len();
         rows.values.extend(bytes.iter().map(|&bytes| f64::from_le_bytes(bytes)));
         let is_ordinary = !has_nan(&rows.values[earlier..]);
@@ -195,19 +181,16 @@ impl Decoder {
             }
             column.fill_in(records, own, unusual, |field| {
                 let mut notation = self.learnt.notation;
-                match (
-                    filter.test(self.as_filtered(filter, field), &mut notation),
-                    notation == self.learnt.notation,
-                ) {
+                let outcome = filter.test(self.as_filtered(filter, field), &mut notation);
+                match (outcome, notation == self.learnt.notation) {
                     (Ok(Outcome::Passes), true) => 1.0,
                     (Ok(Outcome::Fails), true) => 0.0,
                     _ => f64::NAN,
                 }
             });
             // The first filter that a record does not pass decides, since the later ones never see it.
-            for (verdict, &own) in
-                verdicts.iter_mut().zip(if number > 0 { &numbers[..] } else { &[] })
-            {
+            let later = if number > 0 { &numbers[..] } else { &[] };
+            for (verdict, &own) in verdicts.iter_mut().zip(later) {
                 *verdict = select_unpredictable(*verdict == 1.0, own, *verdict);
             }
         }
@@ -217,15 +200,12 @@ impl Decoder {
         }
         records.clear();
         for (start, verdicts) in (range.start..).step_by(64).zip(verdicts.chunks(64)) {
-            records.extend(
-                positions_where(verdicts, |it| it != 0.0).map(|offset| (start + offset) as u32),
-            );
+            let passing = bits(mask_where(verdicts, |it| it != 0.0));
+            records.extend(passing.map(|offset| (start + offset) as u32));
         }
         if has_unusual {
-            unusual.extend(
-                (0..records.len())
-                    .filter(|&it| verdicts[records[it] as usize - range.start].is_nan()),
-            );
+            let is_unusual = |&it: &usize| verdicts[records[it] as usize - range.start].is_nan();
+            unusual.extend((0..records.len()).filter(is_unusual));
         }
     }
 
@@ -235,10 +215,8 @@ impl Decoder {
         values.resize(records.len() * width, 0.0);
 
         for (index, (own, column)) in self.columns.iter().zip(&*block.columns).enumerate() {
-            let (conversion, numbers) = (
-                &self.learnt.numbers[index],
-                &mut values[index * records.len()..][..records.len()],
-            );
+            let conversion = &self.learnt.numbers[index];
+            let numbers = &mut values[index * records.len()..][..records.len()];
             match own.categories.is_some() || self.missing_words.has_numbers() {
                 true => numbers.fill(f64::NAN),
                 false => conversion.read(column, records, &self.learnt.notation, numbers),
@@ -251,6 +229,43 @@ impl Decoder {
                     |&it: &usize| tolerance.check(numbers[it], conversion, own.worst).is_err();
                 unusual.extend((0..numbers.len()).filter(is_refused));
             }
+        }
+    }
+
+    /// Leaves out the ordinary records that are worse than the cutoff in every column.
+    #[inline(always)]
+    fn cut_off(&self, simd: impl Simd, Tile { records, values, unusual, .. }: &mut Tile) {
+        let count = records.len();
+        if self.cutoff.is_empty() || count == 0 {
+            return;
+        }
+        // The rules read an unusual record anew, so its first value can mark it.
+        unusual.iter().for_each(|&position| values[position] = f64::NAN);
+        let mut kept = Vec::with_capacity(count);
+        for start in (0..count).step_by(64) {
+            let (length, mut worse) = (64.min(count - start), u64::MAX);
+            for (column, (&limit, own)) in self.cutoff.iter().zip(&*self.columns).enumerate() {
+                let (sign, mut own_worse) = (own.worst.signum(), 0);
+                for (part, values) in
+                    values[column * count + start..][..length].as_chunks().0.iter().enumerate()
+                {
+                    let keys = f64x8::load_array_ref(simd, values) * sign;
+                    own_worse |= keys.simd_gt(limit).to_bitmask() << (8 * part);
+                }
+                worse &= own_worse;
+            }
+            kept.extend(bits(!worse & (u64::MAX >> (64 - length))).map(|offset| start + offset));
+        }
+        // Moving most of a tile would cost more than it saves.
+        if 2 * kept.len() < count {
+            for column in 0..self.columns.len() {
+                for (to, &from) in (column * kept.len()..).zip(&kept) {
+                    values[to] = values[column * count + from];
+                }
+            }
+            (0..).zip(&kept).for_each(|(to, &from)| records[to] = records[from]);
+            records.truncate(kept.len());
+            *unusual = (0..kept.len()).filter(|&position| values[position].is_nan()).collect();
         }
     }
 

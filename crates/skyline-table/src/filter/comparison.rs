@@ -176,11 +176,8 @@ impl Comparison {
             let number = *verdict;
             let passes =
                 (number < bound) & less | (number == bound) & equal | (number > bound) & greater;
-            *verdict = select_unpredictable(
-                number.is_nan() | (number == nearest),
-                f64::NAN,
-                f64::from(passes),
-            );
+            let is_unknown = number.is_nan() | (number == nearest);
+            *verdict = select_unpredictable(is_unknown, f64::NAN, f64::from(passes));
         }
     }
 

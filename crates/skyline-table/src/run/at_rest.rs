@@ -27,7 +27,7 @@ const RECENT_VALUES: usize = 8 << 20;
 
 /// With no sieve, searches that keep few of their rows follow each other closely, so that the rows stay
 /// in the cache. Such a search waits for this many times the rows that were kept, and for this many rows.
-const CLOSE_SEARCHES: (usize, usize) = (16, 32_768);
+const CLOSE_SEARCHES: (usize, usize) = (32, 65_536);
 
 /// Up to this many rows, a sieve costs more to make than it saves.
 const UNSIFTED_ROWS: u64 = 2048;
@@ -37,7 +37,7 @@ pub(super) struct AtRest {
     pub(super) rows: Candidates,
     /// `None` if no record is wanted.
     pub(super) store: Option<Store>,
-    sieve: Option<Box<Sieve>>,
+    pub(super) sieve: Option<Box<Sieve>>,
     /// How many of the `rows` were left by the last search.
     searched: usize,
     /// Whether the last search kept more than a quarter of its rows.

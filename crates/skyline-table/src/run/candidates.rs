@@ -67,11 +67,8 @@ impl Candidates {
     pub(super) fn describe(&self, position: usize, member: &mut Member) {
         // Adding zero turns -0.0 into 0.0.
         member.values = self.values_of(position).iter().map(|value| value + 0.0).collect();
-        member.group = self
-            .groups
-            .get(position)
-            .map(|&it| self.codes.labels.get(it as usize).into())
-            .unwrap_or_default();
+        let label = self.groups.get(position).map(|&code| self.codes.labels.get(code as usize));
+        member.group = label.unwrap_or_default().into();
     }
 
     /// Keeps only the rows at these positions, which ascend.

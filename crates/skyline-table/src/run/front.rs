@@ -1,7 +1,7 @@
 //! The skyline when the input ends, or whatever else a query picks.
 
-use skyline_core::Window;
 use skyline_core::algorithm::Algorithm;
+use skyline_core::{Column, Window};
 
 use super::at_rest::AtRest;
 use super::choice::{Choice, UNPICKED};
@@ -12,6 +12,7 @@ use super::tracker::Tracker;
 use super::watch::{Tally, Watch};
 use crate::batch::Batch;
 use crate::error::Error;
+use crate::intake::Intake;
 use crate::numbers::Numbers;
 use crate::query::Query;
 
@@ -95,12 +96,8 @@ impl Front {
                 Method::Streaming(watch)
             }
         };
-        let choice = Choice {
-            query: query.clone(),
-            distinct,
-            numbers: Vec::new(),
-            pool: Pool::new(threads),
-        };
+        let pool = Pool::new(threads);
+        let choice = Choice { query: query.clone(), distinct, numbers: Vec::new(), pool };
         let sought = query.seeks().then(|| LiveRows::new(query).map(Box::new)).transpose()?;
         Ok(Self { method, choice, keeps_values, sought })
     }
@@ -122,7 +119,23 @@ impl Front {
         }
     }
 
-    /// Adds the rows of another front, which another [`Intake`](crate::Intake) may have read, as if they
+    /// Lets the intake that feeds this front leave out rows that can no longer be picked, which is quicker
+    /// than pushing them. They count as filtered, and get no ids. Call it before each batch is taken.
+    pub fn cut_off(&self, intake: &mut Intake) {
+        let (Method::AtRest(at_rest), query) = (&self.method, &self.choice.query) else { return };
+        let is_signed = |column: &Column| matches!(column, Column::Min | Column::Max);
+        let is_safe = query.relation.columns().iter().all(is_signed)
+            && query.question.time.is_none()
+            && !query.seeks()
+            && self.choice.numbers == intake.decoder.learnt.numbers;
+        intake.decoder.cutoff.clear();
+        intake
+            .decoder
+            .cutoff
+            .extend(at_rest.sieve.iter().filter(|_| is_safe).flat_map(|it| it.cutoff()));
+    }
+
+    /// Adds the rows of another front, which another [`Intake`] may have read, as if they
     /// had come after this front's rows. Their ids and their [tables](crate::Record::table) count on.
     ///
     /// # Errors
@@ -149,12 +162,12 @@ impl Front {
         let Choice { numbers: own, query, .. } = &mut self.choice;
         own.extend_from_slice(numbers.get(own.len()..).unwrap_or_default());
         for (column, (own, other)) in own.iter_mut().zip(numbers).enumerate() {
-            own.rebase(other, values.iter_mut().skip(column).step_by(numbers.len())).map_err(
-                |problem| Error::UnlikeTables {
-                    column: query.criteria[column].name.clone(),
-                    problem: problem.into(),
-                },
-            )?;
+            if let Err(problem) =
+                own.rebase(other, values.iter_mut().skip(column).step_by(numbers.len()))
+            {
+                let column = query.criteria[column].name.clone();
+                return Err(Error::UnlikeTables { column, problem: problem.into() });
+            }
         }
         Ok(())
     }

@@ -96,12 +96,8 @@ impl Snapshots {
             (playing.rows.end, arrivals) = (row + 1, arrivals + 1);
             if matches!(self.every, Length::Rows(count) if arrivals.is_multiple_of(count)) {
                 playing.catch_up(None)?;
-                take(
-                    playing.watch,
-                    time.unwrap_or(arrivals as Tick),
-                    batch.time_style(),
-                    &mut show,
-                )?;
+                let at = time.unwrap_or(arrivals as Tick);
+                take(playing.watch, at, batch.time_style(), &mut show)?;
             }
         }
     }
@@ -136,11 +132,8 @@ impl Playing<'_> {
     fn catch_up(&mut self, time: Option<Tick>) -> Result<(), Error> {
         let mut part =
             self.batch.part(self.rows.clone(), &self.batch.withdrawals[self.withdrawals.clone()]);
-        part.withdrawals.extend(time.map(|_| Withdrawal {
-            after: self.rows.len(),
-            time,
-            key: [].into(),
-        }));
+        let clock = Withdrawal { after: self.rows.len(), time, key: [].into() };
+        part.withdrawals.extend(time.and(Some(clock)));
         (self.rows.start, self.withdrawals.start) = (self.rows.end, self.withdrawals.end);
         self.watch.advance(part, false)
     }

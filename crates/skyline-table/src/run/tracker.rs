@@ -35,10 +35,8 @@ enum Kind {
 impl Query {
     /// The first of `algorithms` that supports this query, including its keys if it has any.
     pub fn first_to_take<A: Algorithm + Copy>(&self, algorithms: &[A]) -> Option<A> {
-        algorithms
-            .iter()
-            .copied()
-            .find(|&algorithm| Tracker::new(self, self.relation.clone(), algorithm).is_ok())
+        let takes = |&algorithm: &A| Tracker::new(self, self.relation.clone(), algorithm).is_ok();
+        algorithms.iter().copied().find(takes)
     }
 }
 

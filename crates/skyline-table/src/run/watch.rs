@@ -119,15 +119,8 @@ impl Watch {
     }
 
     pub(super) fn of_tracker(skyline: Tracker, threads: usize) -> Self {
-        let (store, events, tally) = Default::default();
-        Self {
-            skyline,
-            store,
-            events,
-            tally,
-            retained_after_collection: 0,
-            pool: Pool::new(threads),
-        }
+        let ((store, events, tally), pool) = (Default::default(), Pool::new(threads));
+        Self { skyline, store, events, tally, retained_after_collection: 0, pool }
     }
 
     /// Adds a batch of the query's rows, and returns the changes in order.

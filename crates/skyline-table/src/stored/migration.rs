@@ -49,6 +49,7 @@ impl Intake {
             (row.turn, migrated)
         });
         let (read, skipped, dropped) = (old.read, old.skipped, old.dropped);
+        let filtered = added.filtered;
         let state = v3::State {
             decimal: old.decimal,
             date_order: old.date_order,
@@ -58,14 +59,7 @@ impl Intake {
             latest: old.latest,
             watermark: old.watermark,
             waiting: Vec::new(),
-            counts: v3::Counts {
-                read,
-                skipped,
-                dropped,
-                strays: 0,
-                filtered: added.filtered,
-                blanks_filtered: 0,
-            },
+            counts: v3::Counts { read, skipped, dropped, filtered, strays: 0, blanks_filtered: 0 },
         };
         self.restore_from(v3::Intake { state, held: held.collect(), taken: old.taken })?;
         Some(rest)
