@@ -143,7 +143,8 @@ fn of_array(
 
 /// Imports a table of one column through Arrow's C stream interface.
 fn of_arrow(table: &Bound<'_, PyAny>) -> PyResult<Chunks> {
-    let capsule = table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+    let capsule =
+        table.call_method1("__arrow_c_stream__", (table.py().None(),))?.cast_into::<PyCapsule>()?;
     let stream =
         capsule.pointer_checked(Some(c"arrow_array_stream"))?.cast::<FFI_ArrowArrayStream>();
     #[expect(unsafe_code, reason = "a capsule holds only a pointer")]

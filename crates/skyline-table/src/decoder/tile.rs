@@ -48,8 +48,8 @@ impl Decoder {
         let (width, mut tile) = (self.columns.len(), Tile::default());
         decoded.rows.values.reserve(range.len() * width);
         decoded.rows.records.reserve(range.len());
-        // A time or a key is judged by the records before it, so those rules go record by record.
-        let goes_in_order =
+        // With a time or a key, a record that fails a filter may still move the clock or withdraw a row.
+        let may_withdraw =
             self.query.question.time.is_some() || !self.query.question.key.is_empty();
         while range.start < range.end {
             let end = range.end.min(range.start + RECORDS);
@@ -61,7 +61,7 @@ impl Decoder {
                 continue;
             }
             dispatch!(Level::new(), simd => {
-                self.read_filters(block, range.start..end, goes_in_order, &mut tile);
+                self.read_filters(block, range.start..end, may_withdraw, &mut tile);
                 if is_settled {
                     self.read_values(block, &mut tile);
                     self.cut_off(simd, &mut tile);
@@ -73,7 +73,9 @@ impl Decoder {
                 while unusual.next_if(|&position| position < next).is_some() {}
                 let first_unusual = unusual.peek().copied().unwrap_or(tile.records.len());
                 let first_unusual = if is_settled { first_unusual } else { next };
-                let position = if goes_in_order { next } else { first_unusual };
+                let ordinary = &tile.records[next..first_unusual];
+                let position =
+                    next + self.take_times(block, ordinary, gate.as_deref_mut(), decoded);
                 let record = tile.records.get(position).map_or(end, |&record| record as usize);
                 self.append(block, &tile, next..position, &mut decoded.rows);
                 decoded.counts.filtered += (record - range.start - (position - next)) as u64;

@@ -5,7 +5,7 @@ use skyline_text::{Field, Style, is_missing, read_time};
 
 use super::Decoder;
 use crate::block::Block;
-use crate::decoded::{Fault, in_column};
+use crate::decoded::{Decoded, Fault, in_column};
 use crate::gate::Gate;
 use crate::problem::Problem;
 
@@ -18,6 +18,37 @@ impl Decoder {
             let (time, style) = read_time(field, unit, &mut notation).ok()?;
             Tick::try_from(time).ok().filter(|_| Some(style) == self.learnt.time_style)
         })
+    }
+
+    /// Takes the times of records whose other fields are ordinary, for as long as no rule has anything to
+    /// say of them, and returns how many. Keys and expiries are always left to the rules.
+    #[inline]
+    pub(super) fn take_times(
+        &self,
+        block: &Block,
+        records: &[u32],
+        mut gate: Option<&mut Gate>,
+        decoded: &mut Decoded,
+    ) -> usize {
+        let (question, known) = (&self.query.question, &self.learnt);
+        if !question.key.is_empty() || question.until.is_some() || decoded.first_waiting.is_some() {
+            return 0;
+        }
+        let Some(column) = self.query.time_column() else { return records.len() };
+        let take = |&record: &u32| {
+            let (field, mut notation) =
+                (self.field(block, record as usize, column), known.notation);
+            let (time, style) = read_time(field, question.time_unit, &mut notation).ok()?;
+            (Some(style) == known.time_style && notation == known.notation).then_some(())?;
+            let time = self.on_the_clock(time).ok()?;
+            if let Some(gate) = &mut gate {
+                gate.is_ordinary(time)
+                    .then(|| gate.admit(time, block.records.place(record as usize)))?;
+            }
+            decoded.rows.times.push(time);
+            Some(())
+        };
+        records.iter().map_while(take).count()
     }
 
     /// Whether a fault is a stray time that is too far off for the gate even to hold, as one in the
@@ -50,7 +81,12 @@ impl Decoder {
     }
 
     pub(crate) fn arrival(&mut self, field: Field<'_>) -> Result<Tick, Problem> {
-        let time = Tick::try_from(self.moment(field)?).ok().filter(|&time| time != NEVER);
+        self.moment(field).and_then(|time| self.on_the_clock(time))
+    }
+
+    #[inline]
+    fn on_the_clock(&self, time: i128) -> Result<Tick, Problem> {
+        let time = Tick::try_from(time).ok().filter(|&time| time != NEVER);
         let time = time.ok_or(Problem::OffTheClock)?;
         match self.query.window {
             window @ Window::Time(_) if window.expiry(time, None) == NEVER => {

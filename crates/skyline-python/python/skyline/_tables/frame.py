@@ -34,7 +34,7 @@ class FrameTable(Table):
 
     def piece(self, column: int) -> Piece:
         # Arrow has no types for these.
-        if self._column(column).dtype.base_type() in (nw.Object, nw.Int128, nw.UInt128):
+        if self._column(column).dtype in (nw.Object, nw.Int128, nw.UInt128):
             return Piece("objects", self.values(column))
         return Piece("arrow", self._alone(column))
 
