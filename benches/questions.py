@@ -64,7 +64,9 @@ def time_questions(random: np.random.Generator) -> None:
         cells = [f"{own * 1e3:.1f} ({theirs / own:.2f}x)" for own in ours]
         print(f"| {name} | {theirs * 1e3:.1f} | {' | '.join(cells)} |")
         speeds += [theirs / own for own in ours]
-    print(f"\nOur speed to Polars', geometric mean: {statistics.geometric_mean(speeds):.2f}x")
+    print(
+        f"\nOur speed to Polars', geometric mean: {statistics.geometric_mean(speeds):.2f}x"
+    )
 
 
 def time_single_pushes(random: np.random.Generator) -> None:
@@ -75,7 +77,9 @@ def time_single_pushes(random: np.random.Generator) -> None:
         for row in rows:
             live.push(row)
 
-    print(f"A push of one row of an array: {seconds(push_all) / len(rows) * 1e6:.1f} µs")
+    print(
+        f"A push of one row of an array: {seconds(push_all) / len(rows) * 1e6:.1f} µs"
+    )
 
 
 if __name__ == "__main__":

@@ -34,7 +34,11 @@ class ArrowTable(FrameTable):
 
     def _alone(self, column: int) -> Any:
         alone, chunks = self._table.select([column]), self._ordered_chunks(column)
-        return self._arrow.table([self._arrow.chunked_array(chunks)], alone.schema.names) if chunks else alone
+        return (
+            self._arrow.table([self._arrow.chunked_array(chunks)], alone.schema.names)
+            if chunks
+            else alone
+        )
 
     def _ordered_chunks(self, column: int) -> list[Any]:
         """The chunks of a column whose dictionary is ordered, with its categories as text."""
@@ -46,7 +50,9 @@ class ArrowTable(FrameTable):
         orders = {tuple(it.dictionary.to_pylist()) for it in self._ordered_chunks(column)}
         if len(orders) > 1:
             name = self.names[column]
-            raise TypeError(f"the chunks of column {name!r} have different orders; give one with prefer=")
+            raise TypeError(
+                f"the chunks of column {name!r} have different orders; give one with prefer="
+            )
         return list(orders.pop()) if orders else None
 
     def take(self, rows: Integers) -> Table:

@@ -45,7 +45,9 @@ class PandasTable(Table):
         from skyline._tables.arrow import ArrowTable
 
         arrow = sys.modules["pyarrow"]
-        return ArrowTable(arrow.table({self.names[column]: arrow.array(self._series(column).array)}))
+        return ArrowTable(
+            arrow.table({self.names[column]: arrow.array(self._series(column).array)})
+        )
 
     def piece(self, column: int) -> Piece:
         series = self._series(column)
