@@ -29,7 +29,7 @@ pub(crate) trait Queried: Records {
 }
 
 /// The query's columns that a file's folders give, each with its value.
-pub(crate) type Constants = Arc<[(usize, String)]>;
+pub(crate) type Constants = Arc<[(usize, Column)]>;
 
 type Drafted<B> = Result<Current<B>, Error>;
 
@@ -139,7 +139,7 @@ impl<B: Queried> Feed<B> {
 impl<B: Queried> Current<B> {
     pub(crate) fn new(mut block: B, constants: &Constants) -> Self {
         let ((mut columns, len), block) = (block.take_columns(), Arc::new(block));
-        constants.iter().for_each(|(column, text)| columns[*column] = Column::of_constant(text));
+        constants.iter().for_each(|(position, column)| columns[*position] = column.clone());
         Self { queried: Block::new(columns, len, block.clone()), block, left: 0..len, draft: None }
     }
 

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use skyline_core::Tick;
-use skyline_table::{Batch, Intake, Late, Mark, Member, Missing, Notation, Problem, Query, Taken};
+use skyline_table::{
+    Batch, Header, Intake, Late, Mark, Member, Missing, Notation, Problem, Query, Taken,
+};
 
 use crate::columnar::Completion;
 use crate::error::Error;
@@ -73,11 +75,17 @@ impl Input {
             return Err(Error::StandardInputTwice);
         } else if reading.resumable && !is_one_file {
             return Err(Error::CheckpointOfSeveral);
-        } else if !is_one_file {
-            folder::prune(&mut paths, query);
+        }
+        reading.is_partition |= !is_one_file;
+        let kept = folder::pruned(&paths, query, &Header::default());
+        if !is_one_file && kept.len() < paths.len() {
+            // The first file that would be kept shows which columns the files have of their own.
+            let first =
+                kept[0].is_file().then(|| Table::open(&kept[0], query, &reading, &mut Vec::new()));
+            let own = first.and_then(|it| Some(it.ok()?.layout().header.clone()));
+            paths = folder::pruned(&paths, query, &own.unwrap_or_default());
         }
         reading.defers_columns &= paths.len() <= MOST_DEFERRED_FILES;
-        reading.is_partition |= !is_one_file;
         let sizes = paths.iter().map(|path| size_of_file(path)).collect::<Result<_, _>>()?;
         let named = |error: Error| if !is_one_file { error.in_file(&paths[0]) } else { error };
 
@@ -246,13 +254,13 @@ impl Input {
         (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1])
     }
 
-    /// Adds the name of the file that an error is about, if there are several.
+    /// Adds the name of the file that an error is about, if that is one of several.
     pub fn named(&self, error: impl Into<Error>) -> Error {
         let error = error.into();
         let table = if let Error::Table(error) = &error { error.table() } else { None };
-        match self.paths.len() {
-            1 => error,
-            _ => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
+        match self.reading.is_partition {
+            false => error,
+            true => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
         }
     }
 

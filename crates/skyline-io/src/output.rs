@@ -3,6 +3,7 @@
 mod arrays;
 mod cells;
 mod compression;
+mod destination;
 mod encoder;
 mod format;
 mod inference;
@@ -18,8 +19,8 @@ mod typed;
 mod volumes;
 
 pub(crate) use compression::Compression;
-pub use format::{Format, Output, Printing};
-pub(crate) use name::Name;
+pub use destination::Output;
+pub use format::{Format, Printing};
 pub use overwrite::check_overwrites;
 pub use printer::Printer;
 pub use replacement::replace_file;

@@ -19,7 +19,7 @@ const MOST_ROWS: u32 = 1 << 20;
 
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 
-/// The text of each cell that has a value, by its row and column.
+/// The text of each cell that holds anything, by its row and column. It is empty if the value is missing.
 type Cells = BTreeMap<(u32, u32), String>;
 
 /// What the text that was made of a sheet does not show.
@@ -80,7 +80,12 @@ pub(crate) fn as_csv(file: File, name: &str, dialect: &Dialect) -> Result<(Vec<u
             cells.next_if(|it| it.0 == (row, column)).map(|it| it.1).unwrap_or_default()
         };
         let own = if next == row { &columns[..] } else { &[] };
-        let line = csv_line(&Vec::from_iter(own.iter().map(field)))?;
+        let mut fields = Vec::from_iter(own.iter().map(field));
+        if fields.iter().all(String::is_empty) {
+            // A row of blanks would be ignored, but this row's values are missing.
+            fields.fill("N/A".into());
+        }
+        let line = csv_line(&fields)?;
         for _ in memchr::memchr_iter(b'\n', &line) {
             continued.push(u64::from(row) + continued.len() as u64 + 2);
         }
@@ -100,15 +105,18 @@ fn cells(
     let is_from_1904 = book.has_1904_epoch();
     let (mut reader, mut cells) = (book.worksheet_cells_reader(sheet)?, Cells::new());
     while cells.len() < most
-        && let Some(cell) = reader.next_cell()?
+        && let Some(cell) = reader.next_cell_with_formula_metadata()?
     {
         let mut with_mark = |number: String| match mark.get_or_insert(Mark::Point) {
             Mark::Point => number,
             Mark::Comma => number.replace('.', ","),
         };
-        let text = match cell.get_value() {
-            DataRef::Empty | DataRef::SharedString("") => continue,
+        let text = match &cell.value {
+            // A program that does not work formulas out saves them with no value.
+            DataRef::Empty if cell.formula.is_some() => String::new(),
             DataRef::Error(_) => String::new(),
+            DataRef::Empty | DataRef::SharedString("") => continue,
+            DataRef::String(text) if text.is_empty() => continue,
             DataRef::Int(integer) => integer.to_string(),
             DataRef::Float(number) if number.abs() < 1e15 && number.fract() == 0.0 => {
                 (*number as i64).to_string()
@@ -121,7 +129,7 @@ fn cells(
                 text.clone()
             }
         };
-        cells.insert(cell.get_position(), text.replace("\r\n", "\n").replace('\r', "\n"));
+        cells.insert(cell.pos, text.replace("\r\n", "\n").replace('\r', "\n"));
     }
     Ok(cells)
 }

@@ -169,3 +169,10 @@ def test_arrow_views_runs_and_ordered_numbers():
     live.push(table)
     assert live.push(table)["view"].to_pylist() == ["a", "b", "c"] and len(live.front()) == 6
     assert len(skyline.front(pd.DataFrame({"x": pd.Categorical([], ordered=True)}), min="x")) == 0
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pa.table, pd.DataFrame])
+def test_a_column_of_nothing_but_nulls_is_read(make):
+    frame = make({"a": [1, 2], "x": [None, None]})
+    for query in [{"by": "x"}, {"max": "x", "missing": "worst"}, {"where": "x!=q"}]:
+        assert skyline.mask(frame, min="a", **query).tolist() == [True, False]

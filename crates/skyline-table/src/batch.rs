@@ -2,69 +2,24 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use skyline_core::Tick;
 use skyline_text::Style;
 
 use crate::block::Block;
 use crate::column::Column;
-use crate::decoder::Learnt;
 use crate::error::Error;
-use crate::held::Held;
 use crate::labels::Labels;
+use crate::learnt::Learnt;
 use crate::place::Place;
 use crate::query::Query;
 use crate::records::Record;
-use crate::stored::JournalEntry;
+use crate::rows::{Held, RowParts, Rows};
 
 /// The bytes that any batch is reckoned to take besides its rows. They matter on a slow pipe, where
 /// a batch may have only one row.
 const OVERHEAD: usize = 512;
-
-/// The parts of rows that a query reads. A list is empty if the query has no use for it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Rows {
-    pub(crate) values: Vec<f64>,
-    pub(crate) times: Vec<Tick>,
-    pub(crate) expiries: Vec<Tick>,
-    /// The groups are spelled only if they are asked for, since a search at rest needs only their codes.
-    groups: OnceLock<Labels>,
-    pub(crate) keys: Labels,
-    /// Whether each row is an arrival. The other rows are withdrawals, which travel among the
-    /// arrivals until all are in time order.
-    pub(crate) arrives: Vec<bool>,
-    /// Whether each row is one that the query [asks about](crate::Pick::Why).
-    pub(crate) is_sought: Vec<bool>,
-    /// The index of each row's record. Indices past the batch's own records refer to
-    /// `Batch::carried`.
-    pub(crate) records: Vec<u32>,
-}
-
-/// One row of a [`Rows`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RowParts<'a> {
-    pub(crate) values: &'a [f64],
-    pub(crate) time: Option<Tick>,
-    pub(crate) expiry: Option<Tick>,
-    pub(crate) group: &'a [u8],
-    pub(crate) key: &'a [u8],
-    pub(crate) arrives: Option<bool>,
-    pub(crate) is_sought: Option<bool>,
-}
-
-impl Rows {
-    pub(crate) fn push(&mut self, row: RowParts<'_>, record: u32) {
-        self.values.extend_from_slice(row.values);
-        self.times.extend(row.time);
-        self.expiries.extend(row.expiry);
-        self.groups.take();
-        self.keys.push(row.key);
-        self.arrives.extend(row.arrives);
-        self.is_sought.extend(row.is_sought);
-        self.records.push(record);
-    }
-}
 
 /// A record that adds no row, but moves the clock or removes the live row of its key.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +31,17 @@ pub struct Withdrawal {
     pub time: Option<Tick>,
     /// The key whose live row is removed. It is empty if the withdrawal only moves the clock.
     pub key: Box<[u8]>,
+}
+
+/// What one batch did to an [`Intake`](crate::Intake). A saved intake and the entries since then give the same
+/// batches again.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct JournalEntry {
+    /// What [`Intake::replay`](crate::Intake::replay) takes. Later versions will still read the bytes.
+    pub bytes: Vec<u8>,
+    /// Whether the batch only moved the clock. The next such entry can then take this one's place.
+    pub is_tick: bool,
 }
 
 /// Accepted rows in time order, with the records that they came from. Rows count from 0.
@@ -277,6 +243,19 @@ impl Batch {
             journal_entry: JournalEntry::default(),
             ..*self
         }
+    }
+
+    /// Adds a row that was held.
+    pub(crate) fn join(&mut self, held: Held) {
+        let record = self.first_carried() + self.carried.len() as u32;
+        self.rows.push(held.parts(), record);
+        self.carried.push(held);
+    }
+
+    /// Copies some rows, in the order given.
+    pub(crate) fn hold(&self, rows: &[usize]) -> Result<Vec<Held>, Error> {
+        let hold = |(&row, record)| Held::new(self.row(row), record, self.place(row));
+        Ok(rows.iter().zip(self.copy_records(rows)?).map(hold).collect())
     }
 
     /// Moves the withdrawals from among the rows to their own list.

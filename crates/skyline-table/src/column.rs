@@ -3,6 +3,7 @@
 mod in_bulk;
 mod period;
 mod scalar;
+mod units;
 
 use std::fmt;
 use std::sync::Arc;

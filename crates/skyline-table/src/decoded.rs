@@ -1,8 +1,8 @@
 //! The result of decoding a range of records.
 
-use crate::batch::Rows;
-use crate::intake::Counts;
+use crate::counts::Counts;
 use crate::problem::Problem;
+use crate::rows::Rows;
 
 /// The index of one of the query's columns, and the problem with a record's field there.
 #[derive(Debug)]

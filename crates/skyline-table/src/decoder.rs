@@ -10,38 +10,23 @@ mod times;
 use std::sync::Arc;
 
 use skyline_core::{Column, nearest_name};
-use skyline_text::{Cell, Field, Marked, MissingWords, Notation, Style, is_missing};
+use skyline_text::{Cell, Field, Marked, MissingWords, Notation, is_missing};
 
-use crate::batch::Rows;
 use crate::block::Block;
 use crate::decoded::{Decoded, Fault, in_column};
 use crate::gate::{Gate, Verdict};
 use crate::header::Header;
 use crate::labels::NOBODY;
+use crate::learnt::Learnt;
 use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::query::{Query, Role};
 use crate::question::{Late, Missing};
+use crate::rows::Rows;
 
 /// A draft is checked after this many records. Most of the notation is learnt from a table's first
 /// records, so a draft that must be discarded can usually stop there.
 const FIRST_RECORDS: usize = 64;
-
-/// What the rows so far have settled about how later ones are read.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Learnt {
-    pub(crate) notation: Notation,
-    pub(crate) numbers: Vec<Numbers>,
-    pub(crate) time_style: Option<Style>,
-}
-
-impl Learnt {
-    /// Overwrites `self` with `other`. Unlike a clone, this allocates nothing.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        (self.notation, self.time_style) = (other.notation, other.time_style);
-        self.numbers.copy_from_slice(&other.numbers);
-    }
-}
 
 #[derive(Debug)]
 struct ValueColumn {

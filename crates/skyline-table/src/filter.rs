@@ -80,7 +80,7 @@ fn list_parts(text: &str) -> Option<(&str, &str, &str)> {
     let (start, word, sign) = found.min()?;
     let (column, list) = (text[..start].trim(), text[start + word.len()..].trim());
     let inside = |open, close| list.strip_prefix(open)?.strip_suffix(close);
-    let list = inside('(', ')').or(inside('[', ']')).unwrap_or(list);
+    let list = inside('(', ')').or(inside('[', ']')).or(inside('{', '}')).unwrap_or(list);
     match in_quotes(column) {
         Some((name, "")) => Some((name, sign, list)),
         _ => (!column.is_empty() && !column.contains(['<', '>', '=']))
@@ -241,6 +241,7 @@ mod tests {
             ("a not in sold,gone", "", true),
             ("a in ms<5", "4", true),
             ("a=made in China", "made in China", true),
+            ("g not in {1,2}", "1", false),
             ("'a in b' in ['<1', '']", "<1", true),
             ("\"x<y\"='a=b'", "a=b", true),
         ] {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use skyline_core::Tick;
 
-use crate::batch::{Batch, Rows};
+use crate::batch::Batch;
 use crate::error::Error;
-use crate::held::Held;
+use crate::rows::{Held, Rows};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reorder {

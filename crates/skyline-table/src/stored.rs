@@ -15,20 +15,19 @@ use serde::Serialize;
 use skyline_core::Window;
 use skyline_text::{Cell, DateOrder, Mark, Notation, SECONDS, Style, Unit};
 
-use crate::batch::RowParts;
-use crate::decoder::Learnt;
+use crate::counts::Counts;
 use crate::doubt::{Doubt, Lookalike};
 use crate::filter::Operand;
-use crate::held::Held;
-use crate::intake::{Counts, Intake};
+use crate::intake::Intake;
+use crate::learnt::Learnt;
 use crate::numbers::{Numbers, Purpose};
 use crate::place::Place;
 use crate::query::Query;
 use crate::question::Missing;
 use crate::records::Record;
 use crate::reorder::Reorder;
+use crate::rows::{Held, RowParts};
 
-pub use journal::JournalEntry;
 pub use migration::migrate_filter;
 pub(crate) use v2::KeyedRow;
 

@@ -64,3 +64,30 @@ fn a_row_that_a_filter_rules_out_still_withdraws_its_key() {
         ["b,2,listed"]
     );
 }
+
+#[test]
+fn a_folder_rules_nothing_out_by_a_column_that_the_files_have() {
+    let folder =
+        Folder::with(&[("y=2023/a.csv", b"a,y\n1,2024\n"), ("y=2024/a.csv", b"a,y\n2,2024\n")]);
+    assert_eq!(rows(&folder.expand("front @ --min a --where y=2024"), ""), ["1,2024"]);
+}
+
+#[test]
+fn a_folders_number_has_a_point_whatever_its_files_have() {
+    let folder =
+        Folder::with(&[("lr=0.001/a.csv", b"a;b\n2,5;2\n"), ("lr=0.2/a.csv", b"a;b\n1,5;x\n")]);
+    let found = rows(&folder.expand("front @ --min a,lr --where lr<0.5"), "");
+    assert_eq!(found, ["\"2,5\",2,0.001", "\"1,5\",x,0.2"]);
+    assert_refused(&folder.expand("front @ --min b --where lr=0.2"), "", 1, "lr=0.2");
+}
+
+#[test]
+fn a_table_is_read_under_any_extension() {
+    let folder = Folder::with(&[
+        ("README", b"Sales\n"),
+        ("a.csv", b"a\n2\n"),
+        ("a.csv~", b"a\n0\n"),
+        ("part-0.c000", b"a\n1\n"),
+    ]);
+    assert_eq!(rows(&folder.expand("front @ --min a"), ""), ["1"]);
+}

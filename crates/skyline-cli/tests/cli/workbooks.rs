@@ -49,3 +49,13 @@ fn one_of_several_sheets_must_be_named() {
 fn a_damaged_workbook_is_refused() {
     assert_refused("front --min price", &OFFERS[..OFFERS.len() / 2], 1, "no whole .xlsx");
 }
+
+#[test]
+fn a_row_of_errors_or_of_formulas_with_no_value_is_missing_and_not_blank() {
+    let book = &include_bytes!("typed/errors.xlsx")[..];
+    assert_refused("front --min a", book, 1, "row 3, column \"a\": \"N/A\" is a missing value");
+    assert_eq!(
+        rows("front --min a --missing worst --rank", book),
+        ["1,1", "3,N/A", "3,N/A", "2,2"]
+    );
+}

@@ -113,8 +113,12 @@ impl Table {
         };
         let (mut positions, mut constants) = (intake.begin(&header, notation)?, Vec::new());
         let own = header.names().len() - self.partition.len();
-        for (column, position) in positions.iter_mut().enumerate().filter(|it| *it.1 >= own) {
-            constants.push((column, self.partition[std::mem::take(position) - own].1.clone()));
+        let roles = intake.query().names().map(|(_, role)| role);
+        for (column, (position, role)) in positions.iter_mut().zip(roles).enumerate() {
+            if *position >= own {
+                let (_, value) = &self.partition[std::mem::take(position) - own];
+                constants.push((column, folder::column_of(value, role)));
+            }
         }
         let columns = Columns { positions, constants: constants.into() };
         match &mut self.reader {

@@ -19,8 +19,8 @@ pub(super) enum Cell<'a> {
     Text(&'a [u8]),
     /// Text that had an apostrophe in front, so that no spreadsheet would run it.
     Escaped(&'a [u8]),
-    /// A number or a date that would not have read back as it was written.
-    Respelled(String),
+    /// Text that is not in its table's notation: a folder's value, or one that has been respelled.
+    Plain(String),
     Typed(&'a Shape, Item<'a>),
     /// The record or its table lacks the column.
     Absent,
@@ -30,7 +30,7 @@ impl Cell<'_> {
     pub(super) fn text(&self) -> io::Result<Cow<'_, [u8]>> {
         Ok(match self {
             Self::Text(text) | Self::Escaped(text) => Cow::Borrowed(text),
-            Self::Respelled(text) => text.as_bytes().into(),
+            Self::Plain(text) => text.as_bytes().into(),
             Self::Typed(shape, item) => {
                 let mut text = Vec::new();
                 shape.write_text(*item, &mut text)?;
@@ -129,7 +129,7 @@ impl Tables {
         };
         let cell = |(column, &position): (usize, &Option<usize>)| match position {
             Some(at) if at >= layout.own_width() => {
-                Cell::Text(layout.partition[at - layout.own_width()].as_bytes())
+                Cell::Plain(layout.partition[at - layout.own_width()].clone())
             }
             _ if layout.syntax == Syntax::JsonLines => own[column].clone(),
             _ => position.and_then(|at| own.get(at).cloned()).unwrap_or(Cell::Absent),
@@ -140,7 +140,7 @@ impl Tables {
                 && let (Some(respeller), Ok(text)) = (&mut self.respeller, str::from_utf8(text))
                 && let Some(text) = respeller.respell(*notation, text, usage == Use::Value)
             {
-                *cell = Cell::Respelled(text);
+                *cell = Cell::Plain(text);
             }
         }
         Ok((cells, own.len()))

@@ -10,7 +10,8 @@ use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
-use super::format::{Format, Output};
+use super::destination::Output;
+use super::format::Format;
 use super::sink::Sink;
 
 /// A Parquet row group ends when it takes this much memory.

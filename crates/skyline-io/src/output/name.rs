@@ -40,12 +40,6 @@ impl Name {
         })
     }
 
-    /// Whether a file of this name, in a folder, is read. Hive's files have no extension.
-    pub(crate) fn may_be_a_table(&self) -> bool {
-        self.format().is_some()
-            || ["", "dat", "json", "npy", "txt", "xlsx"].contains(&&*self.extension)
-    }
-
     /// Whether the name promises something other than this format.
     pub(super) fn misleads(&self, format: Format) -> bool {
         match self.format() {

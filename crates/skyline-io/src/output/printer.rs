@@ -8,7 +8,8 @@ use skyline_table::{Event, Mark, Notation, Record, Snapshot, Style};
 use skyline_text::{Keeping, Respeller};
 
 use super::cells::Tables;
-use super::format::{Format, Lead, Output, Printing};
+use super::destination::Output;
+use super::format::{Format, Lead, Printing};
 use super::replacement::Replacement;
 use super::schema::Columns;
 use super::sink::Sink;

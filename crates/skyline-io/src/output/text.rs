@@ -10,7 +10,8 @@ use skyline_table::{Event, Field, Mark, Record, Snapshot, Style};
 use skyline_text::{Formulas, is_missing};
 
 use super::cells::{Cell, Tables};
-use super::format::{Lead, Output, Printing};
+use super::destination::Output;
+use super::format::{Lead, Printing};
 use super::inference::is_plain_number;
 use crate::error::Error;
 use crate::layout::{Syntax, Use};

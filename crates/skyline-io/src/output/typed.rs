@@ -18,8 +18,9 @@ use skyline_table::{Event, Mark, Record, Snapshot, Style, Unit};
 
 use super::arrays::Builder;
 use super::cells::{Cell, Tables};
+use super::destination::Output;
 use super::encoder::{Encoder, from_arrow};
-use super::format::{Format, Lead, Output, Printing};
+use super::format::{Format, Lead, Printing};
 use super::inference::{Guess, Kind, Spelling};
 use super::schema::{Columns, Recode, has_dictionary, parquet_substitute, with_wide_keys};
 use super::sink::Sink;

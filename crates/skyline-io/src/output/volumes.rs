@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use skyline_table::{Header, Record, Volumes};
 
-use super::format::{Output, Printing};
+use super::destination::Output;
+use super::format::Printing;
 use super::printer::Printer;
 use super::text::csv_line;
 use crate::error::Error;

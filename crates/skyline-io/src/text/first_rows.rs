@@ -1,10 +1,9 @@
 //! What a table's first rows show to be usual, so that a row which differs can be doubted.
 
-use skyline_table::Lookalike;
+use skyline_table::{Header, Lookalike};
 
 use super::buffer::Buffer;
-use super::csv::{Fields, Framer};
-use super::splitter::Splitter;
+use super::csv::{Fields, Framer, Framing};
 
 /// The most rows that are surveyed, and the most bytes.
 const MOST_SURVEYED: (usize, usize) = (100, 1 << 20);
@@ -106,11 +105,11 @@ impl FirstRows {
     /// nothing to be unusual, and waits for no more than `awaited` rows. `None` if there is no row.
     pub(super) fn survey(
         buffer: &mut Buffer,
-        splitter: &Splitter,
+        (framing, header): (Framing, &Header),
         awaited: usize,
         known_opening: Option<Option<Opening>>,
     ) -> Option<Self> {
-        let (framing, width) = (splitter.framing, splitter.header.names().len());
+        let width = header.names().len();
         let (mut framer, mut fields) = (Framer::new(framing), Fields::default());
         let (mut all, mut count, mut start) = (None::<Self>, 0, 0);
         while count < MOST_SURVEYED.0 && start < MOST_SURVEYED.1 {
@@ -127,7 +126,7 @@ impl FirstRows {
             let is_split = match framing.delimiter {
                 _ if framing.is_comment(record) => false,
                 Some(delimiter) => fields.split(record, delimiter).is_ok(),
-                None => fields.fill_from_json(record, &splitter.header).is_ok(),
+                None => fields.fill_from_json(record, header).is_ok(),
             };
             let label = label_of(fields.all());
             let Some(label) = label.filter(|_| is_split && fields.len() >= width) else { continue };

@@ -145,8 +145,8 @@ impl TextReader {
             && self.first_rows.is_none()
             && let Some(mut buffer) = self.buffer.take()
         {
-            let splitter = self.splitter(&buffer, query);
-            self.first_rows = FirstRows::survey(&mut buffer, &splitter, usize::MAX, None);
+            let Splitter { framing, header, .. } = self.splitter(&buffer, query);
+            self.first_rows = FirstRows::survey(&mut buffer, (framing, &header), usize::MAX, None);
             self.buffer = Some(buffer);
         }
     }
@@ -204,8 +204,12 @@ impl TextReader {
                 _ => usual_opening.get().copied(),
             };
             if let Some(awaited) = awaited.take()
-                && let Some(first_rows) =
-                    FirstRows::survey(&mut buffer, &splitter, awaited, known())
+                && let Some(first_rows) = FirstRows::survey(
+                    &mut buffer,
+                    (splitter.framing, &splitter.header),
+                    awaited,
+                    known(),
+                )
             {
                 if splitter.doubtful != Doubtful::Keep {
                     usual_opening.get_or_init(|| first_rows.opening);

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable
 from typing import Any, Literal
 
 import numpy as np
@@ -29,7 +28,7 @@ class Running:
         self.kept = KeptRows(empty, NO_ROWS, empty)
         self.pushed = 0
         #: The heading of the last table that was pushed, and where it had the query's columns.
-        self._heading: Hashable = None
+        self._heading: object = None
         self._positions: list[int] = []
         #: No changes, and what their types depend on.
         self._unchanged: tuple[tuple[int, KeptRows], Table] | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from skyline._tables import Table
 T = TypeVar("T")
 
 #: An optimiser asks the same question of many small tables, and planning takes longer than answering.
-_SEARCHES: dict[Hashable, Search] = {}
+_SEARCHES: dict[object, Search] = {}
 _MOST_SEARCHES = 256
 
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use skyline_text::{DAY, FIRST_GAP, Field, Notation};
 
-use super::scalar::nanoseconds_in;
+use super::units::nanoseconds_in;
 use super::{Column, Scalar, Values};
 
 /// Two rows of a column have the same field if they have the same identity.

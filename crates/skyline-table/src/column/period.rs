@@ -6,7 +6,7 @@ use arrow_schema::TimeUnit;
 use jiff::civil;
 use skyline_text::{DAY, Field};
 
-use super::scalar::{MILLISECOND, nanoseconds_in};
+use super::units::{MILLISECOND, nanoseconds_in};
 
 const MONTHS: [&str; 12] =
     ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];

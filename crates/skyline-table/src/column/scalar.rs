@@ -8,8 +8,7 @@ use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use skyline_text::{DAY, Field};
 
 use super::period::Period;
-
-pub(super) const MILLISECOND: i128 = 1_000_000;
+use super::units::{MILLISECOND, nanoseconds_in};
 
 /// The type of a single value. Sizes are in bits. Checkpoints store the names that `Display` gives,
 /// so no name may change.
@@ -164,16 +163,6 @@ fn interval(unit: IntervalUnit, bytes: &[u8]) -> Option<(i128, i128)> {
         IntervalUnit::DayTime => (0, part(0..4)? * DAY + part(4..8)? * MILLISECOND),
         IntervalUnit::MonthDayNano => (part(0..4)?, part(4..8)? * DAY + part(8..16)?),
     })
-}
-
-#[inline]
-pub(super) fn nanoseconds_in(unit: TimeUnit) -> i128 {
-    match unit {
-        TimeUnit::Second => 1000 * MILLISECOND,
-        TimeUnit::Millisecond => MILLISECOND,
-        TimeUnit::Microsecond => 1000,
-        TimeUnit::Nanosecond => 1,
-    }
 }
 
 impl fmt::Display for Scalar {

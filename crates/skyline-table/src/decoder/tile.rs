@@ -11,13 +11,13 @@ use fearless_simd::{Level, dispatch, f64x8};
 use skyline_text::{Cell, Field};
 
 use super::{Decoder, ValueColumn};
-use crate::batch::Rows;
 use crate::block::Block;
 use crate::column::{Column, bits, has_nan, mask_where};
 use crate::decoded::{Decoded, Fault};
 use crate::filter::Outcome;
 use crate::gate::Gate;
 use crate::question::Missing;
+use crate::rows::Rows;
 
 /// The most records in a tile.
 const RECORDS: usize = 1024;

@@ -3,11 +3,12 @@
 use skyline_core::{NEVER, Tick, Window};
 
 use super::{Intake, Taken};
-use crate::batch::{Batch, RowParts};
+use crate::batch::Batch;
 use crate::block::Block;
 use crate::decoded::Fault;
 use crate::error::Error;
 use crate::labels::Labels;
+use crate::rows::RowParts;
 
 impl Intake {
     /// Advances to a time, in nanoseconds since 1970, without a row. The skyline's clock moves to

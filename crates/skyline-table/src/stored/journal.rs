@@ -1,21 +1,10 @@
 //! Batches as bytes, for an input that cannot be read again.
 
 use super::{append, stored_row, v3};
-use crate::batch::Batch;
+use crate::batch::{Batch, JournalEntry};
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::question::Doubtful;
-
-/// What one batch did to an [`Intake`]. A saved intake and the entries since then give the same
-/// batches again.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct JournalEntry {
-    /// What [`Intake::replay`] takes. Later versions will still read the bytes.
-    pub bytes: Vec<u8>,
-    /// Whether the batch only moved the clock. The next such entry can then take this one's place.
-    pub is_tick: bool,
-}
 
 impl Intake {
     pub(crate) fn journal_entry(

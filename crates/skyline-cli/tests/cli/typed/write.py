@@ -157,6 +157,15 @@ def write_offers_workbook(path: Path) -> None:
         sheet.write_formula("C8", "=1/0", None, "#DIV/0!")
 
 
+def write_errors_workbook(path: Path) -> None:
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["a", 1])
+        sheet.write_formula(2, 0, "=1/0", None, "#DIV/0!")
+        sheet.write_formula(3, 0, "=A2-1", None, "")
+        sheet.write(5, 0, 2)
+
+
 def write_sheets_workbook(path: Path) -> None:
     options = {"date_1904": True, "default_date_format": "yyyy-mm-dd"}
     with xlsxwriter.Workbook(path, options) as book:
@@ -170,7 +179,7 @@ def main() -> None:
     numbers = frame.select("rating", "weight").to_numpy(order="c")
     records = frame.select("id", "rating", "weight").to_numpy(structured=True)
     aligned = np.dtype([("id", "u1"), ("rating", "f4"), ("weight", "f8")], align=True)
-    months = duckdb.from_query("select 1 as price, interval 1 month as lease")
+    months = duckdb.sql("select 1 as price, interval 1 month as lease")
     writers: dict[str, Callable[[Path], object]] = {
         "offers.csv": write_csv,
         "polars.parquet": partial(frame.write_parquet, row_group_size=ROWS_A_GROUP),
@@ -186,6 +195,7 @@ def main() -> None:
         "awkward.parquet": partial(pq.write_table, awkward_table(), row_group_size=100),
         "numpy-aligned.npy": partial(np.save, arr=records.astype(aligned)),
         "offers.xlsx": write_offers_workbook,
+        "errors.xlsx": write_errors_workbook,
         "sheets-1904.xlsx": write_sheets_workbook,
         "numpy.npy": partial(np.save, arr=numbers),
         "numpy-fortran.npy": partial(

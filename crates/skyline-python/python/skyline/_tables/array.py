@@ -1,8 +1,8 @@
 """NumPy arrays: of two dimensions, or of one with named fields."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ class ArrayTable(Table):
         self.data, self.is_positional = data, data.dtype.names is None
         if data.ndim != (2 if self.is_positional else 1):
             raise TypeError(f"an array needs rows and columns, but this has the shape {data.shape}")
-        self.heading = type(data), cast(Hashable, data.dtype), data.shape[1:]
+        self.heading = type(data), data.dtype, data.shape[1:]
 
     @cached_property
     def names(self) -> list[str]:  # type: ignore[override]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ class Table(ABC):
     is_blank = False
 
     #: Tables with equal headings have the same kind, names and types. `None` if that is costly to tell.
-    heading: Hashable = None
+    heading: object = None
 
     data: Any
     names: list[str]

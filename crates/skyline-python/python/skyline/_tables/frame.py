@@ -33,8 +33,11 @@ class FrameTable(Table):
         return self._column(column).to_native().to_frame()
 
     def piece(self, column: int) -> Piece:
-        # Arrow has no types for these.
-        if self._column(column).dtype in (nw.Object, nw.Int128, nw.UInt128):
+        series = self._column(column)
+        # Arrow has no types for these, and Polars exports its type of nulls with a buffer too many.
+        if series.dtype in (nw.Object, nw.Int128, nw.UInt128) or (
+            series.dtype == nw.Unknown and series.null_count() == len(series)
+        ):
             return Piece("objects", self.values(column))
         return Piece("arrow", self._alone(column))
 
