@@ -169,7 +169,7 @@ fn rows_that_are_cut_off_change_no_answer() {
         for (pick, filter) in [
             (Pick::Skyline, None),
             (Pick::Skyline, Some("price>0.3")),
-            (Pick::Top(40), Some("shop!=a")),
+            (Pick::Top(8), Some("shop!=a")),
         ] {
             let mut question = question();
             (question.missing, question.pick) = (rule, pick);
