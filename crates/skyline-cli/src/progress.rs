@@ -1,7 +1,9 @@
 //! Reads batches, with a progress bar and the input's warnings on standard error.
 
+use std::fmt::Display;
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use skyline_flags::{Failure, warn};
+use skyline_flags::{Failure, tell, warn};
 use skyline_io::Input;
 use skyline_table::Batch;
 
@@ -18,7 +20,7 @@ impl Progress {
     pub(crate) fn new(input: &mut Input, wants_bar: bool) -> Self {
         input.take_notices().iter().for_each(warn);
         let (_, length) = input.progress();
-        if !wants_bar || length < LONG_INPUT {
+        if !wants_bar || input.is_endless() || length < LONG_INPUT {
             return Self(ProgressBar::hidden());
         }
         let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} to go")
@@ -30,6 +32,11 @@ impl Progress {
         self.0.finish_and_clear();
     }
 
+    /// Writes a line to standard error, above the bar.
+    pub(crate) fn tell(&self, line: impl Display) {
+        self.0.suspend(|| tell(line));
+    }
+
     /// As [`Input::next_batch`], unless a signal has been caught.
     pub(crate) fn next_batch(
         &self,
@@ -37,7 +44,7 @@ impl Progress {
         most: usize,
     ) -> Result<Option<Batch>, Failure> {
         // What has been read from a pipe cannot be read again, so a pipe stops only at its next read.
-        if input.is_file() && signals::has_caught() {
+        if !input.must_be_drained() && signals::has_caught() {
             return Err(Failure::Stopped);
         }
         let batch = input.next_batch(most);

@@ -78,6 +78,8 @@ fn is_usage(error: &Error) -> bool {
         | Error::ColumnTwice { .. }
         | Error::MisleadingName { .. }
         | Error::BinaryOnTerminal
+        | Error::Unfollowable { .. }
+        | Error::NotReplaceable { .. }
         | Error::CheckpointOfRuns
         | Error::CheckpointOfSeveral => true,
         _ => false,

@@ -86,6 +86,11 @@ pub(crate) fn of_error(error: &Error) -> String {
             "correct the name or, if later objects have it, use --missing skip"
         }
         Error::SeveralSheets { .. } | Error::NoSuchSheet { .. } => "name one with --sheet",
+        Error::Gap { .. } => {
+            "put the file beside the log, as text, gzip or zstd, and run the watch again. Or add --skip-gap \
+             for one run, which goes on with the next file from its first row. A checkpoint keeps its state either way"
+        }
+        Error::Unfollowable { .. } => "leave --follow out, or name one file of text",
         Error::CommaInJson => "leave --decimal out",
         Error::UnusableType { .. } => "cast it, or name another column",
         Error::ColumnOfOutput { .. } | Error::ColumnTwice { .. } => {

@@ -20,6 +20,7 @@ use skyline_table::{Batch, Snapshots, Watch};
 use crate::draft::Draft;
 use crate::error::{Error, Unfit};
 use crate::input::Input;
+use crate::notice::Notice;
 use crate::output::{Output, Printer};
 use journal::{Journal, Logged};
 use lock::Lock;
@@ -39,6 +40,8 @@ pub struct Checkpoint {
     /// What the last run left, until `resume` restores it.
     stored: Option<Box<Stored>>,
     is_new: bool,
+    /// The file and the line at which this run has taken up a log.
+    place: Option<(PathBuf, u64)>,
     /// The batches that the last run logged after its last save.
     logged: std::vec::IntoIter<Logged>,
     /// Only a pipe has a journal, from the first save on.
@@ -61,13 +64,25 @@ pub struct Replayed {
     pub must_print: bool,
 }
 
-/// A run's progress: the records read, the rows held back, the changes made, and the time that
-/// snapshots have reached. A wall clock can move the last three without any record being read.
-type Stage = (u64, usize, u64, Option<Tick>);
+/// A run's progress. A wall clock or a rotation can move it without any record being read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Stage {
+    read: u64,
+    held: usize,
+    changes: u64,
+    /// The time that snapshots have reached.
+    latest: Option<Tick>,
+    turns: u64,
+}
 
 fn stage(watch: &Watch, snapshots: Option<&Snapshots>, input: &Input) -> Stage {
-    let latest = snapshots.and_then(|snapshots| snapshots.latest);
-    (input.intake.counts().read, input.intake.held(), watch.tally().changes, latest)
+    Stage {
+        read: input.intake.counts().read,
+        held: input.intake.held(),
+        changes: watch.tally().changes,
+        latest: snapshots.and_then(|snapshots| snapshots.latest),
+        turns: input.turns(),
+    }
 }
 
 impl Checkpoint {
@@ -79,6 +94,7 @@ impl Checkpoint {
             _lock: None,
             stored: None,
             is_new: true,
+            place: None,
             logged: Default::default(),
             journal: None,
             can_take_back: false,
@@ -152,9 +168,17 @@ impl Checkpoint {
         journal.map_or(Ok(()), Journal::mark_printed).map_err(|cause| self.failure(cause))
     }
 
-    /// Whether the journal has grown so long that the state should be saved.
-    pub fn is_due(&self) -> bool {
+    /// Whether the state should be saved now, since the journal has grown long or the input has been
+    /// rotated.
+    pub fn is_due(&self, input: &Input) -> bool {
         self.journal.as_ref().is_some_and(Journal::is_full)
+            || self.saved_at.is_some_and(|stage| stage.turns != input.turns())
+    }
+
+    /// Where this run goes on from, once it has been resumed and replayed. `None` for a first run.
+    pub fn resumption(&self, input: &Input) -> Option<Notice> {
+        let (checkpoint, read) = (self.path.clone(), input.intake.counts().read);
+        (!self.is_new).then(|| Notice::Resumed { checkpoint, read, place: self.place.clone() })
     }
 
     /// Saves the state, once every batch so far has been pushed and printed. The output reaches the
@@ -169,10 +193,11 @@ impl Checkpoint {
         input: &mut Input,
         printer: &mut Printer,
     ) -> Result<(), Error> {
-        let (written, now) = (printer.settle()?, Some(stage(watch, snapshots, input)));
-        if self.saved_at == now && !self.is_due() {
+        let now = Some(stage(watch, snapshots, input));
+        if self.saved_at == now && !self.is_due(input) {
             return Ok(());
         }
+        let written = printer.settle()?;
         self.output.respeller = printer.respeller();
         let note = Note::of(input, &watch.doubts()?, snapshots, (&self.output, written));
         let bytes = watch.checkpoint(&note.to_bytes())?;

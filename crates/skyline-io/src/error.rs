@@ -78,6 +78,14 @@ pub enum Error {
     )]
     OtherType { name: String, column: String, found: String, expected: String },
 
+    #[error("cannot follow {what}")]
+    Unfollowable { what: &'static str },
+    #[error("rows of {} are missing: {gap}", log.display())]
+    Gap { log: PathBuf, gap: Gap },
+    #[error("{} has another header than the log had before; give it the same columns, or start anew", path.display())]
+    OtherHeader { path: PathBuf },
+    #[error("{} cannot be replaced by a rename; name an ordinary file", path.display())]
+    NotReplaceable { path: PathBuf },
     #[error("a checkpoint follows one file or pipe; name only one")]
     CheckpointOfSeveral,
     #[error(
@@ -159,6 +167,24 @@ pub enum Malformed {
          with row.names = FALSE, or give that column a name"
     )]
     RowNames,
+}
+
+/// Why a log cannot be read on from where it was left.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant is explained by its message")]
+pub enum Gap {
+    #[error(
+        "no file in its folder starts with the text that has been read, so that file is gone or \
+         was changed, or this is another input"
+    )]
+    Lost,
+    #[error("the file that was rotated next after {} is gone", .0.display())]
+    After(PathBuf),
+    #[error("the file that was read last is gone, as any may be between it and {}", .0.display())]
+    Before(PathBuf),
+    #[error("{} is damaged, or may not be read, or is neither text, gzip nor zstd", .0.display())]
+    Unreadable(PathBuf),
 }
 
 /// Why a checkpoint does not fit a run.

@@ -83,7 +83,7 @@ impl<B: Queried> Feed<B> {
                 Ok(current)
             }) as Task<_>
         });
-        let supply = if ready || reading.clock.is_none() {
+        let supply = if ready || (reading.clock.is_none() && !reading.reports_silence) {
             Supply::Direct(Ahead::new(Box::new(drafted), threads))
         } else {
             let (sender, receiver) = mpsc::sync_channel(0);
@@ -97,12 +97,12 @@ impl<B: Queried> Feed<B> {
         Self { supply, decoder, current: None }
     }
 
-    fn has_records(&self) -> bool {
+    pub(crate) fn has_records(&self) -> bool {
         self.current.as_ref().is_some_and(|current| !current.left.is_empty())
     }
 
     /// Waits up to `SILENCE` for a pipe's next block, and returns whether none came. Always false
-    /// without a [clock](Reading::clock), or while records are left.
+    /// unless silence was asked about, or while records are left.
     pub(crate) fn is_silent(&mut self) -> bool {
         let has_records = self.has_records();
         match &mut self.supply {

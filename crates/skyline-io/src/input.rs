@@ -6,7 +6,6 @@ mod table;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use skyline_core::Tick;
 use skyline_table::{
@@ -19,7 +18,8 @@ use crate::feed::SILENCE;
 use crate::folder;
 use crate::layout::Layout;
 use crate::notice::Notice;
-use crate::reading::Reading;
+use crate::reading::{Reading, system_clock};
+use crate::text::TextReader;
 use notices::Notices;
 pub use table::column_names;
 pub(crate) use table::{Reader, Table};
@@ -54,6 +54,8 @@ pub struct Input {
     /// The clock's time when a pipe began to give only records that are skipped, dropped or bad.
     /// Such a pipe counts as silent.
     rowless_since: Option<Tick>,
+    /// The time at which a file that is followed was last found silent, until the clock has moved there.
+    silent_at: Option<Tick>,
     notices: Notices,
 }
 
@@ -75,6 +77,8 @@ impl Input {
             return Err(Error::StandardInputTwice);
         } else if reading.resumable && !is_one_file {
             return Err(Error::CheckpointOfSeveral);
+        } else if reading.follows && !is_one_file {
+            return Err(Error::Unfollowable { what: "several files, or a folder" });
         }
         reading.is_partition |= !is_one_file;
         let kept = folder::pruned(&paths, query, &Header::default());
@@ -86,7 +90,11 @@ impl Input {
             paths = folder::pruned(&paths, query, &own.unwrap_or_default());
         }
         reading.defers_columns &= paths.len() <= MOST_DEFERRED_FILES;
-        let sizes = paths.iter().map(|path| size_of_file(path)).collect::<Result<_, _>>()?;
+        // A log is missing for a moment while it is rotated.
+        let size = |path: &PathBuf| {
+            size_of_file(path).or_else(|error| if reading.is_of_log() { Ok(0) } else { Err(error) })
+        };
+        let sizes = paths.iter().map(size).collect::<Result<_, _>>()?;
         let named = |error: Error| if !is_one_file { error.in_file(&paths[0]) } else { error };
 
         let mut notices = Vec::new();
@@ -107,6 +115,7 @@ impl Input {
             is_cut_short: false,
 
             rowless_since: None,
+            silent_at: None,
             notices: Notices::default(),
         };
         if input.reading.measures_from_zero {
@@ -120,7 +129,8 @@ impl Input {
         let layout = self.table.layout().for_query(&self.table.partition, self.intake.query());
         self.layouts.push(Arc::new(layout));
         self.notice(notices);
-        self.completions.push(self.table.begin(&mut self.intake)?);
+        self.completions
+            .push(self.table.begin(&mut self.intake, &self.paths[self.layouts.len() - 1])?);
         self.notice_unprinted_column();
         Ok(())
     }
@@ -162,15 +172,8 @@ impl Input {
 
     fn read(&mut self, most: usize) -> Result<Option<Batch>, Error> {
         let clock = self.reading.clock.filter(|_| !self.is_file());
-        if let Some(clock) = clock {
-            let is_long_ago =
-                |since: &mut Tick| clock().abs_diff(*since) >= SILENCE.as_nanos() as u64;
-            if self.rowless_since.take_if(is_long_ago).is_some()
-                || self.table.is_silent(&self.intake)
-            {
-                let taken = self.intake.advance(clock());
-                return Ok(Some(self.hand_over(taken)));
-            }
+        if let Some(taken) = self.pass_silence(clock) {
+            return Ok(Some(self.hand_over(taken)));
         }
         let is_live = !self.is_file() && !self.reading.is_patient;
         self.intake.set_present(is_live.then(self.reading.clock.unwrap_or(system_clock)));
@@ -179,6 +182,11 @@ impl Input {
             let is_rowless = self.timely_rows() == rows_before;
             self.rowless_since =
                 self.rowless_since.or(clock.map(|now| now())).filter(|_| is_rowless);
+            if let Some(now) = self.idle_at().filter(|_| self.reading.clock.is_some()) {
+                self.rowless_since.get_or_insert(now);
+                self.silent_at =
+                    self.rowless_since.take_if(|since| is_long(*since, now)).and(Some(now));
+            }
             self.notice(notices);
             self.notice_omissions();
             self.failure = outcome.err().filter(|error| !self.settles(error));
@@ -196,6 +204,31 @@ impl Input {
         self.notations.push(self.current_notation());
         self.table = table;
         self.begin_table(notices).map(|()| Some(self.intake.idle().0))
+    }
+
+    /// The batch that stands for a silence, if there has been one. `clock` is that of a pipe.
+    fn pass_silence(&mut self, clock: Option<fn() -> Tick>) -> Option<Taken> {
+        let is_rowless =
+            |clock: fn() -> Tick| self.rowless_since.take_if(|since| is_long(*since, clock()));
+        if let Some(now) = self.silent_at.take() {
+            Some(self.intake.advance(now))
+        } else if clock.and_then(is_rowless).is_some() || self.table.is_silent(&self.intake) {
+            Some(match clock {
+                Some(now) => self.intake.advance(now()),
+                None => self.intake.idle(),
+            })
+        } else {
+            None
+        }
+    }
+
+    fn idle_at(&self) -> Option<Tick> {
+        self.table.text().and_then(TextReader::idle_at)
+    }
+
+    /// As [`TextReader::turns`].
+    pub(crate) fn turns(&self) -> u64 {
+        self.table.text().map_or(0, TextReader::turns)
     }
 
     fn hand_over(&mut self, (batch, outcome): Taken) -> Batch {
@@ -231,12 +264,12 @@ impl Input {
         if self.sizes.contains(&0) {
             return None;
         }
-        let (mut question, mut reading) = (self.query().question().clone(), self.reading.clone());
+        let (mut question, mut reading) = (self.query().question().clone(), self.reading.once());
         (question.late, question.skip_bad_lines) = (Late::Drop, true);
         if question.missing == Missing::Error {
             question.missing = Missing::Skip;
         }
-        (reading.resumable, reading.defers_columns) = (false, true);
+        reading.defers_columns = true;
         let mut second = Self::open(&self.paths, &Query::new(question).ok()?, reading).ok()?;
         while let Ok(Some(_)) = second.next_batch(usize::MAX) {}
         Some(second.intake.counts().most_late)
@@ -250,17 +283,21 @@ impl Input {
         field.problem.is_ambiguity() && self.table.look_ahead(path, &self.reading, &mut self.intake)
     }
 
+    /// The current file, if it is one of several or has been rotated.
     fn path_among_several(&self) -> Option<&Path> {
-        (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1])
+        let path = self.table.text().and_then(TextReader::file_of_log).map(|(path, _)| path);
+        let rotated = path.filter(|path| path.file_name().is_some() && *path != self.paths[0]);
+        rotated.or_else(|| (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1]))
     }
 
     /// Adds the name of the file that an error is about, if that is one of several.
     pub fn named(&self, error: impl Into<Error>) -> Error {
         let error = error.into();
         let table = if let Error::Table(error) = &error { error.table() } else { None };
-        match self.reading.is_partition {
-            false => error,
-            true => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
+        match (self.reading.is_partition, self.path_among_several()) {
+            (false, None) => error,
+            (false, Some(rotated)) => error.in_file(rotated),
+            (true, _) => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
         }
     }
 
@@ -300,6 +337,17 @@ impl Input {
         self.table.is_file
     }
 
+    /// Whether the input may never end: it is a pipe, or a file that is followed.
+    pub fn is_endless(&self) -> bool {
+        !self.is_file() || self.reading.follows
+    }
+
+    /// Whether what has been read could not be taken later: the input is a pipe, or has been
+    /// [ended early](Self::end_early).
+    pub fn must_be_drained(&self) -> bool {
+        !self.is_file() || self.is_cut_short
+    }
+
     /// About how many of the files' bytes have been read, and how many there are.
     pub fn progress(&self) -> (u64, u64) {
         let (done, rest) = self.sizes.split_at(self.layouts.len() - 1);
@@ -321,10 +369,8 @@ impl Input {
     }
 }
 
-/// The system's time, in nanoseconds since 1970.
-pub fn system_clock() -> Tick {
-    let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    since_1970.as_nanos().try_into().unwrap_or(Tick::MAX)
+fn is_long(since: Tick, now: Tick) -> bool {
+    now.abs_diff(since) >= SILENCE.as_nanos() as u64
 }
 
 /// A file's size in bytes, or 0 for a pipe. Asking for every size up front also finds a mistyped

@@ -48,6 +48,12 @@ pub(crate) enum Syntax {
     Typed(SchemaRef, Vec<Shape>),
 }
 
+impl Syntax {
+    pub(crate) fn delimiter(&self) -> Option<u8> {
+        if let Self::Delimited(byte) = self { Some(*byte) } else { None }
+    }
+}
+
 impl Layout {
     pub(crate) fn new(name: String, syntax: Syntax, header: Header, header_text: Vec<u8>) -> Self {
         let uses = vec![Use::None; header.names().len()];

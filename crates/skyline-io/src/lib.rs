@@ -35,6 +35,7 @@ mod draft;
 mod error;
 mod feed;
 mod folder;
+mod growing;
 mod input;
 mod item;
 mod layout;
@@ -49,16 +50,16 @@ mod text;
 mod workbook;
 
 pub use checkpoint::{Checkpoint, Replayed};
-pub use error::{Error, Malformed, Unfit};
+pub use error::{Error, Gap, Malformed, Unfit};
 pub use folder::data_files;
-pub use input::{Input, column_names, system_clock};
+pub use input::{Input, column_names};
 pub use layout::Layout;
 pub use notice::Notice;
 pub use origin::silence_caught_panics;
 pub use output::{
-    Format, Output, Printer, Printing, check_overwrites, print_volumes, replace_file,
+    Current, Format, Output, Printer, Printing, check_overwrites, print_volumes, replace_file,
 };
-pub use reading::{CommentMark, Dialect, Pipe, Reading};
+pub use reading::{CommentMark, Dialect, Pipe, Reading, system_clock};
 pub use skyline_text::Formulas;
 pub use text::{read_pairs, split_list};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skyline_table::Place;
 use skyline_text::quoted;
 
-use crate::error::Malformed;
+use crate::error::{Gap, Malformed};
 
 /// A warning about the input.
 ///
@@ -66,12 +66,25 @@ pub enum Notice {
     Unfinished(u64),
     #[error("left out {} still held for late ones", rows(.0))]
     Unreleased(u64),
+    #[error("going on without some rows of {}: {}", .0.display(), .1)]
+    Gap(PathBuf, Gap),
+    #[error("{} was emptied, and no copy has all its rows; any that came in its last moment are lost", .0.display())]
+    Cut(PathBuf),
+    #[error("the file that was {} got rows after the next one had begun, and those are not read", .0.display())]
+    WrittenLate(PathBuf),
+    /// `place` is a file and a line.
+    #[error("going on from {}, after {}{}", checkpoint.display(), rows(read), at(place.as_ref()))]
+    Resumed { checkpoint: PathBuf, read: u64, place: Option<(PathBuf, u64)> },
     #[error("{}: {}", .0.display(), .1)]
     InFile(PathBuf, Box<Notice>),
 }
 
 fn rows(count: &u64) -> String {
     if *count == 1 { "1 row".into() } else { format!("{count} rows") }
+}
+
+fn at(place: Option<&(PathBuf, u64)>) -> String {
+    place.map(|(path, line)| format!(", at line {line} of {}", path.display())).unwrap_or_default()
 }
 
 impl Notice {

@@ -3,6 +3,7 @@
 mod arrays;
 mod cells;
 mod compression;
+mod current;
 mod destination;
 mod encoder;
 mod format;
@@ -19,6 +20,7 @@ mod typed;
 mod volumes;
 
 pub(crate) use compression::Compression;
+pub use current::Current;
 pub use destination::Output;
 pub use format::{Format, Printing};
 pub use overwrite::check_overwrites;

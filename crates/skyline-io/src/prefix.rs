@@ -9,6 +9,10 @@ pub(crate) struct Prefix {
 }
 
 impl Prefix {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self { length: bytes.len() as u64, checksum: crc32fast::hash(bytes) }
+    }
+
     pub(crate) fn extend(&mut self, bytes: &[u8]) {
         self.extend_by(bytes.len(), bytes);
     }

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use encoding_rs::Encoding;
 use skyline_core::Tick;
@@ -63,9 +65,29 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub(crate) fn comment_mark(&self) -> Option<CommentMark> {
+        self.comment.or(self.no_header.then_some(CommentMark::HASH))
+    }
+
     pub(crate) fn notation(&self) -> Notation {
         Notation { decimal: self.decimal, date_order: self.date_order, doubts_points: false }
     }
+}
+
+/// What a log's first file has before its rows. Later files need not repeat it.
+#[derive(Clone, Debug)]
+pub(crate) struct Heading {
+    /// `None` for JSON Lines.
+    pub(crate) delimiter: Option<u8>,
+    pub(crate) names: Vec<String>,
+    /// The header's line, or nothing if there is none.
+    pub(crate) header_text: Vec<u8>,
+    /// All the text before the first row: any titles, and the header.
+    pub(crate) preamble: Vec<u8>,
+    /// The encoding, if it is not UTF-8.
+    pub(crate) transcoded: Option<&'static Encoding>,
+    /// Whether no row has been read under it, so that the log may still get another.
+    pub(crate) is_provisional: bool,
 }
 
 /// The settings of an [`Input`](crate::Input).
@@ -81,6 +103,17 @@ pub struct Reading {
     /// a checksum of what it has read. At the end, rows held back for late rows wait for the next
     /// run, and so does a file's last line if it is unterminated.
     pub resumable: bool,
+    /// Whether to wait for more at the end of a file of text, and to go on when it is rotated. While
+    /// it has nothing more, the input yields some empty batches a second.
+    pub follows: bool,
+    /// Whether to go on, with a notice, where rows of a rotated file cannot be found.
+    pub skips_gaps: bool,
+    /// The files that the run writes. Whatever their names, they are not taken for rotated files.
+    pub written: Vec<PathBuf>,
+    /// The heading that a checkpoint has saved.
+    pub(crate) heading: Option<Heading>,
+    /// Whether a silent pipe yields ten empty batches a second, so that the caller can keep a schedule.
+    pub reports_silence: bool,
     /// Whether the columns of a Parquet file that the query does not name are left unread until
     /// [`Input::complete`](crate::Input::complete). No record can be printed before that.
     pub defers_columns: bool,
@@ -95,8 +128,26 @@ pub struct Reading {
     /// Makes the reader for a named pipe or, given `None`, for standard input. Set it to make waits
     /// interruptible.
     pub open_pipe: Option<fn(Option<File>) -> io::Result<Pipe>>,
-    /// Returns the current time, in nanoseconds since 1970. While a pipe is silent, the input
-    /// yields ten batches a second that [advance](skyline_table::Intake::advance) to that time. A
-    /// file is never silent.
+    /// Returns the current time, in nanoseconds since 1970. While a pipe or a file that is
+    /// followed is silent, the input yields about ten batches a second that
+    /// [advance](skyline_table::Intake::advance) to that time.
     pub clock: Option<fn() -> Tick>,
+}
+
+impl Reading {
+    /// Whether a file of text is read as a log, through its rotations.
+    pub(crate) fn is_of_log(&self) -> bool {
+        self.resumable || self.follows
+    }
+
+    /// These settings, for a second look at a file as it is now.
+    pub(crate) fn once(&self) -> Self {
+        Self { resumable: false, follows: false, heading: None, ..self.clone() }
+    }
+}
+
+/// The system's time, in nanoseconds since 1970.
+pub fn system_clock() -> Tick {
+    let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    since_1970.as_nanos().try_into().unwrap_or(Tick::MAX)
 }

@@ -56,6 +56,7 @@ pub(crate) struct Source {
     /// Whether the source is a regular file, which can be read again from the start.
     pub(crate) is_file: bool,
     pub(crate) progress: Progress,
+    pub(crate) is_compressed: bool,
     /// The sheet that the text was made of, if the source is a workbook.
     pub(crate) sheet: Option<Sheet>,
     /// The file itself, if it is a regular file and is not compressed.
@@ -71,20 +72,40 @@ impl Source {
         let file = path.map(File::open).transpose().map_err(cannot_open)?;
         let is_file =
             file.as_ref().is_some_and(|file| file.metadata().is_ok_and(|it| it.is_file()));
-        let (progress, mut plain_file) = (Progress::default(), None);
-        let raw: Pipe = match (file, reading.open_pipe) {
+        let mut source = match (file, reading.open_pipe) {
             (Some(file), _) if is_file => {
-                plain_file = Some(file.try_clone().map_err(cannot_open)?);
-                Box::new(Counted(file, progress.clone()))
+                let plain_file = file.try_clone().map_err(cannot_open)?;
+                let source = Self::of_file(name, file)?;
+                Self { plain_file: (!source.is_compressed).then_some(plain_file), ..source }
             }
-            (file, Some(open_pipe)) => open_pipe(file).map_err(cannot_open)?,
-            (Some(file), None) => Box::new(file),
-            (None, None) => Box::new(io::stdin()),
+            (file, Some(open_pipe)) => {
+                let pipe = open_pipe(file).map_err(cannot_open)?;
+                Self::of_bytes(name, pipe, false)?
+            }
+            (Some(file), None) => Self::of_bytes(name, Box::new(file), false)?,
+            (None, None) => Self::of_bytes(name, Box::new(io::stdin()), false)?,
         };
+        if source.content == Content::Zip {
+            let (text, sheet) =
+                workbook::as_csv(source.take_seekable()?, &source.name, &reading.dialect)?;
+            (source.bytes, source.sheet) = (Box::new(Cursor::new(text)), Some(sheet));
+            source.content = Content::Text;
+        }
+        Ok(source)
+    }
 
+    /// The content of a regular file, which is read from front to back.
+    pub(crate) fn of_file(name: String, file: impl Read + Send + 'static) -> Result<Self, Error> {
+        let progress = Progress::default();
+        let source = Self::of_bytes(name, Box::new(Counted(file, progress.clone())), true)?;
+        Ok(Self { progress, ..source })
+    }
+
+    fn of_bytes(name: String, raw: Pipe, is_file: bool) -> Result<Self, Error> {
         let cannot_read = |cause| Error::reading(&name, cause);
         let (mut content, mut start, mut bytes) = recognise(raw).map_err(cannot_read)?;
-        if matches!(content, Content::Gzip | Content::Zstd) {
+        let is_compressed = matches!(content, Content::Gzip | Content::Zstd);
+        if is_compressed {
             let inflated: Pipe = match content {
                 Content::Gzip if is_file => {
                     Box::new(Gzip::new(BufReader::with_capacity(32 << 10, bytes)))
@@ -97,17 +118,19 @@ impl Source {
                 }
             };
             (content, start, bytes) = recognise(inflated).map_err(cannot_read)?;
-            plain_file = None;
         }
-        let mut source =
-            Self { name, content, bytes, start, is_file, progress, sheet: None, plain_file };
-        if content == Content::Zip {
-            let (text, sheet) =
-                workbook::as_csv(source.take_seekable()?, &source.name, &reading.dialect)?;
-            (source.bytes, source.sheet) = (Box::new(Cursor::new(text)), Some(sheet));
-            source.content = Content::Text;
-        }
-        Ok(source)
+        let (progress, sheet, plain_file) = Default::default();
+        Ok(Self {
+            name,
+            content,
+            bytes,
+            start,
+            is_file,
+            is_compressed,
+            progress,
+            sheet,
+            plain_file,
+        })
     }
 
     /// The content as a seekable file, for formats that cannot be read from front to back. The
@@ -188,9 +211,9 @@ fn recognise(mut bytes: Pipe) -> io::Result<(Content, Vec<u8>, Pipe)> {
     Ok((content, start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 
-struct Counted(File, Progress);
+struct Counted<R>(R, Progress);
 
-impl Read for Counted {
+impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1.fetch_add(count as u64, Ordering::Relaxed);

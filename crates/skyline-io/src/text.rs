@@ -5,6 +5,7 @@
 //! result never depends on which thread does that, or when.
 
 mod block;
+mod bookmark;
 mod buffer;
 
 mod csv;
@@ -12,6 +13,7 @@ mod first_rows;
 mod heading;
 mod json;
 mod keys;
+mod log;
 mod marks;
 mod opening;
 mod pairs;
@@ -20,8 +22,10 @@ mod runs;
 mod splitter;
 
 pub(crate) use block::LeftOut;
+pub(crate) use bookmark::{Bookmark, Saved, Trail};
 pub(crate) use csv::Fields;
 pub use csv::split_list;
-pub(crate) use first_rows::Opening;
+pub(crate) use first_rows::{FirstRows, Opening};
+pub(crate) use log::{POLL, ROTATION};
 pub use pairs::read_pairs;
 pub(crate) use reader::TextReader;

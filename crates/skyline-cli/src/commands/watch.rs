@@ -1,19 +1,21 @@
 //! `skyline watch`: every change as it happens.
 
+mod schedule;
 mod watching;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use clap::{Args, value_parser};
+use clap::Args;
 use skyline_flags::Failure;
-use skyline_io::{Checkpoint, Printer, Printing, system_clock};
+use skyline_io::{Checkpoint, Current, Printer, Printing, system_clock};
 use skyline_table::{self as table, Length, Query, Snapshots};
 
 use super::flags::hide_if_picking;
 use super::job::Job;
 use crate::progress::Progress;
 use crate::signals;
+use schedule::{Publisher, Reporter};
 use watching::Watching;
 
 const EXAMPLES: &str = "\
@@ -22,17 +24,17 @@ Output columns, before the row's own:
   _diff    1 if the row enters the skyline, -1 if it leaves
   _reason  arrived, promoted, expired or dominated; with --key also replaced or removed
   _row     the row's arrival number, from 1
-With --snapshot there are only _at and _row.
+With --snapshot there are only _at and _row, and an empty skyline is a row with only _at.
 
 Examples:
   The best flights of the last three days:
     skyline watch flights.csv --min delay,air_time --window 3d --time ts --missing skip
   The best standing offers in a growing log:
-    tail -n +1 -f offers.csv | skyline watch --min price --max size --time ts --until expires
+    skyline watch offers.csv --follow --min price --time ts --until expires --current best.csv
   The best offers of a feed of listings, new prices and sales:
     skyline watch feed.csv --min price,km --key id --where 'op!=sold'
   The best rows of the last hour, once a minute, even while none comes:
-    tail -n +1 -f log.csv | skyline watch --min a --time ts --window 1h --clock wall --snapshot 1m
+    skyline watch log.csv --follow --min a --time ts --window 1h --clock wall --snapshot 1m
   A long run that can be killed, and then started again with the same command:
     skyline watch log.csv.gz --min a,b --window 100000 --output out.csv --checkpoint state";
 
@@ -43,20 +45,32 @@ pub(crate) struct Watch {
     #[command(flatten)]
     job: Job,
 
+    /// At the file's end, wait for more, and go on when it is rotated
+    #[arg(long, help_heading = "Running")]
+    follow: bool,
+
+    /// Go on although some rows of a rotated file cannot be found
+    #[arg(long, help_heading = "Running")]
+    skip_gap: bool,
+
     /// Save the state here, and resume from it if it exists
     #[arg(long, value_name = "FILE", help_heading = "Running")]
     checkpoint: Option<PathBuf>,
 
-    /// Save after this many rows, and at the end
-    #[arg(long, value_name = "ROWS", default_value_t = 1_000_000, requires = "checkpoint")]
-    #[arg(value_parser = value_parser!(u64).range(1..), help_heading = "Running")]
-    checkpoint_every: u64,
+    /// Save after a time (10s) or a number of rows (1000), and at the end
+    #[arg(long, value_name = "EVERY", default_value = "5s", requires = "checkpoint")]
+    #[arg(value_parser = interval, help_heading = "Running")]
+    checkpoint_every: Length,
+
+    /// Keep the whole skyline in this file, which is replaced within a second of a change
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    current: Option<PathBuf>,
 
     /// Print the whole skyline at each multiple of a time (1m) or count (1000)
     #[arg(long, value_name = "EVERY", value_parser = interval, help_heading = "Output")]
     snapshot: Option<Length>,
 
-    /// While no row comes from a pipe, let time follow the system clock
+    /// While no row comes from a pipe or with --follow, let time follow the system clock
     #[arg(long, value_name = "wall", requires = "time", value_parser = ["wall"])]
     #[arg(help_heading = "Window", hide_possible_values = true)]
     clock: Option<String>,
@@ -72,25 +86,33 @@ impl Watch {
             checkpoint.as_ref().map(Checkpoint::lock_file),
             checkpoint.as_ref().and_then(Checkpoint::spool),
         );
-        let query = job.query(&[
+        let also_written = [
+            ("--current", self.current.as_deref()),
             ("--checkpoint", state),
             ("the checkpoint's lock", lock.as_deref()),
             ("the checkpoint's rows", spool.as_deref()),
-        ])?;
+        ];
+        let query = job.query(&also_written)?;
+        let written =
+            also_written.iter().filter_map(|(_, path)| *path).chain(job.output.file.as_deref());
+        reading.written = written.map(PathBuf::from).collect();
+        let current =
+            self.current.as_deref().map(|path| Current::new(path, &output)).transpose()?;
         let mut snapshots = self.snapshot.map(|every| snapshots(&query, every)).transpose()?;
-        if self.clock.is_some() && !job.can_fall_silent() {
+        if self.clock.is_some() && !self.follow && !job.can_fall_silent() {
             return Err(Failure::Usage(
-"--clock wall moves time while a pipe is silent, and a file never is; leave it out, or \
-                 pipe the file in with `tail -n +1 -f`".into(),
-));
+                "--clock wall moves time while the input is silent, and a file never is; leave it out, or add --follow".into(),
+            ));
         }
+        (reading.follows, reading.skips_gaps) = (self.follow, self.skip_gap);
+        reading.reports_silence = state.is_some() || current.is_some() || job.stats;
         reading.clock = self.clock.as_ref().map(|_| system_clock as fn() -> i64);
         match &mut checkpoint {
             Some(checkpoint) => checkpoint.open(&mut reading)?,
             None => output.check_name()?,
         }
-        // A signal must not cost the state, or leave a typed or compressed file without its end.
-        let must_end_well = reading.resumable || output.needs_ending();
+        // A signal must not cost the state or the last skyline, or leave a typed or compressed file without its end.
+        let must_end_well = reading.resumable || output.needs_ending() || current.is_some();
         if must_end_well {
             reading.open_pipe = Some(signals::interruptible);
         }
@@ -114,25 +136,40 @@ impl Watch {
         if must_end_well || job.stats {
             signals::catch();
         }
-        let mut watching = Watching { watch, snapshots, input, printer, progress, checkpoint };
-        let outcome = watching.take_all(self.checkpoint_every)?;
-        let Watching { watch, input, printer, progress, checkpoint, .. } = watching;
-        drop(progress);
-        let has_failed = !matches!(outcome, Ok(()) | Err(Failure::Stopped));
-        let is_unused = checkpoint.as_ref().is_none_or(|checkpoint| checkpoint.is_unused(&input));
-        if has_failed && is_unused && !printer.has_printed() {
-            printer.abandon();
-            checkpoint.into_iter().for_each(Checkpoint::abandon);
+        let (publisher, reporter) = (current.map(Publisher::new), job.stats.then(Reporter::new));
+        let mut watching = Watching {
+            watch,
+            snapshots,
+            input,
+            printer,
+            progress,
+            checkpoint,
+            publisher,
+            reporter,
+        };
+        let mut outcome = watching.take_all(self.checkpoint_every)?;
+        let Watching { checkpoint, input, printer, .. } = &watching;
+        let is_unused =
+            checkpoint.as_ref().is_none_or(|it| it.is_unused(input)) && !printer.has_printed();
+        let is_failure =
+            |outcome: &Result<(), Failure>| !matches!(outcome, Ok(()) | Err(Failure::Stopped));
+        if is_failure(&outcome) && is_unused {
+            watching.printer.abandon();
+            watching.checkpoint.into_iter().for_each(Checkpoint::abandon);
             return outcome;
+        } else if let Some(failure) = watching.publish(Publisher::publish).unwrap_or_else(Some) {
+            outcome = if is_failure(&outcome) { outcome } else { Err(failure) };
         }
+        let Watching { watch, input, printer, progress, .. } = watching;
+        drop(progress);
         // The changes before a bad row stand, so the output is finished whatever the outcome.
         printer.finish()?;
-        if !has_failed {
+        if !is_failure(&outcome) {
             job.report(&run, &input, &output, Some(watch.tally()));
         }
         match outcome {
-            // A pipe may have no end, so a signal is the usual way to end its watch.
-            Err(Failure::Stopped) if must_end_well && !input.is_file() => Ok(()),
+            // A signal is the usual way to end the watch of an input that has no end.
+            Err(Failure::Stopped) if must_end_well && input.is_endless() => Ok(()),
             outcome => outcome,
         }
     }

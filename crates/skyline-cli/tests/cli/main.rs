@@ -7,10 +7,13 @@ mod checkpoints;
 mod choosing;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod current;
 mod doubts;
 mod files;
 mod filters;
 mod folders;
+#[cfg(unix)]
+mod following;
 mod growing;
 mod json;
 mod keys;
@@ -24,6 +27,8 @@ mod plots;
 mod read_back;
 mod refusals;
 mod reverse;
+#[cfg(unix)]
+mod rotations;
 #[cfg(unix)]
 mod signals;
 mod snapshots;
@@ -87,6 +92,17 @@ impl Folder {
         std::fs::metadata(self.path(name)).map_or(0, |about| about.len())
     }
 
+    /// Adds to a file, or makes it.
+    fn append(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let mut file =
+            std::fs::File::options().append(true).create(true).open(self.path(name)).unwrap();
+        file.write_all(bytes.as_ref()).unwrap();
+    }
+
+    fn start(&self, arguments: &str) -> Running {
+        Running(spawn(&self.expand(arguments)))
+    }
+
     fn expand(&self, arguments: &str) -> String {
         arguments.replace('@', &format!("{}/", self.0.path().display()))
     }
@@ -101,6 +117,45 @@ fn spawn(arguments: &str) -> Child {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap()
+}
+
+/// A watch that runs until it is dropped, and then is killed.
+struct Running(Child);
+
+impl Running {
+    /// Ends it with SIGTERM, and returns what it has said on standard error.
+    #[cfg(unix)]
+    #[track_caller]
+    fn stop(mut self) -> String {
+        assert!(Command::new("kill").arg(self.0.id().to_string()).status().unwrap().success());
+        let (status, said) = self.end();
+        assert_eq!(status, Some(0), "{said}");
+        said
+    }
+
+    /// Waits for its end, and returns its status and what it has said on standard error.
+    fn end(&mut self) -> (Option<i32>, String) {
+        wait_until(|| self.0.try_wait().unwrap().is_some());
+        let said = std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap();
+        (self.0.wait().unwrap().code(), said)
+    }
+
+    /// Waits until a file holds some text.
+    #[track_caller]
+    fn await_text(&mut self, folder: &Folder, name: &str, text: &str) {
+        wait_until(|| {
+            let has_ended = self.0.try_wait().unwrap().is_some();
+            let is_there = folder.length(name) > 0 && folder.text(name).contains(text);
+            assert!(is_there || !has_ended, "{:?}", self.end());
+            is_there
+        });
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
 }
 
 /// Runs the program where no file may grow past a block, as on a disk that is nearly full.
@@ -142,6 +197,7 @@ fn rows(arguments: &str, input: impl AsRef<[u8]>) -> Vec<String> {
     printed(arguments, input).lines().skip(1).map(String::from).collect()
 }
 
+#[track_caller]
 fn wait_until(mut ready: impl FnMut() -> bool) {
     // The limit only turns a hang into a failure.
     assert!((0..60_000).any(|_| ready() || {

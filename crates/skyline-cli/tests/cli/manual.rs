@@ -93,9 +93,12 @@ fn the_manuals_commands_print_and_draw_what_it_shows() {
 /// would call another machine are left out.
 #[test]
 fn every_other_example_runs() {
-    let text = (help() + &pages().concat()).replace("\\\n", "").replace("+1 -f", "+1");
+    let text = (help() + &pages().concat())
+        .replace("\\\n", "")
+        .replace(" --follow", "")
+        .replace(" --clock wall", "");
     let examples: Vec<_> = (text.lines().map(str::trim))
-        .filter(|line| line.starts_with("skyline ") || line.starts_with("tail "))
+        .filter(|line| line.starts_with("skyline "))
         .filter(|line| line.contains(" --") && !line.contains('[') && !line.contains("--hosts"))
         .filter(|line| cfg!(feature = "cluster") || !line.contains("cluster"))
         .collect();

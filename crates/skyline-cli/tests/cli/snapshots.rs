@@ -59,6 +59,32 @@ fn they_come_in_every_format() {
     assert_refused("watch --min a --snapshot 1m", "a\n", 2, "--snapshot that measures time");
 }
 
+#[test]
+fn an_empty_one_is_a_row_with_only_its_time() {
+    let (command, input) =
+        ("watch --min a --time t --window 2s --snapshot 2s", "t,a\n1,5\n7,6\n8,7\n");
+    let expected = "_at,_row,t,a\n2,1,1,5\n4,,,\n6,,,\n8,2,7,6\n";
+    assert_eq!(printed(command, input), expected);
+    assert_eq!(rows(&format!("{command} --format jsonl"), input)[0], r#"{"_at":4,"_row":null}"#);
+    for name in ["out.parquet", "out.arrows"] {
+        let folder = Folder::with(&[]);
+        printed(&folder.expand(&format!("{command} -o @{name}")), input);
+        let all = printed("front --min _at --layers 9", folder.read(name));
+        assert!(all.contains(",,,\n") && all.lines().count() == 5, "{all}");
+    }
+    // The columns of this file may not hold nulls.
+    let folder = Folder::with(&[("in", &crate::written::enums(&[("a", 1), ("b", 9)]))]);
+    let command = "watch @in --min cost --time cost --window 1s --snapshot 5s -o @out.parquet";
+    printed(&folder.expand(command), "");
+    assert_eq!(rows("front --min _at", folder.read("out.parquet")), ["5,,,"]);
+}
+
+#[test]
+fn a_long_pause_has_only_so_many_empty_ones() {
+    let all = rows("watch --min a --time t --window 1s --snapshot 1s", "t,a\n1,5\n2000000,6\n");
+    assert_eq!((all.len(), &*all[1000], &*all[1001]), (1002, "1001,,,", "2000000,2,2000000,6"));
+}
+
 /// The file was written from `t,a`, `1,5` and `3,6`, with a note of version 4. It must open for ever.
 #[test]
 fn a_stored_checkpoint_goes_on_with_the_same_snapshots_only() {

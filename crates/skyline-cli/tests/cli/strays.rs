@@ -91,5 +91,10 @@ fn on_a_live_pipe_only_a_row_from_the_future_waits() {
 
 #[test]
 fn the_wall_clock_is_refused_for_a_file() {
-    assert_refused("watch data/flights.csv --min air_time --time ts --clock wall", "", 2, "pipe");
+    assert_refused(
+        "watch data/flights.csv --min air_time --time ts --clock wall",
+        "",
+        2,
+        "--follow",
+    );
 }

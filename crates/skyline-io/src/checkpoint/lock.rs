@@ -27,7 +27,10 @@ impl Lock {
         loop {
             let cannot = |cause| Error::creating(&path, cause);
             let file = match File::options().read(true).write(true).create_new(true).open(&path) {
-                Ok(mut file) => file.write_all(OURS).map(|()| file),
+                // On a full disk, an empty file would stay for good, as someone else's.
+                Ok(mut file) => {
+                    file.write_all(OURS).map(|()| file).inspect_err(|_| _ = fs::remove_file(&path))
+                }
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                     match File::open(&path) {
                         Err(error)

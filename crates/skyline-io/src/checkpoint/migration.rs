@@ -103,6 +103,7 @@ impl OldNote {
             dialect: v5::Dialect { delimiter, has_decimal_comma, has_month_first },
             encoding,
             position,
+            log: None,
             syntax,
             names,
             usual_opening: v5::UsualOpening::Unknown,

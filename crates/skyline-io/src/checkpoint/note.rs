@@ -3,6 +3,9 @@
 //!
 //! This file converts to and from the wire types, and changes when the crate's own types do.
 
+use std::path::PathBuf;
+
+use encoding_rs::Encoding;
 use skyline_core::RowId;
 use skyline_table::{DateOrder, Doubt, Intake, Length, Lookalike, Mark, Place, Snapshots};
 
@@ -13,8 +16,8 @@ use crate::input::{Input, Reader};
 use crate::layout::Syntax;
 use crate::output::{Compression, Format, Output};
 use crate::prefix::Prefix;
-use crate::reading::Dialect;
-use crate::text::Opening;
+use crate::reading::{Dialect, Heading};
+use crate::text::{Bookmark, FirstRows, Opening, Saved, Trail};
 
 fn dialect(input: &Input) -> v5::Dialect {
     let Dialect { delimiter, decimal, date_order, .. } = input.reading.dialect;
@@ -54,28 +57,84 @@ fn every(snapshots: &Snapshots) -> v4::Every {
     }
 }
 
-impl UsualOpening {
-    pub(super) fn of(input: &Input) -> Self {
-        match input.table.text().and_then(|reader| reader.usual_opening.get()) {
-            None => Self::Unknown,
-            Some(None) => Self::None,
-            Some(Some(Opening::Hash)) => Self::Hash,
-            Some(Some(Opening::Slashes)) => Self::Slashes,
-            Some(Some(Opening::Percent)) => Self::Percent,
-            Some(Some(Opening::Total)) => Self::Total,
+impl From<Option<Opening>> for UsualOpening {
+    fn from(opening: Option<Opening>) -> Self {
+        match opening {
+            None => Self::None,
+            Some(Opening::Hash) => Self::Hash,
+            Some(Opening::Slashes) => Self::Slashes,
+            Some(Opening::Percent) => Self::Percent,
+            Some(Opening::Total) => Self::Total,
         }
     }
+}
 
-    pub(super) fn restore(self, input: &Input) {
-        let opening = match self {
-            Self::Unknown => return,
+impl UsualOpening {
+    pub(super) fn of(input: &Input) -> Self {
+        let known = input.table.text().and_then(|reader| reader.usual_opening.get());
+        known.map_or(Self::Unknown, |&opening| opening.into())
+    }
+
+    fn known(self) -> Option<Option<Opening>> {
+        Some(match self {
+            Self::Unknown => return None,
             Self::None => None,
             Self::Hash => Some(Opening::Hash),
             Self::Slashes => Some(Opening::Slashes),
             Self::Percent => Some(Opening::Percent),
             Self::Total => Some(Opening::Total),
-        };
-        input.table.text().into_iter().for_each(|reader| _ = reader.usual_opening.set(opening));
+        })
+    }
+
+    pub(super) fn restore(self, input: &Input) {
+        if let Some((reader, opening)) = input.table.text().zip(self.known()) {
+            _ = reader.usual_opening.set(opening);
+        }
+    }
+}
+
+fn name_of(input: &Input) -> &[u8] {
+    input.paths[0].file_name().unwrap_or_default().as_encoded_bytes()
+}
+
+impl v5::Log {
+    fn of(input: &Input) -> Option<Self> {
+        let reader = input.table.text()?;
+        let ((heading, first_rows), Bookmark { trail, read, .. }) =
+            (reader.form_of_log()?, reader.bookmark());
+        let is_whole = read.length > 0 || !reader.has_torn_heading;
+        Some(Self {
+            name: name_of(input).into(),
+            heading: is_whole.then(|| v5::Heading {
+                header_text: heading.header_text.clone(),
+                preamble: heading.preamble.clone(),
+                transcoded: heading.transcoded.map(|encoding| encoding.name().into()),
+            }),
+            first_rows: first_rows.map(|it| (it.opening.into(), it.extra_fields as u64)),
+            head: trail.head.map(Into::into),
+            finished: trail.finished.iter().map(|&head| head.into()).collect(),
+            greatest_counter: trail.greatest_counter,
+            leftover: trail.leftover.clone(),
+        })
+    }
+
+    fn trail(&self) -> Trail {
+        Trail {
+            head: self.head.map(Into::into),
+            finished: self.finished.iter().map(|&head| head.into()).collect(),
+            greatest_counter: self.greatest_counter,
+            leftover: self.leftover.clone(),
+            path: PathBuf::new(),
+        }
+    }
+
+    fn first_rows(&self) -> Option<FirstRows> {
+        let (opening, extra_fields) = self.first_rows?;
+        Some(FirstRows {
+            opening: opening.known()?,
+            extra_fields: extra_fields as usize,
+            is_settled: true,
+        })
     }
 }
 
@@ -87,7 +146,7 @@ impl Note {
         (output, written): (&Output, Prefix),
     ) -> Self {
         let position = match &input.table.reader {
-            Reader::Text(reader) => reader.position(),
+            Reader::Text(reader) => Some(reader.bookmark().read),
             Reader::Columns(reader) => reader.position,
         };
         let doubt = |&(id, Doubt { place, lookalike })| {
@@ -99,6 +158,7 @@ impl Note {
             dialect: dialect(input),
             encoding: input.reading.dialect.encoding.map(|encoding| encoding.name().into()),
             position: position.filter(|_| input.is_file()).map(Into::into),
+            log: v5::Log::of(input),
             syntax: syntax(input),
             names: input.table.layout().names().into(),
             usual_opening: UsualOpening::of(input),
@@ -167,6 +227,34 @@ impl Note {
         })
     }
 
+    /// The heading of the log that the run was reading, if it is known.
+    pub(super) fn heading(&self) -> Option<Heading> {
+        let v5::Heading { header_text, preamble, transcoded } =
+            self.log.as_ref()?.heading.clone()?;
+        let delimiter = match self.syntax {
+            v2::Syntax::Text(v1::Syntax::Delimited(delimiter)) => Some(delimiter),
+            _ => None,
+        };
+        let transcoded = transcoded.and_then(|name| Encoding::for_label(name.as_bytes()));
+        let (names, is_provisional) =
+            (self.names.clone(), self.position.is_none_or(|it| it.length == 0));
+        Some(Heading { delimiter, names, header_text, preamble, transcoded, is_provisional })
+    }
+
+    /// Moves a new input, if it is a log, to the place that it had been `read` to. Returns the file
+    /// and the line there.
+    pub(super) fn resume_log(
+        &self,
+        input: &mut Input,
+        read: Prefix,
+    ) -> Result<Option<(PathBuf, u64)>, Error> {
+        let log = self.log.as_ref();
+        let is_same_name = log.is_some_and(|log| log.name == name_of(input));
+        let Reader::Text(reader) = &mut input.table.reader else { return Ok(None) };
+        let saved = Saved { read, trail: log.map(v5::Log::trail), is_same_name };
+        reader.resume_log(saved, log.and_then(v5::Log::first_rows))
+    }
+
     pub(super) fn doubts(&self) -> impl Iterator<Item = (RowId, Doubt)> {
         self.doubts.iter().map(|&(id, line, is_total)| {
             let lookalike = if is_total { Lookalike::Total } else { Lookalike::Comment };
@@ -192,7 +280,7 @@ impl Note {
         is_same_file && *stored != now && stored.iter().zip(&now).all(is_retimed)
     }
 
-    /// Moves a new input to the note's position. Returns whether it is the same input that the note
+    /// Moves a new input to the note's position, unless it is a log. Returns whether it is the same input that the note
     /// was written for.
     pub(super) fn seek(&self, input: &mut Input) -> Result<bool, Error> {
         if self.syntax != syntax(input) || self.position.is_some() != input.is_file() {
@@ -212,6 +300,7 @@ impl Note {
         self.usual_opening.restore(input);
         match (&mut input.table.reader, self.position) {
             (_, None) => Ok(true),
+            (Reader::Text(reader), _) if reader.form_of_log().is_some() => Ok(true),
             (Reader::Text(reader), Some(position)) => reader.seek(position.into()),
             (Reader::Columns(reader), Some(position)) => {
                 reader.seek(position.into(), &input.intake)

@@ -28,15 +28,16 @@ pub(super) struct Stored {
 }
 
 enum AnyNote {
-    Newest(Note),
-    Old(OldNote),
+    Newest(Box<Note>),
+    Old(Box<OldNote>),
 }
 
 impl Stored {
     fn read(bytes: &[u8]) -> Result<Self, Unfit> {
         let (rows, rest) = Rows::take_from(bytes).map_err(|error| Unfit::Refused(error.into()))?;
-        let note = Note::from_bytes(rows.note()).map(AnyNote::Newest);
-        let note = note.or_else(|| OldNote::from_bytes(rows.note()).map(AnyNote::Old));
+        let note = Note::from_bytes(rows.note()).map(|it| AnyNote::Newest(it.into()));
+        let note =
+            note.or_else(|| OldNote::from_bytes(rows.note()).map(|it| AnyNote::Old(it.into())));
         let (logged, usual_opening) = journal::read(rest).ok_or_else(Unfit::damaged)?;
         Ok(Self { rows, note: note.ok_or(Unfit::OtherProgram)?, logged, usual_opening })
     }
@@ -77,6 +78,9 @@ impl Checkpoint {
         };
         let stored = stored.map_err(|why| self.refusal(why))?;
         reading.dialect.encoding = reading.dialect.encoding.or(stored.encoding());
+        if let AnyNote::Newest(note) = &stored.note {
+            reading.heading = note.heading();
+        }
         (self.stored, self.is_new) = (Some(stored.into()), false);
         Ok(())
     }
@@ -126,8 +130,9 @@ impl Checkpoint {
     /// than this run's `header` holds the rows of another.
     fn check_unclaimed(&self, path: &Path, header: &[u8]) -> Result<(), Error> {
         let length = path.metadata().ok().filter(|it| it.is_file()).map_or(0, |it| it.len());
-        let is_header =
-            || length == header.len() as u64 && fs::read(path).is_ok_and(|it| it == header);
+        let is_header = || {
+            length <= header.len() as u64 && fs::read(path).is_ok_and(|it| header.starts_with(&it))
+        };
         if self.is_new && length > 0 && !is_header() {
             return Err(Error::NotOurOutput { rows: path.into(), checkpoint: self.path.clone() });
         }
@@ -144,7 +149,7 @@ impl Checkpoint {
         input: &mut Input,
     ) -> Result<(Prefix, bool), Error> {
         let note = match note {
-            AnyNote::Newest(note) => note,
+            AnyNote::Newest(note) => *note,
             AnyNote::Old(note) => {
                 note.migrate(&mut rows, input).map_err(|why| self.refusal(why))?
             }
@@ -161,10 +166,14 @@ impl Checkpoint {
         // Before its first row, even a file's header may have been only half written.
         if (intake.counts().read == 0 && logged.is_empty()) || note.has_other_times(input) {
             watch.restore(&empty)?;
+            if note.log.is_some() {
+                note.resume_log(input, Prefix::default())?;
+            }
             return Ok((written, true));
         } else if !note.seek(input)? {
             return Err(self.refusal(Unfit::OtherInput));
         }
+        self.place = note.resume_log(input, note.position.map(Prefix::from).unwrap_or_default())?;
         input.intake.restore(&note.intake).ok_or_else(|| self.refusal(Unfit::OtherProgram))?;
         usual_opening.restore(input);
         if input.query().question().doubtful != Doubtful::Keep {

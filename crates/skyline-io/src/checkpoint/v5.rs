@@ -19,6 +19,8 @@ pub(super) struct Note {
     /// `None` for a pipe. For typed input, the length is in rows, and the checksum covers the items
     /// of the query's columns.
     pub(super) position: Option<v1::Prefix>,
+    /// `None` unless the input is a file of text. `position` is then in one of the files of a log.
+    pub(super) log: Option<Log>,
     pub(super) syntax: v2::Syntax,
     pub(super) names: Vec<String>,
     pub(super) usual_opening: UsualOpening,
@@ -38,7 +40,29 @@ pub(super) struct Dialect {
     pub(super) has_month_first: Option<bool>,
 }
 
-/// How the first rows of a pipe all started.
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Log {
+    /// The log's own name, without its folder.
+    pub(super) name: Vec<u8>,
+    /// `None` while the header may have been only half written.
+    pub(super) heading: Option<Heading>,
+    /// How the first rows all started, and how many blank fields they had after the last column.
+    pub(super) first_rows: Option<(UsualOpening, u64)>,
+    pub(super) head: Option<v1::Prefix>,
+    pub(super) finished: Vec<v1::Prefix>,
+    pub(super) greatest_counter: u64,
+    pub(super) leftover: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Heading {
+    pub(super) header_text: Vec<u8>,
+    pub(super) preamble: Vec<u8>,
+    /// The encoding's name, if it is not UTF-8.
+    pub(super) transcoded: Option<String>,
+}
+
+/// How the first rows all started.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub(super) enum UsualOpening {
     Unknown,

@@ -41,15 +41,15 @@ impl Input {
         }
     }
 
-    /// Reports the first bad row and, for a pipe, the first skipped row and the first dropped row.
-    /// A pipe may never end, so its user cannot wait for the final counts.
+    /// Reports the first bad row and, for an input that may never end, the first skipped row and the
+    /// first dropped row. Its user cannot wait for the final counts.
     pub(super) fn notice_omissions(&mut self) {
-        let (omissions, is_pipe) = (self.intake.omissions(), !self.is_file());
+        let (omissions, is_endless) = (self.intake.omissions(), self.is_endless());
         let why = |first: &Option<FieldError>| first.as_ref().map(FieldError::to_string);
         let notices = [
             why(&omissions.bad).map(Notice::FirstBad),
-            why(&omissions.skipped).filter(|_| is_pipe).map(Notice::FirstSkipped),
-            why(&omissions.dropped).filter(|_| is_pipe).map(Notice::FirstDropped),
+            why(&omissions.skipped).filter(|_| is_endless).map(Notice::FirstSkipped),
+            why(&omissions.dropped).filter(|_| is_endless).map(Notice::FirstDropped),
         ];
         self.notice(notices.into_iter().flatten());
     }
@@ -82,6 +82,11 @@ impl Input {
         all
     }
 
+    /// How many records have been skipped because they could not be read.
+    pub fn bad_rows(&self) -> u64 {
+        self.intake.counts().bad + self.left_out().malformed
+    }
+
     /// The warnings since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.notices.due)
@@ -91,13 +96,13 @@ impl Input {
     /// the output copies JSON objects unchanged, so that their extra keys need no warning.
     pub fn summary(&self, keeps_every_key: bool) -> Vec<Notice> {
         let (counts, held) = (self.intake.counts(), self.intake.held() as u64);
-        let LeftOut { blank, malformed, doubtful, headers } = self.left_out();
+        let LeftOut { blank, doubtful, headers, .. } = self.left_out();
         let counted = |count: u64, notice: fn(u64) -> Notice| (count > 0).then(|| notice(count));
         let totals = [
             counted(blank, Notice::Blank),
             counted(headers, Notice::Headers),
             counted(doubtful, Notice::Doubtful),
-            counted(counts.bad + malformed, Notice::Bad),
+            counted(self.bad_rows(), Notice::Bad),
             counted(counts.skipped, Notice::Skipped),
             counted(counts.dropped.saturating_sub(counts.strays), Notice::Dropped),
             counted(counts.strays, Notice::Strays),

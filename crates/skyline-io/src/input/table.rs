@@ -2,6 +2,8 @@
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
+use std::thread::sleep;
+use std::time::{Instant, SystemTime};
 
 use skyline_table::{Header, Intake, Query};
 
@@ -14,7 +16,7 @@ use crate::notice::Notice;
 use crate::reading::Reading;
 use crate::shape::Shape;
 use crate::source::{Content, Progress, Source};
-use crate::text::TextReader;
+use crate::text::{POLL, ROTATION, TextReader};
 
 pub(crate) struct Table {
     pub(crate) reader: Reader,
@@ -45,13 +47,59 @@ pub fn column_names(path: &Path) -> Result<Option<Vec<String>>, Error> {
 }
 
 impl Table {
+    /// Reads up to the first record. A file that is followed is waited for until it has a whole line.
     pub(super) fn open(
         path: &Path,
         query: &Query,
         reading: &Reading,
         notices: &mut Vec<Notice>,
     ) -> Result<Self, Error> {
+        let is_pipe = path == "-" || path.metadata().is_ok_and(|about| !about.is_file());
+        if let Some(heading) = reading.heading.as_ref().filter(|_| !is_pipe) {
+            if heading.is_provisional
+                && !heading.header_text.is_empty()
+                && let Ok(table) = Self::open_now(path, query, reading, notices)
+            {
+                return Ok(table);
+            }
+            let reader = TextReader::of_heading(path.display().to_string(), heading, reading);
+            let (reader, (progress, partition)) = (Reader::Text(reader.into()), Default::default());
+            return Ok(Self { reader, is_file: true, progress, partition });
+        } else if !reading.follows {
+            return Self::open_now(path, query, reading, notices);
+        } else if is_pipe {
+            return Err(Error::Unfollowable { what: "a pipe, which is read to its end anyway" });
+        }
+        let (mut last_seen, mut awaited_since) = (Instant::now(), None);
+        loop {
+            let now = SystemTime::now();
+            match Self::open_now(path, query, reading, notices) {
+                Err(Error::Empty { .. }) => last_seen = Instant::now(),
+                Err(Error::Open { .. }) if !path.exists() && last_seen.elapsed() < ROTATION => {}
+                Ok(mut table) => {
+                    if let Reader::Text(reader) = &mut table.reader {
+                        reader.awaited_since = awaited_since;
+                    }
+                    return Ok(table);
+                }
+                failed => return failed,
+            }
+            awaited_since.get_or_insert(now);
+            sleep(POLL);
+        }
+    }
+
+    fn open_now(
+        path: &Path,
+        query: &Query,
+        reading: &Reading,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Self, Error> {
         let source = Source::open(path, reading)?;
+        if reading.follows && (source.is_compressed || source.sheet.is_some() || is_typed(&source))
+        {
+            return Err(Error::Unfollowable { what: "a file that is not plain CSV or JSON Lines" });
+        }
         let (is_file, progress) = (source.is_file, source.progress.clone());
         let mut partition =
             if reading.is_partition { folder::columns_of(path) } else { Vec::new() };
@@ -105,7 +153,11 @@ impl Table {
 
     /// Finds the query's columns. If other columns are deferred, returns the function that
     /// completes the partial records.
-    pub(super) fn begin(&mut self, intake: &mut Intake) -> Result<Option<Completion>, Error> {
+    pub(super) fn begin(
+        &mut self,
+        intake: &mut Intake,
+        path: &Path,
+    ) -> Result<Option<Completion>, Error> {
         let header = self.queryable();
         let notation = match &self.reader {
             Reader::Text(reader) => reader.notation(),
@@ -122,10 +174,7 @@ impl Table {
         }
         let columns = Columns { positions, constants: constants.into() };
         match &mut self.reader {
-            Reader::Text(reader) => {
-                reader.begin(columns, intake.query());
-                Ok(None)
-            }
+            Reader::Text(reader) => reader.begin(columns, intake.query(), path).map(|()| None),
             Reader::Columns(reader) => reader.begin(columns, intake).map(|()| reader.completion()),
         }
     }
@@ -154,13 +203,17 @@ impl Table {
     /// more of the notation. Always false for a pipe or a typed file.
     pub(super) fn look_ahead(&self, path: &Path, reading: &Reading, intake: &mut Intake) -> bool {
         let (Reader::Text(reader), true) = (&self.reader, self.is_file) else { return false };
-        match Self::open(path, intake.query(), reading, &mut Vec::new()).map(|table| table.reader) {
+        let path = reader.file_of_log().map_or(path, |(path, _)| path);
+        match Self::open(path, intake.query(), &reading.once(), &mut Vec::new())
+            .map(|table| table.reader)
+        {
             Ok(Reader::Text(second)) => reader.look_ahead(*second, intake),
             _ => false,
         }
     }
 
     pub(super) fn progress(&self) -> u64 {
-        self.progress.load(Ordering::Relaxed)
+        let of_log = self.text().and_then(TextReader::file_of_log);
+        of_log.map_or_else(|| self.progress.load(Ordering::Relaxed), |(_, progress)| progress)
     }
 }

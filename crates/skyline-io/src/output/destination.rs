@@ -22,6 +22,8 @@ pub struct Output {
     pub(crate) given_format: Option<Format>,
     /// How numbers and dates are spelled, as far as an earlier run on this output has decided.
     pub(crate) respeller: Respeller,
+    /// Whether the file may not be written in place, even where it cannot be replaced.
+    pub(crate) must_be_renamed: bool,
     /// Which text is kept from being run by a spreadsheet.
     pub formulas: Formulas,
 }
@@ -40,6 +42,7 @@ impl Output {
             compression: name.compression,
             given_format: format,
             respeller: Respeller::default(),
+            must_be_renamed: false,
             formulas: Formulas::default(),
         }
     }

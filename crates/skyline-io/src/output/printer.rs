@@ -14,7 +14,7 @@ use super::replacement::Replacement;
 use super::schema::Columns;
 use super::sink::Sink;
 use super::terminal::escape_controls;
-use super::text::{Delimited, write_json_line};
+use super::text::{Delimited, moment, write_empty_json_snapshot, write_json_line};
 use super::typed::{self, Live};
 use crate::error::Error;
 use crate::input::Input;
@@ -76,7 +76,7 @@ impl Printer {
         let (sink, replacement) = match output.path.as_deref() {
             _ if is_spooled => (Sink::temporary()?, None),
             path if printing.is_running() => (Sink::create(path)?, None),
-            path => Replacement::begin(path)?,
+            _ => Replacement::of(output)?,
         };
         Ok(Self { replacement, ..Self::onto(sink, is_spooled, output, first, printing)? })
     }
@@ -92,7 +92,8 @@ impl Printer {
     ) -> Result<Self, Error> {
         // Spooled output is created only at the end, so report an unwritable path now, before the
         // work is done.
-        if let Some(path) = output.path.as_deref().filter(|_| is_spooled) {
+        if let Some(path) = output.path.as_deref().filter(|_| is_spooled && !output.must_be_renamed)
+        {
             Sink::check_creatable(path)?;
         }
         let is_on_terminal = if is_spooled {
@@ -249,13 +250,30 @@ impl Printer {
         self.print(Lead::Change(event), record).map_err(Error::Write)
     }
 
-    /// Prints a row of a snapshot.
+    /// Prints a row of a snapshot. With no record, the snapshot is empty, and all but its time is blank.
     ///
     /// # Errors
     /// The output cannot be written.
-    pub fn snapshot(&mut self, snapshot: Snapshot, record: &Record) -> Result<(), Error> {
+    pub fn snapshot(&mut self, snapshot: Snapshot, record: Option<&Record>) -> Result<(), Error> {
         self.style = snapshot.style;
-        self.print(<Lead<'_>>::Snapshot(snapshot), record).map_err(Error::Write)
+        match record {
+            Some(record) => self.print(<Lead<'_>>::Snapshot(snapshot), record),
+            None => self.print_blanks(&moment(snapshot.at, snapshot.style)),
+        }
+        .map_err(Error::Write)
+    }
+
+    fn print_blanks(&mut self, at: &str) -> io::Result<()> {
+        let (blanks, buffer) = (1 + self.tables.first().names().len(), &mut self.buffer);
+        match self.output.format.delimiter() {
+            Some(delimiter) => {
+                writeln!(buffer, "{at}{}", char::from(delimiter).to_string().repeat(blanks))?
+            }
+            None if self.output.format == Format::Jsonl => write_empty_json_snapshot(buffer, at)?,
+            None => typed::spool_blanks(buffer, at, blanks),
+        }
+        self.has_printed = true;
+        if self.buffer.len() >= BUFFER { self.drain() } else { Ok(()) }
     }
 
     fn print(&mut self, lead: Lead<'_, impl Display>, record: &Record) -> io::Result<()> {
@@ -362,7 +380,7 @@ impl Printer {
             (Some(live), _) => live.finish(),
             (_, Some(spool)) if self.is_spooled => {
                 let sink;
-                (sink, self.replacement) = Replacement::begin(self.output.path.as_deref())?;
+                (sink, self.replacement) = Replacement::of(&self.output)?;
                 let columns = (&self.columns, self.printing, decimal_mark);
                 typed::write_spool(
                     &spool,

@@ -4,6 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
+use super::destination::Output;
 use super::sink::{Sink, lock_output};
 use crate::draft::Draft;
 use crate::error::Error;
@@ -14,6 +15,7 @@ pub(super) struct Replacement {
     draft: Draft,
     /// The file that is replaced, whose lock keeps other runs from writing it meanwhile.
     _locked: Option<File>,
+    must_be_renamed: bool,
 }
 
 impl Replacement {
@@ -42,7 +44,30 @@ impl Replacement {
         };
         let sink = Sink::of_file(draft.file().try_clone().map_err(cannot)?);
         // Windows cannot rename over a file that is open.
-        Ok((sink, Some(Self { draft, _locked: old.filter(|_| !cfg!(windows)) })))
+        Ok((
+            sink,
+            Some(Self { draft, _locked: old.filter(|_| !cfg!(windows)), must_be_renamed: false }),
+        ))
+    }
+
+    /// As [`begin`](Self::begin), but the file is never written in place, and a reader's lock on it
+    /// is no obstacle.
+    pub(super) fn begin_by_rename(path: &Path) -> Result<(Sink, Option<Self>), Error> {
+        if path == "-" || !is_replaceable(path) {
+            return Err(Error::NotReplaceable { path: path.into() });
+        }
+        let cannot = |cause| Error::creating(path, cause);
+        let draft = Draft::of(path).map_err(cannot)?;
+        let sink = Sink::of_file(draft.file().try_clone().map_err(cannot)?);
+        Ok((sink, Some(Self { draft, _locked: None, must_be_renamed: true })))
+    }
+
+    /// Begins in the way that an output asks for.
+    pub(super) fn of(output: &Output) -> Result<(Sink, Option<Self>), Error> {
+        match output.path.as_deref() {
+            Some(path) if output.must_be_renamed => Self::begin_by_rename(path),
+            path => Self::begin(path),
+        }
     }
 
     pub(super) fn commit(mut self) -> io::Result<()> {
@@ -50,10 +75,11 @@ impl Replacement {
             // A file cannot be renamed over if it is mounted on its own, as in a container, or is another
             // user's in a shared folder.
             Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::ResourceBusy | io::ErrorKind::PermissionDenied
-                ) =>
+                if !self.must_be_renamed
+                    && matches!(
+                        error.kind(),
+                        io::ErrorKind::ResourceBusy | io::ErrorKind::PermissionDenied
+                    ) =>
             {
                 let mut content = self.draft.file();
                 content.rewind()?;

@@ -207,6 +207,12 @@ pub(super) fn write_json_line(
     out.write_all(b"}\n")
 }
 
+pub(super) fn write_empty_json_snapshot(out: &mut Vec<u8>, at: &str) -> io::Result<()> {
+    out.push(b'{');
+    write_member(out, "_at", at.as_bytes(), Use::Value)?;
+    out.write_all(b",\"_row\":null}\n")
+}
+
 fn write_key<'a>(out: &'a mut Vec<u8>, name: &str) -> io::Result<&'a mut Vec<u8>> {
     out.extend((!out.ends_with(b"{")).then_some(b','));
     serde_json::to_writer(&mut *out, name)?;

@@ -63,6 +63,14 @@ pub(super) fn spool_row(
     Ok(())
 }
 
+/// A row with only its `_at`, and then this many nulls.
+pub(super) fn spool_blanks(out: &mut Vec<u8>, at: &str, nulls: usize) {
+    let mut row = Vec::new();
+    item::push(&mut row, Some(at.as_bytes()));
+    (0..nulls).for_each(|_| item::push(&mut row, None));
+    out.extend((row.len() as u64).to_le_bytes().into_iter().chain(row));
+}
+
 fn for_each_row(
     mut spool: impl BufRead,
     mut visit: impl FnMut(&[u8]) -> io::Result<()>,
@@ -120,8 +128,11 @@ impl Converter {
         let field = |((name, kept), conversion): ((_, Option<Field>), &mut Conversion)| {
             let field = match (kept, *conversion) {
                 // A dictionary is rebuilt from the printed rows, so its order no longer means
-                // anything.
-                (Some(field), _) => field.with_dict_is_ordered(false),
+                // anything. An empty snapshot is a row of nulls.
+                (Some(field), _) => {
+                    let is_nullable = field.is_nullable() || printing == Printing::Snapshots;
+                    field.with_dict_is_ordered(false).with_nullable(is_nullable)
+                }
                 (None, Conversion::Parse(kind, _)) => Field::new(name, kind.arrow_type(), true),
                 (None, _) => unreachable!("a column that keeps no type is parsed"),
             };
@@ -206,13 +217,10 @@ fn infer(
         guess.as_ref().map_or(Conversion::Keep, |it| Conversion::Parse(it.kind(), it.spelling))
     };
     let mut conversions: Vec<_> = guesses.iter().map(conversion).collect();
-    // With no rows, the leading columns still have their usual types.
-    if matches!(conversions.first(), Some(Conversion::Parse(Kind::Null, _))) {
-        for (conversion, &name) in conversions.iter_mut().zip(printing.leading_columns()) {
-            *conversion = Conversion::Parse(
-                if name == "_reason" { Kind::Text } else { Kind::Integer },
-                Spelling::OURS,
-            );
+    // With no rows, or only empty snapshots, the leading columns still have their usual types.
+    for (conversion, &name) in conversions.iter_mut().zip(printing.leading_columns()) {
+        if let Conversion::Parse(kind @ Kind::Null, _) = conversion {
+            *kind = if name == "_reason" { Kind::Text } else { Kind::Integer };
         }
     }
     Ok(conversions)

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use skyline_table::{BoxError, Column, Doubt, Lookalike, Notation, Place, Records};
 use skyline_text::{Span, Texts};
 
+use super::bookmark::{Bookmark, Extent};
 use super::buffer::Point;
 use super::csv::Fields;
 use crate::error::Malformed;
 use crate::feed::Queried;
 use crate::notice::Notice;
-use crate::prefix::Prefix;
+
 use crate::workbook::Sheet;
 
 const SURVEYED_FOR_MARK: usize = 100;
@@ -72,6 +73,8 @@ pub(super) struct Block {
     pub(super) left_out: LeftOut,
     /// As [`Chunk::is_unfinished`](super::buffer::Chunk::is_unfinished).
     pub(super) is_unfinished: bool,
+    /// `None` unless the text is a log's.
+    pub(super) extent: Option<Extent>,
     /// For each of the query's columns, whether some JSON object had its key.
     pub(super) seen: Vec<bool>,
     /// A key that some JSON object in the block has and the table's header lacks.
@@ -104,20 +107,23 @@ impl Block {
         })
     }
 
-    /// The length and checksum of the text read, once `taken` records of this block have been
-    /// taken. An unfinished record never counts, since the next run must read it again.
-    pub(super) fn position(&self, taken: usize) -> Option<Prefix> {
-        if self.is_unfinished {
-            return self.start.prefix;
-        }
+    /// The place in the text, once `taken` records of this block have been taken. An unfinished
+    /// record never counts, since the next run must read it again.
+    pub(super) fn bookmark(&self, taken: usize) -> Bookmark {
         let is_done = taken == self.records.len();
         let length = match taken.checked_sub(1) {
+            _ if self.is_unfinished => 0,
             _ if is_done => self.chunk_length,
             last => last.map_or(0, |last| self.records[last].taken as usize),
         };
-        let mut prefix = self.start.prefix;
-        prefix.iter_mut().for_each(|prefix| prefix.extend(&self.bytes[..length]));
-        prefix
+        let after = match &self.extent {
+            Some(extent) if is_done => return extent.after.clone(),
+            Some(extent) if length == 0 => return extent.before.clone(),
+            extent => extent.as_ref().map(|it| it.after.clone()).unwrap_or_default(),
+        };
+        let mut read = self.start.prefix.unwrap_or_default();
+        read.extend(&self.bytes[..length]);
+        Bookmark { read, ..after }
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use memchr::{memchr, memchr_iter, memrchr2};
 
+use super::bookmark::Extent;
 use super::csv::{Framer, Framing, MOST_OPEN_LINES, check_utf8};
 use crate::error::{Error, Malformed};
 use crate::prefix::Prefix;
@@ -27,6 +28,8 @@ pub(super) struct Point {
 }
 
 impl Point {
+    pub(super) const START: Self = Self { line: 1, after_return: false, prefix: None };
+
     /// Advances past a byte, and returns whether it ends a line, as the LF of a CRLF does not.
     #[inline]
     pub(super) fn pass_byte(&mut self, byte: u8) -> bool {
@@ -66,14 +69,36 @@ pub(super) struct Chunk {
     /// Whether the chunk is the last record of a file that may grow, and that record is still
     /// unterminated.
     pub(super) is_unfinished: bool,
+    /// `None` unless the text is a log's.
+    pub(super) extent: Option<Extent>,
+}
+
+impl Chunk {
+    pub(super) fn of(start: Point, bytes: Vec<u8>) -> Self {
+        Self { start, lines: 0, bytes, is_unfinished: false, extent: None }
+    }
+}
+
+/// What it means that the source has no more bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    /// The text has ended, and so has its last line.
+    Final,
+    /// The text has ended for this run, but a later one may find that its last line goes on.
+    MayGrow,
+    /// The text has ended, and a last line with no line end is no part of it.
+    AfterWholeLines,
+    /// The next read may give more.
+    Pause,
 }
 
 pub(super) struct Buffer {
     source: Pipe,
     pub(super) name: String,
     pub(super) comment: Option<CommentMark>,
-    /// Whether a later run may find more bytes after the end.
-    pub(super) may_grow: bool,
+    pub(super) end: End,
+    /// The text that has been taken, if it is being kept.
+    pub(super) taken: Option<Vec<u8>>,
     bytes: Vec<u8>,
     /// The offset in `bytes` of the first byte that has not been taken.
     start: usize,
@@ -81,12 +106,14 @@ pub(super) struct Buffer {
     pub(super) point: Point,
     filled: usize,
     ended: bool,
+    /// Whether the last read found a [pause](End::Pause).
+    is_paused: bool,
     /// The error of a failed read. It is held until the records before it have been handed out.
-    failure: Option<Error>,
+    pub(super) failure: Option<Error>,
     /// Whether the bytes read so far stop in the middle of a line.
     in_line: bool,
     /// Whether the last line was unterminated, so that `fill` appended a line feed.
-    has_made_up_end: bool,
+    pub(super) has_made_up_end: bool,
 }
 
 impl Buffer {
@@ -95,10 +122,12 @@ impl Buffer {
             source,
             name,
             comment: None,
-            may_grow: false,
+            end: End::Final,
+            taken: None,
+            is_paused: false,
             bytes: vec![0; FIRST_SIZE],
             start: 0,
-            point: Point { line: 1, after_return: false, prefix: tracked.then(Prefix::default) },
+            point: Point { prefix: tracked.then(Prefix::default), ..Point::START },
             filled: 0,
             ended: false,
             failure: None,
@@ -109,14 +138,20 @@ impl Buffer {
 
     /// What has been read and not yet taken.
     pub(super) fn ahead(&self) -> &[u8] {
-        &self.bytes[self.start..self.filled]
+        let ahead = &self.bytes[self.start..self.filled];
+        match self.end {
+            End::AfterWholeLines => &ahead[..memrchr2(b'\n', b'\r', ahead).map_or(0, |at| at + 1)],
+            _ => ahead,
+        }
     }
 
     /// As `ahead`, but without the line feed that `fill` appended to a file that may grow. A later
     /// run may find that the line continues.
     pub(super) fn lasting(&self) -> &[u8] {
         let ahead = self.ahead();
-        &ahead[..ahead.len().saturating_sub(usize::from(self.may_grow && self.has_made_up_end))]
+        &ahead[..ahead
+            .len()
+            .saturating_sub(usize::from(self.end == End::MayGrow && self.has_made_up_end))]
     }
 
     pub(super) fn framing(&self, delimiter: Option<u8>) -> Framing {
@@ -146,13 +181,14 @@ impl Buffer {
         if can {
             self.failure = self.fill().err();
         }
-        can
+        can && !self.is_paused
     }
 
     pub(super) fn skip(&mut self, length: usize) {
         let bytes = &self.bytes[self.start..self.start + length];
         self.point.pass_lines(bytes);
         self.point.prefix.iter_mut().for_each(|prefix| prefix.extend(bytes));
+        self.taken.iter_mut().for_each(|taken| taken.extend_from_slice(bytes));
         self.start += length;
     }
 
@@ -183,23 +219,28 @@ impl Buffer {
         Ok(Some((line, text)))
     }
 
-    /// Reads until at least one whole record and `least` bytes are buffered, or the text ends, and
-    /// then takes all the whole records as one chunk.
+    /// Reads until at least one whole record and `least` bytes are buffered, or the text ends or
+    /// pauses, and then takes all the whole records as one chunk.
     pub(super) fn next_chunk(
         &mut self,
         framing: Framing,
         least: usize,
     ) -> Result<Option<Chunk>, Error> {
         let mut framer = Framer::new(framing);
+        self.is_paused = false;
         let (length, is_unfinished) = loop {
-            let is_enough = self.ahead().len() >= least || self.ended || self.failure.is_some();
+            let is_enough = self.ahead().len() >= least
+                || self.ended
+                || self.is_paused
+                || self.failure.is_some();
             match is_enough.then(|| framer.last_end(self.lasting())).flatten() {
                 Some(end) => break (end + 1, false),
+                None if self.is_paused && self.may_become_a_record() => return Ok(None),
                 None if self.ended && self.awaits_more() => break (self.ahead().len(), true),
                 None if self.ended && framing.skips_malformed && !self.ahead().is_empty() => {
                     break (self.ahead().len(), false);
                 }
-                None if self.ended => return self.check_end().map(|()| None),
+                None if self.ended || self.is_paused => return self.check_end().map(|()| None),
                 None => match self.failure.take() {
                     Some(failure) => return Err(self.noting_incomplete_line(failure)),
                     None => self.failure = self.fill().err(),
@@ -209,17 +250,19 @@ impl Buffer {
         let (start, bytes) = (self.point, self.ahead()[..length].to_vec());
         self.skip(length);
         let lines = (self.point.line - start.line) as usize;
-        Ok(Some(Chunk { start, bytes, lines, is_unfinished }))
+        Ok(Some(Chunk { start, bytes, lines, is_unfinished, extent: None }))
     }
 
     /// Whether the bytes left over at the end may be the start of a record that is still being
     /// written.
     fn awaits_more(&self) -> bool {
+        self.end == End::MayGrow && !self.ahead().is_empty() && self.may_become_a_record()
+    }
+
+    fn may_become_a_record(&self) -> bool {
         let mut end = self.point;
         end.pass_lines(self.ahead());
-        self.may_grow
-            && !self.ahead().is_empty()
-            && end.line - self.point.line <= MOST_OPEN_LINES as u64
+        end.line - self.point.line <= MOST_OPEN_LINES as u64
     }
 
     fn noting_incomplete_line(&self, mut failure: Error) -> Error {
@@ -242,10 +285,11 @@ impl Buffer {
     /// Skips to a checkpoint's position, and returns whether the text up to there matches its
     /// length and checksum.
     pub(super) fn seek(&mut self, position: Prefix) -> Result<bool, Error> {
+        self.is_paused = false;
         loop {
             let to_go =
                 position.length.saturating_sub(self.point.prefix.unwrap_or_default().length);
-            if to_go == 0 || (self.ahead().is_empty() && self.ended) {
+            if to_go == 0 || (self.ahead().is_empty() && (self.ended || self.is_paused)) {
                 return Ok(self.point.prefix == Some(position));
             } else if self.ahead().is_empty() {
                 self.fill()?;
@@ -269,11 +313,17 @@ impl Buffer {
         let read = loop {
             match self.source.read(&mut self.bytes[self.filled..]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error)
+                    if error.kind() == io::ErrorKind::WouldBlock && self.end != End::Final =>
+                {
+                    break 0;
+                }
                 outcome => break outcome.map_err(|cause| Error::reading(&self.name, cause))?,
             }
         };
-        self.ended = read == 0;
-        if self.ended && self.in_line {
+        self.is_paused = read == 0 && self.end == End::Pause;
+        self.ended = read == 0 && !self.is_paused;
+        if self.ended && self.in_line && self.end != End::AfterWholeLines {
             self.bytes[self.filled] = b'\n';
             (self.filled, self.has_made_up_end) = (self.filled + 1, true);
         }

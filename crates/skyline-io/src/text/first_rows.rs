@@ -92,12 +92,14 @@ fn is_total(label: &[u8]) -> bool {
         )
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct FirstRows {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct FirstRows {
     /// How many blank fields they all have after the header's last column.
-    pub(super) extra_fields: usize,
+    pub(crate) extra_fields: usize,
     /// The opening that they all have, as ids and colours may all start with a hash.
-    pub(super) opening: Option<Opening>,
+    pub(crate) opening: Option<Opening>,
+    /// Whether this rests on more than one unusual row.
+    pub(crate) is_settled: bool,
 }
 
 impl FirstRows {
@@ -131,11 +133,12 @@ impl FirstRows {
             let label = label_of(fields.all());
             let Some(label) = label.filter(|_| is_split && fields.len() >= width) else { continue };
             let (extra_fields, opening) = (fields.len() - width, Opening::of(record, label));
-            let so_far = all.get_or_insert(Self { extra_fields, opening });
+            let so_far = all.get_or_insert(Self { extra_fields, opening, is_settled: false });
             so_far.extra_fields = so_far.extra_fields.min(extra_fields);
             so_far.opening =
                 known_opening.unwrap_or(so_far.opening.filter(|&it| Some(it) == opening));
             count += 1;
+            so_far.is_settled = count > 1 || (extra_fields == 0 && opening.is_none());
             if so_far.extra_fields == 0 && (so_far.opening.is_none() || known_opening.is_some()) {
                 break;
             }

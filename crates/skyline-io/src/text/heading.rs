@@ -17,7 +17,7 @@ pub(super) const DELIMITERS: &[u8] = b",;\t|";
 const DELIMITERS_OF_ROWS: &[u8] = b"\t;|, ";
 
 /// How many non-empty lines are searched for the header, since titles may come before it.
-const MOST_TITLES: usize = 100;
+pub(super) const MOST_TITLES: usize = 100;
 
 fn width(header: &Header) -> usize {
     header.names().len()
@@ -193,7 +193,7 @@ fn peek(buffer: &mut Buffer, delimiter: u8) -> Result<Option<Vec<String>>, Error
     }
 }
 
-fn names_in(record: &[u8], delimiter: u8) -> Result<Vec<String>, Malformed> {
+pub(super) fn names_in(record: &[u8], delimiter: u8) -> Result<Vec<String>, Malformed> {
     let mut fields = Fields::default();
     fields.split(record, delimiter).map(|()| fields.names())
 }

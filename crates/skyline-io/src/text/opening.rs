@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::buffer::Buffer;
 
 use crate::error::{Error, Malformed};
-use crate::reading::{CommentMark, Reading};
+use crate::reading::Reading;
 use crate::source::Source;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -16,6 +16,7 @@ pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'static Encoding>) {
     let dialect = &reading.dialect;
     let encoding = dialect.encoding.or(Encoding::for_bom(&source.start).map(|found| found.0));
+    let encoding = encoding.or(reading.heading.as_ref().and_then(|heading| heading.transcoded));
     let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
     let bytes = match transcoded {
         Some(_) => {
@@ -24,9 +25,9 @@ pub(super) fn open(source: Source, reading: &Reading) -> (Buffer, Option<&'stati
         }
         None => source.bytes,
     };
-    let mut buffer = Buffer::new(bytes, source.name, reading.resumable);
-    buffer.comment = dialect.comment.or(dialect.no_header.then_some(CommentMark::HASH));
-    buffer.may_grow = reading.resumable && source.is_file;
+    let mut buffer = Buffer::new(bytes, source.name, reading.is_of_log());
+    buffer.comment = dialect.comment_mark();
+
     (buffer, transcoded)
 }
 
@@ -60,7 +61,7 @@ pub(super) fn starts_with_json(buffer: &mut Buffer) -> Result<bool, Error> {
 
 /// Recognises an unsupported format by its first bytes. Returns what the file is and what the user
 /// can do about it, for the error message.
-fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
+pub(super) fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
     const EXPORT: &str = "save its table as CSV or Parquet";
     Some(match start {
         [0xd0, 0xcf, 0x11, 0xe0, ..] => {

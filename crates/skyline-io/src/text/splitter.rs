@@ -61,7 +61,8 @@ struct Splitting<'a> {
 }
 
 impl Splitter {
-    pub(super) fn split(&self, Chunk { start, mut bytes, lines, is_unfinished }: Chunk) -> Block {
+    pub(super) fn split(&self, chunk: Chunk) -> Block {
+        let Chunk { start, mut bytes, lines, is_unfinished, extent } = chunk;
         let block = Block {
             start,
             bytes: Default::default(),
@@ -73,6 +74,7 @@ impl Splitter {
             notices: Vec::new(),
             left_out: LeftOut::default(),
             is_unfinished,
+            extent,
             is_delimited: self.framing.delimiter.is_some(),
             doubts: Vec::new(),
             gaps: Vec::new(),

@@ -12,6 +12,10 @@ use crate::query::Query;
 use crate::question::Length;
 use crate::records::Record;
 
+/// The most empty snapshots that are shown between two rows. A short interval could otherwise make a
+/// long pause cost without bound.
+const MOST_EMPTY: usize = 1000;
+
 /// One row of a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,7 +24,7 @@ pub struct Snapshot {
     pub at: Tick,
     /// How the table writes its times.
     pub style: Option<Style>,
-    /// The id of the row.
+    /// The id of the row, or 0 if the snapshot is empty.
     pub row: RowId,
 }
 
@@ -61,7 +65,8 @@ impl Snapshots {
         }
     }
 
-    /// Adds a batch, and shows each row of each snapshot that falls due.
+    /// Adds a batch, and shows each row of each snapshot that falls due. An empty snapshot is shown once,
+    /// with no record.
     ///
     /// # Errors
     /// As [`Watch::push`], or `show` fails.
@@ -69,7 +74,7 @@ impl Snapshots {
         &mut self,
         watch: &mut Watch,
         batch: &Batch,
-        mut show: impl FnMut(Snapshot, &Record) -> Result<(), E>,
+        mut show: impl FnMut(Snapshot, Option<&Record>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut arrivals = watch.tally().arrivals;
         let mut playing = Playing { watch, batch, rows: 0..0, withdrawals: 0..0 };
@@ -81,12 +86,15 @@ impl Snapshots {
                 return Ok(playing.catch_up(None)?);
             }
             let time = withdrawal.map_or(batch.time(row), |withdrawal| withdrawal.time);
+            let mut empty = 0;
             while let Some(due) = self.next_time().filter(|&due| Some(due) < time) {
                 playing.catch_up(Some(due))?;
                 take(playing.watch, due, batch.time_style(), &mut show)?;
+                let tally = playing.watch.tally();
+                empty += usize::from(tally.members == 0);
                 // With no row left, the snapshots up to the next row are all empty.
                 self.latest =
-                    if playing.watch.tally().retained == 0 { time } else { Some(due + 1) };
+                    if empty >= MOST_EMPTY && tally.retained == 0 { time } else { Some(due + 1) };
             }
             self.latest = self.latest.max(time);
             if withdrawal.is_some() {
@@ -111,7 +119,7 @@ impl Snapshots {
         &self,
         watch: &mut Watch,
         style: Option<Style>,
-        mut show: impl FnMut(Snapshot, &Record) -> Result<(), E>,
+        mut show: impl FnMut(Snapshot, Option<&Record>) -> Result<(), E>,
     ) -> Result<(), E> {
         let due = self.next_time().filter(|&due| Some(due) == self.latest);
         due.map_or(Ok(()), |due| take(watch, due, style, &mut show))
@@ -143,7 +151,10 @@ fn take<E: From<Error>>(
     watch: &mut Watch,
     at: Tick,
     style: Option<Style>,
-    show: &mut impl FnMut(Snapshot, &Record) -> Result<(), E>,
+    show: &mut impl FnMut(Snapshot, Option<&Record>) -> Result<(), E>,
 ) -> Result<(), E> {
-    watch.members()?.try_for_each(|(row, record)| show(Snapshot { at, style, row }, record))
+    if watch.tally().members == 0 {
+        return show(Snapshot { at, style, row: 0 }, None);
+    }
+    watch.members()?.try_for_each(|(row, record)| show(Snapshot { at, style, row }, Some(record)))
 }

@@ -17,7 +17,7 @@ impl Intake {
         let entry = v3::Entry { state: self.state(), rows: rows.collect(), moves_clock };
         Ok(JournalEntry {
             bytes: append(Vec::new(), &entry),
-            is_tick: moves_clock && batch.is_empty(),
+            is_tick: batch.block.is_none() && batch.is_empty(),
         })
     }
 

@@ -1,9 +1,10 @@
-//! The loop of `skyline watch`: take a batch, print what it causes, and save when that is due.
+//! The loop of `skyline watch`: take a batch, print what it causes, and do whatever is due.
 
 use skyline_flags::Failure;
 use skyline_io::{Checkpoint, Error, Input, Printer, Replayed};
-use skyline_table::{self as table, Batch, Doubtful, Snapshots, Watch};
+use skyline_table::{self as table, Batch, Doubtful, Length, Snapshots, Watch};
 
+use super::schedule::{NextSave, Publisher, Reporter};
 use crate::progress::Progress;
 
 pub(super) struct Watching {
@@ -13,6 +14,8 @@ pub(super) struct Watching {
     pub(super) printer: Printer,
     pub(super) progress: Progress,
     pub(super) checkpoint: Option<Checkpoint>,
+    pub(super) publisher: Option<Publisher>,
+    pub(super) reporter: Option<Reporter>,
 }
 
 /// Why rows stopped being taken.
@@ -27,11 +30,13 @@ enum Pause {
 
 impl Watching {
     /// The outer failure is the output's or the checkpoint's, and the inner one the input's.
-    pub(super) fn take_all(&mut self, save_every: u64) -> Result<Result<(), Failure>, Failure> {
+    pub(super) fn take_all(&mut self, save_every: Length) -> Result<Result<(), Failure>, Failure> {
         if self.checkpoint.is_none() {
             return self.take_the_rest();
         }
         let mut pause = self.replay()?;
+        let resumption = self.checkpoint.as_ref().and_then(|it| it.resumption(&self.input));
+        resumption.into_iter().for_each(|notice| self.progress.tell(notice));
         loop {
             match pause {
                 Pause::SaveIsDue => self.save()?,
@@ -47,7 +52,7 @@ impl Watching {
                 }
                 Pause::Failed(why) | Pause::Spoilt(why) => return Ok(Err(why)),
             }
-            pause = self.take(save_every)?;
+            pause = self.take(&NextSave::after(save_every, &self.input))?;
         }
     }
 
@@ -71,11 +76,11 @@ impl Watching {
 
     /// As [`take_all`](Self::take_all), when no later run will continue the input.
     fn take_the_rest(&mut self) -> Result<Result<(), Failure>, Failure> {
-        let mut pause = self.take(u64::MAX)?;
-        if matches!(pause, Pause::Failed(Failure::Stopped)) && !self.input.is_file() {
-            // The rows that are held for late ones exist nowhere else.
+        let mut pause = self.take(&NextSave::Never)?;
+        if matches!(pause, Pause::Failed(Failure::Stopped)) && self.input.is_endless() {
+            // No later run will print the rows that are held for late ones.
             self.input.end_early();
-            pause = match self.take(u64::MAX)? {
+            pause = match self.take(&NextSave::Never)? {
                 Pause::End => pause,
                 other => other,
             };
@@ -91,22 +96,30 @@ impl Watching {
         Ok(self.doubtful_failure(outcome)?.map_or(Ok(()), Err))
     }
 
-    /// Prints what the next `quota` records cause.
-    fn take(&mut self, quota: u64) -> Result<Pause, Failure> {
-        let end = self.input.intake().counts().read.saturating_add(quota);
+    /// Prints what the records up to the next save cause.
+    fn take(&mut self, next_save: &NextSave) -> Result<Pause, Failure> {
+        let mut is_first = true;
         loop {
             // The next read may wait for a pipe, and what has been printed must not wait with it.
             match &mut self.checkpoint {
                 Some(checkpoint) => checkpoint.flush(&mut self.printer)?,
                 None => self.printer.flush()?,
             }
-            let most = match end.saturating_sub(self.input.intake().counts().read) {
-                0 => return Ok(Pause::SaveIsDue),
-                _ if self.checkpoint.as_ref().is_some_and(Checkpoint::is_due) => {
-                    return Ok(Pause::SaveIsDue);
-                }
-                left => usize::try_from(left).unwrap_or(usize::MAX),
+            if let Some(failure) = self.publish(Publisher::publish_if_due)? {
+                return Ok(Pause::Spoilt(failure));
+            }
+            let line =
+                self.reporter.as_mut().and_then(|it| it.line_if_due(&self.watch, &self.input));
+            line.into_iter().for_each(|line| self.progress.tell(line));
+            let most = match next_save {
+                NextSave::Never => usize::MAX,
+                _ if self.checkpoint.as_ref().is_some_and(|it| it.is_due(&self.input)) => 0,
+                // Each stretch between saves takes a batch, however short the interval is.
+                _ => next_save.room(&self.input).max(usize::from(std::mem::take(&mut is_first))),
             };
+            if most == 0 {
+                return Ok(Pause::SaveIsDue);
+            }
             let mut batch = match self.progress.next_batch(&mut self.input, most) {
                 Ok(Some(batch)) => batch,
                 Ok(None) => return Ok(Pause::End),
@@ -117,6 +130,19 @@ impl Watching {
                 return Ok(pause);
             }
         }
+    }
+
+    /// Brings `--current` up to date in one way or another. Returns the failure, if a doubtful row is
+    /// on the skyline.
+    pub(super) fn publish(
+        &mut self,
+        publish: fn(&mut Publisher, &mut Watch, &Input) -> Result<(), Error>,
+    ) -> Result<Option<Failure>, Failure> {
+        let Some(publisher) = &mut self.publisher else { return Ok(None) };
+        // Like a printed change, a published row must outlive a kill.
+        self.checkpoint.iter_mut().try_for_each(Checkpoint::commit)?;
+        let outcome = publish(publisher, &mut self.watch, &self.input);
+        self.doubtful_failure(outcome)
     }
 
     /// Pushes a batch, and prints what it causes if it `prints`.
