@@ -53,7 +53,11 @@ def await_row(row: bytes) -> None:
 
 def backlog(million: bytes) -> None:
     Path("log.csv").write_bytes(HEADER + million * 10 + marker(0))
-    ways = {"neither": [], "--follow": ["--follow"], " ".join(SERVICE[:1] + SERVICE[1::2]): SERVICE}
+    ways = {
+        "neither": [],
+        "--follow": ["--follow"],
+        " ".join(SERVICE[:1] + SERVICE[1::2]): SERVICE,
+    }
     for threads in ("1", "2"):
         best = dict.fromkeys(ways, float("inf"))
         for _ in range(7):
@@ -62,8 +66,12 @@ def backlog(million: bytes) -> None:
                 with watching([*flags, "--threads", threads]):
                     await_row(marker(0))
                     best[way] = min(best[way], time.perf_counter() - start)
-        ratios = ", ".join(f"{way} {best[way] / best['neither']:.2f}x" for way in list(ways)[1:])
-        print(f"backlog, {threads} thread(s): {best['neither']:.2f} s as a whole file; {ratios}")
+        ratios = ", ".join(
+            f"{way} {best[way] / best['neither']:.2f}x" for way in list(ways)[1:]
+        )
+        print(
+            f"backlog, {threads} thread(s): {best['neither']:.2f} s as a whole file; {ratios}"
+        )
 
 
 def processor_seconds(pid: int) -> float:
@@ -75,7 +83,10 @@ def latency_and_idleness(million: bytes) -> None:
     Path("log.csv").write_bytes(HEADER + million + marker(0))
     with watching(SERVICE) as watch:
         await_row(marker(0))
-        delays: dict[str, list[float]] = {"a row": [], "the first row after a rotation": []}
+        delays: dict[str, list[float]] = {
+            "a row": [],
+            "the first row after a rotation": [],
+        }
         for number in range(1, 301):
             time.sleep(random.uniform(0, 0.05))
             rotates = number % 15 == 0
@@ -86,7 +97,9 @@ def latency_and_idleness(million: bytes) -> None:
             await_row(marker(number))
             list(delays.values())[rotates].append(1000 * (time.perf_counter() - start))
         for row, times in delays.items():
-            print(f"{row}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
+            print(
+                f"{row}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+            )
         time.sleep(6)
         before = processor_seconds(watch.pid)
         time.sleep(10)
@@ -106,14 +119,20 @@ def memory(million: bytes, millions: int) -> None:
                 status = Path(f"/proc/{watch.pid}/status").read_text()
                 peak = int(status.split("VmHWM:")[1].split()[0]) / 1000
                 state = os.path.getsize("state") / 1e6
-                print(f"{number + 1} million rows: peak {peak:.0f} MB, checkpoint {state:.1f} MB")
+                print(
+                    f"{number + 1} million rows: peak {peak:.0f} MB, checkpoint {state:.1f} MB"
+                )
 
 
 def main() -> None:
     rows = int(sys.argv[2]) if len(sys.argv) > 2 else 100_000_000
     generate = ["gen", "--dist", "indep", "--rows", "1000000", "--dims", "4"]
     million = subprocess.check_output([PROGRAM, *generate]).removeprefix(HEADER)
-    for measure in (backlog, latency_and_idleness, lambda it: memory(it, rows // 1_000_000)):
+    for measure in (
+        backlog,
+        latency_and_idleness,
+        lambda it: memory(it, rows // 1_000_000),
+    ):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
             measure(million)

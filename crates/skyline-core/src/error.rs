@@ -156,6 +156,11 @@ impl Error {
         Self::BatchLength { rows, found, what }
     }
 
+    /// An [`Unsupported`](Self::Unsupported), for what a [`Support`](crate::algorithm::Support) cannot say.
+    pub fn unsupported(algorithm: &'static str, what: impl Into<String>) -> Self {
+        Self::Unsupported { algorithm, what: what.into() }
+    }
+
     pub(crate) fn in_batch(self, index: usize) -> Self {
         Self::InBatch { index, cause: Box::new(self) }
     }

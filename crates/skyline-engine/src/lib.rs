@@ -17,11 +17,13 @@
 //! # Ok::<(), skyline_engine::Error>(())
 //! ```
 //!
-//! For rows that are replaced or removed there is [`SkylineMap`]. For a static set of rows there
+//! For rows that are replaced or removed there is [`SkylineMap`], and for an optimiser's best solutions [`Archive`].
+//! For a static set of rows there
 //! are [`skyline`] and [`ranks()`], and [`Dataset`] takes such rows from structs, arrays or
 //! columns, and [in groups](Dataset::grouped). The `serde` feature covers the plain types. The `rayon` feature adds `par_skyline`,
 //! `par_ranks`, `Dataset::parallel` and `Engine::parallel`.
 
+mod archive;
 mod at_rest;
 mod guards;
 mod index;
@@ -31,6 +33,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub use archive::{Archive, Neighbourhood, Objective};
 pub use at_rest::dataset::Dataset;
 pub use at_rest::groups::Grouped;
 #[cfg(feature = "rayon")]

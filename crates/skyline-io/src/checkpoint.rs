@@ -22,6 +22,7 @@ use crate::error::{Error, Unfit};
 use crate::input::Input;
 use crate::notice::Notice;
 use crate::output::{Output, Printer};
+use crate::prefix::Prefix;
 use journal::{Journal, Logged};
 use lock::Lock;
 use resuming::Stored;
@@ -197,8 +198,25 @@ impl Checkpoint {
         if self.saved_at == now && !self.is_due(input) {
             return Ok(());
         }
+        if self.is_new && self.saved_at.is_none() && self.output.path.is_some() {
+            // Without this, a run that ended here would leave an output that no checkpoint claims.
+            self.write(watch, snapshots, input, Prefix::default())?;
+        }
         let written = printer.settle()?;
         self.output.respeller = printer.respeller();
+        self.write(watch, snapshots, input, written)?;
+        self.saved_at = now;
+        Ok(())
+    }
+
+    /// Replaces the checkpoint. `written` is what the output holds.
+    fn write(
+        &mut self,
+        watch: &mut Watch,
+        snapshots: Option<&Snapshots>,
+        input: &mut Input,
+        written: Prefix,
+    ) -> Result<(), Error> {
         let note = Note::of(input, &watch.doubts()?, snapshots, (&self.output, written));
         let bytes = watch.checkpoint(&note.to_bytes())?;
         // Windows cannot rename over a file that is open.
@@ -213,7 +231,6 @@ impl Checkpoint {
             input.intake.keep_journal();
             self.journal = Some(Journal::after(file, bytes.len()));
         }
-        self.saved_at = now;
         Ok(())
     }
 

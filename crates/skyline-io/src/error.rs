@@ -80,7 +80,7 @@ pub enum Error {
 
     #[error("cannot follow {what}")]
     Unfollowable { what: &'static str },
-    #[error("rows of {} are missing: {gap}", log.display())]
+    #[error("rows of {} may be missing: {gap}", log.display())]
     Gap { log: PathBuf, gap: Gap },
     #[error("{} has another header than the log had before; give it the same columns, or start anew", path.display())]
     OtherHeader { path: PathBuf },

@@ -72,6 +72,10 @@ pub enum Notice {
     Cut(PathBuf),
     #[error("the file that was {} got rows after the next one had begun, and those are not read", .0.display())]
     WrittenLate(PathBuf),
+    #[error("the file of {} that was read last is gone; if any later one has gone too, its rows are not read", .0.display())]
+    Unseen(PathBuf),
+    #[error("{} is not read, since the log's rotated files are named in another way", .0.display())]
+    NotRotated(PathBuf),
     /// `place` is a file and a line.
     #[error("going on from {}, after {}{}", checkpoint.display(), rows(read), at(place.as_ref()))]
     Resumed { checkpoint: PathBuf, read: u64, place: Option<(PathBuf, u64)> },

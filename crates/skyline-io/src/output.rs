@@ -28,4 +28,4 @@ pub use printer::Printer;
 pub use replacement::replace_file;
 pub(crate) use sink::{Sink, lock};
 pub(crate) use text::csv_line;
-pub use volumes::print_volumes;
+pub use volumes::VolumePrinter;

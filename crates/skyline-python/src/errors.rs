@@ -16,7 +16,14 @@ pub(crate) fn bad_argument(name: &str, problem: impl Display) -> PyErr {
 pub(crate) fn raise(error: Error) -> PyErr {
     let way_out = match &error {
         Error::Field(field) => return of_field(field),
-        Error::InfiniteVolume { .. } | Error::Select(_) | Error::Records(_) => {
+        Error::Select(cause) if cause.is_past_the_limit() => {
+            return DataError::new_err(format!("{error}, as with hypervolume(samples=100_000)"));
+        }
+        Error::InfiniteVolume { .. }
+        | Error::NoTargets { .. }
+        | Error::UnlikeTables { .. }
+        | Error::Select(_)
+        | Error::Records(_) => {
             return DataError::new_err(error.to_string());
         }
         Error::NoRowThere => {

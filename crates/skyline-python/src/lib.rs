@@ -4,8 +4,10 @@
 //! Python hands over a table's columns, and gets back the positions of rows. What a query means is
 //! decided in `skyline-table`.
 
+mod archive;
 mod columns;
 mod errors;
+mod measures;
 mod objects;
 mod question;
 mod search;
@@ -14,6 +16,10 @@ mod watch;
 #[pyo3::pymodule]
 mod _core {
 
+    #[pymodule_export]
+    use super::archive::Archive;
+    #[pymodule_export]
+    use super::measures::{Targets, carried_on, contributions, distances, growth, subset, volumes};
     #[pymodule_export]
     use super::question::{check, columns_read, migrate_filter, position};
     #[pymodule_export]

@@ -13,7 +13,7 @@ use skyline_text::quoted;
 
 use crate::errors::{bad_argument, raise};
 
-pub(crate) type Pairs = Vec<(String, String)>;
+type Pairs = Vec<(String, String)>;
 
 /// The keyword arguments, mirroring `Asked` in `_query.py`. Each value is spelled as it would be in
 /// the command-line program's flags.
@@ -54,17 +54,17 @@ fn parsed<T: FromStr<Err: Display>>(argument: &str, text: &str) -> PyResult<T> {
     text.parse().map_err(|error| bad_argument(argument, error))
 }
 
-pub(crate) fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
-    let refusal = |value| {
+pub(crate) fn target(argument: &str, value: &str) -> PyResult<Target> {
+    value.parse().map_err(|_| {
         bad_argument(
             argument,
             format_args!("{} must be a finite number, a date or a duration", quoted(value)),
         )
-    };
-    pairs
-        .iter()
-        .map(|(column, value)| Ok((column.clone(), value.parse().map_err(|_| refusal(value))?)))
-        .collect()
+    })
+}
+
+fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
+    pairs.iter().map(|(column, value)| Ok((column.clone(), target(argument, value)?))).collect()
 }
 
 impl Asked {

@@ -7,12 +7,12 @@ use skyline_catalog::Listing;
 use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Error, Front, FrontSettings, Header, Hypervolume, Intake, Member, Notation, Pick, Picked,
+    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Pick, Picked,
 };
 
 use crate::columns::blocks;
 use crate::errors::raise;
-use crate::question::{Asked, Pairs, resolved, targets};
+use crate::question::{Asked, resolved};
 
 /// A batch of this many rows stays in the cache on its way to the engine.
 const BATCH_ROWS: usize = 16_384;
@@ -22,7 +22,7 @@ const ASKING_PERIOD: usize = 128;
 
 /// A table's columns as [`blocks`] takes them, its length, and perhaps a function that says whether the
 /// answer is still wanted.
-type Rows<'py> = (Bound<'py, PyAny>, usize, Option<Py<PyAny>>);
+pub(crate) type Rows<'py> = (Bound<'py, PyAny>, usize, Option<Py<PyAny>>);
 
 /// A query that is ready for any table with a given header.
 #[pyclass(module = "skyline._core", frozen)]
@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     #[pyo3(get)]
     positions: Vec<usize>,
     header: Header,
-    intake: Intake,
+    pub(crate) intake: Intake,
     algorithm: Listing,
     settings: FrontSettings,
 }
@@ -86,18 +86,6 @@ impl Plan {
         Ok(measured.map_err(raise)?.into_pyarray(rows.0.py()))
     }
 
-    /// Returns, for each group, the position of one of its rows and the group's hypervolume. Also
-    /// returns the default reference, if that was used.
-    fn hypervolume(&self, point: Pairs, rows: Rows<'_>) -> PyResult<(Vec<(usize, f64)>, Pairs)> {
-        let reference = targets("reference", &point)?;
-        let hypervolume = Hypervolume::new(self.intake.query(), &reference).map_err(raise)?;
-        let (members, intake) = self.members(&rows, None)?;
-        let volumes =
-            rows.0.py().detach(|| hypervolume.measure(&intake, &members)).map_err(raise)?;
-        let firsts = Member::by_group(&members).into_iter().map(|it| position(&members[it[0]]));
-        Ok((firsts.zip(volumes.groups.iter().map(|it| it.1)).collect(), volumes.chosen_reference))
-    }
-
     /// Draws the picked rows as SVG. `texts` is a function from a row's position to its text in each column.
     fn plot(
         &self,
@@ -136,20 +124,40 @@ impl Plan {
     }
 
     /// Gives the rows to a front and to any plot, and has `answer` finish the front. The GIL is released.
-    fn search<T: Send>(
+    pub(crate) fn search<T: Send>(
         &self,
-        (columns, len, is_wanted): &Rows<'_>,
+        rows: &Rows<'_>,
         keeps_values: bool,
         mut plot: Option<&mut Plot>,
-        answer: fn(Front, Intake) -> Result<T, Error>,
+        answer: impl FnOnce(Front, Intake) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let mut settings = self.settings;
+        settings.keeps_values = keeps_values;
+        let front = Front::new(self.intake.query(), self.algorithm, settings).map_err(raise)?;
+        let push = |front: &mut Front, batch, intake: &mut Intake| {
+            plot.iter_mut().for_each(|plot| plot.note(&batch));
+            front.push(batch)?;
+            // A plot shows beaten rows too.
+            if plot.is_none() {
+                front.cut_off(intake);
+            }
+            Ok(())
+        };
+        self.feed(rows, front, push, answer)
+    }
+
+    /// Has `push` add each batch of the rows to a state, and `answer` finish that. The GIL is released.
+    pub(crate) fn feed<S: Send, T: Send>(
+        &self,
+        (columns, len, is_wanted): &Rows<'_>,
+        mut state: S,
+        mut push: impl FnMut(&mut S, Batch, &mut Intake) -> Result<(), Error> + Send,
+        answer: impl FnOnce(S, Intake) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         let blocks = blocks(columns, &self.positions, *len, 0)?;
         let parts = blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
         columns.py().detach(|| {
-            let (mut intake, mut settings) = (self.intake.clone(), self.settings);
-            settings.keeps_values = keeps_values;
-            let mut front = Front::new(intake.query(), self.algorithm, settings).map_err(raise)?;
-            let mut parts = (1..).zip(parts).peekable();
+            let (mut intake, mut parts) = (self.intake.clone(), (1..).zip(parts).peekable());
             while parts.peek().is_some() || intake.held() > 0 {
                 let (number, (batch, outcome)) = match parts.next() {
                     Some((number, (block, mut part))) => {
@@ -157,19 +165,14 @@ impl Plan {
                     }
                     None => (0, intake.finish()),
                 };
-                plot.iter_mut().for_each(|plot| plot.note(&batch));
-                outcome.and_then(|()| front.push(batch)).map_err(raise)?;
-                // A plot shows beaten rows too.
-                if plot.is_none() {
-                    front.cut_off(&mut intake);
-                }
+                outcome.and_then(|()| push(&mut state, batch, &mut intake)).map_err(raise)?;
                 if let Some(is_wanted) = is_wanted.as_ref().filter(|_| number % ASKING_PERIOD == 0)
                     && !Python::attach(|py| is_wanted.call0(py)?.is_truthy(py))?
                 {
                     return Err(PyKeyboardInterrupt::new_err(()));
                 }
             }
-            answer(front, intake).map_err(raise)
+            answer(state, intake).map_err(raise)
         })
     }
 }

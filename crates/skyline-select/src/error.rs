@@ -1,6 +1,8 @@
-//! Why a tolerance or a hypervolume is refused.
+//! Why a tolerance or an indicator is refused.
 
-/// A tolerance or a hypervolume was refused. Rows and columns count from 0.
+use skyline_engine::{Column, Relation};
+
+/// A tolerance or an indicator was refused. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
@@ -42,10 +44,34 @@ pub enum Error {
     Overflow,
     #[error(
         "the skyline has {rows} distinct rows within the reference, but with {columns} columns exact hypervolume \
-         takes at most {limit}, since its time grows exponentially; use fewer columns or rows"
+         takes at most {limit}, since its time grows exponentially; use fewer columns or rows, or \
+         estimate the hypervolume from samples"
     )]
     #[non_exhaustive]
     TooManyRows { rows: usize, columns: usize, limit: usize },
+    #[error("an estimate needs at least one sample")]
+    NoSamples,
+    #[error(transparent)]
+    Row(#[from] skyline_engine::Error),
+
+    #[error("there are no rows to measure distances from; give at least one")]
+    NoTargets,
+    #[error("the two sets of rows have different columns; give both the same")]
+    OtherColumns,
+}
+
+impl Error {
+    /// Whether the rows are too many for an exact answer, so that only an estimate will do.
+    pub fn is_past_the_limit(&self) -> bool {
+        matches!(self, Self::TooManyRows { .. })
+    }
+}
+
+pub(crate) fn check_numbers(relation: &Relation) -> Result<(), Error> {
+    match relation.columns().iter().position(|column| matches!(column, Column::Order(_))) {
+        Some(column) => Err(Error::Categories { column }),
+        None => Ok(()),
+    }
 }
 
 pub(crate) fn check_width(expected: usize, found: usize) -> Result<(), Error> {

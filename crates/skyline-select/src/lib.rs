@@ -5,7 +5,10 @@
 //! | Which ten rows should I look at, or which one pick? | [`top()`] |
 //! | What is left if small differences do not count? | [`Boxes`] |
 //! | Which rows of a rank have the fewest close neighbours? | [`crowding`] |
-//! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`] |
+//! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`], [`estimate_hypervolume`] |
+//! | Which ten rows keep most of the hypervolume? | [`subset`] |
+//! | How did the hypervolume grow, row by row? | [`running_hypervolume`], [`RunningVolume`] |
+//! | How far is a front from the true one? | [`igd`], [`igd_plus`], [`epsilon`] |
 //!
 //! Each of these takes a [`Dataset`], which also gives the skyline and the ranks. Answers name rows
 //! by position.
@@ -20,16 +23,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod box_tree;
 mod crowding;
+mod distances;
 mod error;
 mod hypervolume;
 mod scale;
+mod spread;
 mod tolerance;
 mod top;
 
 pub use crowding::crowding;
+pub use distances::{epsilon, igd, igd_plus};
 pub use error::Error;
-pub use hypervolume::{contributions, default_reference, hypervolume};
+pub use hypervolume::{
+    RunningVolume, contributions, default_reference, estimate_hypervolume, hypervolume,
+    running_hypervolume, subset,
+};
 #[doc(no_inline)]
 pub use skyline_engine::{Column, Dataset, Depth};
 pub use tolerance::{Boxes, Tolerance};

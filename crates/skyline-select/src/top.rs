@@ -3,10 +3,7 @@
 use skyline_engine::{Dataset, Depth};
 
 use crate::scale::scaled_to_unit;
-
-/// Squared distances that differ by at most this share count as tied, since rounding can separate
-/// equal distances by that much.
-const TIE: f64 = 1e-12;
+use crate::spread::{TIE, farthest_first};
 
 /// The position and rank of exactly `count` rows, or of all the rows if there are fewer, in order
 /// of position.
@@ -18,7 +15,9 @@ const TIE: f64 = 1e-12;
 ///
 /// On that scale, an infinity lies as far beyond the finite values as their range is wide, and
 /// categories are evenly spaced in their order. The first row is chosen among those with the fewest
-/// infinitely bad values, so a failed run is never the balanced choice. The spread takes time in proportion to the rank's rows times those taken from it.
+/// infinitely bad values, so a failed run is never the balanced choice.
+/// With a few columns the spread takes about `O(n log n)` time, and with many it tends to the rank's rows
+/// times those taken from it.
 pub fn top(rows: &Dataset<'_>, count: usize) -> Vec<(usize, u32)> {
     cut(rows, rows.layers(Depth::Rows(count)), count)
 }
@@ -42,42 +41,25 @@ pub(crate) fn cut(
 }
 
 fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
-    let columns: Vec<Vec<f64>> = (0..rows.relation().width())
-        .map(|column| scaled_to_unit(rows, positions, column))
-        .collect();
-    // Squares of the distances from one of the rows, or else from the ideal corner.
-    let distances_from = |origin: Option<usize>| {
-        let mut squares = vec![0.0; positions.len()];
-        for column in &columns {
-            let origin = origin.map_or(0.0, |row| column[row]);
-            for (square, value) in squares.iter_mut().zip(column) {
-                *square += (value - origin) * (value - origin);
-            }
-        }
-        squares
-    };
+    let width = rows.relation().width();
+    let mut points = vec![0.0; positions.len() * width];
+    for column in 0..width {
+        let shares = scaled_to_unit(rows, positions, column);
+        points
+            .iter_mut()
+            .skip(column)
+            .step_by(width)
+            .zip(shares)
+            .for_each(|(own, share)| *own = share);
+    }
     let failures = |row: usize| rows.key(row).iter().filter(|&&key| key == f64::INFINITY).count();
     let fewest = positions.iter().map(|&row| failures(row)).min();
-    let mut to_corner = distances_from(None);
-    for (distance, &row) in to_corner.iter_mut().zip(positions) {
-        if Some(failures(row)) > fewest {
-            *distance = f64::INFINITY;
-        }
-    }
-    let mut next = first_best(&to_corner, f64::min);
-    let (mut taken, mut gaps) = (Vec::new(), vec![f64::INFINITY; positions.len()]);
-    while taken.len() < count {
-        taken.push(positions[next]);
-        gaps.iter_mut().zip(distances_from(Some(next))).for_each(|(gap, new)| *gap = gap.min(new));
-        // Mark the row as taken with a negative gap. Its copies have a gap of 0, and must be chosen
-        // in preference to taking it twice.
-        gaps[next] = -1.0;
-        next = first_best(&gaps, f64::max);
-    }
-    taken
-}
-
-fn first_best(values: &[f64], better: impl Fn(f64, f64) -> f64) -> usize {
-    let best = values.iter().copied().reduce(better).unwrap_or(0.0);
-    values.iter().position(|value| (value - best).abs() <= TIE * best).unwrap_or(0)
+    let to_corner = |(point, &row): (&[f64], _)| match Some(failures(row)) == fewest {
+        true => point.iter().map(|share| share * share).sum(),
+        false => f64::INFINITY,
+    };
+    let squares: Vec<f64> = points.chunks_exact(width).zip(positions).map(to_corner).collect();
+    let least = squares.iter().copied().fold(f64::INFINITY, f64::min);
+    let first = squares.iter().position(|square| square - least <= TIE * least).unwrap_or(0);
+    farthest_first(&points, width, first, count).into_iter().map(|point| positions[point]).collect()
 }

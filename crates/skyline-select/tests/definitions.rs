@@ -84,6 +84,24 @@ fn check_volumes(rows: &Dataset<'_>, levels: u32) {
     let cells = cells(rows, &rows.skyline(), levels);
     let alone = |row| cells.iter().filter(|by| **by == [row]).count() as f64;
     assert_eq!(contributions(rows, &reference), Ok((0..rows.len()).map(alone).collect()));
+
+    let firsts: Vec<_> = self::cells(rows, &Vec::from_iter(0..rows.len()), levels);
+    let up_to =
+        |row| firsts.iter().filter(|by| by.first().is_some_and(|&it| it <= row)).count() as f64;
+    assert_eq!(running_hypervolume(rows, &reference), Ok((0..rows.len()).map(up_to).collect()));
+
+    let (mut open, ranks, mut taken) = (firsts, rows.ranks(), Vec::new());
+    while taken.len() < rows.len().min(40) {
+        let mut gains = vec![0; rows.len()];
+        open.iter().flatten().for_each(|&row| gains[row] += 1);
+        let rest = (0..rows.len()).filter(|row| !taken.contains(row));
+        let best = rest.min_by_key(|&row| (-gains[row], ranks[row])).unwrap();
+        open.retain(|by| !by.contains(&best));
+        taken.push(best);
+    }
+    for count in [0, 1, 3, 40] {
+        assert_eq!(subset(rows, count, &reference).unwrap(), taken[..count.min(taken.len())]);
+    }
 }
 
 proptest! {
@@ -142,6 +160,30 @@ proptest! {
     }
 
     #[test]
+    fn distances_are_from_each_target_to_its_nearest_row(all in datasets(1..5, 9, 90), split in 1..30usize) {
+        prop_assume!(split < all.len());
+        let (targets, rows) = (all.subset(0..split), all.subset(split..all.len()));
+        let nearest = |distance: fn(Vec<f64>) -> f64| {
+            let to = |target, row| distance(rows.key(row).iter().zip(targets.key(target)).map(|(a, b)| a - b).collect());
+            Vec::from_iter((0..split).map(|target| (0..rows.len()).map(|row| to(target, row)).fold(INFINITY, f64::min)))
+        };
+        let mean = |distances: Vec<f64>| Ok(distances.iter().sum::<f64>() / split as f64);
+        prop_assert_eq!(igd(&rows, &targets), mean(nearest(|by| by.iter().map(|it| it * it).sum::<f64>().sqrt())));
+        let worse_only = nearest(|by| by.iter().map(|it| it.max(0.0).powi(2)).sum::<f64>().sqrt());
+        prop_assert_eq!(igd_plus(&rows, &targets), mean(worse_only));
+        let amounts = nearest(|by| by.into_iter().fold(-INFINITY, f64::max));
+        prop_assert_eq!(epsilon(&rows, &targets), Ok(amounts.into_iter().fold(-INFINITY, f64::max)));
+    }
+
+    #[test]
+    fn the_order_of_rows_is_that_of_their_keys(rows in datasets(1..6, 9, 200)) {
+        let mut order = rows.order();
+        prop_assert!(order.is_sorted_by(|&a, &b| rows.key(a) <= rows.key(b)));
+        order.sort_unstable();
+        prop_assert!(order.into_iter().eq(0..rows.len()));
+    }
+
+    #[test]
     fn volumes_count_the_cells_that_rows_cover(
         narrow in datasets(1..4, 12, 40), middling in datasets(4..7, 5, 60), wide in datasets(7..11, 3, 200),
     ) {
@@ -161,6 +203,105 @@ fn volumes_of_a_plane_of_rows_count_its_cells() {
             .map(digits)
             .filter(|row| row.iter().sum::<u32>() == width * levels / 2);
         check_volumes(&Dataset::new(vec![Min; width as usize], plane).unwrap(), levels);
+    }
+}
+
+/// Points on the unit sphere, spread by irrational steps.
+fn sphere(width: usize, count: usize) -> Vec<Vec<f64>> {
+    let point = |number: usize| {
+        let steps = [2f64, 3.0, 5.0, 7.0, 11.0, 13.0].map(f64::sqrt);
+        let ray = Vec::from_iter(steps[..width].iter().map(|step| (step * number as f64).fract()));
+        let length = ray.iter().map(|it| it * it).sum::<f64>().sqrt();
+        ray.iter().map(|it| it / length).collect()
+    };
+    (1..=count).map(point).collect()
+}
+
+#[test]
+fn a_long_spread_with_many_ties_follows_its_definition() {
+    // The ranges divide 60, as `in_order_of_choice` needs.
+    let plane = (0..256).map(|n| [n / 16, n % 16, 30 - n / 16 - n % 16]);
+    let rows =
+        Dataset::new(vec![Min; 3], plane.clone().step_by(3).chain(plane.step_by(15))).unwrap();
+    let order = in_order_of_choice(&rows);
+    for count in [17, 40, 86, 100] {
+        let mut expected = order[..count].to_vec();
+        expected.sort_unstable();
+        assert_eq!(top(&rows, count), expected);
+    }
+}
+
+#[test]
+fn sweeps_of_large_fronts_agree_with_splitting() {
+    for width in [2, 3] {
+        let mut points = sphere(width, 6000);
+        // Rounding makes ties, equal rows and beaten rows.
+        points.iter_mut().skip(3000).flatten().for_each(|it| *it = (*it * 999.0).ceil() / 999.0);
+        let padded = points.iter().map(|point| [point, &vec![0.0; 4 - width][..]].concat());
+        let [narrow, wide] =
+            [Dataset::new(vec![Min; width], &points), Dataset::new(vec![Min; 4], padded)]
+                .map(Result::unwrap);
+        let answers = |rows: &Dataset<'_>| {
+            let reference = &[1.0; 4][..rows.relation().width()];
+            [contributions(rows, reference).unwrap(), vec![hypervolume(rows, reference).unwrap()]]
+                .concat()
+        };
+        assert!(
+            answers(&narrow).iter().zip(answers(&wide)).all(|(a, b)| (a - b).abs() <= 1e-12 * b)
+        );
+    }
+}
+
+#[test]
+fn a_running_volume_does_not_drift() {
+    // Each row gains less than the sum's last digit is worth.
+    let mut running = RunningVolume::new([Min, Min], &[1.0, 1.0]).unwrap();
+    running.add(&[0.0, 0.0]).unwrap();
+    (1..=100_000).for_each(|step| _ = running.add(&[0.0, f64::from(step) * -1e-17]).unwrap());
+    assert_eq!(running.volume(), 1.0 + 1e-12);
+
+    let rows = Dataset::new(vec![Min; 3], sphere(3, 20_000)).unwrap();
+    let last = running_hypervolume(&rows, &[1.1; 3]).unwrap()[19_999];
+    assert!((last / hypervolume(&rows, &[1.1; 3]).unwrap() - 1.0).abs() < 1e-13);
+}
+
+#[test]
+fn an_estimate_is_near_the_volume_and_has_no_limit() {
+    for (width, column, limit) in (1..=6).flat_map(|width| [(width, Min, 1.1), (width, Max, 0.0)]) {
+        let (rows, reference) =
+            (Dataset::new(vec![column; width], sphere(width, 100)).unwrap(), vec![limit; width]);
+        let ratio = estimate_hypervolume(&rows, &reference, 100_000).unwrap()
+            / hypervolume(&rows, &reference).unwrap();
+        assert!((ratio - 1.0).abs() < 0.005, "{width} {ratio}");
+    }
+    let corners = (0..40).map(|row| Vec::from_iter((0..40).map(|column| u8::from(row == column))));
+    let corners = Dataset::new(vec![Min; 40], corners).unwrap();
+    assert!(hypervolume(&corners, &[2.0; 40]).unwrap_err().is_past_the_limit());
+    assert!(subset(&corners, 30, &[2.0; 40]).unwrap_err().is_past_the_limit());
+    assert_eq!(subset(&corners, 3, &[2.0; 40]), Ok(vec![0, 1, 2]));
+    let estimate = estimate_hypervolume(&corners, &[2.0; 40], 20_000).unwrap();
+    assert!((estimate / 2f64.powi(40) - 1.0).abs() < 0.02, "{estimate}");
+    assert_eq!(estimate_hypervolume(&corners, &[1.0; 40], 9), Ok(0.0));
+    assert_eq!(estimate_hypervolume(&corners, &[2.0; 40], 0), Err(Error::NoSamples));
+}
+
+#[test]
+fn odd_sets_have_distances() {
+    let distances = |rows: &[[f64; 2]], targets: &[[f64; 2]]| {
+        [igd, igd_plus, epsilon].map(|indicator| indicator(&minimizing(rows), &minimizing(targets)))
+    };
+    assert_eq!(distances(&[], &[[0.0, 0.0]]), [INFINITY; 3].map(Ok));
+    assert_eq!(distances(&[[0.0, 0.0]], &[]), [(); 3].map(|()| Err(Error::NoTargets)));
+    assert_eq!(
+        distances(&[[INFINITY, 3.0], [0.0, 0.0]], &[[INFINITY, 1.0]]),
+        [2.0, 0.0, -1.0].map(Ok)
+    );
+    assert_eq!(distances(&[[INFINITY, -INFINITY]], &[[0.0, 0.0]]), [INFINITY; 3].map(Ok));
+    assert_eq!(distances(&[[3.0, 4.0], [1e300, 0.0]], &[[0.0, 0.0]]), [5.0, 5.0, 4.0].map(Ok));
+    for unit in [2f64.powi(600), 2f64.powi(-600)] {
+        let expected = [5.0, 5.0, 4.0].map(|it| Ok(it * unit));
+        assert_eq!(distances(&[[4.0 * unit, 5.0 * unit]], &[[unit, unit]]), expected);
+        assert_eq!(distances(&[[3.0 * unit, 4.0 * unit]], &[[0.0, 0.0]]), expected);
     }
 }
 

@@ -124,6 +124,18 @@ impl Batch {
         }
     }
 
+    /// Fails if a row's record is doubtful.
+    pub(crate) fn check_doubt(&self, row: usize) -> Result<(), Error> {
+        let record = self.rows.records[row];
+        match (self.held(record), &self.block) {
+            (Some(held), _) => held.record.check(),
+            (None, Some(block)) if block.records.doubt(record as usize).is_some() => {
+                self.copy_records(&[row])?[0].check()
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn held(&self, record: u32) -> Option<&Held> {
         record.checked_sub(self.first_carried()).map(|number| &self.carried[number as usize])
     }

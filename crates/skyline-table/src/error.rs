@@ -123,6 +123,15 @@ pub enum Error {
         quoted(column)
     )]
     InfiniteVolume { column: String },
+    #[error(
+        "a running hypervolume counts every row so far, so it takes no window, expiry, key or tolerance"
+    )]
+    ShrinkingVolume,
+    #[error(
+        "the rows to measure against have none of the group {}; add some, or leave that group out",
+        quoted(group)
+    )]
+    NoTargets { group: String },
     /// A hypervolume is too large, or would take too long.
     #[error(transparent)]
     Select(skyline_select::Error),

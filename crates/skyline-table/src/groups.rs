@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use hashbrown::HashTable;
 
 use crate::batch::Batch;
+use crate::block::Block;
 use crate::column::{Column, Identity};
 use crate::labels::Labels;
 
@@ -91,4 +92,13 @@ impl GroupCodes {
         }
         code
     }
+}
+
+/// A code from 0 for each record of some blocks. Records share one if a query would put them in one group by
+/// all the blocks' columns.
+pub fn group_codes(blocks: &[Block]) -> Vec<u32> {
+    let mut codes = GroupCodes::default();
+    let records =
+        blocks.iter().flat_map(|block| (0..block.len() as u32).map(move |record| (block, record)));
+    records.map(|(block, record)| codes.of_record(&block.columns, record)).collect()
 }

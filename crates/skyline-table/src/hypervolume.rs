@@ -1,15 +1,22 @@
 //! The hypervolume of each group's skyline, with a reference in the table's own terms.
 
+mod growth;
+
 use skyline_core::Column;
-use skyline_select::{Dataset, default_reference, hypervolume};
+use skyline_select::{
+    Dataset, contributions, default_reference, estimate_hypervolume, hypervolume, subset,
+};
 
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Purpose;
+use crate::points::{Figure, Group, Points};
 use crate::problem::Problem;
 use crate::query::Query;
-use crate::run::Member;
 use crate::target::Target;
+pub use growth::{Growth, Step};
+
+const WANTED: &str = "a hypervolume";
 
 /// Measures skylines by their [hypervolume](skyline_select::hypervolume()).
 #[derive(Clone, Debug)]
@@ -18,17 +25,19 @@ pub struct Hypervolume {
     reference: Vec<Target>,
 }
 
-/// What a [`Hypervolume`] measured.
-#[derive(Clone, Debug, PartialEq)]
+/// A default reference, as each column's name and value. It is empty if a reference was given, or if
+/// there are no rows.
+pub type ChosenReference = Vec<(String, String)>;
+
+/// Some rows, and the reference that they are measured up to.
+#[derive(Debug)]
 #[non_exhaustive]
-pub struct Volumes {
-    /// The names of the columns that make a group.
-    pub group_columns: Vec<String>,
-    /// The fields of each group, and its hypervolume. With no group columns, there is one group.
-    pub groups: Vec<(Vec<String>, f64)>,
-    /// The default reference, as each column's name and value. It is empty if a reference was
-    /// given, or if there are no rows.
-    pub chosen_reference: Vec<(String, String)>,
+pub struct Measuring<'a> {
+    intake: &'a Intake,
+    points: &'a Points,
+    reference: Vec<f64>,
+    /// The reference, if it is the default.
+    pub chosen_reference: ChosenReference,
 }
 
 impl Hypervolume {
@@ -40,72 +49,130 @@ impl Hypervolume {
     /// The query compares categories or is a reverse skyline, or the reference does not name each
     /// compared column exactly once.
     pub fn new(query: &Query, reference: &[(String, Target)]) -> Result<Self, Error> {
-        if query.relation.reverse_point().is_some() {
-            return Err(Error::ChoiceInReverse);
-        }
+        query.check_measurable(WANTED)?;
         let reference = query.by_column(reference)?;
         for (column, criterion) in query.criteria.iter().enumerate() {
-            if matches!(criterion.column, Column::Order(_)) {
-                return Err(query.not_numbers(column, "a hypervolume", "categories"));
-            } else if !reference.is_empty() && reference.iter().all(|given| given.0 != column) {
+            if !reference.is_empty() && reference.iter().all(|given| given.0 != column) {
                 return Err(Error::NoReference { column: criterion.name.clone() });
             }
         }
         Ok(Self { reference: reference.into_iter().map(|(_, value)| value).collect() })
     }
 
-    /// Measures the hypervolume of each group. The members must come from the same query, and have
-    /// [kept their values](crate::FrontSettings::keeps_values).
+    /// Settles the reference for the points that an intake has read.
     ///
     /// # Errors
-    /// A column holds dates, or differs from its reference in kind or unit; or a volume is
-    /// infinite, too large, or would take too long; or the members lack their values.
-    pub fn measure(&self, intake: &Intake, members: &[Member]) -> Result<Volumes, Error> {
-        Member::check_values(members)?;
-        let (query, numbers) = (intake.query(), &intake.decoder.learnt.numbers);
-        if let Some(column) = numbers.iter().position(|numbers| numbers.holds_dates()) {
-            return Err(query.not_numbers(column, "a hypervolume", "dates"));
-        }
-        let rows =
-            Dataset::new(query.relation.clone(), members.iter().map(|member| &*member.values))?;
-        let name = |column: usize| query.criteria[column].name.clone();
-        let (mut chosen_reference, mut reference) = (Vec::new(), Vec::new());
-        for (column, default) in default_reference(&rows).into_iter().enumerate() {
-            // The default is printed and parsed back, so that a user who passes the printed
-            // reference gets the same result.
-            let worsen =
-                if query.criteria[column].column == Column::Max { f64::floor } else { f64::ceil };
-            let default = numbers[column].spell(default, worsen);
-            let target =
-                self.reference.get(column).map_or_else(|| default.parse(), |&given| Ok(given));
-            let mut numbers = numbers[column];
-            numbers.purpose = Purpose::RoundedDistance;
-            let value =
-                target.map_err(Problem::from).and_then(|Target(cell)| numbers.convert(cell, 0.0));
-            reference.push(value.map_err(|problem| Error::Reference {
-                column: name(column),
-                problem: problem.into(),
-            })?);
-            chosen_reference.extend(
-                (self.reference.is_empty() && !rows.is_empty()).then(|| (name(column), default)),
-            );
-        }
+    /// A column holds dates, or differs from its reference in kind or unit.
+    pub fn of<'a>(&self, intake: &'a Intake, points: &'a Points) -> Result<Measuring<'a>, Error> {
+        let (reference, chosen_reference) = match self.reference.is_empty() {
+            true => choose_reference(intake, &points.skylines()?)?,
+            false => (convert(intake, &self.reference)?, Vec::new()),
+        };
+        Ok(Measuring { intake, points, reference, chosen_reference })
+    }
+}
 
-        let mut groups = Vec::new();
-        for group in Member::by_group(members) {
-            let fields = members[group[0]].group_fields();
-            let volume =
-                hypervolume(&rows.subset(group), &reference).map_err(|error| match error {
-                    skyline_select::Error::InfiniteVolume { column, .. } => {
-                        Error::InfiniteVolume { column: name(column) }
-                    }
-                    other => Error::Select(other),
-                });
-            groups.push((fields, volume?));
+/// A reference in the terms of an intake's values.
+fn convert(intake: &Intake, reference: &[Target]) -> Result<Vec<f64>, Error> {
+    intake.check_no_dates(WANTED)?;
+    let convert = |(column, &Target(cell)): (usize, &Target)| {
+        let mut numbers = intake.decoder.learnt.numbers[column];
+        numbers.purpose = Purpose::RoundedDistance;
+        numbers
+            .convert(cell, 0.0)
+            .map_err(|problem| unfit_reference(intake.query(), column, problem))
+    };
+    reference.iter().enumerate().map(convert).collect()
+}
+
+fn unfit_reference(query: &Query, column: usize, problem: Problem) -> Error {
+    Error::Reference { column: query.criteria[column].name.clone(), problem: problem.into() }
+}
+
+/// The default is printed and parsed back, so that a user who passes the printed reference gets the same result.
+fn choose_reference(
+    intake: &Intake,
+    skylines: &Dataset<'_>,
+) -> Result<(Vec<f64>, ChosenReference), Error> {
+    intake.check_no_dates(WANTED)?;
+    let (query, mut chosen, mut targets) = (intake.query(), Vec::new(), Vec::new());
+    for (column, (criterion, default)) in
+        query.criteria.iter().zip(default_reference(skylines)).enumerate()
+    {
+        let worsen = if criterion.column == Column::Max { f64::floor } else { f64::ceil };
+        let text = intake.decoder.learnt.numbers[column].spell(default, worsen);
+        targets
+            .push(text.parse::<Target>().map_err(|it| unfit_reference(query, column, it.into()))?);
+        chosen.extend((!skylines.is_empty()).then(|| (criterion.name.clone(), text)));
+    }
+    Ok((convert(intake, &targets)?, chosen))
+}
+
+fn refusal(query: &Query, error: skyline_select::Error) -> Error {
+    match error {
+        skyline_select::Error::InfiniteVolume { column, .. } => {
+            Error::InfiniteVolume { column: query.criteria[column].name.clone() }
         }
-        let group_columns = intake.names[query.group_columns()].to_vec();
-        groups
-            .extend((members.is_empty() && group_columns.is_empty()).then_some((Vec::new(), 0.0)));
-        Ok(Volumes { group_columns, groups, chosen_reference })
+        other => Error::Select(other),
+    }
+}
+
+impl Measuring<'_> {
+    fn each_group(
+        &self,
+        mut measure: impl FnMut(Group<'_>, &[f64]) -> Result<(), skyline_select::Error>,
+    ) -> Result<(), Error> {
+        let query = self.intake.query();
+        self.points.each_group(self.intake, |group| {
+            measure(group, &self.reference).map_err(|it| refusal(query, it))
+        })
+    }
+
+    /// Each group's hypervolume: exactly, or [estimated](estimate_hypervolume) from a number of samples.
+    ///
+    /// # Errors
+    /// A volume is infinite, too large, or would take too long.
+    pub fn volumes(&self, samples: Option<usize>) -> Result<Vec<Figure>, Error> {
+        let mut figures = Vec::new();
+        self.each_group(|group, reference| {
+            figures.push(group.figure(match samples {
+                Some(samples) => estimate_hypervolume(&group.rows, reference, samples)?,
+                None => hypervolume(&group.rows, reference)?,
+            }));
+            Ok(())
+        })?;
+        Ok(figures)
+    }
+
+    /// Gives `note` the place of each row, and its [contribution](contributions) to its group's volume.
+    ///
+    /// # Errors
+    /// As [`volumes`](Self::volumes).
+    pub fn contributions(&self, mut note: impl FnMut(u64, f64)) -> Result<(), Error> {
+        self.each_group(|group, reference| {
+            let volumes = contributions(&group.rows, reference)?;
+            group.places.iter().zip(volumes).for_each(|(&place, volume)| note(place, volume));
+            Ok(())
+        })
+    }
+
+    /// The places of each group's greedy [`subset`] of `count` rows. Groups come in the order of their
+    /// first choices. The query must have picked the [top](crate::Pick::Top) `count` rows.
+    ///
+    /// # Errors
+    /// As [`volumes`](Self::volumes).
+    pub fn subsets(&self, count: usize) -> Result<Vec<u64>, Error> {
+        let mut subsets = Vec::<Vec<u64>>::new();
+        self.each_group(|group, reference| {
+            subsets.push(
+                subset(&group.rows, count, reference)?
+                    .into_iter()
+                    .map(|row| group.places[row])
+                    .collect(),
+            );
+            Ok(())
+        })?;
+        subsets.sort_unstable();
+        Ok(subsets.concat())
     }
 }

@@ -259,6 +259,11 @@ impl Intake {
         self.decoder.learnt.numbers.iter_mut().for_each(Numbers::measure_from_zero);
     }
 
+    /// The names of the columns that make a group, as the current table spells them.
+    pub fn group_columns(&self) -> &[String] {
+        &self.names[self.query().group_columns()]
+    }
+
     /// The query for which this intake decodes records.
     pub fn query(&self) -> &Query {
         &self.decoder.query
@@ -331,6 +336,13 @@ impl Intake {
             _ => return Ok(()),
         };
         Err(self.query().not_numbers(column, wanted, found))
+    }
+
+    pub(crate) fn check_no_dates(&self, wanted: &'static str) -> Result<(), Error> {
+        match self.decoder.learnt.numbers.iter().position(Numbers::holds_dates) {
+            Some(column) => Err(self.query().not_numbers(column, wanted, "dates")),
+            None => Ok(()),
+        }
     }
 
     /// A short label for a value of one of the relation's columns, in the table's own terms.

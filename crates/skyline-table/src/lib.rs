@@ -3,7 +3,7 @@
 //! A [`Question`] names columns, and is checked into a [`Query`]. A table hands over a [`Block`] of
 //! the query's [`Column`]s. An [`Intake`] turns blocks into [`Batch`]es of exact values in time
 //! order. A [`Front`] then finds the final skyline, or whatever else the question [picks](Pick), and
-//! a [`Watch`] reports every change. [`Hypervolume`] measures a skyline.
+//! a [`Watch`] reports every change. [`Hypervolume`] and [`Indicator`] measure a skyline.
 //!
 //! This crate opens no file and prints nothing. `skyline-io` has the formats.
 //!
@@ -45,11 +45,13 @@ mod gate;
 mod groups;
 mod header;
 mod hypervolume;
+mod indicator;
 mod intake;
 mod labels;
 mod learnt;
 mod numbers;
 mod place;
+mod points;
 mod problem;
 mod query;
 mod question;
@@ -69,10 +71,13 @@ pub use decoder::{Decoder, Draft};
 pub use doubt::{Doubt, DoubtfulRow, Lookalike};
 pub use error::{BoxError, Error, FieldError};
 pub use filter::{Filter, FilterError};
+pub use groups::group_codes;
 pub use header::Header;
-pub use hypervolume::{Hypervolume, Volumes};
+pub use hypervolume::{ChosenReference, Growth, Hypervolume, Measuring, Step};
+pub use indicator::Indicator;
 pub use intake::{Intake, Omissions, Taken};
 pub use place::Place;
+pub use points::{Figure, Points};
 pub use problem::Problem;
 pub use query::{Query, Role};
 pub use question::{Doubtful, Late, Length, Missing, Pick, Question};

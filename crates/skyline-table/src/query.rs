@@ -8,6 +8,7 @@ use skyline_core::{Column, PartialOrder, Relation, Window};
 use crate::error::Error;
 use crate::filter::Filter;
 use crate::header::Header;
+use crate::numbers::Numbers;
 use crate::question::{Length, Missing, Pick, Question};
 use crate::target::Target;
 use crate::tolerance::Tolerance;
@@ -114,6 +115,33 @@ impl Query {
             }
         }
         Ok(placed.into_iter().collect())
+    }
+
+    /// Checks that the columns have distances, as far as the query shows. `wanted` names what needs them.
+    pub(crate) fn check_measurable(&self, wanted: &'static str) -> Result<(), Error> {
+        match self.criteria.iter().position(|it| matches!(it.column, Column::Order(_))) {
+            _ if self.relation.reverse_point().is_some() => Err(Error::ChoiceInReverse),
+            Some(column) => Err(self.not_numbers(column, wanted, "categories")),
+            None => Ok(()),
+        }
+    }
+
+    /// Measures some rows' values from the origins of `own`, in place of those of `others`.
+    pub(crate) fn rebase(
+        &self,
+        own: &mut [Numbers],
+        others: &[Numbers],
+        values: &mut [f64],
+    ) -> Result<(), Error> {
+        for (column, (own, other)) in own.iter_mut().zip(others).enumerate() {
+            if let Err(problem) =
+                own.rebase(other, values.iter_mut().skip(column).step_by(others.len()))
+            {
+                let column = self.criteria[column].name.clone();
+                return Err(Error::UnlikeTables { column, problem: problem.into() });
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn not_numbers(

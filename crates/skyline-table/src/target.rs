@@ -10,6 +10,12 @@ use skyline_text::{Cell, Field, Marked, Notation, Unreadable};
 pub struct Target(pub(crate) Marked);
 
 impl Target {
+    /// A plain number, as it would parse from its digits. `None` unless it is finite and under 10^15, from
+    /// where on digits may say more than a float does.
+    pub fn of_number(number: f64) -> Option<Self> {
+        (number.abs() < 1e15).then_some(Self((Cell::Number(number), None)))
+    }
+
     /// The target as the relation sees it. That is zero for a date or a big integer, since such
     /// columns are converted to their distance from the target.
     pub(crate) fn origin(self) -> f64 {

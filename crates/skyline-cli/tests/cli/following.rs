@@ -69,6 +69,17 @@ fn the_wall_clock_moves_only_once_the_backlog_is_read() {
 }
 
 #[test]
+fn a_stray_quote_costs_its_own_line_and_makes_no_row_late() {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
+    let log = format!("t,a,b\n{0},9,x\n{0},8,\"y\n{0},7,z\n", now - 60);
+    let folder = Folder::with(&[("log", log.as_bytes())]);
+    let (status, said) = folder.start("watch @log --min a --follow").end();
+    assert!(status == Some(1) && said.contains("line 3: a quote opens"), "{said}");
+    let mut watch = folder.start(&format!("{WATCH} --time t --clock wall --bad-lines skip"));
+    watch.await_text(&folder, "out", "7,z");
+}
+
+#[test]
 fn the_state_is_saved_by_time_and_only_if_it_has_changed() {
     for input in ["@log --follow", "-"] {
         let folder = Folder::with(&[("log", b"a\n55555\n")]);

@@ -38,6 +38,7 @@ mod streaming;
 mod typed;
 mod types;
 mod values;
+mod volumes;
 mod workbooks;
 mod written;
 

@@ -167,7 +167,7 @@ fn a_file_is_not_needed_once_its_rotation_has_been_saved() {
     drop(watch);
     fs::remove_file(folder.path("log.csv.1")).unwrap();
     folder.append("log.csv", "8,y\n");
-    folder.catch_up("");
+    assert!(folder.catch_up("").contains("was read last is gone"));
     folder.assert_watched("a,b\n99,x\n88,y\n");
 }
 
@@ -228,6 +228,64 @@ fn other_columns_are_refused_and_a_bad_row_is_named_by_its_own_file() {
     fs::write(folder.path("log.csv"), "a,b\n8,1\nx,1\n").unwrap();
     folder.rotate(false);
     assert_refused(&folder.expand(WATCH), "", 1, "log.csv.1, line 3");
+}
+
+#[test]
+fn copies_and_exports_beside_the_log_are_not_read() {
+    let folder = Folder::with(&[("log.csv", b"a\n9\n")]);
+    folder.catch_up("");
+    folder.append("log.csv.20250301", folder.read("log.csv"));
+    folder.append("log.csv.1", folder.read("log.csv"));
+    folder.append("log.csv", "8\n");
+    folder.rotate(false);
+    folder.append("log.csv", "7\n");
+    folder.append("log-2025-03-02.csv", "a\n0\n");
+    assert!(folder.catch_up("").contains("log-2025-03-02.csv is not read"));
+    folder.assert_watched("a\n9\n8\n7\n");
+}
+
+#[test]
+fn counters_may_start_anywhere() {
+    let folder = Folder::with(&[("log.csv", b"a\n9\n")]);
+    let mut watch = folder.start(&format!("{WATCH} --follow --current @now"));
+    // By the time that this is published, the log has been idle.
+    watch.await_text(&folder, "now", "9");
+    folder.rename("log.csv", "log.csv.5");
+    folder.append("log.csv", "8\n");
+    watch.await_text(&folder, "out", ",8");
+    watch.stop();
+    folder.rename("log.csv.5", "log.csv.6");
+    folder.rename("log.csv", "log.csv.5");
+    folder.append("log.csv", "7\n");
+    folder.catch_up("");
+    folder.assert_watched("a\n9\n8\n7\n");
+
+    let folder = Folder::with(&[("log.csv", b"a\n9\n"), ("log.csv.0", b"a\n1\n")]);
+    folder.catch_up("");
+    folder.rename("log.csv.0", "log.csv.2");
+    folder.rotate(false);
+    assert_refused(&folder.expand(WATCH), "", 1, "next after");
+}
+
+#[test]
+fn a_link_may_be_moved_on_to_a_new_file() {
+    for names in [["a.csv", "b.csv"], ["old/a.csv", "old/b.csv"]] {
+        let folder = Folder::with(&[(names[0], b"a\n9\n"), (names[1], b"a\n8\n")]);
+        std::os::unix::fs::symlink(names[0], folder.path("log.csv")).unwrap();
+        let mut watch = folder.start(&format!("{WATCH} --follow"));
+        watch.await_text(&folder, "out", ",9");
+        std::os::unix::fs::symlink(names[1], folder.path("link")).unwrap();
+        folder.rename("link", "log.csv");
+        watch.await_text(&folder, "out", ",8");
+    }
+}
+
+#[test]
+fn a_compressed_output_waits_for_the_first_save() {
+    let folder = Folder::with(&[("log.csv", format!("a,{}\n9,x\n", "b".repeat(2000)).as_bytes())]);
+    let command = folder.expand("watch @log.csv --min a -o @out.gz --checkpoint @state");
+    assert_eq!(crate::status_on_full_disk(&command), Some(1));
+    printed(&command, "");
 }
 
 #[test]

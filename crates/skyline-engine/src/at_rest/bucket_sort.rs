@@ -145,6 +145,14 @@ pub(super) fn sort<const D: usize>(points: &mut [Point<D>], tuning: Tuning) {
     insertion_sort(points);
 }
 
+/// The positions of keys that lie end to end, in sorted order.
+pub(super) fn order<const D: usize>(keys: &[f64], tuning: Tuning) -> Vec<usize> {
+    let keys = keys.as_chunks::<D>().0.iter().enumerate();
+    let mut points = Vec::from_iter(keys.map(|(position, &key)| Point { key, position }));
+    sort(&mut points, tuning);
+    points.into_iter().map(|point| point.position).collect()
+}
+
 impl<const D: usize> Sorter<D> {
     /// Sorts a crowd's points into buckets, and notes the buckets that have more than `most`.
     fn spread(&mut self, points: &mut [Point<D>], crowd: &Crowd, most: usize) {

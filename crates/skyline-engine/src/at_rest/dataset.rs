@@ -8,8 +8,9 @@ use crate::Engine;
 use crate::at_rest::groups::Grouped;
 use crate::at_rest::pairs::Pairs;
 use crate::at_rest::ranks::{self, Depth};
-use crate::at_rest::skyline;
+use crate::at_rest::{bucket_sort, skyline};
 use crate::kernel::keys::Space;
+use crate::kernel::sorting::in_key_order;
 use crate::kernel::threads::Threads;
 
 /// A static set of rows in memory, with the relation that compares them.
@@ -138,6 +139,24 @@ impl<'a> Dataset<'a> {
     pub fn skyline(&self) -> Vec<usize> {
         skyline::positions(&self.space.of_keys(), self.threads, &self.keys)
             .expect("the rows were checked")
+    }
+
+    /// The positions in lexicographic order of the rows' [keys](Self::key). So each row comes before all
+    /// the rows that it beats, and equal rows lie side by side, in no particular order.
+    ///
+    /// # Panics
+    /// There are 2^32 rows or more.
+    pub fn order(&self) -> Vec<usize> {
+        let tuning = self.space.tuning;
+        match self.space.width() {
+            1 => bucket_sort::order::<1>(&self.keys, tuning),
+            2 => bucket_sort::order::<2>(&self.keys, tuning),
+            3 => bucket_sort::order::<3>(&self.keys, tuning),
+            _ => in_key_order(self.len(), |row| self.key(row as usize))
+                .into_iter()
+                .map(|row| row as usize)
+                .collect(),
+        }
     }
 
     /// The rank of each row, from 1. See [`ranks`](crate::ranks()).

@@ -74,5 +74,5 @@ fn a_champion_with_an_infinite_or_overflowing_sum_drops_only_what_it_beats() {
 fn every_row_needs_a_code() {
     let rows = Dataset::new([Min], [[1], [2]]).unwrap();
     assert!(matches!(rows.grouped(&[0]), Err(Error::BatchLength { .. })));
-    assert_eq!(rows.subset([]).grouped(&[]).unwrap().skyline(), []);
+    assert!(rows.subset([]).grouped(&[]).unwrap().skyline().is_empty());
 }

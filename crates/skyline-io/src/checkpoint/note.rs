@@ -113,7 +113,7 @@ impl v5::Log {
             first_rows: first_rows.map(|it| (it.opening.into(), it.extra_fields as u64)),
             head: trail.head.map(Into::into),
             finished: trail.finished.iter().map(|&head| head.into()).collect(),
-            greatest_counter: trail.greatest_counter,
+            counters: trail.counters,
             leftover: trail.leftover.clone(),
         })
     }
@@ -122,7 +122,7 @@ impl v5::Log {
         Trail {
             head: self.head.map(Into::into),
             finished: self.finished.iter().map(|&head| head.into()).collect(),
-            greatest_counter: self.greatest_counter,
+            counters: self.counters,
             leftover: self.leftover.clone(),
             path: PathBuf::new(),
         }

@@ -130,9 +130,8 @@ impl Checkpoint {
     /// than this run's `header` holds the rows of another.
     fn check_unclaimed(&self, path: &Path, header: &[u8]) -> Result<(), Error> {
         let length = path.metadata().ok().filter(|it| it.is_file()).map_or(0, |it| it.len());
-        let is_header = || {
-            length <= header.len() as u64 && fs::read(path).is_ok_and(|it| header.starts_with(&it))
-        };
+        let is_header =
+            || length == header.len() as u64 && fs::read(path).is_ok_and(|it| it == header);
         if self.is_new && length > 0 && !is_header() {
             return Err(Error::NotOurOutput { rows: path.into(), checkpoint: self.path.clone() });
         }

@@ -50,7 +50,7 @@ pub(super) struct Log {
     pub(super) first_rows: Option<(UsualOpening, u64)>,
     pub(super) head: Option<v1::Prefix>,
     pub(super) finished: Vec<v1::Prefix>,
-    pub(super) greatest_counter: u64,
+    pub(super) counters: Option<(u64, u64)>,
     pub(super) leftover: Option<Vec<u8>>,
 }
 

@@ -16,8 +16,8 @@ pub(crate) struct Trail {
     pub(crate) head: Option<Prefix>,
     /// The heads of the older files that were beside the log then.
     pub(crate) finished: Vec<Prefix>,
-    /// The greatest counter in the names of the files that were beside the log then.
-    pub(crate) greatest_counter: u64,
+    /// The least and the greatest counter in the names of the files that were beside the log then.
+    pub(crate) counters: Option<(u64, u64)>,
     /// Once the file has been rotated and read to its end: its last line, if that has no line end.
     /// The file is then no longer needed.
     pub(crate) leftover: Option<Vec<u8>>,

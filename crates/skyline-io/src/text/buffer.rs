@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::bookmark::Extent;
-use super::csv::{Framer, Framing, MOST_OPEN_LINES, check_utf8};
+use super::csv::{Framer, Framing, MOST_OPEN_LINES, check_utf8, first_line_end};
 use crate::error::{Error, Malformed};
 use crate::prefix::Prefix;
 use crate::reading::{CommentMark, Pipe};
@@ -251,6 +251,14 @@ impl Buffer {
         self.skip(length);
         let lines = (self.point.line - start.line) as usize;
         Ok(Some(Chunk { start, bytes, lines, is_unfinished, extent: None }))
+    }
+
+    /// Takes the next line as a chunk, even if a quote in it is open.
+    pub(super) fn next_line(&mut self) -> Chunk {
+        let length = first_line_end(self.ahead()).map_or(0, |end| end + 1);
+        let chunk = Chunk::of(self.point, self.ahead()[..length].into());
+        self.skip(length);
+        chunk
     }
 
     /// Whether the bytes left over at the end may be the start of a record that is still being

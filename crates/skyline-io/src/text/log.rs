@@ -26,16 +26,22 @@ use crate::notice::Notice;
 use crate::reading::system_clock;
 use file::LogFile;
 pub(super) use form::Form;
-pub(crate) use rotation::ROTATION;
+
 use rotation::{Left, Searches, Step};
 use search::Search;
 use torn::Torn;
 
 /// How long a log that is followed is left alone after it had nothing more.
 pub(crate) const POLL: Duration = Duration::from_millis(40);
+/// A rotation takes several steps, and between them a file may seem to be missing for this long.
+pub(crate) const ROTATION: Duration = Duration::from_secs(2);
+/// A quote that has rows behind it is taken as never closed once it has been open for this long.
+const OPEN_QUOTE: Duration = Duration::from_secs(1);
 
 pub(super) struct Log {
     path: PathBuf,
+    /// The name that the log was given by, if that is a link to `path` in another folder.
+    link: Option<PathBuf>,
     pub(super) form: Form,
     doubtful: Doubtful,
     /// `None` before the first row, and while the file that was being read is gone.
@@ -50,6 +56,8 @@ pub(super) struct Log {
     /// When the log last had nothing more.
     last_idle: Option<Instant>,
     is_idle: bool,
+    /// Since when rows have been waiting behind a quote that is open.
+    stuck_since: Option<Instant>,
     searches: Searches,
     /// The gap that ends the log, once the state before it has been saved.
     gap: Option<Gap>,
@@ -63,6 +71,7 @@ impl Log {
         let folder = |path: &Path| path.with_file_name(".").canonicalize().ok();
         let target = path.canonicalize().ok().filter(|target| folder(target) != folder(path));
         Self {
+            link: target.is_some().then(|| path.into()),
             path: target.unwrap_or(path.into()),
             form,
             doubtful,
@@ -74,6 +83,7 @@ impl Log {
             left: None,
             last_idle: None,
             is_idle: false,
+            stuck_since: None,
             searches: Searches::default(),
             gap: None,
             notices: Vec::new(),
@@ -127,6 +137,7 @@ impl Log {
             outcome => outcome?,
         };
         Ok(chunk.map(|chunk| {
+            self.stuck_since = None;
             let after = if chunk.is_unfinished { self.bookmark.clone() } else { self.here() };
             self.hand_out(chunk, after, None)
         }))
@@ -144,8 +155,21 @@ impl Log {
 
     fn idle(&mut self, now: Tick) -> Chunk {
         self.look_back();
-        self.last_idle = Some(Instant::now());
-        self.empty_chunk(self.bookmark.clone(), Some(now))
+        let is_stuck = self
+            .file
+            .as_ref()
+            .is_some_and(|it| self.torn.is_none() && self.form.hides_rows(it.buffer.ahead()));
+        self.stuck_since = is_stuck.then(|| self.stuck_since.unwrap_or_else(Instant::now));
+        if self.stuck_since.take_if(|since| since.elapsed() > OPEN_QUOTE).is_some()
+            && let Some(file) = &mut self.file
+        {
+            let line = file.buffer.next_line();
+            return self.hand_out(line, self.here(), None);
+        }
+        // The log is not silent while rows wait, or a wall clock would make them late.
+        let chunk = self.empty_chunk(self.bookmark.clone(), (!is_stuck).then_some(now));
+        (self.last_idle, self.is_idle) = (Some(Instant::now()), true);
+        chunk
     }
 
     fn is_rotated(&self) -> bool {
@@ -168,7 +192,7 @@ impl Log {
     }
 
     fn hand_out(&mut self, chunk: Chunk, after: Bookmark, idle_at: Option<Tick>) -> Chunk {
-        self.is_idle = idle_at.is_some();
+        self.is_idle = false;
         let before = std::mem::replace(&mut self.bookmark, after.clone());
         let progress = self.file.as_ref().map_or(0, |file| file.progress.load(Ordering::Relaxed));
         let notices = std::mem::take(&mut self.notices);

@@ -2,10 +2,10 @@
 
 use skyline_io::{Input, Reading};
 use skyline_plot::Plot;
-use skyline_table::{Front, FrontSettings, Hypervolume, Query, Question};
+use skyline_table::{Front, FrontSettings, Query, Question};
 
 #[test]
-fn a_plot_or_a_hypervolume_of_members_without_values_is_refused() {
+fn a_plot_of_members_without_values_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "a,b\n1,2\n").unwrap();
     let mut question = Question::default();
@@ -21,6 +21,4 @@ fn a_plot_or_a_hypervolume_of_members_without_values_is_refused() {
 
     let plot = Plot::new(input.intake(), input.layouts()[0].header(), None, &[], &[]).unwrap();
     assert!(plot.check(input.intake(), &members).unwrap_err().to_string().contains("keeps_values"));
-    let volumes = Hypervolume::new(&query, &[]).unwrap().measure(input.intake(), &members);
-    assert!(volumes.unwrap_err().to_string().contains("keeps_values"));
 }

@@ -7,13 +7,15 @@ The skyline is the rows that no other row beats in every respect.
 >>> skyline.front(hotels, min="price", max="stars")
 [{'price': 80, 'stars': 3}, {'price': 120, 'stars': 5}]
 
-Data is a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list of rows or dicts.
-Every function takes the keyword arguments that `Query` describes.
+Data is a 2-D NumPy array, a pandas or Polars frame, an Arrow table, a list of rows or dicts, or an
+Optuna study. Every function takes the keyword arguments that `Query` describes.
 """
 
 from skyline import _core
-from skyline._answers import crowding, front, hypervolume, mask, plot, rank, why
+from skyline._answers import crowding, front, mask, plot, rank, why
+from skyline._archive import Archive
 from skyline._errors import DataError, QueryError
+from skyline._indicators import contributions, epsilon, hypervolume, igd, subset
 from skyline._plot import Plot
 from skyline._query import Query
 from skyline._stream import Stream
@@ -21,16 +23,21 @@ from skyline._stream import Stream
 __version__: str = _core.VERSION
 
 __all__ = [
+    "Archive",
     "DataError",
     "Plot",
     "Query",
     "QueryError",
     "Stream",
+    "contributions",
     "crowding",
+    "epsilon",
     "front",
     "hypervolume",
+    "igd",
     "mask",
     "plot",
     "rank",
+    "subset",
     "why",
 ]

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias, final
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +9,27 @@ from skyline._query import Asked
 
 __all__ = [
     "VERSION",
+    "Archive",
     "Plan",
+    "Targets",
     "Watch",
+    "carried_on",
     "check",
     "columns_read",
+    "contributions",
+    "distances",
+    "growth",
     "migrate_filter",
     "position",
     "reasons",
+    "subset",
+    "volumes",
 ]
 
 _Rows: TypeAlias = tuple[Columns, int, Callable[[], bool] | None]
+_Reference: TypeAlias = Sequence[tuple[str, float | str]]
+_Chosen: TypeAlias = list[tuple[str, str]]
+_Figures: TypeAlias = list[tuple[int, float]]
 
 VERSION: str
 
@@ -27,6 +38,37 @@ def columns_read(asked: Asked) -> list[str]: ...
 def migrate_filter(filter: str) -> str: ...
 def position(names: Sequence[str], name: str) -> int: ...
 def reasons() -> list[str]: ...
+def volumes(
+    plan: Plan, reference: _Reference, samples: int | None, rows: _Rows
+) -> tuple[_Figures, _Chosen]: ...
+def contributions(
+    plan: Plan, reference: _Reference, rows: _Rows
+) -> tuple[NDArray[np.float64], _Chosen]: ...
+def subset(
+    plan: Plan, reference: _Reference, count: int, rows: _Rows
+) -> tuple[NDArray[np.int64], _Chosen]: ...
+def growth(
+    plan: Plan, reference: _Reference, rows: _Rows
+) -> tuple[NDArray[np.float64], _Chosen]: ...
+def carried_on(steps: NDArray[np.float64], groups: Columns) -> NDArray[np.float64]: ...
+def distances(
+    plan: Plan,
+    name: Literal["igd", "igd+", "epsilon"],
+    targets: Targets,
+    rows: _Rows,
+) -> _Figures: ...
+
+@final
+class Archive:
+    def __new__(cls, width: int, min: Sequence[int], max: Sequence[int]) -> Archive: ...
+    def add(self, values: Any, item: Any) -> bool: ...
+    def __len__(self) -> int: ...
+    def values(self) -> NDArray[np.float64]: ...
+    def items(self) -> list[Any]: ...
+
+@final
+class Targets:
+    def __new__(cls, plan: Plan, rows: _Rows) -> Targets: ...
 
 @final
 class Plan:
@@ -37,9 +79,6 @@ class Plan:
     def mask(self, rows: _Rows) -> NDArray[np.bool_]: ...
     def ranks(self, rows: _Rows) -> NDArray[np.int64]: ...
     def crowding(self, rows: _Rows) -> NDArray[np.float64]: ...
-    def hypervolume(
-        self, point: Sequence[tuple[str, str]], rows: _Rows
-    ) -> tuple[list[tuple[int, float]], list[tuple[str, str]]]: ...
     def plot(
         self,
         label: str | None,

@@ -27,6 +27,9 @@ Duration = str | dt.timedelta | np.timedelta64
 #: The value of `layers` that asks for every rank.
 ALL_RANKS = 2**32 - 1
 
+#: The arguments that choose rows of deeper ranks.
+CHOICES = ("layers", "top")
+
 #: More threads than cores do no harm, but a mistyped count must not start millions.
 _MOST_THREADS = 1024
 CORES = os.cpu_count() or 1
@@ -35,8 +38,8 @@ CORES = os.cpu_count() or 1
 class Query(TypedDict, total=False):
     """The keyword arguments that state a query. `None` is the same as leaving one out.
 
-    `hypervolume`, `why` and `Stream` refuse `layers` and `top`. `Stream` also refuses `distinct`
-    and `tolerance`.
+    Only `front`, `mask`, `rank` and `plot` take `layers` and `top`. Only those, `why` and
+    `hypervolume` take `tolerance`, and `Stream` refuses `distinct`.
 
     Columns go by name, or in an array or a list of rows by position from 0. If such data's query
     names no column to compare, every column outside `by`, `key`, `time` and `until` is minimised.
@@ -133,6 +136,10 @@ class Asked:
         """
         if table.is_blank:
             return self if self.compared() else replace(self, min=["0"])
+        if table.own_query is not None:
+            own_min, own_max, own_filter = table.own_query
+            directed = self if self.compared() else replace(self, min=own_min, max=own_max)
+            return replace(directed, filters=[*self.filters, own_filter])
         table.check_names([*self.compared(), *self.by, *self.key, self.time, self.until])
         if table.is_positional and not self.compared():
             others = {*self.by, *self.key, self.time, self.until}
@@ -191,8 +198,8 @@ def ask(query: Query, refused: Sequence[str] = ()) -> Asked:
         lateness=spelled(given.get("lateness") or "0s"),
         late=text("late") or "error",
         tolerance=[(name, spelled(it)) for name, it in _items("tolerance", given.get("tolerance"))],
-        layers=_count("layers", given.get("layers"), ALL_RANKS),
-        top=_count("top", given.get("top"), ALL_RANKS),
+        layers=count_of("layers", given.get("layers"), ALL_RANKS),
+        top=count_of("top", given.get("top"), ALL_RANKS),
         distinct=bool(given.get("distinct")),
         algo=text("algo"),
         threads=thread_count(given.get("threads")),
@@ -224,7 +231,7 @@ def point(argument: str, values: Any) -> list[tuple[str, str]]:
 
 
 def thread_count(threads: Any) -> int:
-    return _count("threads", threads, _MOST_THREADS) or CORES
+    return count_of("threads", threads, _MOST_THREADS) or CORES
 
 
 def _items(argument: str, mapping: Any) -> list[tuple[str, Any]]:
@@ -241,7 +248,7 @@ def _chains(order: Any) -> list[list[str]]:
     return [[text_of(value) for value in chain] for chain in (items if is_several else [items])]
 
 
-def _count(argument: str, count: Any, most: int) -> int | None:
+def count_of(argument: str, count: Any, most: int) -> int | None:
     if count is None:
         return None
     if not hasattr(count, "__index__"):

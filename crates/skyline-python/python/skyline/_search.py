@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from skyline import _core
 from skyline._interrupt import LONG_FROM, interruptibly
-from skyline._query import ALL_RANKS, Asked, Query, ask
+from skyline._query import Asked, Query, ask
 from skyline._tables import Table
 
 T = TypeVar("T")
@@ -26,6 +26,9 @@ class Search:
         self.asked = asked.fitted_to(table)
         self.plan = _core.Plan(self.asked, self.asked.header_of(table), sought)
         self._positions = self.plan.positions
+        self.compared = self.asked.compared()
+        #: What `_indicators.py` has worked out of the order of the columns.
+        self.orders: tuple[list[str], list[str]] | None = None
 
     def run(self, answer: Callable[[Any], T], table: Table, may_be_long: bool = False) -> T:
         """Give the table's rows to `answer`, which is a method of the plan."""
@@ -36,17 +39,24 @@ class Search:
         return interruptibly(lambda is_wanted: answer((columns, count, is_wanted)))
 
 
-def search_for(table: Table, query: Query, ranks: bool = False) -> Search:
-    """With `ranks`, every row is ranked unless the query chooses some."""
+def search_for(
+    table: Table,
+    query: Query,
+    layers: int | None = None,
+    top: int | None = None,
+    refused: tuple[str, ...] = (),
+) -> Search:
+    """`layers` and `top` hold unless the query chooses rows itself. `refused` is as in `ask`."""
     try:
-        key = table.heading and (table.heading, ranks, pickle.dumps(query) if query else b"")
+        stated = pickle.dumps(query) if query else b""
+        key = table.heading and (table.heading, layers, top, refused, stated)
     except (pickle.PicklingError, TypeError, AttributeError):
         key = None
     search = _SEARCHES.get(key)
     if search is None:
-        asked = ask(query)
-        is_all = ranks and not (asked.layers or asked.top)
-        search = Search(table, replace(asked, layers=ALL_RANKS) if is_all else asked)
+        asked = ask(query, refused)
+        chooses = asked.layers or asked.top
+        search = Search(table, asked if chooses else replace(asked, layers=layers, top=top))
         if len(_SEARCHES) >= _MOST_SEARCHES:
             _SEARCHES.clear()
         if key:

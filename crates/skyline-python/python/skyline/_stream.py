@@ -61,6 +61,8 @@ class Stream:
         A column's type may widen, as from integers to floats, if no value changes by that.
         """
         table = table_of(frame)
+        if table.own_query is not None:
+            raise TypeError("a stream takes no study; push its trials_dataframe()")
         with self._lock:
             if table.is_blank:
                 return cast(Data, [])

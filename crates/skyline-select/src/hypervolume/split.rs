@@ -73,55 +73,136 @@ fn by_inclusion_and_exclusion(points: &[f64], worst: &[f64], meets: &mut [f64]) 
     volume
 }
 
-/// For each point, the volume that it alone covers.
-///
-/// A pivot *owns* its box, which is then split among the other points in the same way. Every region
-/// in that box which no other point reaches counts towards the owner's contribution.
+/// For each point, the volume that it alone covers. In each region, the pivot gets what the other
+/// points leave of its box.
 pub(super) fn contributions(points: &[f64], reference: &[f64]) -> Vec<f64> {
     let (width, stride) = (reference.len(), reference.len() + 1);
     let (mut contributions, mut cuts) =
         (vec![0.0; points.len() / width], vec![Cut::default(); width]);
-    // A region is stored as its best corner, its worst corner, and its points. Each point is
-    // followed by its index.
-    let mut whole = [&vec![f64::NEG_INFINITY; width], reference].concat();
+    // As in `volume_in`, except that each point is followed by its index.
+    let (mut waiting, mut starts) =
+        (reference.to_vec(), Vec::from_iter((!points.is_empty()).then_some(0)));
     for (number, point) in points.chunks(width).enumerate() {
-        whole.extend(point.iter().copied().chain([number as f64]));
+        waiting.extend(point.iter().copied().chain([number as f64]));
     }
-    let mut waiting = vec![(None, whole)];
-    while let Some((owner, mut region)) = waiting.pop() {
-        let (corners, points) = region.split_at_mut(2 * width);
-        let (best, worst) = corners.split_at(width);
-        if points.is_empty() {
-            owner
-                .into_iter()
-                .for_each(|owner: usize| contributions[owner] += box_volume(best, worst));
-            continue;
-        }
+    let (mut region, mut uncovered) = (Vec::new(), Uncovered::default());
+    while let Some(start) = starts.pop() {
+        region.clear();
+        region.extend(waiting.drain(start..));
+        let (worst, points) = region.split_at_mut(width);
         let pivot = pivot(points, stride, worst);
-        if owner.is_none() {
-            let mut owned = [&pivot[..width], worst].concat();
-            for point in points.chunks(stride).filter(|point| point[width] != pivot[width]) {
-                owned.extend(
-                    (0..width)
-                        .map(|column| worse(point[column], pivot[column]))
-                        .chain([point[width]]),
-                );
-            }
-            waiting.push((Some(pivot[width] as usize), owned));
-        }
+        let others = points.chunks_exact(stride).filter(|point| point[width] != pivot[width]);
+        contributions[pivot[width] as usize] += uncovered.volume(&pivot[..width], worst, others);
         Cut::plan(points, pivot, &mut cuts);
-        for cut in &cuts {
-            if cut.better > 0 || (owner.is_some() && corners[cut.column] < cut.value) {
-                let mut part = Vec::with_capacity(2 * width + (cut.better + 1) * stride);
-                part.extend_from_slice(corners);
-                part[width + cut.column] = cut.value;
-                cut.divide(points, stride, &mut part);
-                waiting.push((owner, part));
-            }
-            corners[cut.column] = cut.value;
+        for cut in cuts.iter().filter(|cut| cut.better > 0) {
+            let start = waiting.len();
+            starts.push(start);
+            waiting.extend_from_slice(worst);
+            waiting[start + cut.column] = cut.value;
+            cut.divide(points, stride, &mut waiting);
         }
     }
     contributions
+}
+
+/// Measures what some points leave of a box. No volumes are subtracted, so a tiny rest keeps its digits.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Uncovered {
+    /// A stack of regions, each as its best corner, its worst corner and its points.
+    waiting: Vec<f64>,
+    starts: Vec<usize>,
+    region: Vec<f64>,
+    cuts: Vec<Cut>,
+}
+
+impl Uncovered {
+    /// The volume between two corners that none of the points covers.
+    pub(super) fn volume<'a>(
+        &mut self,
+        best: &[f64],
+        worst: &[f64],
+        points: impl Iterator<Item = &'a [f64]>,
+    ) -> f64 {
+        self.starts.push(0);
+        self.waiting.extend(best.iter().chain(worst));
+        for point in points {
+            self.waiting.extend(point.iter().zip(best).map(|(&own, &best)| worse(own, best)));
+        }
+        match best.len() {
+            3 => self.measure::<3>(3),
+            4 => self.measure::<4>(4),
+            5 => self.measure::<5>(5),
+            6 => self.measure::<6>(6),
+            width => self.measure::<0>(width),
+        }
+    }
+
+    /// `W` is as in `volume_in`.
+    fn measure<const W: usize>(&mut self, width: usize) -> f64 {
+        let (width, mut volume) = (if W == 0 { width } else { W }, 0.0);
+        let Self { waiting, starts, region, cuts } = self;
+        cuts.resize(width, Cut::default());
+        while let Some(start) = starts.pop() {
+            region.clear();
+            region.extend_from_slice(&waiting[start..]);
+            waiting.truncate(start);
+            let (corners, points) = region.split_at_mut(2 * width);
+            let (best, worst) = corners.split_at_mut(width);
+            let Some(points) = shrink(&best[..width], &mut worst[..width], points) else {
+                continue;
+            };
+            if points.is_empty() {
+                volume += box_volume(&best[..width], worst);
+                continue;
+            }
+            Cut::plan(points, pivot(points, width, &worst[..width]), &mut cuts[..width]);
+            for cut in &cuts[..width] {
+                if best[cut.column] == cut.value {
+                    continue;
+                } else if cut.better == 0 {
+                    let whole = std::mem::replace(&mut worst[cut.column], cut.value);
+                    volume += box_volume(&best[..width], worst);
+                    worst[cut.column] = whole;
+                } else {
+                    let start = waiting.len();
+                    starts.push(start);
+                    waiting.extend(best.iter().chain(&*worst));
+                    waiting[start + width + cut.column] = cut.value;
+                    cut.divide(points, width, waiting);
+                }
+                best[cut.column] = cut.value;
+            }
+        }
+        volume
+    }
+}
+
+/// Cuts off a box wherever a point is worse than its best corner in one column alone, since such a point
+/// covers all from there on. Returns the points that reach what is left, or `None` if nothing is.
+#[inline(always)]
+fn shrink<'a>(best: &[f64], worst: &mut [f64], points: &'a mut [f64]) -> Option<&'a mut [f64]> {
+    let width = best.len();
+    for point in points.chunks_exact(width) {
+        let (mut count, mut column) = (0, 0);
+        for (own, (value, best)) in point.iter().zip(best).enumerate() {
+            (count, column) = if value > best { (count + 1, own) } else { (count, column) };
+        }
+        if count == 0 {
+            return None;
+        } else if count == 1 && point[column] < worst[column] {
+            worst[column] = point[column];
+        }
+    }
+    let mut end = 0;
+    for start in (0..points.len()).step_by(width) {
+        let reaches = points[start..start + width]
+            .iter()
+            .zip(&*worst)
+            .fold(true, |all, (a, b)| all & (a < b));
+        points.copy_within(start..start + width, end);
+        end += width * usize::from(reaches);
+    }
+    Some(&mut points[..end])
 }
 
 #[inline(always)]
@@ -147,7 +228,7 @@ fn pivot<'a>(points: &'a [f64], stride: usize, worst: &[f64]) -> &'a [f64] {
 }
 
 /// A plane through the pivot.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Cut {
     column: usize,
     value: f64,

@@ -4,6 +4,7 @@ use skyline_core::algorithm::Algorithm;
 use skyline_core::{Column, Window};
 
 use super::at_rest::AtRest;
+use super::candidates::Candidates;
 use super::choice::{Choice, UNPICKED};
 use super::live::LiveRows;
 use super::pool::Pool;
@@ -14,6 +15,7 @@ use crate::batch::Batch;
 use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Numbers;
+use crate::points::Points;
 use crate::query::Query;
 
 /// What a [`Front`] does beyond finding its rows.
@@ -161,15 +163,7 @@ impl Front {
     fn rebase(&mut self, numbers: &[Numbers], values: &mut [f64]) -> Result<(), Error> {
         let Choice { numbers: own, query, .. } = &mut self.choice;
         own.extend_from_slice(numbers.get(own.len()..).unwrap_or_default());
-        for (column, (own, other)) in own.iter_mut().zip(numbers).enumerate() {
-            if let Err(problem) =
-                own.rebase(other, values.iter_mut().skip(column).step_by(numbers.len()))
-            {
-                let column = query.criteria[column].name.clone();
-                return Err(Error::UnlikeTables { column, problem: problem.into() });
-            }
-        }
-        Ok(())
+        query.rebase(own, numbers, values)
     }
 
     fn note_sought(&mut self, batch: &Batch) -> Result<(), Error> {
@@ -252,6 +246,40 @@ impl Front {
             rows.keep(&Vec::from_iter((0..rows.len()).filter(|&row| rows.ranks[row] != UNPICKED)));
         }
         Ok(Picked { places: rows.places, ranks: rows.ranks })
+    }
+
+    /// The values of the rows that the query picks, for [`Hypervolume`](crate::Hypervolume) and
+    /// [`Indicator`](crate::Indicator). If it picks ranks or the top rows, all the rows that may be among those
+    /// are given, and no spread is taken.
+    ///
+    /// # Errors
+    /// As [`finish`](Self::finish), or the settings did not [keep the values](FrontSettings::keeps_values).
+    pub fn finish_points(mut self) -> Result<Points, Error> {
+        if !self.keeps_values {
+            return Err(Error::NoValues);
+        }
+        let Choice { query, distinct, .. } = &self.choice;
+        let (relation, has_ranks) = (query.relation.clone(), query.question.pick.has_ranks());
+        // The indicators skip beaten rows by themselves. But the skylines settle the order of groups.
+        let is_picked =
+            !query.tolerances.is_empty() || (!has_ranks && !query.question.by.is_empty());
+        let (mut rows, distinct) = (Candidates::default(), *distinct);
+        match &mut self.method {
+            Method::AtRest(at_rest) if at_rest.store.is_none() && !is_picked => {
+                rows = std::mem::take(&mut at_rest.rows)
+            }
+            Method::AtRest(at_rest) if has_ranks => rows = std::mem::take(&mut at_rest.rows),
+            Method::Live(watch, _) => {
+                watch.take_members()?.iter().for_each(|it| rows.add_member(it))
+            }
+            _ => self.finish()?.iter().for_each(|it| rows.add_member(it)),
+        }
+        if distinct {
+            rows.ranks.clear();
+            rows.keep_distinct();
+        }
+        let Candidates { values, places, groups, codes, .. } = rows;
+        Ok(Points { relation, values, places, codes: groups, labels: codes.labels })
     }
 
     fn checked_sought(&self) -> Result<Option<Member>, Error> {

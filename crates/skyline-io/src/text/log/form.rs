@@ -1,5 +1,6 @@
 //! What all the files of a log have in common, and so where each one's rows start.
 
+use memchr::memrchr2;
 use skyline_table::Header;
 use skyline_text::is_value;
 
@@ -102,6 +103,13 @@ impl Form {
             }
             None => fields.fill_from_json(line, &self.header).is_ok(),
         }
+    }
+
+    /// Whether a record that has not ended has a whole row for its latest line, as it has after a stray quote.
+    pub(super) fn hides_rows(&self, unended: &[u8]) -> bool {
+        let whole_lines = &unended[..memrchr2(b'\n', b'\r', unended).unwrap_or(0)];
+        let mut lines = whole_lines.trim_ascii().rsplit(|byte| matches!(byte, b'\n' | b'\r'));
+        lines.next().zip(lines.next()).is_some_and(|(last, _)| self.is_whole(last))
     }
 
     /// Whether the first line of a file that has this `start` is the `rest` of the last file's last line.

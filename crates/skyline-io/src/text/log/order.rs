@@ -51,8 +51,12 @@ impl Rotated {
 }
 
 /// The oldest unread file, if there is one, and any gap before it or else before the log itself. `files`
-/// are in order of their suffixes. `greatest_counter` is the [trail's](crate::text::Trail).
-pub(super) fn next(files: &[Rotated], greatest_counter: u64) -> (Option<&Rotated>, Option<Gap>) {
+/// are in order of their suffixes. `counters` are the [trail's](crate::text::Trail).
+pub(super) fn next(
+    files: &[Rotated],
+    counters: Option<(u64, u64)>,
+) -> (Option<&Rotated>, Option<Gap>) {
+    let (least_counter, greatest_counter) = counters.unwrap_or((1, 0));
     let is_open = |it: &&Rotated| matches!(it.standing, Standing::Current | Standing::Unread);
     let Some(example) = files.iter().find(is_open) else { return (None, None) };
     let pattern = example.pattern();
@@ -79,12 +83,16 @@ pub(super) fn next(files: &[Rotated], greatest_counter: u64) -> (Option<&Rotated
     let unread = series.iter().position(|it| it.standing == Standing::Unread);
     let passed = &series[last_read.or(unread).unwrap_or(0)..=unread.unwrap_or(series.len() - 1)];
     let unreadable = passed.iter().find(|it| it.standing == Standing::Unreadable);
-    // Falling counters end at 1, with the log itself as their 0.
-    let log = (!rises && unread.is_none()).then_some(0);
-    let counters: Vec<u64> = passed.iter().filter_map(|it| it.counter()).chain(log).collect();
-    let skip = counters.windows(2).position(|pair| pair[0].abs_diff(pair[1]) > 1);
-    let gap = (unreadable.map(|it| Gap::Unreadable(it.path.clone())))
-        .or(skip.map(|at| Gap::After(passed[at].path.clone())));
+    let has_skip = |pair: &&[&Rotated]| {
+        pair[0].counter().zip(pair[1].counter()).is_some_and(|(a, b)| a.abs_diff(b) > 1)
+    };
+    let stops_short =
+        |last: &&&Rotated| !rises && unread.is_none() && last.counter() > Some(least_counter);
+    let before_gap =
+        passed.windows(2).find(has_skip).map(|pair| &pair[0]).or(passed.last().filter(stops_short));
+    let gap = unreadable
+        .map(|it| Gap::Unreadable(it.path.clone()))
+        .or(before_gap.map(|it| Gap::After(it.path.clone())));
     (unread.map(|at| series[at]), gap)
 }
 
@@ -121,7 +129,7 @@ mod tests {
             }
         };
         let files: Vec<_> = files.split(", ").map(file).collect();
-        let (file, gap) = next(&files, greatest_counter);
+        let (file, gap) = next(&files, (greatest_counter > 0).then_some((1, greatest_counter)));
         let name = file.map_or("log".into(), |it| it.path.display().to_string());
         gap.map_or(name.clone(), |gap| format!("{name} {gap:?}"))
     }

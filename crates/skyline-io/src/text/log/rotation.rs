@@ -10,17 +10,15 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::file::LogFile;
 use super::form::Start;
-use super::search::Successor;
-use super::{Log, POLL};
+use super::search::{Findings, Successor};
+use super::{Log, POLL, ROTATION};
 use crate::error::{Error, Gap};
 use crate::notice::Notice;
 use crate::prefix::Prefix;
 use crate::text::bookmark::{Bookmark, Trail};
 use crate::text::buffer::Chunk;
 
-/// A rotation takes several steps, and between them a file may seem to be missing for this long.
-pub(crate) const ROTATION: Duration = Duration::from_secs(2);
-/// If a log is emptied with no copy this soon after its end was seen, no row is known to be lost.
+/// If a log is rotated this soon after its end was seen, no file is taken to have gone by unseen.
 const LATELY: Duration = Duration::from_secs(1);
 /// How long a file that has been left is watched for further rows. It keeps its disk space meanwhile.
 const LINGERING: Duration = Duration::from_secs(60);
@@ -63,12 +61,19 @@ impl Searches {
 impl Log {
     /// What to do at the end of the current file. The wait for the next records `began` at that time.
     pub(super) fn follow_rotation(&mut self, size: usize, began: Instant) -> Result<Step, Error> {
+        if let Some(target) = self.link.as_ref().and_then(|link| link.canonicalize().ok()) {
+            self.path = target;
+        }
         if self.file.as_ref().is_some_and(LogFile::was_cut) {
             return self.find_copy();
         } else if !self.is_rotated() || self.searches.are_enough(&self.path) {
             return Ok(Step::Rest);
         }
-        let (successor, gap) = self.search().successor()?;
+        let was_watching = self.was_idle_lately();
+        let Findings { successor, mut gap, stranger, is_gone } = self.search().successor()?;
+        // Counters need not start at 1, and only a rotation that is seen can show where they do.
+        let is_first_rotation = was_watching && self.trail.counters.is_none();
+        gap.take_if(|gap| is_first_rotation && matches!(gap, Gap::After(_)));
         // Each of several writers takes a moment to move on.
         if let Some(quiet) = self.file.as_ref().and_then(LogFile::quiet_for) {
             sleep(POLL.saturating_sub(quiet));
@@ -92,7 +97,12 @@ impl Log {
             Successor::Rewritten(file) => (self.file, self.torn) = (Some(*file), None),
             Successor::File(file, trail) => match self.tear() {
                 Some(chunk) => return Ok(Step::Give(chunk)),
-                None => self.enter(*file, trail)?,
+                None => {
+                    let is_unsure = is_gone && !was_watching && !self.notices.iter().any(is_of_gap);
+                    self.notices.extend(is_unsure.then(|| Notice::Unseen(self.path.clone())));
+                    self.notices.extend(stranger.map(Notice::NotRotated));
+                    self.enter(*file, trail)?
+                }
             },
             Successor::NotYet { ends_line } => {
                 let line = ends_line.then(|| self.tear().or_else(|| self.take_torn())).flatten();
@@ -119,11 +129,15 @@ impl Log {
             return Ok(Step::Give(chunk));
         }
         self.file = None;
-        if self.last_idle.is_none_or(|since| since.elapsed() > LATELY) {
+        if !self.was_idle_lately() {
             return Ok(self.stop_at(Gap::Lost));
         }
         self.notices.push(Notice::Cut(self.path.clone()));
         Ok(Step::ReadOn)
+    }
+
+    fn was_idle_lately(&self) -> bool {
+        self.last_idle.is_some_and(|since| since.elapsed() < LATELY)
     }
 
     fn enter(&mut self, file: LogFile, trail: Trail) -> Result<(), Error> {
@@ -181,9 +195,13 @@ impl Log {
         let log = self.path.clone();
         if !self.form.reading.skips_gaps {
             return Err(Error::Gap { log, gap });
-        } else if !self.notices.iter().any(|notice| matches!(notice, Notice::Gap(..))) {
+        } else if !self.notices.iter().any(is_of_gap) {
             self.notices.push(Notice::Gap(log, gap));
         }
         Ok(())
     }
+}
+
+fn is_of_gap(notice: &Notice) -> bool {
+    matches!(notice, Notice::Gap(..) | Notice::Cut(_))
 }

@@ -1,12 +1,15 @@
 //! Finds a log's files by their content, while they are being renamed, copied and compressed.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::thread::sleep;
+use std::time::{Instant, SystemTime};
 
 use super::file::LogFile;
 use super::form::Form;
 use super::names::{Neighbour, Suffix, is_named_like, name_of, neighbours, without_compression};
 use super::order::{self, Rotated, Standing};
+use super::{POLL, ROTATION};
 use crate::error::{Error, Gap};
 use crate::prefix::Prefix;
 use crate::text::bookmark::Trail;
@@ -24,6 +27,16 @@ pub(super) struct Search<'a> {
     pub(super) read: Prefix,
     /// The current file, unless it is gone or there has been none.
     pub(super) current: Option<&'a LogFile>,
+}
+
+pub(super) struct Findings {
+    pub(super) successor: Successor,
+    /// Any gap before the successor.
+    pub(super) gap: Option<Gap>,
+    /// A new file that is passed over, since it is named in another way than the current file.
+    pub(super) stranger: Option<PathBuf>,
+    /// Whether the current file is no longer beside the log.
+    pub(super) is_gone: bool,
 }
 
 /// What comes after the current file.
@@ -50,11 +63,16 @@ impl Search<'_> {
     }
 
     fn open_log(&self) -> Result<Option<LogFile>, Error> {
-        match LogFile::open(self.log, self.form) {
-            Err(Error::Open { cause, .. }) if cause.kind() == std::io::ErrorKind::NotFound => {
-                Ok(None)
+        let began = Instant::now();
+        loop {
+            match LogFile::open(self.log, self.form) {
+                Err(Error::Open { cause, .. }) if cause.kind() == ErrorKind::NotFound => {
+                    return Ok(None);
+                }
+                // A new log gets its owner and its mode a moment after it is made.
+                Err(Error::Open { .. }) if began.elapsed() < ROTATION => sleep(POLL),
+                outcome => return outcome.map(Some),
             }
-            outcome => outcome.map(Some),
         }
     }
 
@@ -136,15 +154,20 @@ impl Search<'_> {
                 .is_some_and(|(mut copy, mut original)| copy.is_start_of(&mut original))
     }
 
-    /// Leaves out a file that is being compressed from its neighbour, or copied from the log.
+    /// Leaves out a file that is being compressed from its neighbour, or is a copy of the start of another.
     fn discount_copies(&self, files: &mut Vec<Rotated>, log: Option<&LogFile>) {
         files.dedup_by(|later, plain| {
             without_compression(&name_of(&later.path)) == name_of(&plain.path)
                 && are_alike(&later.head, &plain.head)
         });
-        for file in files {
-            if log.is_some_and(|log| self.is_copy(file, (&log.head, self.log))) {
-                file.standing = Standing::Void;
+        for at in 0..files.len() {
+            let others = files
+                .iter()
+                .filter(|it| it.standing == Standing::Unread && it.path != files[at].path);
+            let others = others.map(|it| (&it.head[..], &*it.path));
+            let mut originals = log.map(|log| (&log.head[..], self.log)).into_iter().chain(others);
+            if originals.any(|original| self.is_copy(&files[at], original)) {
+                files[at].standing = Standing::Void;
             }
         }
     }
@@ -214,24 +237,33 @@ impl Search<'_> {
         Some(at)
     }
 
-    /// What comes after the current file, which has been rotated, and any gap before that.
-    pub(super) fn successor(&self) -> Result<(Successor, Option<Gap>), Error> {
+    /// What comes after the current file, which has been rotated.
+    pub(super) fn successor(&self) -> Result<Findings, Error> {
         self.survey(|mut files, log| {
             let current = self.mark_current(&mut files).map(|at| files[at].clone());
             let pattern = current.as_ref().and_then(|it| it.suffix.as_ref()).map(|it| &it.pattern);
-            let mut series = files.clone();
-            series.retain(|file| {
-                file.suffix
-                    .as_ref()
-                    .is_none_or(|it| !it.is_ambiguous || Some(&it.pattern) == pattern)
-            });
-            let (next, mut gap) = order::next(&series, self.trail.greatest_counter);
+            let (series, strangers): (Vec<_>, Vec<_>) =
+                files.iter().cloned().partition(|file| match &file.suffix {
+                    Some(suffix) => {
+                        pattern.map_or(!suffix.is_ambiguous, |it| *it == suffix.pattern)
+                    }
+                    None => true,
+                });
+            let is_new = |file: &Rotated| {
+                file.standing == Standing::Unread
+                    && file.suffix.as_ref().is_some_and(|it| !it.is_ambiguous)
+            };
+            let stranger = strangers.into_iter().find(is_new).map(|file| file.path);
+            let (next, mut gap) = order::next(&series, self.trail.counters);
             let is_gone = current.is_none() && self.read.length > 0;
             if is_gone && let Some(next) = next {
                 gap = Some(Gap::Before(next.path.clone()));
             } else if is_gone && log.as_ref().is_some_and(|log| self.has_our_head(&log.head)) {
                 match self.open(self.log).and_then(|it| self.reopen(it)) {
-                    Some(same) => return (Successor::Rewritten(same.into()), None),
+                    Some(same) => {
+                        let successor = Successor::Rewritten(same.into());
+                        return Findings { successor, gap: None, stranger, is_gone: false };
+                    }
                     None => gap = Some(Gap::Lost),
                 }
             }
@@ -254,12 +286,9 @@ impl Search<'_> {
                 Some(next) => self.open(&next.path),
                 None => log.filter(has_rows),
             };
-            (
-                file.map_or(Successor::NotYet { ends_line }, |it| {
-                    Successor::File(it.into(), trail)
-                }),
-                gap,
-            )
+            let successor = file
+                .map_or(Successor::NotYet { ends_line }, |it| Successor::File(it.into(), trail));
+            Findings { successor, gap, stranger, is_gone }
         })
     }
 
@@ -279,9 +308,10 @@ impl Search<'_> {
 }
 
 fn trail_after(files: &[Rotated], is_older: impl Fn(&&Rotated) -> bool) -> Trail {
+    let counters = || files.iter().filter_map(Rotated::counter);
     Trail {
         finished: files.iter().filter(is_older).map(|it| Prefix::of(&it.head)).collect(),
-        greatest_counter: files.iter().filter_map(Rotated::counter).max().unwrap_or(0),
+        counters: counters().min().zip(counters().max()),
         ..Trail::default()
     }
 }

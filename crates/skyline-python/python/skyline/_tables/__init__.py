@@ -10,6 +10,7 @@ from skyline._tables.array import ArrayTable
 from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
 from skyline._tables.lists import ListTable
 from skyline._tables.pandas import PandasTable
+from skyline._tables.study import StudyTable
 
 __all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
 
@@ -33,6 +34,8 @@ def table_of(data: Any) -> Table:
         from skyline._tables.arrow import ArrowTable
 
         return ArrowTable(data)
+    if _is(data, "optuna", "Study"):
+        return StudyTable(data)
     if _is(data, "polars", "LazyFrame"):
         raise TypeError("a LazyFrame has no rows yet; call its collect() first")
     is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
@@ -45,6 +48,6 @@ def table_of(data: Any) -> Table:
             return table_of(importlib.import_module("polars").DataFrame(data))
         raise TypeError("reading an Arrow stream needs pyarrow or Polars; install either")
     raise TypeError(
-        "data must be a 2-D NumPy array, a pandas or Polars frame, an Arrow table, or a list of "
-        f"rows or dicts, not {type(data).__name__}"
+        "data must be a 2-D NumPy array, a pandas or Polars frame, an Arrow table, a list of "
+        f"rows or dicts, or an Optuna study, not {type(data).__name__}"
     )

@@ -49,6 +49,9 @@ class Table(ABC):
     #: Tables with equal headings have the same kind, names and types. `None` if that is costly to tell.
     heading: object = None
 
+    #: The data's own `min` and `max`, which hold unless a query names others, and a filter for all queries.
+    own_query: tuple[list[str], list[str], str] | None = None
+
     data: Any
     names: list[str]
 
