@@ -172,8 +172,9 @@ def estimates() -> None:
 class SkylineSorting:
     def do(self, F: Rows, n_stop_if_ranked: int | None = None, **_: Any) -> list[Any]:
         ranks = skyline.rank(F)
-        order = np.argsort(ranks, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(ranks[order])) + 1)
+        ends = np.cumsum(np.bincount(ranks)[1:])
+        fronts = np.split(np.argsort(ranks, kind="stable"), ends[:-1])
+        return fronts[: 1 + np.searchsorted(ends, n_stop_if_ranked or len(F))]
 
 
 def nsga2(width: int, size: int, sorting: Any) -> Rows:

@@ -2,7 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyFloat;
+use pyo3::types::{PyFloat, PyList, PyTuple};
 use skyline_table::{
     ChosenReference, Error, Figure, Growth, Hypervolume, Indicator, Intake, Measuring, Points,
     Target, group_codes,
@@ -10,11 +10,12 @@ use skyline_table::{
 
 use crate::columns::blocks;
 use crate::errors::raise;
-use crate::question::target;
+use crate::question::{target, targets};
 use crate::search::{Plan, Rows};
 
-/// Each column's name, and its value as a float or as text. It is empty for the default reference.
-type Reference<'py> = Vec<(String, Bound<'py, PyAny>)>;
+/// Pairs of a column's name and its value as text, or none for the default reference. Or just the values,
+/// as floats or text, in the order in which the table has the compared columns.
+type Reference<'py> = Bound<'py, PyList>;
 
 /// For each group, the position of one of its rows, and its figure.
 type Figures = Vec<(i64, f64)>;
@@ -28,12 +29,20 @@ fn by_position(figures: Vec<Figure>) -> Figures {
 }
 
 fn hypervolume(plan: &Plan, reference: Reference<'_>) -> PyResult<Hypervolume> {
-    let convert = |(column, value): (String, Bound<'_, PyAny>)| {
+    let query = plan.intake.query();
+    if reference.iter().next().is_none_or(|first| first.is_instance_of::<PyTuple>()) {
+        return Hypervolume::new(query, &targets("reference", &reference.extract()?)?)
+            .map_err(raise);
+    }
+    let compared = &plan.positions[..query.relation().width()];
+    let convert = |position: &usize| {
+        let value =
+            reference.get_item(compared.iter().filter(|other| *other < position).count())?;
         let plain = value.cast::<PyFloat>().ok().and_then(|it| Target::of_number(it.value()));
-        Ok((column, plain.map_or_else(|| target("reference", &value.to_string()), Ok)?))
+        plain.map_or_else(|| target("reference", &value.to_string()), Ok)
     };
-    let reference: Vec<_> = reference.into_iter().map(convert).collect::<PyResult<_>>()?;
-    Hypervolume::new(plan.intake.query(), &reference).map_err(raise)
+    Hypervolume::in_order(query, compared.iter().map(convert).collect::<PyResult<_>>()?)
+        .map_err(raise)
 }
 
 fn measured<T: Send>(

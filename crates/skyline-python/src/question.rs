@@ -63,7 +63,7 @@ pub(crate) fn target(argument: &str, value: &str) -> PyResult<Target> {
     })
 }
 
-fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
+pub(crate) fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Target)>> {
     pairs.iter().map(|(column, value)| Ok((column.clone(), target(argument, value)?))).collect()
 }
 

@@ -29,7 +29,7 @@ pub(crate) type Rows<'py> = (Bound<'py, PyAny>, usize, Option<Py<PyAny>>);
 pub(crate) struct Plan {
     /// The position in the table of each column that the query reads.
     #[pyo3(get)]
-    positions: Vec<usize>,
+    pub(crate) positions: Vec<usize>,
     header: Header,
     pub(crate) intake: Intake,
     algorithm: Listing,

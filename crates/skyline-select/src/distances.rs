@@ -88,6 +88,6 @@ fn tree_of(rows: &Dataset<'_>, targets: &Dataset<'_>) -> Result<Option<BoxTree>,
     } else if targets.is_empty() {
         return Err(Error::NoTargets);
     }
-    let keys = Vec::from_iter((0..rows.len()).flat_map(|row| rows.key(row)).copied());
-    Ok((!rows.is_empty()).then(|| BoxTree::new(&keys, rows.relation().width(), SMALL_LEAF)))
+
+    Ok((!rows.is_empty()).then(|| BoxTree::new(rows.keys(), rows.relation().width(), SMALL_LEAF)))
 }

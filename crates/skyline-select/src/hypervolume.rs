@@ -4,6 +4,7 @@ mod estimate;
 mod points;
 mod rank_set;
 mod running;
+
 mod split;
 mod subset;
 mod sweep;
@@ -19,20 +20,19 @@ pub use subset::subset;
 
 /// One row in this many is sampled, to see whether most rows are beaten.
 const SAMPLED: usize = 64;
-/// Up to this many rows are swept whatever a sample would show.
+/// Up to this many rows, a search for the skyline costs more than it saves.
 const FEW_ROWS: usize = 256;
 
-/// The skyline within the reference, perhaps among beaten rows. The sweeps for two and three columns
-/// skip those by themselves. If most rows are on the skyline, that is faster than finding it first.
-fn points_to_measure(rows: &Dataset<'_>, reference: &[f64]) -> Result<Points, Error> {
+/// The skyline within the reference, perhaps among beaten rows. The sweeps for two and three columns skip those by themselves. If the rows
+/// are few, or mostly on the skyline, that is faster than finding it first.
+fn points_to_measure<'a>(rows: &'a Dataset<'a>, reference: &[f64]) -> Result<Points<'a>, Error> {
     let is_mostly_skyline = || {
         let sample = rows.subset((0..rows.len()).step_by(SAMPLED));
         2 * sample.skyline().len() > sample.len()
     };
     let takes_all =
         matches!(rows.relation().width(), 2 | 3) && (rows.len() <= FEW_ROWS || is_mostly_skyline());
-    let positions = if takes_all { (0..rows.len()).collect() } else { rows.skyline() };
-    Points::new(rows, positions, reference)?.within_limit()
+    Points::new(rows, (!takes_all).then(|| rows.skyline()), reference)?.within_limit()
 }
 
 /// The volume of all the points that some row beats or equals, and that beat `reference`.
@@ -55,8 +55,8 @@ pub fn hypervolume(rows: &Dataset<'_>, reference: &[f64]) -> Result<f64, Error> 
     let (keys, corner) = (&points.keys, &points.reference);
     points.unscaled(match corner.len() {
         1 => keys.iter().map(|key| corner[0] - key).fold(0.0, f64::max),
-        2 => sweep::area(keys, corner),
-        3 => sweep::volume(keys, corner),
+        2 => sweep::area(keys, &points.order(), corner),
+        3 => sweep::volume(keys, &points.order(), corner),
         _ => split::volume(keys, corner),
     })
 }
@@ -75,15 +75,11 @@ pub fn contributions(rows: &Dataset<'_>, reference: &[f64]) -> Result<Vec<f64>, 
     let points = points_to_measure(rows, reference)?;
     let (keys, corner) = (&points.keys, &points.reference);
     let volumes = match corner.len() {
-        2 => sweep::own_areas(keys, corner),
-        3 => sweep::own_volumes(keys, corner),
+        2 => sweep::own_areas(keys, &points.order(), corner),
+        3 => sweep::own_volumes(keys, &points.order(), corner),
         _ => split::contributions(keys, corner),
     };
-    let mut contributions = vec![0.0; rows.len()];
-    for (&row, volume) in points.positions.iter().zip(volumes) {
-        contributions[row] = points.unscaled(volume)?;
-    }
-    Ok(contributions)
+    points.by_row(volumes)
 }
 
 /// A reference point that is worse than all the rows: in each column, the worst finite value, made

@@ -59,6 +59,20 @@ impl Hypervolume {
         Ok(Self { reference: reference.into_iter().map(|(_, value)| value).collect() })
     }
 
+    /// As [`new`](Self::new), with a value for each column of the query's relation, in order.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn in_order(query: &Query, reference: Vec<Target>) -> Result<Self, Error> {
+        query.check_measurable(WANTED)?;
+        match query.criteria.get(reference.len()) {
+            Some(criterion) => Err(Error::NoReference { column: criterion.name.clone() }),
+            None => {
+                Ok(Self { reference: reference.into_iter().take(query.criteria.len()).collect() })
+            }
+        }
+    }
+
     /// Settles the reference for the points that an intake has read.
     ///
     /// # Errors

@@ -200,9 +200,11 @@ fn a_gap_is_an_error_that_keeps_the_state() {
         let bytes = folder.read(missing);
         fs::remove_file(folder.path(missing)).unwrap();
         stand_in.iter().for_each(|bytes| folder.append(missing, bytes));
-        let outcome = run(&folder.expand(&format!("{WATCH} --follow")), "");
-        let has_way_out = outcome.stderr.contains(message) && outcome.stderr.contains("--skip-gap");
-        assert!(outcome.status == 1 && has_way_out, "{outcome:?}");
+        let (status, said) = folder.start(&format!("{WATCH} --follow")).end();
+        assert!(
+            status == Some(1) && said.contains(message) && said.contains("--skip-gap"),
+            "{said}"
+        );
         if puts_back {
             fs::write(folder.path(missing), bytes).unwrap();
         } else {

@@ -124,6 +124,11 @@ impl<'a> Dataset<'a> {
         &self.keys[position * self.space.width()..][..self.space.width()]
     }
 
+    /// The [keys](Self::key) of all the rows, end to end.
+    pub fn keys(&self) -> &[f64] {
+        &self.keys
+    }
+
     /// A new dataset of the rows at `positions`, in the order given.
     ///
     /// # Panics

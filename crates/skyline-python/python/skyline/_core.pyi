@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 _Rows: TypeAlias = tuple[Columns, int, Callable[[], bool] | None]
-_Reference: TypeAlias = Sequence[tuple[str, float | str]]
+_Reference: TypeAlias = list[tuple[str, str]] | list[float | str]
 _Chosen: TypeAlias = list[tuple[str, str]]
 _Figures: TypeAlias = list[tuple[int, float]]
 

@@ -196,7 +196,8 @@ def _has(table: Table, column: str) -> bool:
 
 
 def _is_long(table: Table, search: Search) -> bool:
-    return len(search.compared) > 3 and bool(len(table) ** len(search.compared) > _LONG_FROM)
+    width = len(search.compared)
+    return width > 3 and bool(len(table) ** width > _LONG_FROM)
 
 
 def _remark(chosen: list[tuple[str, str]], is_beyond: bool = False) -> None:
@@ -254,21 +255,24 @@ def _misordered(named: list[str], columns: list[str], way_out: str) -> str:
 
 
 def _reference(reference: Any, table: Table, search: Search, query: Query) -> list[Any]:
-    """A reference as pairs of a column and its value."""
-    if reference is None or hasattr(reference, "items"):
+    """A reference as the extension module takes it."""
+    if type(reference) is np.ndarray and reference.dtype.char == "d" and reference.ndim == 1:
+        values: list[Any] = reference.tolist()
+    elif reference is None or hasattr(reference, "items"):
         return point("reference", reference)
-    columns, named = _orders(table, search, query)
-    if type(reference) is np.ndarray and reference.dtype.kind in "fiu":
-        reference = reference.tolist()
-    if type(reference) is not list:
+    else:
         is_several = isinstance(reference, Iterable) and not isinstance(reference, str)
-        reference = list(reference) if is_several else [reference] * len(columns)
-    values = [value if type(value) is float else spelled(value) for value in reference]
-    if len(values) != len(columns) and len(table):
-        raise QueryError(
-            f"reference= has {len(values)} values, but {len(columns)} columns are compared"
-        )
-    pairs = list(zip(columns, values, strict=False))
-    if named != columns and dict(pairs) != dict(zip(named, values, strict=False)):
+        given = reference if is_several else [reference] * len(search.compared)
+        values = [value if type(value) is float else spelled(value) for value in given]
+    columns, named = search.orders or _orders(table, search, query)
+    if len(values) != len(columns):
+        if len(table):
+            raise QueryError(
+                f"reference= has {len(values)} values, but {len(columns)} columns are compared"
+            )
+        return []
+    if named != columns and dict(zip(named, values, strict=False)) != dict(
+        zip(columns, values, strict=True)
+    ):
         raise QueryError(_misordered(named, columns, "reference= as a dict by column"))
-    return pairs
+    return values

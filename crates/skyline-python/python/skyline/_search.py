@@ -26,7 +26,7 @@ class Search:
         self.asked = asked.fitted_to(table)
         self.plan = _core.Plan(self.asked, self.asked.header_of(table), sought)
         self._positions = self.plan.positions
-        self.compared = self.asked.compared()
+        self.compared = list(dict.fromkeys(self.asked.compared()))
         #: What `_indicators.py` has worked out of the order of the columns.
         self.orders: tuple[list[str], list[str]] | None = None
 

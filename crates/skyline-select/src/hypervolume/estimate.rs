@@ -26,7 +26,7 @@ pub fn estimate_hypervolume(
     reference: &[f64],
     samples: usize,
 ) -> Result<f64, Error> {
-    let points = Points::new(rows, rows.skyline(), reference)?;
+    let points = Points::new(rows, Some(rows.skyline()), reference)?;
     let (corner, width) = (&points.reference, reference.len());
     if samples == 0 {
         return Err(Error::NoSamples);

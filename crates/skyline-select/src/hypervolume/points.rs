@@ -1,5 +1,6 @@
 //! The rows that add to a hypervolume, and the limits on them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use skyline_engine::{Dataset, Relation};
@@ -25,44 +26,79 @@ const LIMITS: [(usize, usize); 13] = [
 ];
 
 /// The rows that are better than the reference in every column.
-///
-/// Each column is scaled by a power of two to an extent near 1. The scaling is exact, and keeps a
-/// partial product of sides from overflowing when the volume itself fits in `f64`.
-pub(super) struct Points {
-    pub(super) positions: Vec<usize>,
-    pub(super) keys: Vec<f64>,
+pub(super) struct Points<'a> {
+    rows: &'a Dataset<'a>,
+    /// The row of each point, unless all the rows are points.
+    positions: Option<Vec<usize>>,
+    pub(super) keys: Cow<'a, [f64]>,
     pub(super) reference: Vec<f64>,
     scale: Scale,
 }
 
 /// A true volume is two to this power times a scaled one.
+///
+/// Where a partial product of sides could overflow, or lose its digits, each column is scaled by a power
+/// of two to an extent near 1. That is exact.
 #[derive(Clone, Copy)]
 pub(super) struct Scale(i32);
 
-impl Points {
-    /// Takes the rows at `positions` that are within the reference.
+impl<'a> Points<'a> {
+    /// Takes the rows that are within the reference, of those at `positions` or else of all.
     pub(super) fn new(
-        rows: &Dataset<'_>,
-        mut positions: Vec<usize>,
+        rows: &'a Dataset<'a>,
+        mut positions: Option<Vec<usize>>,
         reference: &[f64],
     ) -> Result<Self, Error> {
         let mut reference = key_of_reference(rows.relation(), reference)?;
-        let width = reference.len();
-        let (mut keys, mut best) = (Vec::with_capacity(positions.len() * width), reference.clone());
-        positions.retain(|&row| is_within(rows.key(row), &reference));
-        for &row in &positions {
-            keys.extend(rows.key(row).iter().zip(&mut best).map(|(&key, best)| {
-                *best = if key < *best { key } else { *best };
-                key + 0.0
-            }));
+        let (width, mut keys) = (reference.len(), Cow::Borrowed(rows.keys()));
+        let mut best = positions.is_none().then(|| best_within(&keys, &reference)).flatten();
+        if best.is_none() {
+            let positions = positions.get_or_insert_with(|| (0..rows.len()).collect());
+            positions.retain(|&row| is_within(rows.key(row), &reference));
+            keys = positions.iter().flat_map(|&row| rows.key(row)).copied().collect();
+            best = best_within(&keys, &reference);
         }
+        let mut best = best.expect("the other rows were left out");
+        let mut scale = Scale(0);
         if best.contains(&f64::NEG_INFINITY) {
             let at =
                 keys.iter().position(|key| key.is_infinite()).expect("the best value is a row's");
-            return Err(Error::InfiniteVolume { row: positions[at / width], column: at % width });
+            let row = positions.map_or(at / width, |positions| positions[at / width]);
+            return Err(Error::InfiniteVolume { row, column: at % width });
+        } else if Scale::is_needed(&best, &reference) {
+            scale = Scale::fit(&mut best, &mut reference, keys.to_mut());
         }
-        let scale = Scale::fit(&mut best, &mut reference, &mut keys);
-        Ok(Self { positions, keys, reference, scale })
+        Ok(Self { rows, positions, keys, reference, scale })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.keys.len() / self.reference.len()
+    }
+
+    pub(super) fn row_of(&self, point: usize) -> usize {
+        self.positions.as_ref().map_or(point, |positions| positions[point])
+    }
+
+    /// The points in lexicographic order.
+    pub(super) fn order(&self) -> Vec<usize> {
+        if self.positions.is_none() {
+            self.rows.order()
+        } else {
+            order(&self.keys, self.reference.len())
+        }
+    }
+
+    /// For each row, the true volume of its point, or 0.
+    pub(super) fn by_row(&self, mut volumes: Vec<f64>) -> Result<Vec<f64>, Error> {
+        if self.scale.0 != 0 {
+            volumes
+                .iter_mut()
+                .try_for_each(|volume| self.unscaled(*volume).map(|it| *volume = it))?;
+        }
+        let Some(positions) = &self.positions else { return Ok(volumes) };
+        let mut all = vec![0.0; self.rows.len()];
+        positions.iter().zip(volumes).for_each(|(&row, volume)| all[row] = volume);
+        Ok(all)
     }
 
     pub(super) fn key(&self, point: usize) -> &[f64] {
@@ -72,8 +108,8 @@ impl Points {
     /// Refuses points that are too many for an exact answer.
     pub(super) fn within_limit(self) -> Result<Self, Error> {
         let columns = self.reference.len();
-        if check_limit(self.positions.len(), columns).is_err() {
-            let bits: Vec<u64> = self.keys.iter().map(|key| key.to_bits()).collect();
+        if check_limit(self.len(), columns).is_err() {
+            let bits: Vec<u64> = self.keys.iter().map(|key| (key + 0.0).to_bits()).collect();
             check_limit(bits.chunks(columns).collect::<HashSet<_>>().len(), columns)?;
         }
         Ok(self)
@@ -84,7 +120,37 @@ impl Points {
     }
 }
 
+/// The positions of keys that lie end to end, in lexicographic order.
+pub(super) fn order(keys: &[f64], width: usize) -> Vec<usize> {
+    Dataset::from_flat(Relation::minimize(width), keys).expect("keys hold no NaN").order()
+}
+
+/// The least value of each column, or the reference's if there are no keys. `None` unless all the keys are
+/// within the reference.
+fn best_within(keys: &[f64], reference: &[f64]) -> Option<Vec<f64>> {
+    // A multiple of the usual widths, so that one loop runs over many rows at a time.
+    let stride = reference.len() * (24 / reference.len()).max(1);
+    let mut best = Vec::from_iter(reference.iter().copied().cycle().take(stride));
+    let (limits, mut are_within) = (best.clone(), true);
+    for keys in keys.chunks(stride) {
+        for ((&key, best), &limit) in keys.iter().zip(&mut best).zip(&limits) {
+            (*best, are_within) =
+                (if key < *best { key } else { *best }, are_within & (key < limit));
+        }
+    }
+    (reference.len()..stride)
+        .rev()
+        .for_each(|at| best[at - reference.len()] = best[at - reference.len()].min(best[at]));
+    best.truncate(reference.len());
+    are_within.then_some(best)
+}
+
 impl Scale {
+    fn is_needed(best: &[f64], worst: &[f64]) -> bool {
+        let sides = best.iter().zip(worst).filter(|(best, worst)| best < worst);
+        sides.map(|(best, worst)| power_of_two_near(worst - best).abs()).sum::<i32>() > 200
+    }
+
     /// Scales a box and some keys, so that each side of the box is near 1.
     pub(super) fn fit(best: &mut [f64], worst: &mut [f64], keys: &mut [f64]) -> Self {
         let (width, mut exponent) = (best.len(), 0);

@@ -29,48 +29,75 @@ fn volume_in<const W: usize>(points: &[f64], reference: &[f64]) -> f64 {
     // its points. Recursion could overflow the call stack.
     let (mut waiting, mut starts) = ([reference, points].concat(), vec![0]);
     let (mut region, mut cuts) = (Vec::new(), vec![Cut::default(); width]);
-    let (mut meets, mut volume) = (vec![f64::NEG_INFINITY; width << FEW_POINTS], 0.0);
+    let (mut best, mut volume) = (vec![0.0; width], 0.0);
     while let Some(start) = starts.pop() {
         region.clear();
         region.extend(waiting.drain(start..));
-        let (worst, points) = region.split_at_mut(width);
+        let (worst, points) = region.split_at(width);
         if points.len() <= FEW_POINTS * width {
-            volume += by_inclusion_and_exclusion(points, worst, &mut meets);
+            volume += by_inclusion_and_exclusion(points, &worst[..width]);
             continue;
         }
         let pivot = pivot(points, width, worst);
         volume += box_volume(pivot, worst);
         Cut::plan(points, pivot, &mut cuts[..width]);
+        best[..width].fill(f64::NEG_INFINITY);
         for cut in cuts.iter().filter(|cut| cut.better > 0) {
             let start = waiting.len();
             starts.push(start);
             waiting.extend_from_slice(worst);
             waiting[start + cut.column] = cut.value;
-            cut.divide(points, width, &mut waiting);
+            cut.divide(points, &mut best[..width], &mut waiting);
         }
     }
     volume
 }
 
-/// The volume that a few points cover, by inclusion-exclusion. `meets` has room for the best corner
-/// of the intersection of each subset of the points. Its first corner, for the empty subset, must
-/// be all negative infinity.
+/// The volume that up to [`FEW_POINTS`] points cover, by inclusion-exclusion.
 #[inline(always)]
-fn by_inclusion_and_exclusion(points: &[f64], worst: &[f64], meets: &mut [f64]) -> f64 {
-    let (width, mut volume) = (worst.len(), 0.0);
-    for (number, point) in points.chunks_exact(width).enumerate() {
-        let (without, with) = meets.split_at_mut(width << number);
-        for (subset, (old, new)) in
-            without.chunks_exact(width).zip(with.chunks_exact_mut(width)).enumerate()
-        {
-            for column in 0..width {
-                new[column] = worse(old[column], point[column]);
-            }
-            let sign = if subset.count_ones() % 2 == 0 { 1.0 } else { -1.0 };
-            volume += sign * box_volume(new, worst);
-        }
+fn by_inclusion_and_exclusion(points: &[f64], worst: &[f64]) -> f64 {
+    match points.len() / worst.len() {
+        0 => 0.0,
+        1 => box_volume(points, worst),
+        2 => over_subsets::<4>(points, worst),
+        3 => over_subsets::<8>(points, worst),
+        4 => over_subsets::<16>(points, worst),
+        5 => over_subsets::<32>(points, worst),
+        _ => over_subsets::<64>(points, worst),
     }
-    volume
+}
+
+/// `SUBSETS` is two to the power of the number of points. The work goes a column at a time, so that
+/// each instruction serves several subsets.
+#[inline(always)]
+fn over_subsets<const SUBSETS: usize>(points: &[f64], worst: &[f64]) -> f64 {
+    // The volume of each subset's intersection, with the sign that it counts with.
+    let mut volumes: [f64; SUBSETS] = const {
+        let (mut signs, mut subset) = ([0.0; SUBSETS], 1);
+        while subset < SUBSETS {
+            signs[subset] = if subset.count_ones() % 2 == 1 { 1.0 } else { -1.0 };
+            subset += 1;
+        }
+        signs
+    };
+    let mut sides = [0.0; SUBSETS];
+    for (column, limit) in worst.iter().enumerate() {
+        sides[0] = f64::MAX;
+        for number in 0..SUBSETS.ilog2() as usize {
+            let (own, (without, with)) =
+                (limit - points[number * worst.len() + column], sides.split_at_mut(1 << number));
+            with.iter_mut()
+                .zip(&*without)
+                .for_each(|(new, &old)| *new = if old < own { old } else { own });
+        }
+        volumes.iter_mut().zip(&sides).for_each(|(volume, side)| *volume *= side);
+    }
+    let sums = volumes
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .fold([0.0; 4], |sums, it| [0, 1, 2, 3].map(|lane| sums[lane] + it[lane]));
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }
 
 /// For each point, the volume that it alone covers. In each region, the pivot gets what the other
@@ -85,21 +112,23 @@ pub(super) fn contributions(points: &[f64], reference: &[f64]) -> Vec<f64> {
     for (number, point) in points.chunks(width).enumerate() {
         waiting.extend(point.iter().copied().chain([number as f64]));
     }
-    let (mut region, mut uncovered) = (Vec::new(), Uncovered::default());
+    let (mut region, mut best, mut uncovered) =
+        (Vec::new(), vec![0.0; stride], Uncovered::default());
     while let Some(start) = starts.pop() {
         region.clear();
         region.extend(waiting.drain(start..));
-        let (worst, points) = region.split_at_mut(width);
+        let (worst, points) = region.split_at(width);
         let pivot = pivot(points, stride, worst);
         let others = points.chunks_exact(stride).filter(|point| point[width] != pivot[width]);
         contributions[pivot[width] as usize] += uncovered.volume(&pivot[..width], worst, others);
         Cut::plan(points, pivot, &mut cuts);
+        best.fill(f64::NEG_INFINITY);
         for cut in cuts.iter().filter(|cut| cut.better > 0) {
             let start = waiting.len();
             starts.push(start);
             waiting.extend_from_slice(worst);
             waiting[start + cut.column] = cut.value;
-            cut.divide(points, stride, &mut waiting);
+            cut.divide(points, &mut best, &mut waiting);
         }
     }
     contributions
@@ -168,7 +197,7 @@ impl Uncovered {
                     starts.push(start);
                     waiting.extend(best.iter().chain(&*worst));
                     waiting[start + width + cut.column] = cut.value;
-                    cut.divide(points, width, waiting);
+                    cut.divide(points, &mut best[..width], waiting);
                 }
                 best[cut.column] = cut.value;
             }
@@ -253,19 +282,23 @@ impl Cut {
         cuts.sort_unstable_by_key(|cut| cut.better);
     }
 
-    /// Appends to `copies` the points that reach the cut's better side, and then clips all of
-    /// `points` to its worse side.
+    /// Appends to `copies` the points that reach the cut's better side, each clipped to the corner `best`.
+    /// That corner then moves to the cut. Points are as long as it is.
     #[inline(always)]
-    fn divide(&self, points: &mut [f64], stride: usize, copies: &mut Vec<f64>) {
-        let mut end = copies.len();
-        // Every point is written, and an unwanted point is overwritten by the next. That saves a
-        // branch.
-        copies.resize(end + (self.better + 1) * stride, 0.0);
-        for point in points.chunks_exact_mut(stride) {
-            copies[end..end + stride].copy_from_slice(point);
-            end += stride * usize::from(point[self.column] < self.value);
-            point[self.column] = worse(point[self.column], self.value);
+    fn divide(&self, points: &[f64], best: &mut [f64], copies: &mut Vec<f64>) {
+        let stride = best.len();
+        // A branch on each point would be a coin toss, so the points to copy are first marked in a word.
+        for points in points.chunks(64 * stride) {
+            let marks = points
+                .rchunks_exact(stride)
+                .map(|point| u64::from(point[self.column] < self.value));
+            let mut marks = marks.fold(0, |all, mark| all * 2 + mark);
+            while marks != 0 {
+                let point = &points[marks.trailing_zeros() as usize * stride..][..stride];
+                copies.extend(point.iter().zip(&*best).map(|(&own, &best)| worse(own, best)));
+                marks &= marks - 1;
+            }
         }
-        copies.truncate(end);
+        best[self.column] = self.value;
     }
 }

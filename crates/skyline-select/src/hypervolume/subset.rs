@@ -8,7 +8,7 @@ use skyline_engine::{Dataset, Depth};
 
 use super::points::{Points, check_limit};
 use super::running::Covered;
-use super::sweep::order;
+
 use crate::error::Error;
 
 /// The positions of `count` rows, or of all the rows if there are fewer, in the order in which they are
@@ -29,13 +29,13 @@ use crate::error::Error;
 /// # Errors
 /// As [`hypervolume()`](crate::hypervolume()), whose limits apply to the rows that are taken.
 pub fn subset(rows: &Dataset<'_>, count: usize, reference: &[f64]) -> Result<Vec<usize>, Error> {
-    let mut points = Points::new(rows, rows.skyline(), reference)?;
+    let mut points = Points::new(rows, Some(rows.skyline()), reference)?;
     if check_limit(count, reference.len()).is_err() {
         points = points.within_limit()?;
     }
     let taken =
         if reference.len() == 2 { by_rectangles(&points, count) } else { lazily(&points, count)? };
-    let mut taken = Vec::from_iter(taken.into_iter().map(|point| points.positions[point]));
+    let mut taken = Vec::from_iter(taken.into_iter().map(|point| points.row_of(point)));
     if taken.len() < count {
         let (mut ranked, mut is_taken) = (rows.layers(Depth::Rows(count)), vec![false; rows.len()]);
         taken.iter().for_each(|&row| is_taken[row] = true);
@@ -52,14 +52,14 @@ type Merit = (u64, Reverse<usize>);
 
 /// A point's gain only shrinks as others are taken. So an old gain is a bound, and only the point with the
 /// highest bound needs to be measured again.
-fn lazily(points: &Points, count: usize) -> Result<Vec<usize>, Error> {
+fn lazily(points: &Points<'_>, count: usize) -> Result<Vec<usize>, Error> {
     let (mut covered, mut taken) = (Covered::new(points.reference.clone())?, Vec::new());
     let whole = |point| {
         let sides = points.reference.iter().zip(points.key(point)).map(|(limit, key)| limit - key);
         ((sides.product::<f64>().to_bits(), Reverse(point)), 0)
     };
     // Each merit comes with the number of points that had been taken when it was measured.
-    let mut bounds: BinaryHeap<(Merit, usize)> = (0..points.positions.len()).map(whole).collect();
+    let mut bounds: BinaryHeap<(Merit, usize)> = (0..points.len()).map(whole).collect();
     while taken.len() < count
         && let Some(mut first) = bounds.peek_mut()
         && let ((1.., Reverse(point)), measured_at) = *first
@@ -77,8 +77,8 @@ fn lazily(points: &Points, count: usize) -> Result<Vec<usize>, Error> {
 
 /// With two columns, a gain is one rectangle, which reaches to the taken points on either side. Taking a
 /// point changes the gains only in its own gap between those.
-fn by_rectangles(points: &Points, count: usize) -> Vec<usize> {
-    let sorted = order(&points.keys, 2);
+fn by_rectangles(points: &Points<'_>, count: usize) -> Vec<usize> {
+    let sorted = points.order();
     let keys = Vec::from_iter(sorted.iter().map(|&point| points.keys.as_chunks::<2>().0[point]));
     let best_in = |gap: Range<usize>| {
         let right = keys.get(gap.end).map_or(points.reference[0], |key| key[0]);

@@ -1,20 +1,14 @@
 //! Hypervolume and contributions in two and three columns, by sweeps in `O(n log n)` time. The points
-//! may include equal and beaten ones.
+//! may include equal and beaten ones, and `sorted` has their positions in lexicographic order.
 
 use std::ops::Range;
 
-use skyline_engine::{Dataset, Relation};
-
+use super::points::order;
 use super::rank_set::RankSet;
 
-/// The points' positions in lexicographic order.
-pub(super) fn order(keys: &[f64], width: usize) -> Vec<usize> {
-    Dataset::from_flat(Relation::minimize(width), keys).expect("keys hold no NaN").order()
-}
-
-pub(super) fn area(keys: &[f64], reference: &[f64]) -> f64 {
+pub(super) fn area(keys: &[f64], sorted: &[usize], reference: &[f64]) -> f64 {
     let (points, mut area, mut top) = (keys.as_chunks().0, 0.0, reference[1]);
-    for [x, y] in order(keys, 2).into_iter().map(|at| points[at]) {
+    for [x, y] in sorted.iter().map(|&at| points[at]) {
         if y < top {
             area += (reference[0] - x) * (top - y);
             top = y;
@@ -24,12 +18,12 @@ pub(super) fn area(keys: &[f64], reference: &[f64]) -> f64 {
 }
 
 /// For each point, the area that it alone of the skyline covers.
-pub(super) fn own_areas(keys: &[f64], reference: &[f64]) -> Vec<f64> {
+pub(super) fn own_areas(keys: &[f64], sorted: &[usize], reference: &[f64]) -> Vec<f64> {
     let points = keys.as_chunks().0;
     let mut areas = vec![0.0; points.len()];
     // The last point on the skyline so far, and the height of its own rectangle.
     let (mut last, mut corner, mut height) = (None, [f64::NAN, reference[1]], 0.0);
-    for at in order(keys, 2) {
+    for &at in sorted {
         let point @ [x, y] = points[at];
         if y < corner[1] {
             last.replace(at).into_iter().for_each(|last| areas[last] = (x - corner[0]) * height);
@@ -111,10 +105,10 @@ impl Staircase {
 
 /// The volume that points cover in three columns. In order of the first column, each point adds a
 /// prism. Its base is the area that the point adds to the staircase, and it reaches to the reference.
-pub(super) fn volume(keys: &[f64], reference: &[f64]) -> f64 {
+pub(super) fn volume(keys: &[f64], sorted: &[usize], reference: &[f64]) -> f64 {
     let points = keys.as_chunks().0;
     let (mut staircase, mut volume) = (Staircase::new(points, reference), 0.0);
-    for at in order(keys, 3) {
+    for &at in sorted {
         let ([z, _, y], mut area) = (points[at], 0.0);
         staircase.offer(staircase.ranks[at], y, |left, right, top, _| {
             area += (right - left) * (top - y)
@@ -145,7 +139,7 @@ struct Share {
 ///
 /// Later points only ever take a step's share away: all of it, or its right end, or its top. Each strip that
 /// goes then adds its prism to the point's volume, and leaves at most one smaller strip.
-pub(super) fn own_volumes(keys: &[f64], reference: &[f64]) -> Vec<f64> {
+pub(super) fn own_volumes(keys: &[f64], sorted: &[usize], reference: &[f64]) -> Vec<f64> {
     let points = keys.as_chunks().0;
     let mut staircase = Staircase::new(points, reference);
     let (mut shares, mut volumes) =
@@ -155,7 +149,7 @@ pub(super) fn own_volumes(keys: &[f64], reference: &[f64]) -> Vec<f64> {
         volumes[share.point] +=
             (strip.right - strip.left) * (strip.top - share.bottom) * (z - strip.since);
     };
-    let (sorted, mut twins) = (order(keys, 3), Vec::new());
+    let mut twins = Vec::new();
     for equal in sorted.chunk_by(|&a, &b| points[a] == points[b]) {
         let (point, first) = (equal[0], strips.len());
         let ([z, x, y], rank) = (points[point], staircase.ranks[point]);

@@ -277,6 +277,10 @@ impl Search<'_> {
                 }
             };
             let mut trail = trail_after(&files, is_older);
+            if let (Some(_), Some((least, _))) = (next, &mut trail.counters) {
+                // The newest files may be the ones that are missing.
+                *least = self.trail.counters.map_or(1, |(least, _)| least);
+            }
             trail.finished.extend(self.trail.head.filter(|_| is_gone));
             let ends_line = log.as_ref().is_some_and(|log| log.starts_with_line_end);
             let has_rows = |log: &LogFile| {
