@@ -7,6 +7,7 @@ use skyline_core::{Error, NEVER, Relation};
 use crate::Engine;
 use crate::at_rest::pairs::{self, Pairs};
 use crate::at_rest::rounds::{QUERIES, unbeaten};
+use crate::at_rest::skyline;
 use crate::index::{Index, Points, Tag, UNRANKED};
 use crate::kernel::keys::Space;
 use crate::kernel::simd::specialize;
@@ -106,6 +107,13 @@ pub(crate) fn first(
         Depth::Layers(0) | Depth::Rows(0) => return Vec::new(),
         Depth::Layers(last) => (at_least(space, threads, keys, last, pairs), last),
         Depth::Rows(rows) => {
+            // The skyline is found much sooner than any ranks are, and is often enough.
+            if keys.len() / space.width() > space.tuning.pairs as usize
+                && let Some(best) = skyline::positions(&space.of_keys(), threads, keys)
+                && best.len() >= rows
+            {
+                return best.into_iter().map(|position| (position, 1)).collect();
+            }
             let mut tried = 1;
             loop {
                 let ranked = at_least(space, threads, keys, tried, pairs);

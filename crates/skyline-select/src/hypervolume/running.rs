@@ -11,23 +11,26 @@ use crate::error::Error;
 pub(super) struct Covered {
     skyline: Archive<()>,
     reference: Vec<f64>,
-    uncovered: Uncovered,
 }
 
 impl Covered {
     pub(super) fn new(reference: Vec<f64>) -> Result<Self, Error> {
         let skyline = Archive::new(Relation::minimize(reference.len()))?;
-        Ok(Self { skyline, reference, uncovered: Uncovered::default() })
+        Ok(Self { skyline, reference })
     }
 
     /// The volume that a key would add.
-    pub(super) fn gain(&mut self, key: &[f64]) -> Result<f64, Error> {
+    pub(super) fn gain(&self, key: &[f64]) -> Result<f64, Error> {
         let Some(mut near) = self.skyline.neighbourhood(key, &self.reference)? else {
             return Ok(0.0);
         };
         let mut best = key.to_vec();
         let scale = Scale::fit(&mut best, &mut near.corner, &mut near.members);
-        scale.undo(self.uncovered.volume(&best, &near.corner, near.members.chunks_exact(key.len())))
+        scale.undo(Uncovered::default().volume(
+            &best,
+            &near.corner,
+            near.members.chunks_exact(key.len()),
+        ))
     }
 
     pub(super) fn add(&mut self, key: &[f64]) -> Result<(), Error> {
@@ -80,7 +83,7 @@ impl RunningVolume {
     }
 
     fn add_key(&mut self, key: &[f64]) -> Result<f64, Error> {
-        let Covered { skyline, reference, .. } = &self.covered;
+        let Covered { skyline, reference } = &self.covered;
         let mut gain = 0.0;
         if is_within(key, reference) && !skyline.covers(key)? {
             if let Some(column) = key.iter().position(|value| value.is_infinite()) {

@@ -135,7 +135,7 @@ pub(super) fn contributions(points: &[f64], reference: &[f64]) -> Vec<f64> {
 }
 
 /// Measures what some points leave of a box. No volumes are subtracted, so a tiny rest keeps its digits.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(super) struct Uncovered {
     /// A stack of regions, each as its best corner, its worst corner and its points.
     waiting: Vec<f64>,

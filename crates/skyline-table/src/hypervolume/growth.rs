@@ -94,22 +94,22 @@ impl Growth {
 
     fn grow(&mut self, query: &Query, step: Step, values: &[f64]) -> Result<Option<Step>, Error> {
         let refusal = |error| refusal(query, error);
-        while self.volumes.len() <= step.group as usize {
+        if self.volumes.is_empty() {
             self.volumes.push(
                 RunningVolume::new(query.relation.clone(), &self.reference).map_err(refusal)?,
             );
         }
-        let running = &mut self.volumes[step.group as usize];
+        let running = of_group(&mut self.volumes, step.group);
         let before = running.volume();
         running.add(values).map_err(refusal)?;
         Ok((running.volume() > before).then_some(Step { volume: running.volume(), ..step }))
     }
 
     fn enters(&mut self, query: &Query, step: Step, values: &[f64]) -> Result<bool, Error> {
-        while self.skylines.len() <= step.group as usize {
+        if self.skylines.is_empty() {
             self.skylines.push(Archive::new(Relation::minimize(values.len()))?);
         }
-        let enters = self.skylines[step.group as usize]
+        let enters = of_group(&mut self.skylines, step.group)
             .add(&query.relation.key(values)?, self.entrants.len())?;
         self.entrants.extend(enters.then(|| (step, values.into())));
         Ok(enters)
@@ -143,4 +143,12 @@ impl Growth {
     pub fn group(&self, step: &Step) -> Vec<String> {
         labels::fields(self.codes.labels.get(step.group as usize))
     }
+}
+
+/// A group's state. The list's last state stays empty, and new groups get clones of it, which share its columns.
+fn of_group<T: Clone>(states: &mut Vec<T>, group: u32) -> &mut T {
+    while states.len() < group as usize + 2 {
+        states.push(states[states.len() - 1].clone());
+    }
+    &mut states[group as usize]
 }
