@@ -1,37 +1,31 @@
 //! One file or pipe of text, as blocks of records.
 
-use std::path::{Path, PathBuf};
+mod blocks;
+mod place;
+
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use encoding_rs::Encoding;
-use skyline_core::Tick;
-use skyline_table::{Doubtful, Header, Intake, Mark, Notation, Query, Records, Role};
-use skyline_text::is_value;
+use skyline_table::{Header, Intake, Mark, Notation, Query, Records, Role};
 
 use super::block::{Block, LeftOut};
-use super::bookmark::{Bookmark, Extent, Saved};
-use super::buffer::{Buffer, Chunk, End};
-use super::csv::Framing;
+use super::bookmark::Bookmark;
+use super::buffer::{Buffer, End};
 use super::first_rows::{FirstRows, Opening};
 use super::keys::Keys;
 use super::log::{Form, Log};
 use super::runs::{RUN_COLUMN, Runs};
 use super::splitter::Splitter;
 use super::{heading, opening};
-use crate::ahead::{Task, lock};
 use crate::error::Error;
-use crate::feed::{Blocks, Current, Feed, Taken};
+use crate::feed::{Current, Feed, Taken};
 use crate::layout::{Columns, Layout, Syntax};
 use crate::notice::Notice;
-use crate::prefix::Prefix;
 use crate::reading::{Heading, Reading};
 use crate::source::Source;
 use crate::workbook::Sheet;
-
-/// The size in bytes at which a file is cut into chunks. It is small enough for a chunk to stay in
-/// one core's cache from reading to decoding.
-const CHUNK: usize = 256 << 10;
 
 pub(crate) struct TextReader {
     pub(crate) layout: Layout,
@@ -227,105 +221,6 @@ impl TextReader {
         self.runs = Runs::after(earlier.runs.latest);
     }
 
-    fn splitter(&self, query: &Query) -> Splitter {
-        let (question, names) = (query.question(), self.layout.names());
-        let own = &names[..names.len() - usize::from(self.numbers_runs)];
-        let columns = self.columns.positions.iter().map(|&at| if at < own.len() { at } else { 0 });
-        // A commented row that keeps its key would replace the live row of that key.
-        let key_positions = &self.columns.positions[query.key_columns()];
-        let may_replace = !key_positions.is_empty() && !key_positions.contains(&0);
-        let has_words = !names.iter().all(|name| is_value(name));
-        Splitter {
-            framing: Framing {
-                delimiter: self.layout.syntax.delimiter(),
-                comment: self.reading.dialect.comment_mark(),
-                skips_malformed: question.skip_bad_lines,
-            },
-            header: Header::new(own.into()),
-            header_text: if has_words { self.layout.header_text.clone() } else { Vec::new() },
-            first_rows: self.first_rows.unwrap_or_default(),
-            pads_short_rows: question.pad_short_rows,
-            is_encoding_named: self.reading.dialect.encoding.is_some(),
-            doubtful: question.doubtful,
-            refuses_doubts: may_replace || !question.reverse.is_empty(),
-            columns: columns.collect(),
-            transcoded: self.transcoded,
-            sheet: self.sheet.clone(),
-        }
-    }
-
-    /// Cuts a file or a pipe into chunks. A pipe's chunk is whatever has arrived, so a live row is
-    /// answered at once.
-    fn blocks_of_text(&self, mut buffer: Buffer, query: &Query) -> Blocks<Block> {
-        let (least, usual_opening) =
-            (if self.is_file { CHUNK } else { 1 }, self.usual_opening.clone());
-        // One row cannot show what is usual, so a live pipe's unusual first row waits for a second.
-        let mut awaited =
-            (!self.is_file).then_some(if self.reading.is_patient { usize::MAX } else { 2 });
-        self.blocks(query, move |splitter| {
-            let known = || match splitter.doubtful {
-                Doubtful::Keep => Some(None),
-                _ => usual_opening.get().copied(),
-            };
-            if let Some(awaited) = awaited.take()
-                && let Some(first_rows) = FirstRows::survey(
-                    &mut buffer,
-                    (splitter.framing, &splitter.header),
-                    awaited,
-                    known(),
-                )
-            {
-                if splitter.doubtful != Doubtful::Keep {
-                    usual_opening.get_or_init(|| first_rows.opening);
-                }
-                Arc::make_mut(splitter).first_rows = first_rows;
-            }
-            buffer.next_chunk(splitter.framing, least)
-        })
-    }
-
-    /// The blocks of a log that is followed end when a backlog builds up or runs out.
-    fn blocks_of_log(&self, log: Arc<Mutex<Log>>, query: &Query) -> Blocks<Block> {
-        let (follows, had_backlog, mut has_ended) = (self.reading.follows, self.has_backlog, false);
-        self.blocks(query, move |splitter| {
-            let mut log = lock(&log);
-            let chunk = if has_ended { None } else { log.next_chunk(CHUNK)? };
-            let is_long = chunk.as_ref().is_some_and(|chunk| chunk.bytes.len() > CHUNK / 2);
-            has_ended |= follows && is_long != had_backlog;
-            if let Some(first_rows) = log.form.first_rows.filter(|it| *it != splitter.first_rows) {
-                Arc::make_mut(splitter).first_rows = first_rows;
-            }
-            Ok(chunk)
-        })
-    }
-
-    /// A task to split each chunk.
-    fn blocks(
-        &self,
-        query: &Query,
-        mut next_chunk: impl FnMut(&mut Arc<Splitter>) -> Result<Option<Chunk>, Error> + Send + 'static,
-    ) -> Blocks<Block> {
-        let (mut splitter, mut has_failed) = (Arc::new(self.splitter(query)), false);
-        let width = splitter.header.names().len();
-        let mut runs = self.numbers_runs.then_some(self.runs);
-        let run_columns: Vec<usize> = (0..self.columns.positions.len())
-            .filter(|&it| self.columns.positions[it] == width)
-            .collect();
-        Box::new(std::iter::from_fn(move || {
-            let chunk = (!has_failed).then(|| next_chunk(&mut splitter))?.transpose()?;
-            has_failed = chunk.is_err();
-            let (delimiter, splitter) = (splitter.framing.delimiter, splitter.clone());
-            let split = move || Ok(splitter.split(chunk?));
-            let Some((runs, delimiter)) = runs.as_mut().zip(delimiter) else {
-                return Some(Box::new(split) as Task<_>);
-            };
-            // A run's number depends on all the blocks before it, so these are split in turn.
-            let mut block = split();
-            block.iter_mut().for_each(|block| runs.number(block, delimiter, width, &run_columns));
-            Some(Box::new(move || block))
-        }))
-    }
-
     fn start_feed(&mut self, intake: &Intake) {
         let blocks = match (self.buffer.take(), &self.log) {
             (_, Some(log)) if self.feed.is_none() => {
@@ -448,69 +343,11 @@ impl TextReader {
         blocks.any(|it| intake.study(&Current::new(it, &self.columns.constants).queried))
     }
 
-    fn current(&self) -> Option<&Current<Block>> {
-        self.feed.as_ref()?.current.as_ref()
-    }
-
-    fn extent(&self) -> Option<&Extent> {
-        self.current()?.block.extent.as_ref()
-    }
-
-    /// The place after the records that have been taken. It means nothing unless the input is resumable.
-    pub(crate) fn bookmark(&self) -> Bookmark {
-        self.current().map_or_else(|| self.start.clone(), |it| it.block.bookmark(it.left.start))
-    }
-
-    /// How often a log has been seen to turn from one file to the next.
-    pub(crate) fn turns(&self) -> u64 {
-        let turns = |it: &Current<Block>| {
-            let Extent { before, after, .. } = it.block.extent.as_ref()?;
-            Some(if it.left.start > 0 || it.left.is_empty() { after.turns } else { before.turns })
-        };
-        self.current().and_then(turns).unwrap_or(self.start.turns)
-    }
-
-    /// If a log had nothing more when the current block was read, the time of that.
-    pub(crate) fn idle_at(&self) -> Option<Tick> {
-        self.extent()?.idle_at
-    }
-
-    /// The file of a log that the current block is from, and how many of its bytes have been read.
-    pub(crate) fn file_of_log(&self) -> Option<(&Path, u64)> {
-        self.extent().map(|it| (&*it.after.trail.path, it.progress))
-    }
-
-    /// If the text is a log's: its heading, and what its first rows have shown.
-    pub(crate) fn form_of_log(&self) -> Option<(&Heading, Option<FirstRows>)> {
-        let first_rows = lock(self.log.as_ref()?).form.first_rows.filter(|it| it.is_settled);
-        Some((self.heading.as_ref()?, first_rows))
-    }
-
     /// Replaces the JSON header with the keys that a checkpoint has saved. The first object of a
     /// resumed run may have different keys from the first object of the original run.
     pub(crate) fn adopt_keys(&mut self, keys: Vec<String>) {
         self.heading.iter_mut().for_each(|heading| heading.names.clone_from(&keys));
         self.layout.header = Header::new(keys);
         self.keys.unseen.clear();
-    }
-
-    /// Skips the text of a workbook that has been `read`, and returns whether it starts with that. Call
-    /// it before any record is taken.
-    pub(crate) fn seek(&mut self, read: Prefix) -> Result<bool, Error> {
-        self.start.read = read;
-        self.buffer.as_mut().map_or(Ok(false), |buffer| buffer.seek(read))
-    }
-
-    /// As [`Log::resume`]. Call it before any record is taken.
-    pub(crate) fn resume_log(
-        &mut self,
-        saved: Saved,
-        first_rows: Option<FirstRows>,
-    ) -> Result<Option<(PathBuf, u64)>, Error> {
-        let Some(mut log) = self.log.as_deref().map(lock) else { return Ok(None) };
-        log.form.first_rows = first_rows.or(log.form.first_rows);
-        let place = log.resume(saved)?;
-        self.start = log.bookmark.clone();
-        Ok(place)
     }
 }
