@@ -152,10 +152,18 @@ def estimates() -> None:
     print(
         "\n| d, rows | worst error of 1,000 samples | 10,000 | 100,000 | seconds for 100,000 |\n|---|---|---|---|---|"
     )
-    for width, count in [(4, 10_000), (6, 1_000), (8, 300), (10, 100), (15, 40)]:
+    for width, count in [(4, 100_000), (6, 10_000), (8, 300), (10, 100), (15, 30)]:
         rows = sphere(width, count)
         plane = rows**2
-        fronts = [(rows, 1.1), (-rows, 0.1), (plane, 1.1), (-plane, 0.1), (-rows, 0.0)]
+        spikes = -RANDOM.dirichlet([0.3] * width, count)
+        fronts = [
+            (rows, 1.1),
+            (-rows, 0.1),
+            (plane, 1.1),
+            (-plane, 0.1),
+            (-rows, 0.0),
+            (spikes, 0.0),
+        ]
         exact = [skyline.hypervolume(it, reference=limit) for it, limit in fronts]
         errors = []
         for samples in (1_000, 10_000, 100_000):

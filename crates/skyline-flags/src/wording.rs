@@ -133,7 +133,7 @@ TableError::ChoiceInReverse => format!("{error}; use --near to compare rows by t
         }
         TableError::NoReference { .. } => format!("{error}, or leave --reference out"),
         TableError::InfiniteVolume { .. } => format!("{error} with --where"),
-        TableError::Select(cause) if cause.is_past_the_limit() => format!("{error}, as with --samples 100000"),
+        TableError::Select(cause) if cause.is_past_the_limit() => format!("{error}, or estimate the final volume with --samples 100000"),
  TableError::WorstInReverse => format!("{error}; use --missing skip"),
         TableError::PerGroupWithoutCount => {
             "--per-group needs --by and a --window that counts rows, as in --by route --window 100; \

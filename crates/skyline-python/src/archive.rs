@@ -26,15 +26,16 @@ fn exactly(value: &Bound<'_, PyAny>, column: usize) -> PyResult<f64> {
         return Ok(float.value());
     }
     // NumPy would compare its own integer with a float after rounding it.
-    let plain = if value.hasattr("__index__")? { &value.call_method0("__index__")? } else { value };
+    let index = value.hasattr("__index__")?.then(|| value.call_method0("__index__").ok()).flatten();
+    let plain = index.as_ref().unwrap_or(value);
     match plain.extract::<f64>() {
         Ok(float) if float.is_nan() || plain.eq(float)? => Ok(float),
         Ok(_) => Err(DataError::new_err(format!(
             "column {column} holds {value}, which a float cannot hold exactly; subtract a common origin, or round it"
         ))),
-        Err(_) => {
-            Err(DataError::new_err(format!("column {column} holds {value:?}, which is no number")))
-        }
+        Err(_) => Err(DataError::new_err(format!(
+            "column {column} holds {value:?}, which is no number; add one row at a time"
+        ))),
     }
 }
 

@@ -17,7 +17,9 @@ pub(crate) fn raise(error: Error) -> PyErr {
     let way_out = match &error {
         Error::Field(field) => return of_field(field),
         Error::Select(cause) if cause.is_past_the_limit() => {
-            return DataError::new_err(format!("{error}, as with hypervolume(samples=100_000)"));
+            return DataError::new_err(format!(
+                "{error}. The whole volume can still be estimated, by hypervolume(samples=100_000)"
+            ));
         }
         Error::InfiniteVolume { .. }
         | Error::NoTargets { .. }
@@ -28,7 +30,8 @@ pub(crate) fn raise(error: Error) -> PyErr {
         }
         Error::NoRowThere => {
             return DataError::new_err(
-                "that row is not live: it has left the window, or been replaced, filtered out or skipped",
+                "that row is not live: it has left the window, or been replaced, filtered out or skipped, or it is \
+                 a trial that is unfinished or infeasible",
             );
         }
         Error::TwoColumns { name, .. } => {

@@ -102,7 +102,8 @@ pub(crate) fn growth<'py>(
     reference: Reference<'_>,
     rows: Rows<'py>,
 ) -> PyResult<(Bound<'py, PyArray1<f64>>, ChosenReference)> {
-    let growth = Growth::new(plan.intake.query(), hypervolume(plan, reference)?).map_err(raise)?;
+    let growth =
+        Growth::new(plan.intake.query(), hypervolume(plan, reference)?, false).map_err(raise)?;
     let (steps, chosen) = plan.feed(
         &rows,
         (growth, Vec::new()),

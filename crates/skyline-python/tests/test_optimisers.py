@@ -124,8 +124,10 @@ def test_odd_data_has_an_answer_or_a_reason():
 
 def test_targets_that_do_not_fit_are_refused():
     frame = pd.DataFrame({"a": [1], "b": [2], "g": ["x"]})
-    with pytest.raises(skyline.QueryError, match="has 3 columns, but 2"):
-        skyline.igd(frame, min=["a", "b"], to=[[0, 0, 0]])
+    with pytest.raises(skyline.QueryError, match="has 4 columns, but 2"):
+        skyline.igd(frame, min=["a", "b"], to=[[0, 0, 0, 0]])
+    with pytest.raises(skyline.QueryError, match="all of them, or none"):
+        skyline.igd(frame, min="a", by=["b", "g"], to=frame[["a", "g"]])
     with pytest.raises(skyline.QueryError, match="in the order"):
         skyline.igd(frame, min=["b", "a"], to=[[0, 1]])
     with pytest.raises(skyline.DataError, match='none of the group "x"'):
@@ -133,6 +135,24 @@ def test_targets_that_do_not_fit_are_refused():
     with pytest.raises(skyline.DataError, match="to="):
         skyline.igd(frame, min="a", to=[[math.nan]])
     assert skyline.igd([[2**60 + 5]], to=[[2**60 + 2]]) == 3
+    assert (
+        skyline.igd(frame, min="b", to=[[0, 7, "y"]])
+        == skyline.igd([[4, 6]], to=frame[["a", "b"]])
+        == 5
+    )
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+def test_a_study_as_targets_keeps_its_directions():
+    study = optuna.create_study(directions=["minimize", "maximize"])
+    study.set_metric_names(["number", "speed"])
+    study.tell(study.ask(), [1, 7])
+    assert skyline.epsilon([[1, 5]], min=0, max=1, to=study) == 2
+    assert skyline.epsilon(study, to=study) == 0
+    with pytest.raises(skyline.QueryError, match="other directions"):
+        skyline.epsilon([[1, 5]], to=study)
+    with pytest.raises(TypeError, match="pass their study"):
+        skyline.epsilon(study, to=study.best_trials)
 
 
 @given(feeds(), st.sampled_from(["list", "array", "dict"]))

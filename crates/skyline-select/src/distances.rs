@@ -5,6 +5,9 @@ use skyline_engine::Dataset;
 use crate::box_tree::{BoxTree, SMALL_LEAF, gap_to_range};
 use crate::error::{Error, check_numbers};
 
+/// Distances are added at this scale, which is exact, so that their sum cannot overflow.
+const SHRUNK: f64 = 1.0 / (1u64 << 40) as f64;
+
 /// The inverted generational distance: the mean, over the `targets`, of the Euclidean distance to the
 /// nearest of the `rows`. Less is better.
 ///
@@ -77,7 +80,9 @@ fn mean_distance(
         let square = least(|sum, gap| sum + gap * gap);
         if (1e-280..1e280).contains(&square) { square.sqrt() } else { least(f64::hypot) }
     };
-    Ok((0..targets.len()).map(|row| distance(targets.key(row))).sum::<f64>() / targets.len() as f64)
+    Ok((0..targets.len()).map(|row| distance(targets.key(row)) * SHRUNK).sum::<f64>()
+        / targets.len() as f64
+        / SHRUNK)
 }
 
 /// A tree of the rows' keys, unless there are none.

@@ -44,8 +44,7 @@ pub enum Error {
     Overflow,
     #[error(
         "the skyline has {rows} distinct rows within the reference, but with {columns} columns exact hypervolume \
-         takes at most {limit}, since its time grows exponentially; use fewer columns or rows, or \
-         estimate the hypervolume from samples"
+         takes at most {limit}, since its time grows exponentially; use fewer columns or rows"
     )]
     #[non_exhaustive]
     TooManyRows { rows: usize, columns: usize, limit: usize },
@@ -61,7 +60,8 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the rows are too many for an exact answer, so that only an estimate will do.
+    /// Whether the rows are too many for an exact answer, so that only
+    /// [`estimate_hypervolume`](crate::estimate_hypervolume) will take them.
     pub fn is_past_the_limit(&self) -> bool {
         matches!(self, Self::TooManyRows { .. })
     }

@@ -274,9 +274,21 @@ fn an_estimate_is_near_the_volume_and_has_no_limit() {
             / hypervolume(&rows, &reference).unwrap();
         assert!((ratio - 1.0).abs() < 0.005, "{width} {ratio}");
     }
+    // Each row covers a thin rod, and all the rods share only a tiny cube.
+    let rods = Dataset::new(
+        vec![Max; 10],
+        (0..10).map(|row| Vec::from_iter((0..10).map(|it| if it == row { 100 } else { 1 }))),
+    )
+    .unwrap();
+    assert!((estimate_hypervolume(&rods, &[0.0; 10], 20_000).unwrap() / 991.0 - 1.0).abs() < 0.005);
+    let many = Dataset::new(vec![Max; 4], sphere(4, 5000)).unwrap();
+    let ratio = estimate_hypervolume(&many, &[0.0; 4], 20_000).unwrap()
+        / hypervolume(&many, &[0.0; 4]).unwrap();
+    assert!((ratio - 1.0).abs() < 0.005, "{ratio}");
     let corners = (0..40).map(|row| Vec::from_iter((0..40).map(|column| u8::from(row == column))));
     let corners = Dataset::new(vec![Min; 40], corners).unwrap();
     assert!(hypervolume(&corners, &[2.0; 40]).unwrap_err().is_past_the_limit());
+    assert!(running_hypervolume(&corners, &[2.0; 40]).unwrap_err().is_past_the_limit());
     assert!(subset(&corners, 30, &[2.0; 40]).unwrap_err().is_past_the_limit());
     assert_eq!(subset(&corners, 3, &[2.0; 40]), Ok(vec![0, 1, 2]));
     let estimate = estimate_hypervolume(&corners, &[2.0; 40], 20_000).unwrap();
@@ -298,6 +310,7 @@ fn odd_sets_have_distances() {
     );
     assert_eq!(distances(&[[INFINITY, -INFINITY]], &[[0.0, 0.0]]), [INFINITY; 3].map(Ok));
     assert_eq!(distances(&[[3.0, 4.0], [1e300, 0.0]], &[[0.0, 0.0]]), [5.0, 5.0, 4.0].map(Ok));
+    assert_eq!(distances(&[[1e308, 0.0]], &[[0.0, 0.0]; 2]), [1e308; 3].map(Ok));
     for unit in [2f64.powi(600), 2f64.powi(-600)] {
         let expected = [5.0, 5.0, 4.0].map(|it| Ok(it * unit));
         assert_eq!(distances(&[[4.0 * unit, 5.0 * unit]], &[[unit, unit]]), expected);

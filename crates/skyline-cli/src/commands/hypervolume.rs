@@ -96,7 +96,7 @@ impl Hypervolume {
         (input, run): (&mut Input, &Run),
         output: &Output,
     ) -> Result<(), Failure> {
-        let mut growth = Growth::new(input.query(), hypervolume)?;
+        let mut growth = Growth::new(input.query(), hypervolume, self.job.can_fall_silent())?;
         let mut printer = VolumePrinter::new(output, input.intake().group_columns(), true)?;
         let (progress, mut steps) = (Progress::new(input, false), Vec::new());
         let (mut has_rows, mut has_grown) = (false, false);

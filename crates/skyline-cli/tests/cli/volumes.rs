@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use crate::{assert_refused, printed, rows, run, spawn};
+use crate::{Folder, assert_refused, printed, rows, run, spawn};
 
 #[test]
 fn a_running_volume_is_that_of_each_prefix_that_makes_it_grow() {
@@ -20,6 +20,8 @@ fn a_running_volume_is_that_of_each_prefix_that_makes_it_grow() {
             before = now;
         }
         let found = rows(&format!("{command} {flag} --running"), table(30));
+        let folder = Folder::with(&[("in", table(30).as_bytes())]);
+        assert_eq!(rows(&folder.expand(&format!("{command} {flag} --running @in")), ""), found);
         let rounded = |line: &String| {
             line.rsplit_once(',')
                 .map(|(start, it)| format!("{start},{:.6}", it.parse::<f64>().unwrap()))

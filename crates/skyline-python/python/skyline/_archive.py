@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from skyline import _core
 from skyline._errors import DataError, QueryError
 from skyline._query import Names
+
+_PLAIN_ROWS = {np.ndarray, list, tuple}
 
 
 def _listed(columns: Names | None) -> list[Any]:
@@ -56,8 +58,8 @@ class Archive:
                 raise DataError(
                     f"each row needs the keys {self._keys}, unlike {values!r}"
                 ) from error
-        elif isinstance(values, dict):
-            raise TypeError("to add dicts, name their keys in min= and max=")
+        elif type(values) not in _PLAIN_ROWS and isinstance(values, Mapping):
+            raise TypeError("to add dicts, give them keys of text, and name those in min= and max=")
         if self._members is not None:
             return self._members.add(values, item)
         return self._add_first(list(values), item)

@@ -99,7 +99,7 @@ def subset(
 
     Each is the row that adds most volume. On a tie it is the row of the better rank, and then the
     earlier row, so a `k` beyond the skyline is filled from the next ranks. With `by`, each group
-    gives `k` rows in turn. If there are fewer rows, all are given.
+    gives `k` rows, in the order of the groups' first choices. If there are fewer rows, all are given.
 
     >>> subset([[0, 8], [5, 5], [4, 4], [7, 0]], 2, reference=10)
     array([2, 3])
@@ -165,15 +165,15 @@ def _distances(
 def _asked_of_targets(to: Table, table: Table, search: Search, query: Query) -> Asked:
     """The query for every row of `to`, by its own names for the compared columns."""
     asked = search.asked
-    own = {column: column for column in search.compared + asked.by}
-    if to.is_positional and to.names != table.names:
-        columns, named = _orders(table, search, query)
-        if len(to.names) != len(columns):
-            raise QueryError(f"to= has {len(to.names)} columns, but {len(columns)} are compared")
-        if named != columns:
-            raise QueryError(_misordered(named, columns, "to= with named columns"))
-        own = dict(zip(columns, to.names, strict=True))
-    has_groups = all(column in own and _has(to, column) for column in asked.by)
+    own = _columns_of_targets(to, table, search, query)
+    groups = [own[column] for column in asked.by if column in own and _has(to, own[column])]
+    if 0 < len(groups) < len(asked.by):
+        raise QueryError(
+            f"to= has only {groups} of the columns of by=; give it all of them, or none"
+        )
+    is_directed = any(query.get(keyword) is not None for keyword in ("min", "max", "near"))
+    if to.own_query and not is_directed and {own[it] for it in asked.max} != set(to.own_query[1]):
+        raise QueryError("the study of to= has other directions than the data; give min= and max=")
     return replace(
         ask({}),
         min=[own[column] for column in asked.min],
@@ -181,10 +181,29 @@ def _asked_of_targets(to: Table, table: Table, search: Search, query: Query) -> 
         near=[(own[column], value) for column, value in asked.near],
         prefer=asked.prefer,
         reverse=asked.reverse,
-        by=asked.by if has_groups else [],
+        by=groups,
         missing=asked.missing,
         layers=ALL_RANKS,
     )
+
+
+def _columns_of_targets(to: Table, table: Table, search: Search, query: Query) -> dict[str, str]:
+    """The name in `to` of each column that is compared, and of any other that it may have."""
+    read = search.compared + search.asked.by
+    has_numbers = to.is_positional or table.is_positional or to.own_query is not None
+    if not has_numbers or (not to.is_positional and all(_has(to, it) for it in search.compared)):
+        return {column: column for column in read}
+    names = to.names if to.own_query is None else to.names[: len(to.own_query[0] + to.own_query[1])]
+    if len(names) == len(table.names) and (
+        table.is_positional or len(names) > len(search.compared)
+    ):
+        return {column: names[_core.position(table.names, column)] for column in read}
+    columns, named = _orders(table, search, query)
+    if len(names) != len(columns):
+        raise QueryError(f"to= has {len(names)} columns, but {len(columns)} are compared")
+    if named != columns:
+        raise QueryError(_misordered(named, columns, "to= with named columns"))
+    return dict(zip(columns, names, strict=True))
 
 
 def _has(table: Table, column: str) -> bool:
@@ -261,6 +280,8 @@ def _reference(reference: Any, table: Table, search: Search, query: Query) -> li
     elif reference is None or hasattr(reference, "items"):
         return point("reference", reference)
     else:
+        if isinstance(reference, np.ndarray) and reference.ndim == 0:
+            reference = reference[()]
         is_several = isinstance(reference, Iterable) and not isinstance(reference, str)
         given = reference if is_several else [reference] * len(search.compared)
         values = [value if type(value) is float else spelled(value) for value in given]

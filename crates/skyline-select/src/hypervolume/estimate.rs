@@ -2,22 +2,29 @@
 //!
 //! Seen from the reference, the covered space has no holes: a ray leaves it once. So its volume is a mean
 //! over the rays' lengths, each to the power of the number of columns. That mean varies far less than a
-//! count of random points that are covered, above all where those are a small share of their box.
+//! count of random points that are covered.
 //!
-//! Half the rays are spread as for a cube, which suits a front that covers most of its box, and half as for a
-//! simplex, which suits one that covers little. Each ray is weighted by how likely both ways make it.
+//! Rays go where the volume is, as in Karp and Luby's estimate of a union: each passes through a point of a
+//! *cell*, which is drawn in proportion to its volume. A ray is then weighted by how likely all the cells make
+//! it. The cells are the rows' own boxes or, if the rows are many, boxes around groups of rows.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use skyline_engine::Dataset;
 
 use super::points::Points;
-use crate::box_tree::{BoxTree, SMALL_LEAF};
+use crate::box_tree::BoxTree;
 use crate::error::Error;
+
+/// Each ray is measured against every cell.
+const MOST_CELLS: usize = 2048;
 
 /// An estimate of the [hypervolume](crate::hypervolume()), for a skyline of any size in any number of
 /// columns. The samples are quasi-random, so the same rows always give the same estimate.
 ///
-/// With 100,000 samples the error is about 0.1% in six columns, and up to 1% in ten. The time grows with the
-/// samples, and at worst with the skyline's rows.
+/// With 100,000 samples the error is mostly about 0.1%. It is larger for many thousands of rows whose boxes
+/// hardly overlap. The time grows with the samples, and at worst with the skyline's rows.
 ///
 /// # Errors
 /// `samples` is 0; or as [`hypervolume()`](crate::hypervolume()), but with no limit on the rows.
@@ -42,30 +49,97 @@ pub fn estimate_hypervolume(
         .keys
         .iter()
         .zip(corner.iter().zip(&sides).cycle())
-        .map(|(key, (limit, side))| (key - limit) / side);
-    let tree = BoxTree::new(&Vec::from_iter(shares), width, SMALL_LEAF);
+        .map(|(key, (limit, side))| ((key - limit) / side).min(-1e-280));
+    let tree = BoxTree::new(&Vec::from_iter(shares), width, 1);
+    let mut cells = Cells::around(&tree, width);
 
-    let (power, simplices) = (width as i32, (1..=width).map(|it| it as f64).product::<f64>());
-    let (mut sequence, mut ray, mut sum) = (Sequence::new(width), vec![0.0; width], 0.0);
+    let (mut sequence, mut inverse_ray, mut sum) = (Sequence::new(width), vec![0.0; width], 0.0);
     for sample in 0..samples {
-        if sample % 2 == 0 {
-            sequence.advance();
+        let cell = cells.at_share((sample as f64 + 0.5) / samples as f64);
+        for ((inverse, sides), share) in
+            inverse_ray.iter_mut().zip(&cells.sides).zip(sequence.advance())
+        {
+            *inverse = 1.0 / (sides[cell] * share);
         }
-        let spread = if sample % 2 == 0 { |it: f64| it } else { |it: f64| -it.ln() };
-        ray.iter_mut().zip(sequence.point()).for_each(|(side, it)| *side = spread(it));
-        let (longest, total) = (ray.iter().copied().fold(0.0, f64::max), ray.iter().sum::<f64>());
-        // From here on the ray has its inverses, and a length of 1 takes it to the face of the box.
-        ray.iter_mut().for_each(|side| *side = longest / *side);
-        let reach = |best: &[f64], _: &[f64]| {
-            best.iter()
-                .zip(&ray)
-                .map(|(key, inverse)| key * inverse)
-                .fold(f64::NEG_INFINITY, |a, b| if a > b { a } else { b })
-        };
-        let likelihood = (1.0 + simplices * (longest / total).powi(power)) / 2.0;
-        sum += (-tree.least(reach)).powi(power) / likelihood;
+        let length = -tree.least(|best, _| {
+            let reaches = best.iter().zip(&inverse_ray).map(|(key, inverse)| key * inverse);
+            reaches.fold(f64::NEG_INFINITY, |a, b| if a > b { a } else { b })
+        });
+        sum += 1.0 / cells.overlap(&inverse_ray, length);
     }
-    points.unscaled((sum / samples as f64).min(1.0) * sides.iter().product::<f64>())
+    let largest: f64 = cells.sides.iter().zip(&sides).map(|(own, whole)| own[0] * whole).product();
+    let whole: f64 = sides.iter().product();
+    points.unscaled((sum / samples as f64 * cells.total() * largest).min(whole))
+}
+
+/// Boxes that start at the reference, and together hold all that the points cover. The largest is first.
+struct Cells {
+    /// For each column, each cell's side.
+    sides: Vec<Vec<f64>>,
+    /// The sum of the volumes up to each cell, in units of the first one's.
+    sums: Vec<f64>,
+    lengths: Vec<f64>,
+}
+
+impl Cells {
+    /// Splits the largest of the tree's boxes again and again.
+    fn around(tree: &BoxTree, width: usize) -> Self {
+        let best = |node: usize| tree.corners(node).0;
+        // A volume in many columns may be too small for a float. This is minus its logarithm, so never negative.
+        let smallness = |node: usize| best(node).iter().map(|key| (-key).ln()).sum::<f64>().abs();
+        let entry = |node: usize| (Reverse(smallness(node).to_bits()), node);
+        let (mut open, mut cells) = (BinaryHeap::from([entry(0)]), Vec::new());
+        while let Some((_, node)) = open.pop() {
+            match tree.nodes[node]
+                .second_child
+                .filter(|_| open.len() + cells.len() + 2 <= MOST_CELLS)
+            {
+                Some(second) => open.extend([node + 1, second].map(entry)),
+                None => cells.push(node),
+            }
+        }
+        let sums = cells.iter().scan(0.0, |sum, &node| {
+            *sum += (smallness(cells[0]) - smallness(node)).exp();
+            Some(*sum)
+        });
+        let sides =
+            (0..width).map(|column| cells.iter().map(|&node| -best(node)[column]).collect());
+        Self { sides: sides.collect(), sums: sums.collect(), lengths: vec![0.0; cells.len()] }
+    }
+
+    fn total(&self) -> f64 {
+        self.sums[self.sums.len() - 1]
+    }
+
+    /// The cell at which the sum of the volumes reaches a share of their total.
+    fn at_share(&self, share: f64) -> usize {
+        self.sums.partition_point(|&sum| sum < share * self.total())
+    }
+
+    /// How many times over the cells hold the space along a ray, up to some length of it.
+    fn overlap(&mut self, inverse_ray: &[f64], length: f64) -> f64 {
+        self.lengths.fill(f64::INFINITY);
+        for (sides, inverse) in self.sides.iter().zip(inverse_ray) {
+            let factor = inverse / length;
+            for (least, side) in self.lengths.iter_mut().zip(sides) {
+                *least = if side * factor < *least { side * factor } else { *least };
+            }
+        }
+        // `powi` would be a call for each cell.
+        let (mut sum, width) = (0.0, inverse_ray.len());
+        for lengths in self.lengths.chunks(8) {
+            let (mut base, mut power) = ([0.0; 8], [1.0; 8]);
+            base[..lengths.len()].copy_from_slice(lengths);
+            for bit in (0..=width.ilog2()).rev() {
+                let is_set = width >> bit & 1 == 1;
+                power = std::array::from_fn(|it| {
+                    power[it] * power[it] * if is_set { base[it] } else { 1.0 }
+                });
+            }
+            sum += power.iter().sum::<f64>();
+        }
+        sum
+    }
 }
 
 /// Richtmyer's sequence: the fractional parts of the multiples of the primes' square roots.
@@ -82,15 +156,11 @@ impl Sequence {
         Self { steps: primes.take(width).map(step).collect(), point: vec![0; width] }
     }
 
-    fn advance(&mut self) {
-        self.point
-            .iter_mut()
-            .zip(&self.steps)
-            .for_each(|(own, &step)| *own = own.wrapping_add(step));
-    }
-
-    /// The values lie strictly between 0 and 1.
-    fn point(&self) -> impl Iterator<Item = f64> {
-        self.point.iter().map(|&it| ((it >> 12) as f64 + 0.5) / (1u64 << 52) as f64)
+    /// The next point. Its values lie strictly between 0 and 1.
+    fn advance(&mut self) -> impl Iterator<Item = f64> {
+        self.point.iter_mut().zip(&self.steps).map(|(own, &step)| {
+            *own = own.wrapping_add(step);
+            ((*own >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+        })
     }
 }

@@ -114,5 +114,15 @@ impl RunningVolume {
 /// As [`RunningVolume::new`] and [`RunningVolume::add`].
 pub fn running_hypervolume(rows: &Dataset<'_>, reference: &[f64]) -> Result<Vec<f64>, Error> {
     let mut running = RunningVolume::new(rows.relation().clone(), reference)?;
+    if check_limit(rows.len(), reference.len()).is_err() {
+        // Finding the skylines costs little beside measuring them, so too large a one is refused at once.
+        let Covered { mut skyline, reference } = running.covered.clone();
+        for key in
+            rows.keys().chunks_exact(reference.len()).filter(|key| is_within(key, &reference))
+        {
+            skyline.add(key, ())?;
+            check_limit(skyline.len(), key.len())?;
+        }
+    }
     (0..rows.len()).map(|row| running.add_key(rows.key(row)).map(|_| running.volume)).collect()
 }

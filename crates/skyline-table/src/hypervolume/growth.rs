@@ -2,14 +2,15 @@
 
 use skyline_core::{Relation, RowId, Window};
 use skyline_engine::Archive;
-use skyline_select::{Dataset, RunningVolume};
+use skyline_select::{RunningVolume, running_hypervolume};
 
-use super::{ChosenReference, Hypervolume, choose_reference, convert, refusal};
+use super::{ChosenReference, Hypervolume, convert, refusal};
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::groups::GroupCodes;
 use crate::intake::Intake;
 use crate::labels;
+use crate::points::Points;
 use crate::query::Query;
 
 /// A row that has made its group's volume grow.
@@ -27,32 +28,40 @@ pub struct Step {
 }
 
 /// Follows the [running hypervolume](RunningVolume) of each group.
-///
-/// The default reference depends on the last skylines. So with no reference given, the rows that enter
-/// a skyline are kept, and all the steps come at the [end](Self::finish).
 #[derive(Debug)]
 pub struct Growth {
     hypervolume: Hypervolume,
     codes: GroupCodes,
     arrivals: RowId,
-    reference: Vec<f64>,
-    volumes: Vec<RunningVolume>,
-    /// With no reference: each group's skyline of keys, with where each member is among the `entrants`.
-    skylines: Vec<Archive<usize>>,
-    entrants: Vec<(Step, Box<[f64]>)>,
+    method: Method,
+}
+
+#[derive(Debug)]
+enum Method {
+    /// Each group's volume, up to a reference in the intake's terms.
+    AtOnce { reference: Vec<f64>, volumes: Vec<RunningVolume> },
+    /// Each group's skyline of keys, and the rows that have entered one, with their values end to end.
+    AtTheEnd { skylines: Vec<Archive<()>>, entrants: Vec<Step>, values: Vec<f64> },
 }
 
 impl Growth {
-    /// The volumes of no rows.
+    /// The volumes of no rows. If the input `is_live` and a reference was given, each step comes at once.
+    /// Otherwise all come at the [end](Self::finish), where the default reference is known, and where a
+    /// skyline that is too large is refused before any time is spent on it.
     ///
     /// # Errors
     /// The query lets rows leave, by a window or by keys, or asks for more than the exact skyline.
-    pub fn new(query: &Query, hypervolume: Hypervolume) -> Result<Self, Error> {
+    pub fn new(query: &Query, hypervolume: Hypervolume, is_live: bool) -> Result<Self, Error> {
         if query.window != Window::Unbounded || !query.question.key.is_empty() || query.chooses() {
             return Err(Error::ShrinkingVolume);
         }
-        let (codes, reference, volumes, skylines, entrants) = Default::default();
-        Ok(Self { hypervolume, codes, arrivals: 0, reference, volumes, skylines, entrants })
+        let method = if is_live && !hypervolume.reference.is_empty() {
+            Method::AtOnce { reference: Vec::new(), volumes: Vec::new() }
+        } else {
+            let skylines = vec![Archive::new(Relation::minimize(query.relation.width()))?];
+            Method::AtTheEnd { skylines, entrants: Vec::new(), values: Vec::new() }
+        };
+        Ok(Self { hypervolume, codes: GroupCodes::default(), arrivals: 0, method })
     }
 
     /// Adds a batch that `intake` has given, and appends the steps that it makes.
@@ -66,11 +75,14 @@ impl Growth {
         intake: &Intake,
         steps: &mut Vec<Step>,
     ) -> Result<(), Error> {
-        let (query, has_reference) = (intake.query(), !self.hypervolume.reference.is_empty());
+        let (query, now) = (intake.query(), convert(intake, &self.hypervolume.reference)?);
+        let refusal = |error| refusal(query, error);
         // A column's terms change only with its first finite value, before which no volume has grown.
-        let reference = convert(intake, &self.hypervolume.reference)?;
-        if self.reference != reference {
-            (self.reference, self.volumes) = (reference, Vec::new());
+        if let Method::AtOnce { reference, volumes } = &mut self.method
+            && *reference != now
+        {
+            *volumes = vec![RunningVolume::new(query.relation.clone(), &now).map_err(refusal)?];
+            *reference = now;
         }
         let mut groups = Vec::new();
         match query.question.by.is_empty() {
@@ -79,43 +91,31 @@ impl Growth {
         }
         for (row, group) in groups.into_iter().enumerate() {
             self.arrivals += 1;
-            let (step, values) = (
-                Step { id: self.arrivals, place: batch.place(row).number(), group, volume: 0.0 },
-                batch.values(row),
-            );
-            let grown = if has_reference { self.grow(query, step, values)? } else { None };
-            if grown.is_some() || (!has_reference && self.enters(query, step, values)?) {
-                batch.check_doubt(row)?;
+            let step =
+                Step { id: self.arrivals, place: batch.place(row).number(), group, volume: 0.0 };
+            match &mut self.method {
+                Method::AtOnce { volumes, .. } => {
+                    let running = of_group(volumes, group);
+                    let before = running.volume();
+                    running.add(batch.values(row)).map_err(refusal)?;
+                    if running.volume() > before {
+                        batch.check_doubt(row)?;
+                        steps.push(Step { volume: running.volume(), ..step });
+                    }
+                }
+                Method::AtTheEnd { skylines, entrants, values } => {
+                    if of_group(skylines, group).add(&query.relation.key(batch.values(row))?, ())? {
+                        batch.check_doubt(row)?;
+                        entrants.push(step);
+                        values.extend_from_slice(batch.values(row));
+                    }
+                }
             }
-            steps.extend(grown);
         }
         Ok(())
     }
 
-    fn grow(&mut self, query: &Query, step: Step, values: &[f64]) -> Result<Option<Step>, Error> {
-        let refusal = |error| refusal(query, error);
-        if self.volumes.is_empty() {
-            self.volumes.push(
-                RunningVolume::new(query.relation.clone(), &self.reference).map_err(refusal)?,
-            );
-        }
-        let running = of_group(&mut self.volumes, step.group);
-        let before = running.volume();
-        running.add(values).map_err(refusal)?;
-        Ok((running.volume() > before).then_some(Step { volume: running.volume(), ..step }))
-    }
-
-    fn enters(&mut self, query: &Query, step: Step, values: &[f64]) -> Result<bool, Error> {
-        if self.skylines.is_empty() {
-            self.skylines.push(Archive::new(Relation::minimize(values.len()))?);
-        }
-        let enters = of_group(&mut self.skylines, step.group)
-            .add(&query.relation.key(values)?, self.entrants.len())?;
-        self.entrants.extend(enters.then(|| (step, values.into())));
-        Ok(enters)
-    }
-
-    /// Ends the input. If no reference was given, chooses one, and appends all the steps.
+    /// Ends the input, and appends the steps that have not come yet. Returns any default reference.
     ///
     /// # Errors
     /// As [`push`](Self::push).
@@ -124,19 +124,32 @@ impl Growth {
         intake: &Intake,
         steps: &mut Vec<Step>,
     ) -> Result<ChosenReference, Error> {
-        if !self.hypervolume.reference.is_empty() {
+        let Method::AtTheEnd { skylines, entrants, values } = &mut self.method else {
             return Ok(Vec::new());
-        }
-        let (skylines, entrants) =
-            (std::mem::take(&mut self.skylines), std::mem::take(&mut self.entrants));
-        let members = skylines.into_iter().flat_map(Archive::into_items).map(|at| &*entrants[at].1);
-        let chosen;
-        (self.reference, chosen) =
-            choose_reference(intake, &Dataset::new(intake.query().relation.clone(), members)?)?;
-        for (step, values) in entrants {
-            steps.extend(self.grow(intake.query(), step, &values)?);
-        }
-        Ok(chosen)
+        };
+        skylines.drain(..skylines.len() - 1);
+        let has_groups = !intake.query().question.by.is_empty();
+        let points = Points {
+            relation: intake.query().relation.clone(),
+            values: std::mem::take(values),
+            // Each point's place is that of its step.
+            places: (0..entrants.len() as u64).collect(),
+            codes: entrants.iter().filter(|_| has_groups).map(|step| step.group).collect(),
+            labels: self.codes.labels.clone(),
+        };
+        let measuring = self.hypervolume.of(intake, &points)?;
+        measuring.each_group(|group, reference| {
+            let mut before = 0.0;
+            for (&at, volume) in
+                group.places.iter().zip(running_hypervolume(&group.rows, reference)?)
+            {
+                entrants[at as usize].volume =
+                    if volume > std::mem::replace(&mut before, volume) { volume } else { 0.0 };
+            }
+            Ok(())
+        })?;
+        steps.extend(entrants.drain(..).filter(|step| step.volume > 0.0));
+        Ok(measuring.chosen_reference)
     }
 
     /// The fields that name a step's group. There are none if the query has no groups.

@@ -23,6 +23,10 @@ def table_of(data: Any) -> Table:
     if isinstance(data, np.ndarray):
         return ArrayTable(data)
     if isinstance(data, list | tuple):
+        if data and _is(data[0], "optuna.trial", "FrozenTrial"):
+            raise TypeError(
+                "trials do not know their directions; pass their study, or each trial's values"
+            )
         return ListTable(data)
     if _is(data, "pandas", "DataFrame"):
         return PandasTable(data)

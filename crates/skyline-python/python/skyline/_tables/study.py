@@ -41,7 +41,9 @@ class StudyTable(ListTable):
             for key in {key: None for trial in self.data for key in getattr(trial, kind)}
         ]
         others = [f"{kind}_{key}" for kind, key in self._attributes]
-        self.names = [*objectives, *others, "number", _COUNTS]
+        # An objective keeps its name, and a column that would share it gets an underscore.
+        others = [name + "_" * (name in objectives) for name in [*others, "number"]]
+        self.names = [*objectives, *others, _COUNTS]
         directions = dict(zip(objectives, study.directions, strict=True))
         least = [name for name, direction in directions.items() if direction.name == "MINIMIZE"]
         self.own_query = least, [name for name in objectives if name not in least], f"{_COUNTS}=1"
