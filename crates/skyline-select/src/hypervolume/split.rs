@@ -9,6 +9,9 @@
 /// For a region of up to this many points, inclusion-exclusion is quicker than splitting.
 const FEW_POINTS: usize = 6;
 
+/// The most columns that a dataset has.
+const WIDEST: usize = 64;
+
 /// The volume that some points cover.
 pub(super) fn volume(points: &[f64], reference: &[f64]) -> f64 {
     match reference.len() {
@@ -31,14 +34,17 @@ fn volume_in<const W: usize>(points: &[f64], reference: &[f64]) -> f64 {
     let (mut region, mut cuts) = (Vec::new(), vec![Cut::default(); width]);
     let (mut best, mut volume) = (vec![0.0; width], 0.0);
     while let Some(start) = starts.pop() {
-        region.clear();
-        region.extend(waiting.drain(start..));
-        let (worst, points) = region.split_at(width);
+        let (worst, points) = waiting[start..].split_at(width);
         if points.len() <= FEW_POINTS * width {
             volume += by_inclusion_and_exclusion(points, &worst[..width]);
+            waiting.truncate(start);
             continue;
         }
-        let pivot = pivot(points, width, worst);
+        region.clear();
+        region.extend_from_slice(&waiting[start..]);
+        waiting.truncate(start);
+        let (worst, points) = region.split_at(width);
+        let pivot = pivot(points, width, &worst[..width]);
         volume += box_volume(pivot, worst);
         Cut::plan(points, pivot, &mut cuts[..width]);
         best[..width].fill(f64::NEG_INFINITY);
@@ -271,15 +277,21 @@ impl Cut {
     /// other. The cuts with the most points therefore come last.
     #[inline(always)]
     fn plan(points: &[f64], pivot: &[f64], cuts: &mut [Self]) {
-        for (column, cut) in cuts.iter_mut().enumerate() {
-            *cut = Self { column, value: pivot[column], better: 0 };
-        }
+        let mut counts = [0; WIDEST];
+        let counts = &mut counts[..cuts.len()];
         for point in points.chunks_exact(pivot.len()) {
-            cuts.iter_mut()
-                .zip(point)
-                .for_each(|(cut, &value)| cut.better += usize::from(value < cut.value));
+            for ((count, value), limit) in counts.iter_mut().zip(point).zip(pivot) {
+                *count += usize::from(value < limit);
+            }
         }
-        cuts.sort_unstable_by_key(|cut| cut.better);
+        // Each cut's place is counted, since a sort's branches would be mispredicted.
+        for (column, &better) in counts.iter().enumerate() {
+            let is_earlier = |(other, &count): (usize, &usize)| {
+                usize::from(count < better + usize::from(other < column))
+            };
+            cuts[counts.iter().enumerate().map(is_earlier).sum::<usize>()] =
+                Self { column, value: pivot[column], better };
+        }
     }
 
     /// Appends to `copies` the points that reach the cut's better side, each clipped to the corner `best`.

@@ -7,7 +7,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from skyline._tables.base import Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table
 from skyline._tables.frame import FrameTable
 
 
@@ -81,6 +81,16 @@ class ArrowTable(FrameTable):
 
     def types(self) -> list[Any]:
         return list(self.data.schema.types)
+
+    def _leading(self, changes: Changes) -> nw.DataFrame[Any]:
+        backend = self._frame.implementation
+        reason = nw.new_series("", REASONS.tolist(), nw.String, backend=backend)[changes.reason]
+        leading = nw.from_dict(changes.columns(reason), backend=backend)
+        if changes.time_column is not None and changes.at.dtype.kind == "M":
+            zone = getattr(self._column(changes.time_column).dtype, "time_zone", None)
+            at = nw.col("_at").dt.replace_time_zone("UTC")
+            return leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
+        return leading
 
     def with_changes(self, changes: Changes) -> Any:
         leading = self._leading(changes).to_native()

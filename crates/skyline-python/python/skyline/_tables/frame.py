@@ -1,6 +1,11 @@
 """Frames that speak Arrow, as those of Polars do. narwhals gives them one interface, and their
-columns are read through Arrow's C stream interface with no copy."""
+columns are read through Arrow's C stream interface with no copy.
 
+Rows are fetched by Polars itself. A stream does that several times in each push, and a call through
+narwhals costs several times what the work does.
+"""
+
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -22,7 +27,7 @@ class FrameTable(Table):
 
     @cached_property
     def names(self) -> list[str]:  # type: ignore[override]
-        return self._frame.columns
+        return list(self.data.columns)
 
     def _column(self, column: int) -> nw.Series[Any]:
         if column not in self._columns:
@@ -49,11 +54,10 @@ class FrameTable(Table):
         return list(self._column(column).to_list())
 
     def take(self, rows: Integers) -> Table:
-        return FrameTable(self._frame[rows].to_native())
+        return FrameTable(self.data[rows] if len(rows) else self.data.clear())
 
     def joined(self, tables: Sequence[Table]) -> Table:
-        # narwhals joins only frames of the same types.
-        polars, frames = nw.get_native_namespace(self._frame), [table.data for table in tables]
+        polars, frames = sys.modules["polars"], [table.data for table in tables]
         return FrameTable(polars.concat(frames, how="vertical_relaxed", rechunk=True))
 
     def types(self) -> list[Any]:
@@ -62,15 +66,11 @@ class FrameTable(Table):
     def may_hold_integers(self, column: int) -> bool:
         return not self._column(column).dtype.is_float()
 
-    def _leading(self, changes: Changes) -> nw.DataFrame[Any]:
-        backend = self._frame.implementation
-        reason = nw.new_series("", REASONS.tolist(), nw.String, backend=backend)[changes.reason]
-        leading = nw.from_dict(changes.columns(reason), backend=backend)
-        if changes.time_column is not None and changes.at.dtype.kind == "M":
-            zone = getattr(self._column(changes.time_column).dtype, "time_zone", None)
-            at = nw.col("_at").dt.replace_time_zone("UTC")
-            return leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
-        return leading
-
     def with_changes(self, changes: Changes) -> Any:
-        return nw.concat([self._leading(changes), self._frame], how="horizontal").to_native()
+        polars = sys.modules["polars"]
+        leading = polars.DataFrame(changes.columns(polars.Series(REASONS.tolist())[changes.reason]))
+        if changes.time_column is not None and changes.at.dtype.kind == "M":
+            zone = getattr(self.data.dtypes[changes.time_column], "time_zone", None)
+            at = polars.col("_at").dt.replace_time_zone("UTC")
+            leading = leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
+        return leading.hstack(self.data)
