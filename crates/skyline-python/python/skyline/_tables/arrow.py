@@ -12,6 +12,9 @@ from skyline._tables.frame import FrameTable
 
 
 class ArrowTable(FrameTable):
+    #: The order of a dictionary's values is no part of its type.
+    heading = None
+
     def __init__(self, data: Any) -> None:
         self._arrow = sys.modules["pyarrow"]
         self._is_batch = isinstance(data, self._arrow.RecordBatch)
@@ -23,6 +26,9 @@ class ArrowTable(FrameTable):
 
     def _column(self, column: int) -> nw.Series[Any]:
         return self._frame.get_column(self._keys[column])
+
+    def _is_plain(self, column: int) -> bool:
+        return False
 
     def _alike(self, columns: list[Any], schema: Any) -> Table:
         fields = [field.with_type(it.type) for field, it in zip(schema, columns, strict=True)]

@@ -1,8 +1,8 @@
 """Frames that speak Arrow, as those of Polars do. narwhals gives them one interface, and their
 columns are read through Arrow's C stream interface with no copy.
 
-Rows are fetched by Polars itself. A stream does that several times in each push, and a call through
-narwhals costs several times what the work does.
+Rows and plain columns are fetched by Polars itself, since on a small frame a call through narwhals
+costs many times what the answer does.
 """
 
 import sys
@@ -15,11 +15,17 @@ import narwhals.stable.v2 as nw
 from skyline._pieces import Piece
 from skyline._tables.base import REASONS, Changes, Integers, Table
 
+_PLAIN_TYPES = {"Float64", "Float32", "Int64", "Int32"}
+
 
 class FrameTable(Table):
     def __init__(self, data: Any) -> None:
         self.data = data
         self._columns: dict[int, nw.Series[Any]] = {}
+
+    @cached_property
+    def heading(self) -> object:  # type: ignore[override]
+        return type(self.data), tuple(self.names), tuple(self.types())
 
     @cached_property
     def _frame(self) -> nw.DataFrame[Any]:
@@ -35,9 +41,15 @@ class FrameTable(Table):
         return self._columns[column]
 
     def _alone(self, column: int) -> Any:
-        return self._column(column).to_native().to_frame()
+        return self.data.to_series(column).to_frame()
+
+    def _is_plain(self, column: int) -> bool:
+        """Whether a column is known to hold ordinary numbers, with no call through narwhals."""
+        return str(self.data.to_series(column).dtype) in _PLAIN_TYPES
 
     def piece(self, column: int) -> Piece:
+        if self._is_plain(column):
+            return Piece("arrow", self._alone(column))
         series = self._column(column)
         # Arrow has no types for these, and Polars exports its type of nulls with a buffer too many.
         if series.dtype in (nw.Object, nw.Int128, nw.UInt128) or (
