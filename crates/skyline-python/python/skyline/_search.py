@@ -50,9 +50,10 @@ def search_for(
     try:
         stated = pickle.dumps(query) if query else b""
         key = table.heading and (table.heading, layers, top, refused, stated)
+        search = _SEARCHES.get(key)
     except (pickle.PicklingError, TypeError, AttributeError):
-        key = None
-    search = _SEARCHES.get(key)
+        # A query may not pickle, and a column's type may have no hash.
+        key = search = None
     if search is None:
         asked = ask(query, refused)
         chooses = asked.layers or asked.top

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,23 +13,28 @@ from skyline._tables.frame import FrameTable
 
 
 class ArrowTable(FrameTable):
-    #: The order of a dictionary's values is no part of its type.
-    heading = None
-
     def __init__(self, data: Any) -> None:
         self._arrow = sys.modules["pyarrow"]
         self._is_batch = isinstance(data, self._arrow.RecordBatch)
         self._table = self._arrow.Table.from_batches([data]) if self._is_batch else data
         super().__init__(data)
+        self.names = data.schema.names
+        # The order of a dictionary's values is no part of its type.
+        if any(getattr(kind, "ordered", False) for kind in data.schema.types):
+            self.heading = None
+
+    @cached_property
+    def _frame(self) -> nw.DataFrame[Any]:
         # narwhals refuses a name that comes twice, so it is given the positions as names.
-        self.names, self._keys = data.schema.names, [str(it) for it in range(data.num_columns)]
-        self._frame = nw.from_native(self._table.rename_columns(self._keys), eager_only=True)
+        keys = [str(column) for column in range(len(self.names))]
+        return nw.from_native(self._table.rename_columns(keys), eager_only=True)  # type: ignore[no-any-return]
 
     def _column(self, column: int) -> nw.Series[Any]:
-        return self._frame.get_column(self._keys[column])
+        return self._frame.get_column(str(column))
 
     def _is_plain(self, column: int) -> bool:
-        return False
+        kind, types = self._table.column(column).type, self._arrow.types
+        return bool(types.is_floating(kind) or types.is_integer(kind))
 
     def _alike(self, columns: list[Any], schema: Any) -> Table:
         fields = [field.with_type(it.type) for field, it in zip(schema, columns, strict=True)]
@@ -88,17 +94,13 @@ class ArrowTable(FrameTable):
     def types(self) -> list[Any]:
         return list(self.data.schema.types)
 
-    def _leading(self, changes: Changes) -> nw.DataFrame[Any]:
-        backend = self._frame.implementation
-        reason = nw.new_series("", REASONS.tolist(), nw.String, backend=backend)[changes.reason]
-        leading = nw.from_dict(changes.columns(reason), backend=backend)
-        if changes.time_column is not None and changes.at.dtype.kind == "M":
-            zone = getattr(self._column(changes.time_column).dtype, "time_zone", None)
-            at = nw.col("_at").dt.replace_time_zone("UTC")
-            return leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
-        return leading
-
     def with_changes(self, changes: Changes) -> Any:
-        leading = self._leading(changes).to_native()
+        reasons = self._arrow.array(REASONS.tolist()).take(changes.reason)
+        leading = self._arrow.table(changes.columns(reasons))
+        if changes.time_column is not None and changes.at.dtype.kind == "M":
+            zone = getattr(self._table.column(changes.time_column).type, "tz", None)
+            leading = leading.set_column(
+                0, "_at", leading["_at"].cast(self._arrow.timestamp("ns", zone))
+            )
         schema = self._arrow.schema([*leading.schema, *self._table.schema])
         return self._alike(leading.columns + self._table.columns, schema).data
