@@ -23,8 +23,7 @@ const MOST_CELLS: usize = 2048;
 /// An estimate of the [hypervolume](crate::hypervolume()), for a skyline of any size in any number of
 /// columns. The samples are quasi-random, so the same rows always give the same estimate.
 ///
-/// With 100,000 samples the error is mostly about 0.1%. It is larger for many thousands of rows whose boxes
-/// hardly overlap. The time grows with the samples, and at worst with the skyline's rows.
+/// With 100,000 samples the error is mostly under 0.3%. The time grows with the samples, and at worst with the skyline's rows.
 ///
 /// # Errors
 /// `samples` is 0; or as [`hypervolume()`](crate::hypervolume()), but with no limit on the rows.
