@@ -284,19 +284,19 @@ impl Input {
     }
 
     /// The current file, if it is one of several or has been rotated.
-    fn path_among_several(&self) -> Option<&Path> {
+    fn path_to_name(&self) -> Option<&Path> {
         let path = self.table.text().and_then(TextReader::file_of_log).map(|(path, _)| path);
         let rotated = path.filter(|path| path.file_name().is_some() && *path != self.paths[0]);
         rotated.or_else(|| (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1]))
     }
 
-    /// Adds the name of the file that an error is about, if that is one of several.
+    /// Adds the name of the file that an error is about, if that is one of several or has been rotated.
     pub fn named(&self, error: impl Into<Error>) -> Error {
         let error = error.into();
         let table = if let Error::Table(error) = &error { error.table() } else { None };
-        match (self.reading.is_partition, self.path_among_several()) {
+        match (self.reading.is_partition, self.path_to_name()) {
             (false, None) => error,
-            (false, Some(rotated)) => error.in_file(rotated),
+            (false, Some(path)) => error.in_file(path),
             (true, _) => error.in_file(&self.paths[table.unwrap_or(self.layouts.len() - 1)]),
         }
     }

@@ -25,7 +25,7 @@ pub(super) struct Notices {
 
 impl Input {
     fn about_this_file(&self, notice: Notice) -> Notice {
-        match self.path_among_several() {
+        match self.path_to_name() {
             Some(path) => Notice::InFile(path.into(), Box::new(notice)),
             None => notice,
         }

@@ -23,7 +23,8 @@ const MOST_CELLS: usize = 2048;
 /// An estimate of the [hypervolume](crate::hypervolume()), for a skyline of any size in any number of
 /// columns. The samples are quasi-random, so the same rows always give the same estimate.
 ///
-/// With 100,000 samples the error is mostly under 0.3%. The time grows with the samples, and at worst with the skyline's rows.
+/// With 100,000 samples the error is mostly under 0.3%. The time grows with the samples, and at worst
+/// with the skyline's rows.
 ///
 /// # Errors
 /// `samples` is 0; or as [`hypervolume()`](crate::hypervolume()), but with no limit on the rows.
@@ -40,10 +41,7 @@ pub fn estimate_hypervolume(
         return Ok(0.0);
     }
     // The points lie from -1 to 0 in each column, with the reference at 0.
-    let best = |column| {
-        points.keys.iter().skip(column).step_by(width).copied().fold(f64::INFINITY, f64::min)
-    };
-    let sides = Vec::from_iter((0..width).map(|column| corner[column] - best(column)));
+    let sides = Vec::from_iter(corner.iter().zip(&points.best).map(|(limit, best)| limit - best));
     let shares = points
         .keys
         .iter()

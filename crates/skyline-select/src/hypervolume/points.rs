@@ -31,6 +31,8 @@ pub(super) struct Points<'a> {
     /// The row of each point, unless all the rows are points.
     positions: Option<Vec<usize>>,
     pub(super) keys: Cow<'a, [f64]>,
+    /// The least key of each column.
+    pub(super) best: Vec<f64>,
     pub(super) reference: Vec<f64>,
     scale: Scale,
 }
@@ -68,7 +70,7 @@ impl<'a> Points<'a> {
         } else if Scale::is_needed(&best, &reference) {
             scale = Scale::fit(&mut best, &mut reference, keys.to_mut());
         }
-        Ok(Self { rows, positions, keys, reference, scale })
+        Ok(Self { rows, positions, keys, best, reference, scale })
     }
 
     pub(super) fn len(&self) -> usize {

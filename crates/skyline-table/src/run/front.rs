@@ -265,10 +265,9 @@ impl Front {
             !query.tolerances.is_empty() || (!has_ranks && !query.question.by.is_empty());
         let (mut rows, distinct) = (Candidates::default(), *distinct);
         match &mut self.method {
-            Method::AtRest(at_rest) if at_rest.store.is_none() && !is_picked => {
+            Method::AtRest(at_rest) if has_ranks || (at_rest.store.is_none() && !is_picked) => {
                 rows = std::mem::take(&mut at_rest.rows)
             }
-            Method::AtRest(at_rest) if has_ranks => rows = std::mem::take(&mut at_rest.rows),
             Method::Live(watch, _) => {
                 watch.take_members()?.iter().for_each(|it| rows.add_member(it))
             }
