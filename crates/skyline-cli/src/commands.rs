@@ -2,11 +2,13 @@
 
 #[cfg(feature = "cluster")]
 mod cluster;
+mod compare;
 mod flags;
 mod front;
 mod generate;
 mod hypervolume;
 mod job;
+mod plotting;
 mod watch;
 
 use std::io::{self, Write};
@@ -22,7 +24,7 @@ Examples:
   skyline watch flights.csv --min delay,air_time --by route --window 7d --time ts
   skyline gen --dist anti --dims 3 --rows 100000 | skyline front --min a1,a2,a3 --window 1000
 
-Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage.";
+Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage, 3 if `compare --check` fails.";
 
 /// Finds the rows that no other row beats in every respect: the skyline, or Pareto front.
 #[derive(Debug, Parser)]
@@ -30,6 +32,7 @@ Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage.";
 pub(crate) enum Program {
     Front(front::Front),
     Watch(watch::Watch),
+    Compare(compare::Compare),
     Hypervolume(hypervolume::Hypervolume),
     /// `front` and `watch` on several files at once, with several threads or machines
     #[cfg(feature = "cluster")]
@@ -49,6 +52,7 @@ impl Program {
         match self {
             Self::Front(command) => command.run(),
             Self::Watch(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::Hypervolume(command) => command.run(),
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),

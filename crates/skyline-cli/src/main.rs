@@ -17,6 +17,7 @@ fn main() -> ExitCode {
             signals::release();
             ExitCode::FAILURE
         }
+        Err(Failure::Lost) => Failure::Lost.exit_code().into(),
         Err(failure) => {
             tell(format_args!("error: {failure}"));
             ExitCode::from(failure.exit_code())

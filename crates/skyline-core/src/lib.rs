@@ -27,6 +27,7 @@ pub mod algorithm;
 mod change;
 mod checkpoint;
 mod clock;
+mod constraints;
 mod error;
 mod groups;
 mod map;
@@ -48,6 +49,7 @@ mod wire;
 
 pub use change::{Change, Reason};
 pub use checkpoint::Checkpoint;
+pub use constraints::{ConstraintsFirst, violation};
 pub use error::Error;
 pub use map::{MapChanges, SkylineMap};
 pub use member::Member;

@@ -20,6 +20,9 @@ pub enum Failure {
     /// Whoever reads the output has had enough, as `head` does.
     #[error("the output was closed")]
     OutputClosed,
+    /// A comparison was to be checked, and has lost a row. Its summary has said so.
+    #[error("a row was lost")]
+    Lost,
     /// A signal asked for an orderly end. A read may fail with this as its cause.
     #[error("stopped by a signal")]
     Stopped,
@@ -32,6 +35,7 @@ impl Failure {
             Self::OutputClosed | Self::Stopped => 0,
             Self::Data(_) => 1,
             Self::Usage(_) => 2,
+            Self::Lost => 3,
         }
     }
 }
@@ -65,6 +69,7 @@ fn is_usage(error: &Error) -> bool {
             | TableError::Records(_)
             | TableError::NoSuchRow { .. }
             | TableError::InfiniteVolume { .. }
+            | TableError::UnlikeTables { .. }
             | TableError::Select(_),
         ) => false,
         Error::Table(_)

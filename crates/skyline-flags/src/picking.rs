@@ -1,11 +1,15 @@
 //! The flags that choose among the rows.
 
 use clap::Args;
+use skyline_io::split_list;
 use skyline_table::{Filter, Pick, Question, Tolerance};
+use skyline_text::quoted;
 
 use crate::query::{assignment, settings};
 
 type Tolerances = Vec<(String, Tolerance)>;
+type Steps = Vec<(String, Option<Tolerance>)>;
+type Weights = Vec<(String, f64)>;
 
 /// Which rows are wanted, if not the exact skyline.
 #[derive(Args, Clone, Debug)]
@@ -22,6 +26,15 @@ pub struct PickFlags {
     /// Exactly K rows: whole ranks that fit, then a spread of the next
     #[arg(long, value_name = "K", value_parser = count, allow_negative_numbers = true, conflicts_with = "layers")]
     top: Option<u32>,
+
+    /// Narrow the skyline step by step, as in acc=0.01,latency=5%,size
+    #[arg(long, value_name = "COLUMN[=SLACK]", value_parser = steps, conflicts_with_all = ["rank", "layers", "top", "why"])]
+    priority: Vec<Steps>,
+
+    /// The best row by a weighted sum, as in acc=2,latency=1; others weigh 1
+    #[arg(long, value_name = "COLUMN=WEIGHT", value_parser = weights)]
+    #[arg(conflicts_with_all = ["rank", "layers", "top", "why", "priority"])]
+    weights: Vec<Weights>,
 
     /// Differences too small to count, as in acc=0.01,latency=5%
     #[arg(long, value_name = "COLUMN=SIZE", value_parser = tolerances)]
@@ -43,20 +56,24 @@ impl PickFlags {
             (Some(count), ..) => Pick::Top(count as usize),
             (_, Some(last), _) => Pick::Layers(last),
             (.., Some(filter)) => Pick::Why(filter.clone()),
+            _ if !self.priority.is_empty() => Pick::Priority(self.priority.concat()),
+            _ if !self.weights.is_empty() => Pick::Weights(self.weights.concat()),
             _ => Pick::Skyline,
         };
     }
 
-    /// The name of the first of these flags that was given, if any was.
-    pub fn given(&self) -> Option<&'static str> {
+    /// The names of those of these flags that were given.
+    pub fn given(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
             ("--rank", self.rank),
             ("--layers", self.layers.is_some()),
             ("--top", self.top.is_some()),
+            ("--priority", !self.priority.is_empty()),
+            ("--weights", !self.weights.is_empty()),
             ("--tolerance", !self.tolerance.is_empty()),
             ("--why", self.why.is_some()),
         ];
-        flags.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+        flags.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 }
 
@@ -72,6 +89,25 @@ fn count(text: &str) -> Result<u32, &'static str> {
 
 fn tolerances(text: &str) -> Result<Tolerances, String> {
     settings(text, |value| value.parse::<Tolerance>().map_err(|error| error.to_string()))
+}
+
+fn steps(text: &str) -> Result<Steps, String> {
+    let step = |item: &String| match assignment(item) {
+        Ok((column, slack)) => {
+            slack.parse().map(|it| (column, Some(it))).map_err(|error| format!("the slack {error}"))
+        }
+        Err(_) => Ok((item.trim().to_owned(), None)),
+    };
+    split_list(text).map_err(|fault| fault.to_string())?.iter().map(step).collect()
+}
+
+fn weights(text: &str) -> Result<Weights, String> {
+    settings(text, |value| {
+        value
+            .trim()
+            .parse()
+            .map_err(|_| format!("the weight {} must be a number, 0 or more", quoted(value)))
+    })
 }
 
 fn sought(text: &str) -> Result<Filter, String> {

@@ -95,7 +95,8 @@ impl Input {
             size_of_file(path).or_else(|error| if reading.is_of_log() { Ok(0) } else { Err(error) })
         };
         let sizes = paths.iter().map(size).collect::<Result<_, _>>()?;
-        let named = |error: Error| if !is_one_file { error.in_file(&paths[0]) } else { error };
+        let is_named = !is_one_file || reading.names_file;
+        let named = |error: Error| if is_named { error.in_file(&paths[0]) } else { error };
 
         let mut notices = Vec::new();
         let table = Table::open(&paths[0], query, &reading, &mut notices).map_err(named)?;
@@ -287,7 +288,8 @@ impl Input {
     fn path_to_name(&self) -> Option<&Path> {
         let path = self.table.text().and_then(TextReader::file_of_log).map(|(path, _)| path);
         let rotated = path.filter(|path| path.file_name().is_some() && *path != self.paths[0]);
-        rotated.or_else(|| (self.paths.len() > 1).then(|| &*self.paths[self.layouts.len() - 1]))
+        let is_named = self.paths.len() > 1 || self.reading.names_file;
+        rotated.or_else(|| is_named.then(|| &*self.paths[self.layouts.len() - 1]))
     }
 
     /// Adds the name of the file that an error is about, if that is one of several or has been rotated.

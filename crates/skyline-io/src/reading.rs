@@ -123,6 +123,8 @@ pub struct Reading {
     /// Whether a single file gets a column for each folder `key=value` in its path. Several files
     /// always do.
     pub is_partition: bool,
+    /// Whether errors and warnings name the file even if it is the only one, as they must beside another input.
+    pub names_file: bool,
     /// As [`Intake::measure_from_zero`](skyline_table::Intake::measure_from_zero).
     pub measures_from_zero: bool,
     /// Makes the reader for a named pipe or, given `None`, for standard input. Set it to make waits

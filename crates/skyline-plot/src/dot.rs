@@ -1,6 +1,6 @@
 //! One row of a plot.
 
-use skyline_table::Member;
+use skyline_table::{Member, Status};
 
 use crate::svg;
 
@@ -12,6 +12,8 @@ pub(crate) struct Dot<'a> {
     pub(crate) rank: u32,
     /// Whether this is the row that [`Pick::Why`](skyline_table::Pick::Why) asks about.
     pub(crate) is_sought: bool,
+    /// In a comparison, the number of the row's side, and its status.
+    pub(crate) status: Option<(usize, Status)>,
     pub(crate) label: Option<String>,
     pub(crate) tooltip: Vec<String>,
 }
@@ -22,6 +24,7 @@ impl<'a> Dot<'a> {
             row,
             rank: row.rank.unwrap_or(1),
             is_sought: false,
+            status: None,
             label: None,
             tooltip: Vec::new(),
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use skyline_table::Member;
+use skyline_table::{Member, Side, Status};
 
 use crate::dot::Dot;
 use crate::svg::{self, Colour, Point, Style};
@@ -18,6 +18,13 @@ const NAMED_GROUPS: usize = COLOURS.len() * Style::SHAPES;
 const OTHER_GROUPS: u32 = 0x555577;
 
 const SOUGHT: Style = Style { shape: 2, ..Style::plain(COLOURS[1], (1.6, 1.0)) };
+
+/// The rows of a comparison's old and new side, and those that are lost.
+pub(crate) const SIDES: [Style; 2] = [
+    Style::plain(COLOURS[5], (1.6, 1.0)),
+    Style { shape: 1, ..Style::plain(COLOURS[6], (1.6, 1.0)) },
+];
+const LOST: Style = SOUGHT;
 
 const LISTED_RANKS: u32 = 5;
 const WIDEST_NAME: f64 = 220.0;
@@ -45,7 +52,13 @@ impl<'a> Legend<'a> {
             deepest_rank,
             entries: Vec::new(),
         };
-        if !group_columns.is_empty() {
+        if dots.iter().any(|dot| dot.status.is_some()) {
+            SIDES
+                .into_iter()
+                .zip(Side::NAMES)
+                .for_each(|(style, name)| legend.add(Some(style), name));
+            legend.add(Some(LOST), "old, and lost");
+        } else if !group_columns.is_empty() {
             legend.add(None, &group_columns.join(", "));
             for (number, member) in members.values().enumerate().take(NAMED_GROUPS + 1) {
                 let fields = member.group_fields();
@@ -82,7 +95,12 @@ impl<'a> Legend<'a> {
     }
 
     pub(crate) fn style(&self, dot: &Dot<'_>) -> Style {
-        if dot.is_sought { SOUGHT } else { self.shaded(self.groups[&*dot.row.group], dot.rank) }
+        match dot.status {
+            Some((_, Status::Lost)) => LOST,
+            Some((side, _)) => SIDES[side],
+            None if dot.is_sought => SOUGHT,
+            None => self.shaded(self.groups[&*dot.row.group], dot.rank),
+        }
     }
 
     fn shaded(&self, group: usize, rank: u32) -> Style {

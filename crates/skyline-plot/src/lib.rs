@@ -12,7 +12,7 @@ mod svg;
 
 use std::collections::HashSet;
 
-use skyline_table::{Batch, Error, Header, Intake, Member, Pick, Role};
+use skyline_table::{Batch, Comparison, Error, Header, Intake, Member, Pick, Role, Side, Status};
 
 use axis::Axis;
 use dot::Dot;
@@ -119,13 +119,49 @@ impl Plot {
     ///
     /// # Panics
     /// The members fail the [check](Self::check).
-    pub fn draw<'a, E>(
+    pub fn draw<E>(
         &self,
         intake: &Intake,
-        [members, background]: [&'a [Member]; 2],
+        [members, background]: [&[Member]; 2],
+        names: &[String],
+        texts: impl FnMut(&Member) -> Result<Vec<String>, E>,
+    ) -> Result<String, E> {
+        let mut describe = self.describer(intake, names, texts);
+        let mut picked: Vec<_> = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
+        let mut others: Vec<_> = background.iter().map(describe).collect::<Result<_, _>>()?;
+        picked.extend(self.sought.as_ref().map(|_| Dot { is_sought: true, ..others.remove(0) }));
+        Ok(self.picture(intake, members.len(), picked, others))
+    }
+
+    /// Draws both skylines of a comparison, with the lost rows marked. The rest is as in [`draw`](Self::draw).
+    ///
+    /// # Errors
+    /// `texts` fails.
+    pub fn draw_comparison<E>(
+        &self,
+        comparison: &Comparison,
+        names: &[String],
+        texts: impl FnMut(&Member) -> Result<Vec<String>, E>,
+    ) -> Result<String, E> {
+        let (mut describe, mut picked) =
+            (self.describer(&comparison.intake, names, texts), Vec::new());
+        for (side, own) in comparison.sides.iter().enumerate() {
+            for (member, &status) in own.members.iter().zip(&own.statuses) {
+                let mut dot = Dot { status: Some((side, status)), ..describe(member)? };
+                dot.tooltip.insert(0, format!("{}, {status}", Side::NAMES[side]));
+                dot.label.take_if(|_| !matches!(status, Status::Lost | Status::Gained));
+                picked.push(dot);
+            }
+        }
+        Ok(self.picture(&comparison.intake, picked.len(), picked, Vec::new()))
+    }
+
+    fn describer<'a, E>(
+        &self,
+        intake: &Intake,
         names: &[String],
         mut texts: impl FnMut(&Member) -> Result<Vec<String>, E>,
-    ) -> Result<String, E> {
+    ) -> impl FnMut(&'a Member) -> Result<Dot<'a>, E> {
         let names_every_rank = matches!(intake.query().question().pick, Pick::Top(_));
         // A field of a struct is no column of its own, and its siblings must not be shown with it.
         let (header, compared) = (
@@ -137,7 +173,7 @@ impl Plot {
             .filter(|(_, (name, role))| *role == Role::Value && header.matches(name).is_empty())
             .map(|(column, (name, _))| (column, name))
             .collect();
-        let mut describe = |row: &'a Member| -> Result<Dot<'a>, E> {
+        move |row| {
             let (mut dot, fields) = (Dot::new(row), texts(row)?);
             let own =
                 self.shown.iter().map(|&column| format!("{}: {}", names[column], fields[column]));
@@ -150,17 +186,13 @@ impl Plot {
             let label = self.label.filter(|_| names_every_rank || dot.rank == 1);
             dot.label = label.map(|column| fields[column].trim().into());
             Ok(dot)
-        };
-        let mut picked: Vec<_> = drawn(members).map(&mut describe).collect::<Result<_, _>>()?;
-        let mut others: Vec<_> = background.iter().map(describe).collect::<Result<_, _>>()?;
-        picked.extend(self.sought.as_ref().map(|_| Dot { is_sought: true, ..others.remove(0) }));
-        Ok(self.picture(intake, members, picked, others))
+        }
     }
 
     fn picture(
         &self,
         intake: &Intake,
-        members: &[Member],
+        count: usize,
         picked: Vec<Dot<'_>>,
         others: Vec<Dot<'_>>,
     ) -> String {
@@ -169,7 +201,7 @@ impl Plot {
             Axis::new(intake, column, self.logarithmic.contains(&column), values)
         };
         let axes = (0..intake.query().relation().width()).map(axis).collect();
-        Picture::new(intake.query(), axes, members.len(), picked, others).to_string()
+        Picture::new(intake.query(), axes, count, picked, others).to_string()
     }
 }
 

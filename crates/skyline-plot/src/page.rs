@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use skyline_table::Pick;
+use skyline_table::{Pick, Status};
 
 use crate::axis::Axis;
 use crate::picture::{BOTTOM, MARGIN, Picture, TOP};
@@ -41,7 +41,19 @@ impl Picture<'_> {
             format!("{count} {kind}row{}", if count == 1 { "" } else { "s" })
         };
         let (picked, is_exact) = (rows(self.count, ""), question.tolerance.is_empty());
+        let count = |status| {
+            self.picked.iter().filter(|dot| dot.status.is_some_and(|it| it.1 == status)).count()
+        };
         let subject = match question.pick {
+            _ if self.picked.iter().any(|dot| dot.status.is_some()) => {
+                format!(
+                    "The old and the new skyline: {} lost, {} gained",
+                    count(Status::Lost),
+                    count(Status::Gained)
+                )
+            }
+            Pick::Priority(_) => format!("{picked} that the priority leaves"),
+            Pick::Weights(_) => format!("The best {picked} by weights"),
             Pick::Layers(_) => format!("{picked} by rank"),
             Pick::Top(_) => format!("The top {picked}"),
             Pick::Why(_) => format!("The row in question is beaten by {picked} of the skyline"),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use skyline_table::Query;
+use skyline_table::{Query, Status};
 
 use crate::axis::Axis;
 use crate::dot::Dot;
@@ -47,7 +47,8 @@ impl<'a> Picture<'a> {
         mut picked: Vec<Dot<'a>>,
         others: Vec<Dot<'a>>,
     ) -> Self {
-        picked.sort_by_key(|dot| Reverse(dot.rank));
+        picked
+            .sort_by_key(|dot| (Reverse(dot.rank), matches!(dot.status, Some((_, Status::Lost)))));
         let legend = Legend::new(&query.question().by, &picked);
         Self { query, axes, legend, picked, count, others }
     }

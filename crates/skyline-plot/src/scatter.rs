@@ -6,6 +6,7 @@ use std::fmt;
 use skyline_table::Pick;
 
 use crate::dot::Dot;
+use crate::legend::SIDES;
 use crate::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
 use crate::svg::{self, LINE, Point, Style};
 
@@ -50,20 +51,27 @@ pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     if let Some(worst) = x.worse_end().zip(y.worse_end()).filter(|_| is_whole_skyline) {
         let mut groups = BTreeMap::<_, Vec<&Dot<'_>>>::new();
         let skyline = picture.picked.iter().filter(|dot| dot.rank == 1);
-        skyline.for_each(|dot| groups.entry(&dot.row.group).or_default().push(dot));
-        for dots in groups.into_values() {
+        skyline.for_each(|dot| {
+            groups.entry((dot.status.map(|it| it.0), &dot.row.group)).or_default().push(dot)
+        });
+        for ((side, _), dots) in groups {
             let steps =
                 steps(dots.iter().map(|dot| place(dot)).collect(), (x_at(worst.0), y_at(worst.1)));
             svg::line(
                 &mut svg,
                 steps,
-                Style { stroke: (1.3, 0.7), ..picture.legend.style(dots[0]) },
+                Style {
+                    stroke: (1.3, 0.7),
+                    ..side.map_or_else(|| picture.legend.style(dots[0]), |it| SIDES[it])
+                },
                 &[],
             )?;
         }
     }
     for dot in &picture.picked {
-        svg::dot(&mut svg, place(dot), 3.5, picture.legend.style(dot), &dot.tooltip)?;
+        // An old row must show from under a new one that matches it.
+        let radius = if matches!(dot.status, Some((0, _))) { 6.0 } else { 3.5 };
+        svg::dot(&mut svg, place(dot), radius, picture.legend.style(dot), &dot.tooltip)?;
     }
 
     let labels: Vec<_> =

@@ -6,6 +6,7 @@
 
 mod archive;
 mod columns;
+mod comparison;
 mod errors;
 mod measures;
 mod objects;
@@ -18,6 +19,8 @@ mod _core {
 
     #[pymodule_export]
     use super::archive::Archive;
+    #[pymodule_export]
+    use super::comparison::{Comparison, Skyline};
     #[pymodule_export]
     use super::measures::{Targets, carried_on, contributions, distances, growth, subset, volumes};
     #[pymodule_export]

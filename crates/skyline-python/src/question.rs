@@ -6,8 +6,8 @@ use std::str::FromStr;
 use pyo3::prelude::*;
 use skyline_catalog::{ALL, Listing};
 use skyline_table::{
-    Front, FrontSettings, Header, Late, Missing, Pick, Query, Question, Target, Unit, Watch,
-    parse_duration,
+    Front, FrontSettings, Header, Late, Missing, Pick, Query, Question, Target, Tolerance, Unit,
+    Watch, parse_duration,
 };
 use skyline_text::quoted;
 
@@ -24,6 +24,7 @@ pub(crate) struct Asked {
     prefer: Vec<(String, Vec<String>)>,
     near: Pairs,
     reverse: Pairs,
+    violation: Vec<String>,
     by: Vec<String>,
     key: Vec<String>,
     filters: Vec<String>,
@@ -36,6 +37,8 @@ pub(crate) struct Asked {
     lateness: String,
     late: String,
     tolerance: Pairs,
+    priority: Vec<(String, Option<String>)>,
+    weights: Option<Vec<(String, f64)>>,
     layers: Option<u32>,
     top: Option<usize>,
     pub(crate) distinct: bool,
@@ -67,6 +70,10 @@ pub(crate) fn targets(argument: &str, pairs: &Pairs) -> PyResult<Vec<(String, Ta
     pairs.iter().map(|(column, value)| Ok((column.clone(), target(argument, value)?))).collect()
 }
 
+pub(crate) fn tolerances(pairs: &Pairs) -> PyResult<Vec<(String, Tolerance)>> {
+    pairs.iter().map(|(column, size)| Ok((column.clone(), parsed("tolerance", size)?))).collect()
+}
+
 impl Asked {
     pub(crate) fn question(&self) -> PyResult<Question> {
         let mut question = Question::default();
@@ -76,6 +83,7 @@ impl Asked {
             (targets("near", &self.near)?, targets("reverse", &self.reverse)?);
         (question.by, question.key, question.per_group) =
             (self.by.clone(), self.key.clone(), self.per_group);
+        question.violation.clone_from(&self.violation);
         (question.time, question.until) = (self.time.clone(), self.until.clone());
         question.filters =
             self.filters.iter().map(|text| parsed("where", text)).collect::<PyResult<_>>()?;
@@ -91,14 +99,29 @@ impl Asked {
         question.time_unit =
             self.time_unit.as_deref().map(|name| one_of("time_unit", name, &units)).transpose()?;
 
-        for (column, size) in &self.tolerance {
-            question.tolerance.push((column.clone(), parsed("tolerance", size)?));
-        }
-        question.pick = match (self.layers, self.top) {
-            (Some(_), Some(_)) => return Err(bad_argument("top", "give it or layers=, not both")),
-            (layers, top) => layers.map(Pick::Layers).or(top.map(Pick::Top)).unwrap_or_default(),
-        };
+        question.tolerance = tolerances(&self.tolerance)?;
+        question.pick = self.pick()?;
         Ok(question)
+    }
+
+    fn pick(&self) -> PyResult<Pick> {
+        let step = |(column, slack): &(String, Option<String>)| {
+            Ok((column.clone(), slack.as_deref().map(|it| parsed("priority", it)).transpose()?))
+        };
+        let steps: Vec<_> = self.priority.iter().map(step).collect::<PyResult<_>>()?;
+        let picks = [
+            ("layers", self.layers.map(Pick::Layers)),
+            ("top", self.top.map(Pick::Top)),
+            ("priority", (!steps.is_empty()).then_some(Pick::Priority(steps))),
+            ("weights", self.weights.clone().map(Pick::Weights)),
+        ];
+        let mut given = picks.into_iter().filter_map(|(name, pick)| Some((name, pick?)));
+        match (given.next(), given.next()) {
+            (Some((first, _)), Some((second, _))) => {
+                Err(bad_argument(second, format_args!("give it or {first}=, not both")))
+            }
+            (first, _) => Ok(first.map(|(_, pick)| pick).unwrap_or_default()),
+        }
     }
 
     /// The algorithm that `algo=` names, or else the fastest that supports the query.

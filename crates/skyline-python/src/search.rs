@@ -1,13 +1,13 @@
 //! One question about one table.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use skyline_catalog::Listing;
 use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Pick, Picked,
+    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Pick, Picked, Remarks,
 };
 
 use crate::columns::blocks;
@@ -54,21 +54,27 @@ impl Plan {
     }
 
     /// The positions of the picked rows, in order.
-    fn picked<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let mut places = self.places(&rows)?.places;
+    fn picked<'py>(&self, rows: Rows<'py>) -> PyResult<Remarked<'py, i64>> {
+        let Picked { mut places, remarks, .. } = self.places(&rows)?;
         // With lateness, rows arrive in another order.
         places.sort();
-        Ok(PyArray1::from_iter(rows.0.py(), places.into_iter().map(|place| place as i64 - 1)))
+        Ok(remarked(
+            rows.0.py(),
+            places.into_iter().map(|place| place as i64 - 1).collect(),
+            &remarks,
+        ))
     }
 
     /// Whether each row is picked.
-    fn mask<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        Ok(spread(self.places(&rows)?, rows.1, |_| true).into_pyarray(rows.0.py()))
+    fn mask<'py>(&self, rows: Rows<'py>) -> PyResult<Remarked<'py, bool>> {
+        let picked = self.places(&rows)?;
+        Ok(remarked(rows.0.py(), spread(&picked, rows.1, |_| true), &picked.remarks))
     }
 
     /// Each row's rank, or 0 if it is not picked.
-    fn ranks<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        Ok(spread(self.places(&rows)?, rows.1, i64::from).into_pyarray(rows.0.py()))
+    fn ranks<'py>(&self, rows: Rows<'py>) -> PyResult<Remarked<'py, i64>> {
+        let picked = self.places(&rows)?;
+        Ok(remarked(rows.0.py(), spread(&picked, rows.1, i64::from), &picked.remarks))
     }
 
     /// The crowding distance of each row within its group and rank, or 0 if the row is not picked.
@@ -76,7 +82,7 @@ impl Plan {
         let (members, intake) = self.members(&rows, None)?;
         let (relation, mut distances) = (intake.query().relation(), vec![0.0; rows.1]);
         let measured = rows.0.py().detach(|| {
-            for group in Member::by_group(&members) {
+            for group in Member::rivals(&members) {
                 let own = group.iter().map(|&member| &members[member]);
                 let values = Dataset::new(relation.clone(), own.clone().map(|it| &*it.values))?;
                 own.zip(crowding(&values)).for_each(|(row, it)| distances[position(row)] = it);
@@ -103,13 +109,24 @@ impl Plan {
     }
 }
 
-fn position(member: &Member) -> usize {
+/// An answer, and a clause that says in which groups no row is feasible, if that is so in any.
+type Remarked<'py, T> = (Bound<'py, PyArray1<T>>, Option<String>);
+
+fn remarked<'py, T: Element>(
+    py: Python<'py>,
+    answer: Vec<T>,
+    remarks: &Remarks,
+) -> Remarked<'py, T> {
+    (answer.into_pyarray(py), remarks.infeasibility.as_ref().map(ToString::to_string))
+}
+
+pub(crate) fn position(member: &Member) -> usize {
     member.place as usize - 1
 }
 
 /// For each of `len` rows, what `of_rank` makes of its rank, or the default if it is not picked.
-fn spread<T: Clone + Default>(picked: Picked, len: usize, of_rank: fn(u32) -> T) -> Vec<T> {
-    let (mut all, ranks) = (vec![T::default(); len], picked.ranks.into_iter().map(of_rank));
+fn spread<T: Clone + Default>(picked: &Picked, len: usize, of_rank: fn(u32) -> T) -> Vec<T> {
+    let (mut all, ranks) = (vec![T::default(); len], picked.ranks.iter().copied().map(of_rank));
     picked.places.iter().zip(ranks).for_each(|(&place, it)| all[place as usize - 1] = it);
     all
 }
@@ -119,7 +136,11 @@ impl Plan {
         self.search(rows, false, None, |front, _| front.finish_places())
     }
 
-    fn members(&self, rows: &Rows<'_>, plot: Option<&mut Plot>) -> PyResult<(Vec<Member>, Intake)> {
+    pub(crate) fn members(
+        &self,
+        rows: &Rows<'_>,
+        plot: Option<&mut Plot>,
+    ) -> PyResult<(Vec<Member>, Intake)> {
         self.search(rows, true, plot, |front, intake| Ok((front.finish()?, intake)))
     }
 

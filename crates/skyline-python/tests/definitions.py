@@ -72,12 +72,12 @@ def beats(x, y):
     return x["g"] == y["g"] and at_least and (x["a"], x["b"]) != (y["a"], y["b"])
 
 
-def front(rows):
+def front(rows, beats=beats):
     return [row for row in rows if not any(beats(other, row) for other in rows)]
 
 
-def ranks(rows):
+def ranks(rows, beats=beats):
     """Each row's rank, keyed by its position `n`."""
-    best = front(rows)
-    deeper = ranks([row for row in rows if row not in best]) if rows else {}
+    best = front(rows, beats)
+    deeper = ranks([row for row in rows if row not in best], beats) if rows else {}
     return {row["n"]: 1 for row in best} | {n: rank + 1 for n, rank in deeper.items()}

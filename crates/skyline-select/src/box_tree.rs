@@ -7,6 +7,8 @@ pub(crate) const SMALL_LEAF: usize = 8;
 
 pub(crate) struct BoxTree {
     width: usize,
+    /// The most points in a leaf, unless they are all equal.
+    leaf: usize,
     /// The points, end to end, in the order of the leaves.
     points: Vec<f64>,
     /// The position that each point had before.
@@ -26,15 +28,21 @@ impl BoxTree {
     /// A tree of one or more points that lie end to end. A leaf has more than `leaf` points only if they are equal.
     pub(crate) fn new(points: &[f64], width: usize, leaf: usize) -> Self {
         let positions = Vec::from_iter(0..points.len() / width);
-        let mut tree =
-            Self { width, points: Vec::new(), positions, nodes: Vec::new(), corners: Vec::new() };
-        tree.add_node(points, 0..points.len() / width, leaf);
+        let mut tree = Self {
+            width,
+            leaf,
+            points: Vec::new(),
+            positions,
+            nodes: Vec::new(),
+            corners: Vec::new(),
+        };
+        tree.add_node(points, 0..points.len() / width);
         tree.points =
             tree.positions.iter().flat_map(|&at| &points[at * width..][..width]).copied().collect();
         tree
     }
 
-    fn add_node(&mut self, points: &[f64], range: Range<usize>, leaf: usize) {
+    fn add_node(&mut self, points: &[f64], range: Range<usize>) {
         let (width, node, positions) =
             (self.width, self.nodes.len(), &mut self.positions[range.clone()]);
         self.nodes.push(Node { points: range.clone(), second_child: None });
@@ -56,12 +64,12 @@ impl BoxTree {
         let widest = (0..width)
             .filter(|&it| low[it] < high[it])
             .max_by(|&a, &b| extent(a).total_cmp(&extent(b)));
-        if let Some(column) = widest.filter(|_| positions.len() > leaf) {
+        if let Some(column) = widest.filter(|_| positions.len() > self.leaf) {
             let (half, value) = (positions.len() / 2, |at: usize| points[at * width + column]);
             positions.select_nth_unstable_by(half, |&a, &b| value(a).total_cmp(&value(b)));
-            self.add_node(points, range.start..range.start + half, leaf);
+            self.add_node(points, range.start..range.start + half);
             self.nodes[node].second_child = Some(self.nodes.len());
-            self.add_node(points, range.start + half..range.end, leaf);
+            self.add_node(points, range.start + half..range.end);
         }
     }
 
@@ -73,6 +81,31 @@ impl BoxTree {
     #[inline]
     pub(crate) fn points(&self, range: Range<usize>) -> std::slice::ChunksExact<'_, f64> {
         self.points[range.start * self.width..range.end * self.width].chunks_exact(self.width)
+    }
+
+    /// Whether any point `fits`. Given a box's corners, `may_hold` must be true if a point in the box does.
+    pub(crate) fn any(
+        &self,
+        may_hold: impl Fn(&[f64], &[f64]) -> bool,
+        fits: impl Fn(&[f64]) -> bool,
+    ) -> bool {
+        self.any_under(0, &may_hold, &fits)
+    }
+
+    fn any_under(
+        &self,
+        node: usize,
+        may_hold: &impl Fn(&[f64], &[f64]) -> bool,
+        fits: &impl Fn(&[f64]) -> bool,
+    ) -> bool {
+        let ((low, high), Node { points, second_child }) = (self.corners(node), &self.nodes[node]);
+        may_hold(low, high)
+            && match *second_child {
+                None => self.points(points.clone()).take(self.leaf).any(fits),
+                Some(second) => {
+                    [node + 1, second].iter().any(|&it| self.any_under(it, may_hold, fits))
+                }
+            }
     }
 
     /// The least cost of a point. Given a box's corners, `cost` must give no more than it does for any
@@ -89,11 +122,9 @@ impl BoxTree {
     ) -> f64 {
         let Node { points, second_child } = &self.nodes[node];
         let Some(second) = *second_child else {
-            let (low, high) = self.corners(node);
-            let count = if points.len() > SMALL_LEAF && low == high { 1 } else { points.len() };
             return self
                 .points(points.clone())
-                .take(count)
+                .take(self.leaf)
                 .fold(least, |least, it| least.min(cost(it, it)));
         };
         let [a, b] = [node + 1, second].map(|child| {

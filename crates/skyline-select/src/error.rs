@@ -1,14 +1,14 @@
-//! Why a tolerance or an indicator is refused.
+//! Why a choice or an indicator is refused.
 
 use skyline_engine::{Column, Relation};
 
-/// A tolerance or an indicator was refused. Rows and columns count from 0.
+/// A choice or an indicator was refused. Rows and columns count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant is explained by its message")]
 pub enum Error {
     #[error(
-        "there are {expected} columns, but {found} tolerances or reference values; give one for each"
+        "there are {expected} columns, but {found} tolerances, weights or reference values; give one for each"
     )]
     #[non_exhaustive]
     Width { expected: usize, found: usize },
@@ -31,6 +31,24 @@ pub enum Error {
     )]
     #[non_exhaustive]
     TooFine { row: usize, column: usize },
+
+    #[error("there is no column {column}; columns count from 0")]
+    #[non_exhaustive]
+    NoSuchColumn { column: usize },
+    #[error("the slack of column {column} must be finite, and 0 or more")]
+    #[non_exhaustive]
+    Slack { column: usize },
+    #[error("the weight of column {column} must be finite, and 0 or more")]
+    #[non_exhaustive]
+    Weight { column: usize },
+    #[error("there are {expected} rows, but {found} violations; give one for each")]
+    #[non_exhaustive]
+    ViolationCount { expected: usize, found: usize },
+    #[error(
+        "the violation of row {row} must be 0 or more; `violation` gives it from the row's constraints"
+    )]
+    #[non_exhaustive]
+    Violation { row: usize },
 
     #[error("the reference must be finite in column {column}")]
     #[non_exhaustive]

@@ -3,6 +3,9 @@
 //! | Question | Answer |
 //! |---|---|
 //! | Which ten rows should I look at, or which one pick? | [`top()`] |
+//! | Which row is best by my priorities, or by my weights? | [`by_priority`], [`by_weights`] |
+//! | What if some rows break constraints? | [`Constrained`] |
+//! | Has the front got worse, and where? | [`compare()`] |
 //! | What is left if small differences do not count? | [`Boxes`] |
 //! | Which rows of a rank have the fewest close neighbours? | [`crowding`] |
 //! | Which of two fronts is better, and which rows make it so? | [`hypervolume()`], [`contributions`], [`estimate_hypervolume`] |
@@ -24,15 +27,23 @@
 //! ```
 
 mod box_tree;
+mod boxes;
+mod compare;
+mod constrained;
 mod crowding;
 mod distances;
 mod error;
 mod hypervolume;
+mod priority;
 mod scale;
 mod spread;
 mod tolerance;
 mod top;
+mod weights;
 
+pub use boxes::Boxes;
+pub use compare::{Status, compare, compare_skylines};
+pub use constrained::Constrained;
 pub use crowding::crowding;
 pub use distances::{epsilon, igd, igd_plus};
 pub use error::Error;
@@ -40,7 +51,9 @@ pub use hypervolume::{
     RunningVolume, contributions, default_reference, estimate_hypervolume, hypervolume,
     running_hypervolume, subset,
 };
+pub use priority::{Narrowed, by_priority};
 #[doc(no_inline)]
-pub use skyline_engine::{Column, Dataset, Depth};
-pub use tolerance::{Boxes, Tolerance};
+pub use skyline_engine::{Column, Dataset, Depth, violation};
+pub use tolerance::Tolerance;
 pub use top::top;
+pub use weights::by_weights;

@@ -32,3 +32,10 @@ pub(crate) fn finite_range(values: impl Iterator<Item = f64>) -> Option<(f64, f6
     let ranges = values.filter(|value| value.is_finite()).map(|value| (value, value));
     ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
+
+/// For each of the rows at `positions`, whether none of them has fewer infinitely bad values.
+pub(crate) fn soundest(rows: &Dataset<'_>, positions: &[usize]) -> impl Iterator<Item = bool> {
+    let failures = |&row: &usize| rows.key(row).iter().filter(|&&key| key == f64::INFINITY).count();
+    let fewest = positions.iter().map(failures).min();
+    positions.iter().map(move |row| Some(failures(row)) == fewest)
+}

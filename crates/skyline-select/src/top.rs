@@ -2,7 +2,7 @@
 
 use skyline_engine::{Dataset, Depth};
 
-use crate::scale::scaled_to_unit;
+use crate::scale::{scaled_to_unit, soundest};
 use crate::spread::{TIE, farthest_first};
 
 /// The position and rank of exactly `count` rows, or of all the rows if there are fewer, in order
@@ -52,13 +52,12 @@ fn spread(rows: &Dataset<'_>, positions: &[usize], count: usize) -> Vec<usize> {
             .zip(shares)
             .for_each(|(own, share)| *own = share);
     }
-    let failures = |row: usize| rows.key(row).iter().filter(|&&key| key == f64::INFINITY).count();
-    let fewest = positions.iter().map(|&row| failures(row)).min();
-    let to_corner = |(point, &row): (&[f64], _)| match Some(failures(row)) == fewest {
+    let to_corner = |(point, is_sound): (&[f64], bool)| match is_sound {
         true => point.iter().map(|share| share * share).sum(),
         false => f64::INFINITY,
     };
-    let squares: Vec<f64> = points.chunks_exact(width).zip(positions).map(to_corner).collect();
+    let squares: Vec<f64> =
+        points.chunks_exact(width).zip(soundest(rows, positions)).map(to_corner).collect();
     let least = squares.iter().copied().fold(f64::INFINITY, f64::min);
     let first = squares.iter().position(|square| square - least <= TIE * least).unwrap_or(0);
     farthest_first(&points, width, first, count).into_iter().map(|point| positions[point]).collect()

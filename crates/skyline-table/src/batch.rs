@@ -1,6 +1,7 @@
 //! Accepted rows on their way to an algorithm.
 
 use std::fmt;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -72,8 +73,22 @@ impl Batch {
     /// A row's values, one for each column of the query's relation.
     #[inline]
     pub fn values(&self, row: usize) -> &[f64] {
-        let width = self.query.relation.width();
-        &self.rows.values[row * width..][..width]
+        &self.rows.values[row * self.query.width()..][..self.query.relation.width()]
+    }
+
+    /// A row's values, and then its constraints.
+    #[inline]
+    fn all_values(&self, row: usize) -> &[f64] {
+        &self.rows.values[row * self.query.width()..][..self.query.width()]
+    }
+
+    /// A row's [violation](skyline_core::violation). It is 0 if the query has no constraints.
+    #[inline]
+    pub fn violation(&self, row: usize) -> f64 {
+        match self.query.has_constraints() {
+            true => skyline_core::violation(&self.all_values(row)[self.query.relation.width()..]),
+            false => 0.0,
+        }
     }
 
     /// A row's time in nanoseconds, if the query has a time column.
@@ -145,7 +160,10 @@ impl Batch {
         if keeps_values {
             self.groups();
         } else {
-            self.rows = Rows { records: std::mem::take(&mut self.rows.records), ..Rows::default() };
+            let (records, values) = (take(&mut self.rows.records), take(&mut self.rows.values));
+            // A row's violation comes from its values.
+            let values = if self.query.has_constraints() { values } else { Vec::new() };
+            self.rows = Rows { records, values, ..Rows::default() };
         }
         (self.withdrawals, self.journal_entry) = Default::default();
         self.block.iter_mut().for_each(|block| block.columns = Arc::default());
@@ -174,7 +192,7 @@ impl Batch {
     /// Takes what [`Intake::replay`](crate::Intake::replay) needs to make this batch again. The
     /// entry is empty unless the intake [keeps a journal](crate::Intake::keep_journal).
     pub fn take_journal_entry(&mut self) -> JournalEntry {
-        std::mem::take(&mut self.journal_entry)
+        take(&mut self.journal_entry)
     }
 
     /// How the table writes its times, once a row has shown that.
@@ -229,7 +247,7 @@ impl Batch {
         let (group, key, arrives) =
             (self.group(row), self.key(row), self.rows.arrives.get(row).copied());
         let is_sought = self.rows.is_sought.get(row).copied();
-        RowParts { values: self.values(row), time, expiry, group, key, arrives, is_sought }
+        RowParts { values: self.all_values(row), time, expiry, group, key, arrives, is_sought }
     }
 
     /// A range of the rows as a batch of their own, given the withdrawals that lie among them.

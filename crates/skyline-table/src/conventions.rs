@@ -22,7 +22,7 @@ impl Intake {
             .into_iter()
             .filter_map(|(topic, value)| Some((topic.into(), value?.into())))
             .collect();
-        for (criterion, numbers) in self.query().criteria.iter().zip(&learnt.numbers) {
+        for (criterion, numbers) in self.query().of_values().zip(&learnt.numbers) {
             pairs.extend(numbers.conventions().into_iter().filter_map(|(topic, value)| {
                 let value = value?;
                 Some((format!("the {topic} of column {}", quoted(&criterion.name)), value))

@@ -96,10 +96,10 @@ impl Decoder {
                 _ => None,
             },
         };
-        let numbers = query.criteria.iter().map(|it| Numbers::new(it.target, is_reverse)).collect();
+        let numbers = query.of_values().map(|it| Numbers::new(it.target, is_reverse)).collect();
         Self {
             query: Arc::new(query.clone()),
-            columns: query.criteria.iter().map(|criterion| column(&criterion.column)).collect(),
+            columns: query.of_values().map(|criterion| column(&criterion.column)).collect(),
             missing_words: Arc::new(MissingWords::new(&query.question.na)),
             filtered: vec![None; query.question.filters.len()].into(),
             learnt: Learnt { notation: Notation::default(), numbers, time_style: None },

@@ -75,7 +75,7 @@ pub enum Error {
     #[error("a count of ranks or rows must be at least 1")]
     ZeroCount,
     #[error(
-        "a reverse skyline has no ranks, top rows, tolerance, rows that beat a row, or hypervolume"
+        "a reverse skyline has no ranks, top rows, tolerance, rows that beat a row, or hypervolume, and takes no priority, weights, constraints or comparison"
     )]
     ChoiceInReverse,
     #[error("only the skyline itself can be watched, with no tolerance")]
@@ -100,6 +100,22 @@ pub enum Error {
         quoted(column)
     )]
     ToleranceTooFine { column: String },
+    #[error(
+        "the tolerance of column {} must be a positive number; leave the column out to count every difference",
+        quoted(column)
+    )]
+    ZeroTolerance { column: String },
+    #[error("column {} holds {found}, so its slack or tolerance must be {wanted}", quoted(column))]
+    UnlikeSlack { column: String, found: &'static str, wanted: &'static str },
+    #[error("the weight of column {} must be a finite number, 0 or more", quoted(column))]
+    Weight { column: String },
+    #[error(
+        "the categories of column {} are not one chain, so they have no scale to weigh; give that column the weight 0",
+        quoted(column)
+    )]
+    WeightOfPartialOrder { column: String },
+    #[error("only whole skylines can be compared")]
+    ChoiceInComparison,
     #[error("that row is not live")]
     NoRowThere,
     #[error(
@@ -134,7 +150,7 @@ pub enum Error {
     NoTargets { group: String },
     /// A hypervolume is too large, or would take too long.
     #[error(transparent)]
-    Select(skyline_select::Error),
+    Select(#[from] skyline_select::Error),
     #[error("the rows lack their values; set `keeps_values` in the `FrontSettings`")]
     NoValues,
 }

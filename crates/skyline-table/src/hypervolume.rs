@@ -78,11 +78,20 @@ impl Hypervolume {
     /// # Errors
     /// A column holds dates, or differs from its reference in kind or unit.
     pub fn of<'a>(&self, intake: &'a Intake, points: &'a Points) -> Result<Measuring<'a>, Error> {
-        let (reference, chosen_reference) = match self.reference.is_empty() {
-            true => choose_reference(intake, &points.skylines()?)?,
-            false => (convert(intake, &self.reference)?, Vec::new()),
-        };
+        let (reference, chosen_reference) = self.settle(intake, || points.skylines())?;
         Ok(Measuring { intake, points, reference, chosen_reference })
+    }
+
+    /// The reference in the terms of an intake's values, and as text if it is the default for the `skylines`.
+    pub(crate) fn settle(
+        &self,
+        intake: &Intake,
+        skylines: impl FnOnce() -> Result<Dataset<'static>, Error>,
+    ) -> Result<(Vec<f64>, ChosenReference), Error> {
+        match self.reference.is_empty() {
+            true => choose_reference(intake, &skylines()?),
+            false => Ok((convert(intake, &self.reference)?, Vec::new())),
+        }
     }
 }
 
@@ -122,7 +131,7 @@ fn choose_reference(
     Ok((convert(intake, &targets)?, chosen))
 }
 
-fn refusal(query: &Query, error: skyline_select::Error) -> Error {
+pub(crate) fn refusal(query: &Query, error: skyline_select::Error) -> Error {
     match error {
         skyline_select::Error::InfiniteVolume { column, .. } => {
             Error::InfiniteVolume { column: query.criteria[column].name.clone() }

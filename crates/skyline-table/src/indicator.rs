@@ -41,7 +41,7 @@ impl Indicator {
         }
         let [own, others] = [intake, of_targets].map(|it| &it.decoder.learnt.numbers);
         let mut targets = targets.clone();
-        query.rebase(&mut own.to_vec(), others, &mut targets.values)?;
+        query.rebase(&mut own.to_vec(), others, (&mut targets.values, rows.relation.width()))?;
         let mut by_label = HashMap::<Box<[u8]>, Dataset<'static>>::default();
         targets.each_group(of_targets, |group| {
             by_label.insert(group.label.into(), group.rows.subset(0..group.rows.len()));

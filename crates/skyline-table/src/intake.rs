@@ -142,7 +142,9 @@ impl Intake {
         // missing value.
         let is_markdown = is_rule
             && problem.is_bad()
-            && self.decoder.learnt.numbers.iter().all(|it| it.origin.is_none());
+            && self.decoder.learnt.numbers[..self.query().criteria.len()]
+                .iter()
+                .all(|it| it.origin.is_none());
         let problem = match block.records.doubt(record) {
             _ if is_markdown => Problem::MarkdownRule,
             Some(doubt) if problem.is_bad() => Problem::InDoubtful(doubt.lookalike),

@@ -3,7 +3,8 @@
 //! A [`Question`] names columns, and is checked into a [`Query`]. A table hands over a [`Block`] of
 //! the query's [`Column`]s. An [`Intake`] turns blocks into [`Batch`]es of exact values in time
 //! order. A [`Front`] then finds the final skyline, or whatever else the question [picks](Pick), and
-//! a [`Watch`] reports every change. [`Hypervolume`] and [`Indicator`] measure a skyline.
+//! a [`Watch`] reports every change. [`Hypervolume`] and [`Indicator`] measure a skyline, and a
+//! [`Comparer`] sets it beside another.
 //!
 //! This crate opens no file and prints nothing. `skyline-io` has the formats.
 //!
@@ -34,6 +35,7 @@
 mod batch;
 mod block;
 mod column;
+mod comparison;
 mod conventions;
 mod counts;
 mod decoded;
@@ -52,10 +54,12 @@ mod learnt;
 mod numbers;
 mod place;
 mod points;
+mod pool;
 mod problem;
 mod query;
 mod question;
 mod records;
+mod remarks;
 mod reorder;
 mod rows;
 mod run;
@@ -66,6 +70,7 @@ mod tolerance;
 pub use batch::{Batch, JournalEntry, Withdrawal};
 pub use block::Block;
 pub use column::{Column, Fields, Period, Scalar};
+pub use comparison::{Comparer, Comparison, Side};
 pub use counts::Counts;
 pub use decoder::{Decoder, Draft};
 pub use doubt::{Doubt, DoubtfulRow, Lookalike};
@@ -82,9 +87,11 @@ pub use problem::Problem;
 pub use query::{Query, Role};
 pub use question::{Doubtful, Late, Length, Missing, Pick, Question};
 pub use records::{Numbered, Record, Records};
+pub use remarks::{Infeasibility, Remarks};
 pub use run::{
     Event, Front, FrontSettings, LiveRows, Member, Picked, Snapshot, Snapshots, Tally, Watch,
 };
+pub use skyline_select::Status;
 pub use skyline_text::{
     DateOrder, DurationError, Field, Mark, Notation, Style, Unit, Unreadable, parse_duration,
 };

@@ -198,6 +198,12 @@ impl Numbers {
         matches!(self.origin, Some(Cell::Date(_)))
     }
 
+    /// The difference between the converted values of two dates that lie this many seconds apart.
+    pub(crate) fn span_of_dates(&self, seconds: f64) -> f64 {
+        let nanoseconds = (seconds * 1e9).round() as i64 as i128;
+        (if self.purpose == Purpose::Order { spread(nanoseconds) } else { nanoseconds }) as f64
+    }
+
     /// A converted value as measured from zero, or from the query's target, instead of from the
     /// column's first value. The result may be rounded. Dates are in microseconds.
     pub(crate) fn absolute(&self, value: f64) -> f64 {
@@ -246,10 +252,7 @@ impl Numbers {
             Some(Cell::Date(origin)) => date(origin + value as i128).unwrap_or_default(),
             _ => {
                 // Twelve digits hide the rounding in a multiple of 0.1.
-                let short: f64 = format!("{value:.11e}").parse().unwrap_or(value) + 0.0;
-                let is_moderate = short == 0.0 || (1e-5..1e12).contains(&short.abs());
-                let digits = if is_moderate { short.to_string() } else { format!("{short:e}") };
-                digits + &self.unit.map(String::from).unwrap_or_default()
+                rounded(value, 12) + &self.unit.map(String::from).unwrap_or_default()
             }
         }
     }
@@ -287,4 +290,14 @@ fn spread(nanoseconds: i128) -> i128 {
 
 fn unspread(steps: i128) -> i128 {
     steps.div_euclid(1024) * 1000 + steps.rem_euclid(1024)
+}
+
+/// A number with at most this many significant digits.
+pub(crate) fn rounded(number: f64, digits: usize) -> String {
+    let short: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(number) + 0.0;
+    if short == 0.0 || (1e-5..1e12).contains(&short.abs()) {
+        short.to_string()
+    } else {
+        format!("{short:e}")
+    }
 }

@@ -1,5 +1,7 @@
 //! A question whose parts have been checked against each other, and then against a header.
 
+mod choosing;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -21,6 +23,8 @@ pub struct Query {
     pub(crate) window: Window,
     /// One criterion for each column of the relation.
     pub(crate) criteria: Arc<[Criterion]>,
+    /// One criterion for each constraint. In a row's values, the constraints follow the relation's columns.
+    pub(crate) constraints: Arc<[Criterion]>,
     /// The columns of the relation that have a tolerance.
     pub(crate) tolerances: Vec<(usize, Tolerance)>,
 }
@@ -61,34 +65,26 @@ impl Query {
     pub fn new(question: Question) -> Result<Self, Error> {
         let criteria = criteria(&question)?;
         let (relation, window) = (relation(&criteria, &question)?, window(&question)?);
-        let (question, criteria) = (question.into(), criteria.into());
-        let mut query = Self { question, relation, window, criteria, tolerances: Vec::new() };
+        let (constraints, criteria) = (constraints(&question)?.into(), criteria.into());
+        let (question, tolerances) = (question.into(), Vec::new());
+        let mut query = Self { question, relation, window, criteria, constraints, tolerances };
         query.tolerances = query.by_column(&query.question.tolerance)?;
         query.check_choice().map(|()| query)
     }
 
-    fn check_choice(&self) -> Result<(), Error> {
-        if matches!(self.question.pick, Pick::Layers(0) | Pick::Top(0)) {
-            return Err(Error::ZeroCount);
-        } else if self.chooses() && self.relation.reverse_point().is_some() {
-            return Err(Error::ChoiceInReverse);
-        }
-        self.tolerances.iter().try_for_each(|&(column, tolerance)| {
-            match self.criteria[column].column {
-                Column::Order(_) => Err(self.not_numbers(column, "a tolerance", "categories")),
-                Column::Near(_) if tolerance.is_percentage() => Err(self.not_numbers(
-                    column,
-                    "a tolerance in percent",
-                    "distances, which may be 0",
-                )),
-                _ => Ok(()),
-            }
-        })
+    /// The criterion of each of a row's values.
+    pub(crate) fn of_values(&self) -> impl Iterator<Item = &Criterion> {
+        self.criteria.iter().chain(&*self.constraints)
     }
 
-    /// Whether the query asks for anything other than the exact skyline.
-    pub(crate) fn chooses(&self) -> bool {
-        self.question.pick != Pick::Skyline || !self.tolerances.is_empty()
+    /// How many values a row has.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.criteria.len() + self.constraints.len()
+    }
+
+    pub(crate) fn has_constraints(&self) -> bool {
+        !self.constraints.is_empty()
     }
 
     /// The position in the relation of a column that rows are compared by.
@@ -126,18 +122,19 @@ impl Query {
         }
     }
 
-    /// Measures some rows' values from the origins of `own`, in place of those of `others`.
+    /// Measures some rows' values from the origins of `own`, in place of those of `others`. Each row has
+    /// `width` values, so it may lack the constraints, whose origin is always zero.
     pub(crate) fn rebase(
         &self,
         own: &mut [Numbers],
         others: &[Numbers],
-        values: &mut [f64],
+        (values, width): (&mut [f64], usize),
     ) -> Result<(), Error> {
-        for (column, (own, other)) in own.iter_mut().zip(others).enumerate() {
-            if let Err(problem) =
-                own.rebase(other, values.iter_mut().skip(column).step_by(others.len()))
-            {
-                let column = self.criteria[column].name.clone();
+        for (column, ((own, other), criterion)) in
+            own.iter_mut().zip(others).zip(self.of_values()).enumerate()
+        {
+            if let Err(problem) = own.rebase(other, values.iter_mut().skip(column).step_by(width)) {
+                let column = criterion.name.clone();
                 return Err(Error::UnlikeTables { column, problem: problem.into() });
             }
         }
@@ -179,10 +176,10 @@ impl Query {
         self.window
     }
 
-    /// Every column that the query reads, in this order: the relation's columns, the groups, the
+    /// Every column that the query reads, in this order: the relation's columns, the constraints, the groups, the
     /// time, the expiry, the key, one for each filter and one for [`Pick::Why`].
     pub fn names(&self) -> impl Iterator<Item = (&str, Role)> {
-        let compared = self.criteria.iter().map(|Criterion { name, column, .. }| {
+        let compared = self.of_values().map(|Criterion { name, column, .. }| {
             (name, if matches!(column, Column::Order(_)) { Role::Label } else { Role::Value })
         });
         let Question { by, time, until, key, filters, .. } = self.question();
@@ -244,7 +241,7 @@ impl Query {
 
     /// The columns of [`Self::names`] that name a group.
     pub(crate) fn group_columns(&self) -> std::ops::Range<usize> {
-        self.criteria.len()..self.criteria.len() + self.question.by.len()
+        self.width()..self.width() + self.question.by.len()
     }
 
     /// The column of [`Self::names`] that holds the time. The expiry column, if any, follows it.
@@ -285,6 +282,21 @@ fn criteria(question: &Question) -> Result<Vec<Criterion>, Error> {
         }
     }
     if criteria.is_empty() { Err(Error::NoCriteria) } else { Ok(criteria) }
+}
+
+fn constraints(question: &Question) -> Result<Vec<Criterion>, Error> {
+    let names = &question.violation;
+    if !names.is_empty() && !question.reverse.is_empty() {
+        return Err(Error::ChoiceInReverse);
+    }
+    let distinct = names.iter().enumerate().filter(|&(at, name)| !names[..at].contains(name));
+    // A constraint is measured from zero, as a distance from a target is.
+    let criterion = |(_, name): (_, &String)| Criterion {
+        name: name.clone(),
+        column: Column::Min,
+        target: Target::of_number(0.0),
+    };
+    Ok(distinct.map(criterion).collect())
 }
 
 /// One order for each column that has preferences, from all its chains.

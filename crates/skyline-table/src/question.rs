@@ -24,6 +24,9 @@ pub struct Question {
     /// The query point of a reverse skyline. It takes the place of `min`, `max`, `prefer` and
     /// `near`.
     pub reverse: Vec<(String, Target)>,
+    /// Columns of constraints. The row with less [violation](skyline_core::violation) beats the other, and rows
+    /// with the same violation compare as usual.
+    pub violation: Vec<String>,
     /// Columns whose values name a group.
     pub by: Vec<String>,
     /// How a missing value is handled.
@@ -89,6 +92,11 @@ pub enum Pick {
     Layers(u32),
     /// The [top](skyline_select::top()) K rows.
     Top(usize),
+    /// The skyline rows that are left [by priority](skyline_select::by_priority). Each step is a column, with
+    /// or without a slack.
+    Priority(Vec<(String, Option<Tolerance>)>),
+    /// The skyline row that is best [by weights](skyline_select::by_weights). A column that is not named weighs 1.
+    Weights(Vec<(String, f64)>),
     /// The skyline rows that beat the *sought* row, which is the last live row to pass this filter.
     Why(Filter),
     /// As `Why`, for the last live row whose [place](crate::Place) has one of these numbers, which ascend.

@@ -5,7 +5,7 @@ mod candidates;
 mod choice;
 mod front;
 mod live;
-mod pool;
+
 mod snapshots;
 mod store;
 mod tracker;

@@ -92,7 +92,7 @@ impl Query {
     /// such an error.
     pub fn fingerprint(&self) -> Vec<u8> {
         let question = &self.question;
-        let criteria = self.criteria.iter().map(|criterion| {
+        let criteria = self.of_values().map(|criterion| {
             (&*criterion.name, criterion.target.map(|target| (target.0.0.into(), target.0.1)))
         });
         let fingerprint = v1::Fingerprint {
@@ -153,7 +153,7 @@ impl Query {
     /// A stored row, unless it lacks a part that this query's rows have, or has one too many.
     fn restored_row(&self, row: v3::Row<'_>) -> Option<Held> {
         let v3::Row { values, time, expiry, group, key, arrives, record, doubt } = row;
-        let fits = values.len() == self.relation.width()
+        let fits = values.len() == self.width()
             && time.is_some() == self.question.time.is_some()
             && expiry.is_some() == (self.window == Window::PerRow)
             && group.is_empty() == self.question.by.is_empty()
@@ -220,7 +220,7 @@ impl Intake {
     }
 
     fn restore_state(&mut self, state: v3::State<'_>) -> Option<()> {
-        (state.numbers.len() == self.query().relation.width()).then_some(())?;
+        (state.numbers.len() == self.query().width()).then_some(())?;
         let waiting = state.waiting.into_iter();
         let waiting = waiting
             .map(|(at, row)| Some(Held { place: at.into(), ..self.query().restored_row(row)? }));

@@ -1,5 +1,6 @@
 //! How large a difference in a column must be to count.
 
+use std::fmt;
 use std::str::FromStr;
 
 use skyline_text::{Cell, SECONDS, quoted};
@@ -8,9 +9,9 @@ use crate::numbers::Numbers;
 use crate::problem::Problem;
 use crate::target::Target;
 
-/// How large a difference in a column must be to count. It parses from a positive number in the
+/// How large a difference in a column must be to count. It parses from a number in the
 /// column's own units, a percentage of the value such as `5%`, or for dates and durations a
-/// duration such as `1h`.
+/// duration such as `1h`. None may be negative, and only a slack may be 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance(Size);
 
@@ -31,6 +32,7 @@ impl FromStr for Tolerance {
 
     fn from_str(text: &str) -> Result<Self, ToleranceError> {
         Ok(Self(match text.parse().map(|Target(size)| size) {
+            Ok((Cell::Number(0.0), _)) => Size::Units(0.0),
             Ok((Cell::Number(size), Some('%'))) if size / 100.0 > 0.0 => Size::Percent(size),
             Ok((Cell::Number(size), Some(SECONDS))) if size > 0.0 => Size::Seconds(size),
             Ok((Cell::Number(size), _)) if size.is_normal() && size > 0.0 => Size::Units(size),
@@ -40,7 +42,57 @@ impl FromStr for Tolerance {
     }
 }
 
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Size::Units(size) => write!(f, "{size}"),
+            Size::Percent(size) => write!(f, "{size}%"),
+            Size::Seconds(length) => write!(f, "{length}s"),
+        }
+    }
+}
+
+/// The columns whose slacks are percentages.
+pub(crate) fn relative_columns(
+    slacks: &[(usize, Tolerance)],
+) -> impl Iterator<Item = usize> + Clone {
+    slacks.iter().filter(|(_, slack)| slack.is_percentage()).map(|&(column, _)| column)
+}
+
 impl Tolerance {
+    pub(crate) const ZERO: Self = Self(Size::Units(0.0));
+
+    pub(crate) fn is_zero(self) -> bool {
+        self == Self::ZERO
+    }
+
+    /// The tolerance as a slack on the values that `numbers` converts. The error says what the column holds,
+    /// and what its slack must be.
+    pub(crate) fn as_slack(
+        self,
+        numbers: &Numbers,
+    ) -> Result<skyline_select::Tolerance, (&'static str, &'static str)> {
+        use skyline_select::Tolerance::{Absolute, Exact, Relative};
+        let holds_durations = numbers.unit == Some(SECONDS);
+        match self.0 {
+            _ if self.is_zero() => Ok(Exact),
+            Size::Seconds(length) if numbers.holds_dates() => {
+                Ok(Absolute(numbers.span_of_dates(length)))
+            }
+            _ if numbers.holds_dates() => Err(("dates", "a duration, such as 1h")),
+            Size::Percent(size) => Ok(Relative(size / 100.0)),
+            Size::Units(_) if holds_durations => {
+                Err(("durations", "a duration, such as 90s, or a percentage"))
+            }
+            Size::Seconds(_)
+                if !holds_durations && (numbers.has_bare || numbers.unit.is_some()) =>
+            {
+                Err(("numbers", "a number in the column's own units, or a percentage"))
+            }
+            Size::Units(size) | Size::Seconds(size) => Ok(Absolute(size)),
+        }
+    }
+
     pub(crate) fn is_percentage(self) -> bool {
         matches!(self.0, Size::Percent(_))
     }

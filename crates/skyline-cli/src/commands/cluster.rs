@@ -84,7 +84,7 @@ impl Sharded {
 
 impl Flags {
     fn run(self, watching: bool) -> Result<(), Failure> {
-        self.question.refuse_picking("cluster", |flag| {
+        self.question.refuse_picking("cluster", &[], |flag| {
             format!(
                 "shards forget their beaten rows, so give all the files to `skyline front {flag}`"
             )
@@ -93,8 +93,14 @@ impl Flags {
             self.files.iter().map(|path| &**path).collect::<Vec<&Path>>(),
             self.process.unwrap_or(0),
         );
-        let query = self.question.query(&paths, &[("--output", self.output.file.as_deref())])?;
-        if !query.question().key.is_empty() {
+        let query = Query::new(
+            self.question.question(&paths, &[("--output", self.output.file.as_deref())])?,
+        )?;
+        if !query.question().violation.is_empty() {
+            return Err(Failure::Usage(
+                "a cluster cannot take --violation; leave the infeasible rows out with --where, or use `skyline front` or `skyline watch`".into(),
+            ));
+        } else if !query.question().key.is_empty() {
             return Err(Failure::Usage(
                 "a cluster cannot take --key, since one key's rows may lie in several shards, and each shard \
                  forgets its beaten rows; use `skyline front` or `skyline watch`".into(),

@@ -7,7 +7,7 @@ use skyline_flags::{DialectFlags, Failure, PickFlags, QueryFlags, TimeFlags, for
 use skyline_io::{
     Dialect, Error, Format, Formulas, Output, check_overwrites, data_files, split_list,
 };
-use skyline_table::{Length, Query};
+use skyline_table::{Length, Question};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
@@ -46,6 +46,10 @@ pub(super) struct QuestionFlags {
     #[command(flatten)]
     query: QueryFlags,
 
+    /// Constraints, met at 0 or less: the row that breaks them least wins
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, conflicts_with = "reverse", help_heading = "Query")]
+    violation: Vec<Vec<String>>,
+
     /// A row replaces its key's live row, or removes that if it fails --where
     #[arg(long, value_name = "COLUMNS", value_parser = split_list, help_heading = "Query")]
     key: Vec<Vec<String>>,
@@ -75,31 +79,34 @@ pub(super) fn hide_if_picking(flag: Arg) -> Arg {
 }
 
 impl QuestionFlags {
-    /// The checked query. Also checks that no `written` file is an input or a file of preferences.
-    pub(super) fn query(
+    /// The question, not yet checked. Also checks that no `written` file is an input or a file of preferences.
+    pub(super) fn question(
         &self,
         inputs: &[&Path],
         written: &[(&str, Option<&Path>)],
-    ) -> Result<Query, Failure> {
+    ) -> Result<Question, Failure> {
         let inputs = data_files(inputs)?;
         let read: Vec<&Path> =
             inputs.iter().map(PathBuf::as_path).chain(self.query.files()).collect();
         check_overwrites(&read, written)?;
         let mut question = self.query.question(self.window, &self.time)?;
         (question.key, question.per_group) = (self.key.concat(), self.per_group);
+        question.violation = self.violation.concat();
         self.pick.add_to(&mut question);
-        Ok(Query::new(question)?)
+        Ok(question)
     }
 
-    /// Fails if a flag that chooses among rows was given. `way_out` gets that flag's name.
+    /// Fails if a flag that chooses among rows was given, unless it is among those `taken`. `way_out` gets
+    /// that flag's name.
     pub(super) fn refuse_picking(
         &self,
         command: &str,
+        taken: &[&str],
         way_out: impl Fn(&str) -> String,
     ) -> Result<(), Failure> {
         let refusal =
             |flag| Failure::Usage(format!("`{command}` cannot take {flag}; {}", way_out(flag)));
-        self.pick.given().map(refusal).map_or(Ok(()), Err)
+        self.pick.given().find(|flag| !taken.contains(flag)).map(refusal).map_or(Ok(()), Err)
     }
 
     pub(super) fn explain(&self, error: Error) -> Failure {

@@ -1,14 +1,13 @@
 //! `skyline front`: the skyline when the input ends.
 
-use std::path::{Path, PathBuf};
-
 use clap::Args;
 use skyline_flags::{Failure, PickFlags, tell};
-use skyline_io::{Input, Printer, Printing, replace_file, split_list};
+use skyline_io::{Input, Printer, Printing, replace_file};
 use skyline_plot::Plot;
-use skyline_table::{FrontSettings, Member, Pick};
+use skyline_table::{FrontSettings, Member, Pick, Remarks, Tolerance};
 
 use super::job::Job;
+use super::plotting::PlotFlags;
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -25,6 +24,8 @@ Examples:
     skyline front flights.csv --min delay --by route --window 100 --per-group --where 'air_time<360'
   Five different good hotels, where prices within 5% count as the same:
     skyline front hotels.csv --min price --max stars --top 5 --tolerance price=5%
+  The cheapest of the hotels that are within a star of the best:
+    skyline front hotels.csv --min price --max stars --priority stars=1,price
   The hotels that keep one off the skyline:
     skyline front hotels.csv --min price --max stars --why id=7
   The best of several runs, as Parquet:
@@ -41,46 +42,20 @@ pub(crate) struct Front {
     #[arg(long, help_heading = PickFlags::HEADING)]
     distinct: bool,
 
-    /// Also draw the rows, as SVG
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    plot: Option<PathBuf>,
-
-    /// In the plot, name the skyline's rows by this column
-    #[arg(long, value_name = "COLUMN", requires = "plot", help_heading = "Output")]
-    label: Option<String>,
-
-    /// In the plot, give these columns logarithmic axes
-    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
-    log: Vec<Vec<String>>,
-    /// In the plot, show these columns beside those that other flags name
-    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
-    show: Vec<Vec<String>>,
-}
-
-/// A viewer would fail on SVG in a file that is named otherwise.
-fn check_plot_name(path: &Path) -> Result<(), Failure> {
-    let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-    if !is_svg && !path.starts_with("/dev") {
-        return Err(Failure::Usage(
-            "plots are SVG, so end the name of --plot in .svg; a tool such as rsvg-convert makes other kinds".into(),
-        ));
-    }
-    Ok(())
+    #[command(flatten)]
+    plotting: PlotFlags,
 }
 
 impl Front {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
-        self.plot.iter().try_for_each(|path| check_plot_name(path))?;
+        self.plotting.check_name()?;
         output.check_name()?;
         let reading = job.reading_to_the_end();
-        let query = job.query(&[("--plot", self.plot.as_deref())])?;
+        let query = job.query(&[("--plot", self.plotting.plot.as_deref())])?;
         let (mut input, run) = job.start(&query, reading)?;
 
-        let (header, log, show) =
-            (input.layouts()[0].header(), self.log.concat(), self.show.concat());
-        let new_plot = |_| Plot::new(input.intake(), header, self.label.as_deref(), &log, &show);
-        let mut plot = self.plot.as_ref().map(new_plot).transpose()?;
+        let mut plot = self.plotting.start(&input)?;
         let mut settings = FrontSettings::default();
         (settings.keeps_values, settings.distinct) = (plot.is_some(), self.distinct);
         let progress = Progress::new(&mut input, true);
@@ -88,8 +63,8 @@ impl Front {
             plot.iter_mut().for_each(|plot| plot.note(batch));
         })?;
         plot.iter_mut().zip(front.sought()).for_each(|(plot, sought)| plot.mark(sought));
-        let (tally, mut members) =
-            (front.tally(), front.finish().map_err(|error| input.named(error))?);
+        let (tally, (mut members, remarks)) =
+            (front.tally(), front.finish_with_remarks().map_err(|error| input.named(error))?);
         input.complete(&mut members)?;
         drop(progress);
         self.draw(plot, &input, &members)?;
@@ -100,9 +75,7 @@ impl Front {
         let mut printer = Printer::new(&output, &input, printing)?;
         printer.foresee(members.iter().map(|member| &member.record))?;
         job.report(&run, &input, &output, tally);
-        if members.is_empty() && matches!(pick, Pick::Why(_)) {
-            tell("no row beats that row: it is on the skyline");
-        }
+        remark(pick, &members, &remarks);
         members.iter().try_for_each(|member| match member.rank {
             Some(rank) => printer.ranked_row(rank, &member.record),
             None => printer.row(&member.record),
@@ -111,13 +84,34 @@ impl Front {
     }
 
     fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
-        let Some((plot, path)) = plot.zip(self.plot.as_ref()) else { return Ok(()) };
+        let Some((plot, path)) = plot.zip(self.plotting.plot.as_ref()) else { return Ok(()) };
         plot.check(input.intake(), members)?;
-        let (mut background, mut texts) = (plot.background(members), input.texts());
+        let (mut background, mut texts) = (plot.background(members), input.texts(None));
         input.complete(&mut background)?;
         let names = input.layouts()[0].names();
         let svg =
             plot.draw(input.intake(), [members, &background], names, |row| texts(&row.record))?;
         Ok(replace_file(path, svg.as_bytes())?)
+    }
+}
+
+/// Says what the printed rows do not show.
+fn remark(pick: &Pick, members: &[Member], remarks: &Remarks) {
+    if let Some(infeasibility) = &remarks.infeasibility {
+        tell(format_args!("{infeasibility}, so the skyline has the least violating rows"));
+    }
+    match (pick, &*remarks.counts) {
+        (Pick::Why(_), _) if members.is_empty() => {
+            tell("no row beats that row: it is on the skyline")
+        }
+        (Pick::Priority(steps), [all, left @ ..]) => {
+            let step = |((column, slack), left): (&(String, Option<Tolerance>), _)| match slack {
+                Some(slack) => format!(", then {left} within {slack} of the best {column}"),
+                None => format!(", then {left} with the best {column}"),
+            };
+            let steps: String = steps.iter().zip(left).map(step).collect();
+            tell(format_args!("rows left: {all} on the skyline{steps}"));
+        }
+        _ => {}
     }
 }

@@ -51,7 +51,7 @@ fn hide_if_refused(flag: Arg) -> Arg {
 impl Hypervolume {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
-        job.question.refuse_picking("hypervolume", |flag| {
+        job.question.refuse_picking("hypervolume", &[], |flag| {
             format!("pipe the rows of `skyline front {flag}` into it")
         })?;
         output.check_name()?;
@@ -81,6 +81,10 @@ impl Hypervolume {
         let measuring = hypervolume.of(input.intake(), &points)?;
         let volumes = measuring.volumes(self.samples.map(usize::from))?;
         self.job.report(run, input, output, tally);
+        points
+            .infeasibility()
+            .into_iter()
+            .for_each(|it| tell(format_args!("{it}, and only feasible rows count")));
         remark(
             &measuring.chosen_reference,
             !points.is_empty() && volumes.iter().all(|it| it.value == 0.0),
@@ -107,7 +111,7 @@ impl Hypervolume {
             printer.flush()
         };
         while let Some(batch) = progress.next_batch(input, usize::MAX)? {
-            has_rows |= !batch.is_empty();
+            has_rows |= (0..batch.len()).any(|row| batch.violation(row) == 0.0);
             let outcome = growth.push(&batch, input.intake(), &mut steps);
             has_grown |= !steps.is_empty();
             print(&growth, &mut steps)?;

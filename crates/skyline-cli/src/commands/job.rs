@@ -1,4 +1,4 @@
-//! What `front`, `hypervolume` and `watch` share.
+//! What `front`, `compare`, `hypervolume` and `watch` share.
 
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
@@ -9,7 +9,7 @@ use clap::{Args, value_parser};
 use skyline_catalog::{ALL, Listing};
 use skyline_flags::{Failure, tell, warn};
 use skyline_io::{Format, Input, Output, Reading};
-use skyline_table::{Batch, Counts, Front, FrontSettings, Query, Tally};
+use skyline_table::{Batch, Counts, Front, FrontSettings, Query, Question, Tally};
 
 use super::flags::{OutputFlags, QuestionFlags};
 use crate::progress::Progress;
@@ -20,7 +20,7 @@ pub(super) struct Job {
     /// CSV, TSV, JSON Lines, Parquet, Arrow, .npy or .xlsx, perhaps in gzip or zstd. Several files, or those
     /// of a folder, are one input. With none, or with -, standard input
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
 
     #[command(flatten)]
     pub(super) question: QuestionFlags,
@@ -95,8 +95,20 @@ impl Job {
 
     /// Checks all that can be checked without waiting for a pipe.
     pub(super) fn query(&self, also_written: &[(&str, Option<&Path>)]) -> Result<Query, Failure> {
+        self.checked(self.question(also_written)?)
+    }
+
+    pub(super) fn question(
+        &self,
+        also_written: &[(&str, Option<&Path>)],
+    ) -> Result<Question, Failure> {
         let written = [&[("--output", self.output.file.as_deref())], also_written].concat();
-        let query = self.question.query(&self.paths(), &written)?;
+        self.question.question(&self.paths(), &written)
+    }
+
+    /// The query, if the algorithm takes it.
+    pub(super) fn checked(&self, question: Question) -> Result<Query, Failure> {
+        let query = Query::new(question)?;
         match (
             Front::new(&query, self.algorithm(&query), FrontSettings::default()),
             query.first_to_take(ALL),
@@ -111,8 +123,17 @@ impl Job {
 
     /// Opens the input.
     pub(super) fn start(&self, query: &Query, reading: Reading) -> Result<(Input, Run), Failure> {
+        self.start_on(&self.paths(), query, reading)
+    }
+
+    pub(super) fn start_on(
+        &self,
+        paths: &[&Path],
+        query: &Query,
+        reading: Reading,
+    ) -> Result<(Input, Run), Failure> {
         let (began, threads) = (Instant::now(), reading.threads);
-        let input = Input::open(&self.paths(), query, reading);
+        let input = Input::open(paths, query, reading);
         let input = input.map_err(|error| self.question.explain(error))?;
         let algorithm = self.algorithm(input.query());
         if self.algo.is_none() && algorithm.name() == "naive" {
@@ -164,6 +185,10 @@ impl Job {
     /// Says what was left out, and gives the statistics if they were asked for.
     pub(super) fn report(&self, run: &Run, input: &Input, output: &Output, tally: Option<Tally>) {
         input.summary(output.format() == Format::Jsonl).iter().for_each(warn);
+        self.report_statistics(run, input, tally);
+    }
+
+    pub(super) fn report_statistics(&self, run: &Run, input: &Input, tally: Option<Tally>) {
         let Some(tally) = tally.filter(|_| self.stats) else { return };
         let Tally { pushed, arrivals, members, changes, most_retained, unknown_keys, .. } = tally;
         let Counts { read, skipped, dropped, filtered, .. } = input.intake().counts();

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::Args;
-use skyline_flags::Failure;
+use skyline_flags::{Failure, tell};
 use skyline_io::{Checkpoint, Current, Printer, Printing, system_clock};
 use skyline_table::{self as table, Length, Query, Snapshots};
 
@@ -79,7 +79,7 @@ pub(crate) struct Watch {
 impl Watch {
     pub(super) fn run(self) -> Result<(), Failure> {
         let (job, state) = (&self.job, self.checkpoint.as_deref());
-        job.question.refuse_picking("watch", |flag| format!("it follows the exact skyline, so use `skyline front {flag}` for the rows that are live at the end"))?;
+        job.question.refuse_picking("watch", &[], |flag| format!("it follows the exact skyline, so use `skyline front {flag}` for the rows that are live at the end"))?;
         let (mut output, mut reading) = (job.output.output(), job.reading());
         let mut checkpoint = state.map(|path| Checkpoint::new(path, &output));
         let (lock, spool) = (
@@ -166,6 +166,9 @@ impl Watch {
         printer.finish()?;
         if !is_failure(&outcome) {
             job.report(&run, &input, &output, Some(watch.tally()));
+            watch.infeasibility().into_iter().for_each(|it| {
+                tell(format_args!("at the end, {it}, so the skyline has the least violating rows"))
+            });
         }
         match outcome {
             // A signal is the usual way to end the watch of an input that has no end.

@@ -1,70 +1,14 @@
 //! Ranks, shortlists, tolerance, `--why` and hypervolume.
 
-use skyline_testkit::{Distribution, Stream};
-
+use crate::feed::{SCOPES, beats, feed, line, live, ranks, table};
 use crate::{Folder, assert_refused, printed, rows, run};
-
-const HEADER: &str = "n,a,b,g,id,op,ts,until\n";
-
-/// A line of [`HEADER`].
-type Row = [i64; 8];
-
-fn feed(seed: u64, count: usize) -> Vec<Row> {
-    let values = Stream::new(Distribution::Ties, 6, seed).rows(count);
-    let row = |(ties, n): (&[f64], i64)| {
-        let [a, b, g, id, op, life] = std::array::from_fn(|column| ties[column] as i64);
-        [n, a + 1, b + 1, g % 3, id + 12 * (life % 4), op, n / 3, n / 3 + 1 + 2 * life]
-    };
-    values.chunks(6).zip(0..).map(row).collect()
-}
-
-fn line(row: &Row) -> String {
-    row.map(|field| field.to_string()).join(",")
-}
-
-fn table(rows: &[Row]) -> String {
-    rows.iter().fold(HEADER.into(), |table, row| table + &line(row) + "\n")
-}
-
-/// With `--min a --max b --by g`.
-fn beats(x: &Row, y: &Row) -> bool {
-    x[3] == y[3] && x[1] <= y[1] && x[2] >= y[2] && x[1..3] != y[1..3]
-}
-
-fn ranks(rows: &[Row]) -> Vec<usize> {
-    let mut ranks = vec![1; rows.len()];
-    for _ in 0..24 {
-        let below = |y| (0..rows.len()).filter(|&x| beats(&rows[x], y)).map(|x| ranks[x] + 1).max();
-        ranks = rows.iter().map(|y| below(y).unwrap_or(1)).collect();
-    }
-    ranks
-}
-
-/// Flags, each with whether a row is live, given the rows after it.
-type Scope = (&'static str, fn(&Row, &[Row]) -> bool);
-
-const SCOPES: [Scope; 8] = [
-    ("", |_, _| true),
-    ("--stats --algo naive --where op>2", |row, _| row[5] > 2),
-    ("--time ts --lateness 2s", |_, _| true),
-    ("--window 50", |_, later| later.len() < 50),
-    ("--window 15 --per-group", |row, later| {
-        later.iter().filter(|it| it[3] == row[3]).count() < 15
-    }),
-    ("--window 20s --time ts --where op>2", |row, later| {
-        row[5] > 2 && later.iter().all(|it| it[6] < row[6] + 20)
-    }),
-    ("--time ts --until until", |row, later| later.iter().all(|it| it[6] < row[7])),
-    ("--key id --where op>2", |row, later| row[5] > 2 && later.iter().all(|it| it[4] != row[4])),
-];
 
 #[test]
 fn every_choice_is_made_among_the_live_rows_of_each_group() {
-    for ((scope, is_live), seed) in SCOPES.into_iter().zip(1..) {
+    for (scoping @ (scope, _), seed) in SCOPES.into_iter().zip(1..) {
         let all = feed(seed, 150);
-        let live: Vec<Row> =
-            all.iter().filter(|row| is_live(row, &all[row[0] as usize + 1..])).copied().collect();
-        let (ranks, query) = (ranks(&live), "--min a --max b --by g");
+        let live = live(&all, scoping);
+        let (ranks, query) = (ranks(&live, beats), "--min a --max b --by g");
         let ask = |flags: &str| rows(&format!("{flags} {query} {scope}"), table(&all));
 
         for (flags, last) in [("front --rank", 99), ("front --layers 2", 2)] {

@@ -7,8 +7,11 @@ mod checkpoints;
 mod choosing;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod comparing;
 mod current;
+mod deciding;
 mod doubts;
+mod feed;
 mod files;
 mod filters;
 mod folders;

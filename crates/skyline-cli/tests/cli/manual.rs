@@ -26,7 +26,8 @@ fn pages() -> Vec<String> {
 
 fn help() -> String {
     let cluster = cfg!(feature = "cluster").then_some("cluster watch");
-    let commands = ["", "front", "watch", "hypervolume", "gen"].into_iter().chain(cluster);
+    let commands =
+        ["", "front", "watch", "compare", "hypervolume", "gen"].into_iter().chain(cluster);
     commands.map(|command| run(&format!("{command} --help"), "").stdout).collect()
 }
 
@@ -59,7 +60,7 @@ fn transcript(page: &str) -> Vec<(String, String)> {
 fn play(transcript: &[(String, String)]) -> Folder {
     let folder = Folder::with(&[]);
     fs::create_dir(folder.path("data")).unwrap();
-    for name in ["data/flights.csv", "data/trials.csv"] {
+    for name in ["data/flights.csv", "data/trials.csv", "data/nightly.csv"] {
         fs::copy(Path::new(ROOT).join(name), folder.path(name)).unwrap();
     }
     for (command, shown) in transcript {

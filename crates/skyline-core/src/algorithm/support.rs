@@ -13,6 +13,8 @@ pub struct Support {
     per_row_expiry: bool,
     partial_orders: bool,
     fewest_categories: usize,
+    /// How many of the last columns are constraints, which do not count towards `widest`.
+    constraints: usize,
 }
 
 impl Support {
@@ -26,6 +28,7 @@ impl Support {
             per_row_expiry: false,
             partial_orders: false,
             fewest_categories: 0,
+            constraints: 0,
         }
     }
 
@@ -57,6 +60,11 @@ impl Support {
         Self { fewest_categories: columns, ..self }
     }
 
+    /// The same Pareto skylines, with this number of constraints after their columns.
+    pub(crate) const fn before_constraints(self, constraints: usize) -> Self {
+        Self { reverse: false, constraints: self.constraints + constraints, ..self }
+    }
+
     /// Checks a query on behalf of the algorithm called `name`.
     ///
     /// # Errors
@@ -67,14 +75,18 @@ impl Support {
         relation: &Relation,
         window: Window,
     ) -> Result<(), Error> {
-        let width = relation.width();
-        let categories =
-            relation.columns().iter().filter(|column| matches!(column, Column::Order(_))).count();
+        let width = relation.width().saturating_sub(self.constraints);
+        let categories = relation.columns()[..width]
+            .iter()
+            .filter(|column| matches!(column, Column::Order(_)))
+            .count();
         let is_reverse = relation.reverse_point().is_some();
         let what = if is_reverse && !self.reverse {
             "a reverse skyline".into()
         } else if !is_reverse && !self.pareto {
             "anything but a reverse skyline".into()
+        } else if width == 0 && self.constraints > 0 {
+            "a query that has only constraints".into()
         } else if width > self.widest {
             format!("{width} columns (its limit is {})", self.widest)
         } else if !window.expires_in_order() && !self.per_row_expiry {

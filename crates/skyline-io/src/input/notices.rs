@@ -3,7 +3,7 @@
 use skyline_table::FieldError;
 
 use super::Input;
-use crate::layout::Syntax;
+use crate::layout::{Layout, Syntax};
 use crate::notice::Notice;
 use crate::text::LeftOut;
 
@@ -56,14 +56,17 @@ impl Input {
 
     pub(super) fn notice_unprinted_column(&mut self) {
         let layout = &self.layouts[self.layouts.len() - 1];
-        let mut is_printed = vec![false; layout.names().len()];
-        for own in layout.positions_of(&self.layouts[0]).into_iter().flatten() {
-            is_printed[own] = true;
-        }
-        if let Some(own) = is_printed.iter().position(|is_printed| !is_printed) {
-            let notice = self.about_this_file(Notice::UnprintedColumn(layout.names()[own].clone()));
+        if let Some(notice) = unprinted_column(layout, &self.layouts[0]) {
+            let notice = self.about_this_file(notice);
             self.notices.unprinted_columns.push((notice, layout.syntax == Syntax::JsonLines));
         }
+    }
+
+    /// The warning, if this input has a column that is not printed when its rows follow those of `first`.
+    /// `keeps_every_key` is as in [`summary`](Self::summary).
+    pub fn unprinted_after(&self, first: &Self, keeps_every_key: bool) -> Option<Notice> {
+        let is_copied = keeps_every_key && self.layouts[0].syntax == Syntax::JsonLines;
+        unprinted_column(&self.layouts[0], &first.layouts[0]).filter(|_| !is_copied)
     }
 
     pub(super) fn notice_end_of_table(&mut self) {
@@ -121,4 +124,11 @@ impl Input {
         let column = columns.find(|(_, is_json)| !(*is_json && keeps_every_key));
         totals.into_iter().flatten().chain(column.map(|(notice, _)| notice.clone())).collect()
     }
+}
+
+fn unprinted_column(layout: &Layout, first: &Layout) -> Option<Notice> {
+    let mut is_printed = vec![false; layout.names().len()];
+    layout.positions_of(first).into_iter().flatten().for_each(|own| is_printed[own] = true);
+    let own = is_printed.iter().position(|is_printed| !is_printed)?;
+    Some(Notice::UnprintedColumn(layout.names()[own].clone()))
 }

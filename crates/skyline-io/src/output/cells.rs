@@ -64,9 +64,17 @@ pub(super) struct Tables {
 
 impl Input {
     /// A function that gives a [complete](Self::complete) record's text in each of the first file's columns.
-    pub fn texts(&self) -> impl FnMut(&Record) -> Result<Vec<String>, Error> + use<> {
+    /// The tables of a `second` input count on from this one's.
+    pub fn texts(
+        &self,
+        second: Option<&Self>,
+    ) -> impl FnMut(&Record) -> Result<Vec<String>, Error> + use<> {
         let mut tables = Tables::default();
-        self.layouts().iter().for_each(|layout| _ = tables.add(layout));
+        [self]
+            .into_iter()
+            .chain(second)
+            .flat_map(Self::layouts)
+            .for_each(|layout| _ = tables.add(layout));
         move |record| {
             let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
             let (cells, _) = tables.cells(record).map_err(Error::Write)?;

@@ -1,7 +1,7 @@
 //! What is printed, and in which format.
 
 use skyline_core::RowId;
-use skyline_table::{Event, Snapshot};
+use skyline_table::{Event, Snapshot, Status};
 
 /// A format of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,8 @@ pub enum Printing {
     Ranks,
     /// The rows of snapshots, each with `_at` and `_row` in front.
     Snapshots,
+    /// The rows of two skylines, each with `_side` and `_status` in front.
+    Comparison,
 }
 
 impl Printing {
@@ -68,6 +70,7 @@ impl Printing {
             Self::Changes => &["_at", "_diff", "_reason", "_row"],
             Self::Ranks => &["_rank"],
             Self::Snapshots => &["_at", "_row"],
+            Self::Comparison => &["_side", "_status"],
         }
     }
 
@@ -85,6 +88,8 @@ pub(super) enum Lead<'a, Id = RowId> {
     Change(&'a Event<Id>),
     Rank(u32),
     Snapshot(Snapshot),
+    /// The name of a side, and the row's status.
+    Compared(&'static str, Status),
 }
 
 impl<Id> Lead<'_, Id> {
@@ -94,6 +99,7 @@ impl<Id> Lead<'_, Id> {
             Self::Change(_) => Printing::Changes,
             Self::Rank(_) => Printing::Ranks,
             Self::Snapshot(_) => Printing::Snapshots,
+            Self::Compared(..) => Printing::Comparison,
         }
     }
 }

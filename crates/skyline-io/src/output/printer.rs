@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use skyline_table::{Event, Mark, Notation, Record, Snapshot, Style};
+use skyline_table::{Event, Mark, Notation, Record, Snapshot, Status, Style};
 use skyline_text::{Keeping, Respeller};
 
 use super::cells::Tables;
@@ -150,17 +150,38 @@ impl Printer {
         {
             self.learn_table(table, layout, notation)?;
         }
+        self.respell_if_mixed(input.paths.len() > 1);
+        Ok(())
+    }
+
+    /// Learns of the tables of a second input, which has been read to its end. Returns the number to add to the
+    /// [table](Record::table) of each of its records.
+    ///
+    /// # Errors
+    /// As [`learn`](Self::learn).
+    pub fn learn_second(&mut self, input: &Input) -> Result<usize, Error> {
+        let first = self.tables.all.len();
+        for (table, (layout, notation)) in
+            (first..).zip(input.layouts().iter().zip(input.notations()))
+        {
+            self.learn_table(table, layout, notation)?;
+        }
+        self.respell_if_mixed(true);
+        Ok(first)
+    }
+
+    fn respell_if_mixed(&mut self, has_several_tables: bool) {
+        let notations = || self.tables.all.iter().map(|table| table.notation);
         let are_mixed = match self.printing.is_running() {
-            true => input.paths.len() > 1,
+            true => has_several_tables,
             false => {
-                differ(input.notations().map(|it| it.decimal))
-                    || differ(input.notations().map(|it| it.date_order))
+                differ(notations().map(|it| it.decimal))
+                    || differ(notations().map(|it| it.date_order))
             }
         };
         if let Some(respeller) = self.tables.respeller.as_mut().filter(|_| are_mixed) {
             respeller.keeping = Keeping::Nothing;
         }
-        Ok(())
     }
 
     /// For a shard that another process reads, whose columns are those of the first table: learns
@@ -239,6 +260,19 @@ impl Printer {
     /// The output cannot be written.
     pub fn ranked_row(&mut self, rank: u32, record: &Record) -> Result<(), Error> {
         self.print(<Lead<'_>>::Rank(rank), record).map_err(Error::Write)
+    }
+
+    /// Prints a row after the name of its side, and its status.
+    ///
+    /// # Errors
+    /// The output cannot be written.
+    pub fn compared_row(
+        &mut self,
+        side: &'static str,
+        status: Status,
+        record: &Record,
+    ) -> Result<(), Error> {
+        self.print(<Lead<'_>>::Compared(side, status), record).map_err(Error::Write)
     }
 
     /// Prints a change.

@@ -132,6 +132,7 @@ impl Delimited {
         match lead {
             Lead::Nothing => {}
             Lead::Rank(rank) => write!(out, "{rank}{gap}")?,
+            Lead::Compared(side, status) => write!(out, "{side}{gap}{status}{gap}")?,
             Lead::Change(Event { at, style, reason, row }) => {
                 let (at, diff) = (moment(*at, *style), reason.diff());
                 write!(out, "{at}{gap}{diff}{gap}{reason}{gap}{row}{gap}")?;
@@ -163,6 +164,9 @@ pub(super) fn write_json_line(
     match lead {
         Lead::Nothing => {}
         Lead::Rank(rank) => write!(out, "\"_rank\":{rank}")?,
+        Lead::Compared(side, status) => {
+            write!(out, "\"_side\":\"{side}\",\"_status\":\"{status}\"")?
+        }
         Lead::Change(Event { at, style, reason, row }) => {
             write_member(out, "_at", moment(*at, *style).as_bytes(), Use::Value)?;
             write!(out, ",\"_diff\":{},\"_reason\":\"{reason}\"", reason.diff())?;

@@ -42,6 +42,9 @@ pub(super) fn spool_row(
     match lead {
         Lead::Nothing => {}
         Lead::Rank(rank) => push(rank.to_string()),
+        Lead::Compared(side, status) => {
+            [side.into(), status.to_string()].into_iter().for_each(push)
+        }
         Lead::Change(Event { at, style, reason, row }) => {
             let (at, diff) = (text::moment(*at, *style), reason.diff().to_string());
             [at, diff, reason.to_string(), row.to_string()].into_iter().for_each(push);
@@ -220,7 +223,11 @@ fn infer(
     // With no rows, or only empty snapshots, the leading columns still have their usual types.
     for (conversion, &name) in conversions.iter_mut().zip(printing.leading_columns()) {
         if let Conversion::Parse(kind @ Kind::Null, _) = conversion {
-            *kind = if name == "_reason" { Kind::Text } else { Kind::Integer };
+            *kind = if matches!(name, "_reason" | "_side" | "_status") {
+                Kind::Text
+            } else {
+                Kind::Integer
+            };
         }
     }
     Ok(conversions)

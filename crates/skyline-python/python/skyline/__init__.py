@@ -14,6 +14,7 @@ Optuna study. Every function takes the keyword arguments that `Query` describes.
 from skyline import _core
 from skyline._answers import crowding, front, mask, plot, rank, why
 from skyline._archive import Archive
+from skyline._comparison import compare
 from skyline._errors import DataError, QueryError
 from skyline._indicators import contributions, epsilon, hypervolume, igd, subset
 from skyline._plot import Plot
@@ -29,6 +30,7 @@ __all__ = [
     "Query",
     "QueryError",
     "Stream",
+    "compare",
     "contributions",
     "crowding",
     "epsilon",

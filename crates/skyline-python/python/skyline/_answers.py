@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -22,13 +23,14 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Data = TypeVar("Data")
+Answer = TypeVar("Answer")
 
 
 def front(data: Data, **query: Unpack[Query]) -> Data:
     """The rows that no other row beats, in their order, as the same kind of object.
 
     Equal rows all stay, unless `distinct` is set. With `layers` or `top`, rows of deeper ranks are
-    chosen too.
+    chosen too, and with `priority` or `weights` only some of the skyline's.
 
     >>> front(np.array([[1, 4], [2, 2], [3, 3]]))
     array([[1, 4],
@@ -36,7 +38,7 @@ def front(data: Data, **query: Unpack[Query]) -> Data:
     """
     table = table_of(data)
     search = search_for(table, query)
-    return cast(Data, table.take(search.run(search.plan.picked, table)).data)
+    return cast(Data, table.take(_remarked(search.run(search.plan.picked, table))).data)
 
 
 def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
@@ -47,7 +49,7 @@ def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
     """
     table = table_of(data)
     search = search_for(table, query)
-    return search.run(search.plan.mask, table)
+    return _remarked(search.run(search.plan.mask, table))
 
 
 def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
@@ -60,7 +62,7 @@ def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
     """
     table = table_of(data)
     search = search_for(table, query, ALL_RANKS)
-    return search.run(search.plan.ranks, table)
+    return _remarked(search.run(search.plan.ranks, table))
 
 
 def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
@@ -88,7 +90,7 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
     """
     table = table_of(data)
     search = Search(table, ask(query, refused=CHOICES), _sought(table, row))
-    return cast(Data, table.take(search.run(search.plan.picked, table)).data)
+    return cast(Data, table.take(_remarked(search.run(search.plan.picked, table))).data)
 
 
 def plot(
@@ -112,6 +114,13 @@ def plot(
     search, named = search_for(table, query), None if label is None else str(label)
     draw = partial(search.plan.plot, named, names(log), names(show), table.texts)
     return Plot(search.run(draw, table))
+
+
+def _remarked(remarked: tuple[Answer, str | None]) -> Answer:
+    answer, infeasibility = remarked
+    if infeasibility:
+        warnings.warn(f"{infeasibility}, so the skyline has the least violating rows", stacklevel=3)
+    return answer
 
 
 def _sought(table: Table, row: int | Mapping[Any, Any]) -> list[int]:

@@ -10,7 +10,7 @@ import difflib
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
 import numpy as np
@@ -27,8 +27,8 @@ Duration = str | dt.timedelta | np.timedelta64
 #: The value of `layers` that asks for every rank.
 ALL_RANKS = 2**32 - 1
 
-#: The arguments that choose rows of deeper ranks.
-CHOICES = ("layers", "top")
+#: The arguments that choose more rows than the skyline has, or fewer.
+CHOICES = ("layers", "top", "priority", "weights")
 
 #: More threads than cores do no harm, but a mistyped count must not start millions.
 _MOST_THREADS = 1024
@@ -38,23 +38,28 @@ CORES = os.cpu_count() or 1
 class Query(TypedDict, total=False):
     """The keyword arguments that state a query. `None` is the same as leaving one out.
 
-    Only `front`, `mask`, `rank` and `plot` take `layers` and `top`. Only those, `why` and
-    `hypervolume` take `tolerance`, and `Stream` refuses `distinct`.
+    Only `front`, `mask`, `rank` and `plot` take `layers`, `top`, `priority` or `weights`. Only those,
+    `why`, `compare` and `hypervolume` take `tolerance`, and `Stream` refuses `distinct`.
 
     Columns go by name, or in an array or a list of rows by position from 0. If such data's query
-    names no column to compare, every column outside `by`, `key`, `time` and `until` is minimised.
+    names no column to compare, every column outside `violation`, `by`, `key`, `time` and `until` is
+    minimised.
 
     min, max:   columns in which less, or more, is better. An ordered categorical goes by its order
     prefer:     categories, best first: `{"cut": ["Ideal", "Good"]}`.
                 Several lists make a partial order
     near:       columns in which nearer to a value is better: `{"price": 9000}`
     reverse:    the reverse skyline of this point, in place of the above
+    violation:  constraints, which are met at 0 or less. The row that breaks them least wins
     by:         a skyline for each value of these columns
     where:      only rows that meet these: `"price<=200"`, `"family in linear,trees"`
     missing:    how to handle a NaN or null: "error" (the default), "skip" or "worst"
     distinct:   of equal rows, keep only the first
     layers:     the rows of the first N ranks
     top:        exactly K rows: whole ranks while they fit, and then a spread of the next
+    priority:   narrow the skyline step by step, each with a slack or `None`:
+                `{"accuracy": 0.01, "latency": None}`, or `[("accuracy", 0.01), "latency"]`
+    weights:    the skyline's best row by a weighted sum: `{"accuracy": 2}`. Other columns weigh 1
     tolerance:  differences that do not count: `{"accuracy": 0.01, "latency": "5%"}`
     window:     only the last N rows, or the last stretch of `time`: `1000`, `"7d"` or a timedelta
     per_group:  count the window's rows in each group separately
@@ -73,12 +78,15 @@ class Query(TypedDict, total=False):
     prefer: Mapping[Any, Iterable[Any]] | None
     near: Mapping[Any, Any] | None
     reverse: Mapping[Any, Any] | None
+    violation: Names | None
     by: Names | None
     where: str | Iterable[str] | None
     missing: Literal["error", "skip", "worst"] | None
     distinct: bool | None
     layers: int | None
     top: int | None
+    priority: Name | Mapping[Any, float | Duration | None] | Iterable[Any] | None
+    weights: Mapping[Any, float] | None
     tolerance: Mapping[Any, float | Duration] | None
     window: int | Duration | None
     per_group: bool | None
@@ -118,6 +126,14 @@ class Asked:
     distinct: bool
     algo: str | None
     threads: int
+    # A pickle of version 1 lacks these.
+    violation: list[str] = field(default_factory=list)
+    priority: list[tuple[str, str | None]] = field(default_factory=list)
+    weights: list[tuple[str, float]] | None = None
+
+    def chooses(self) -> bool:
+        """Whether any of the `CHOICES` was given."""
+        return bool(self.layers or self.top or self.priority or self.weights is not None)
 
     def compared(self) -> list[str]:
         return self.min + self.max + [name for name, _ in [*self.prefer, *self.near, *self.reverse]]
@@ -140,9 +156,9 @@ class Asked:
             own_min, own_max, own_filter = table.own_query
             directed = self if self.compared() else replace(self, min=own_min, max=own_max)
             return replace(directed, filters=[*self.filters, own_filter])
-        table.check_names([*self.compared(), *self.by, *self.key, self.time, self.until])
+        others = [*self.violation, *self.by, *self.key, self.time, self.until]
+        table.check_names([*self.compared(), *others])
         if table.is_positional and not self.compared():
-            others = {*self.by, *self.key, self.time, self.until}
             return replace(self, min=[name for name in table.names if name not in others])
         orders = {
             name: order
@@ -203,6 +219,9 @@ def ask(query: Query, refused: Sequence[str] = ()) -> Asked:
         distinct=bool(given.get("distinct")),
         algo=text("algo"),
         threads=thread_count(given.get("threads")),
+        violation=names(given.get("violation")),
+        priority=_steps(given.get("priority")),
+        weights=_weights(given.get("weights")),
     )
 
 
@@ -238,6 +257,27 @@ def _items(argument: str, mapping: Any) -> list[tuple[str, Any]]:
     if mapping is not None and not hasattr(mapping, "items"):
         raise TypeError(f"{argument}= takes a dict with a value for each column, not {mapping!r}")
     return [] if mapping is None else [(text_of(name), value) for name, value in mapping.items()]
+
+
+def _steps(priority: Any) -> list[tuple[str, str | None]]:
+    if isinstance(priority, set | frozenset):
+        raise TypeError("priority= takes its columns in order, so give a dict or a list, not a set")
+    if priority is None or isinstance(priority, str) or not isinstance(priority, Iterable):
+        return [(name, None) for name in names(priority)]
+    items = priority.items() if hasattr(priority, "items") else priority
+    steps = [item if isinstance(item, tuple | list) else (item, None) for item in items]
+    if odd := [step for step in steps if len(step) != 2]:
+        raise TypeError(
+            f"a step of priority= is a column, or a column and its slack, not {odd[0]!r}"
+        )
+    return [(text_of(name), None if slack is None else spelled(slack)) for name, slack in steps]
+
+
+def _weights(weights: Any) -> list[tuple[str, float]] | None:
+    pairs = _items("weights", weights)
+    if odd := [weight for _, weight in pairs if not hasattr(weight, "__float__")]:
+        raise TypeError(f"weights= takes a number for each column, not {odd[0]!r}")
+    return None if weights is None else [(name, float(weight)) for name, weight in pairs]
 
 
 def _chains(order: Any) -> list[list[str]]:

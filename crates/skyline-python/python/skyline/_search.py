@@ -56,8 +56,7 @@ def search_for(
         key = search = None
     if search is None:
         asked = ask(query, refused)
-        chooses = asked.layers or asked.top
-        search = Search(table, asked if chooses else replace(asked, layers=layers, top=top))
+        search = Search(table, asked if asked.chooses() else replace(asked, layers=layers, top=top))
         if len(_SEARCHES) >= _MOST_SEARCHES:
             _SEARCHES.clear()
         if key:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from skyline import _core
 from skyline._errors import QueryError
 from skyline._keys import table_of_keys
-from skyline._query import Asked, Query, ask
+from skyline._query import CHOICES, Asked, Query, ask
 from skyline._running import Running
 from skyline._tables import table_of
 
@@ -26,7 +26,7 @@ _PICKLE_VERSION = 2
 class Stream:
     """Keeps a skyline exact as rows arrive, expire, and are replaced or removed.
 
-    A stream takes the arguments of `Query`, except `distinct`, `layers`, `top` and `tolerance`.
+    A stream takes the arguments of `Query`, except `distinct`, `tolerance` and those that choose rows.
     `push`, `advance` and `remove` return the changes, as a frame of the kind that is pushed, with
     four columns in front:
 
@@ -47,7 +47,7 @@ class Stream:
     """
 
     def __init__(self, **query: Unpack[Query]) -> None:
-        self._asked = ask(query, refused=("distinct", "layers", "top", "tolerance"))
+        self._asked = ask(query, refused=("distinct", "tolerance", *CHOICES))
         # With no column named, the first frame says which to compare.
         _core.check(self._asked.fitted_to(table_of([])))
         self._lock = threading.Lock()

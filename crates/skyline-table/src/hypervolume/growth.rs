@@ -91,6 +91,9 @@ impl Growth {
         }
         for (row, group) in groups.into_iter().enumerate() {
             self.arrivals += 1;
+            if batch.violation(row) > 0.0 {
+                continue;
+            }
             let step =
                 Step { id: self.arrivals, place: batch.place(row).number(), group, volume: 0.0 };
             match &mut self.method {
@@ -132,6 +135,7 @@ impl Growth {
         let points = Points {
             relation: intake.query().relation.clone(),
             values: std::mem::take(values),
+            violations: Vec::new(),
             // Each point's place is that of its step.
             places: (0..entrants.len() as u64).collect(),
             codes: entrants.iter().filter(|_| has_groups).map(|step| step.group).collect(),

@@ -56,7 +56,7 @@ impl Intake {
         }
         let (query, mut batch) = (self.query(), self.batch(Some(block.clone())));
         let withdrawal = RowParts {
-            values: &vec![0.0; query.relation.width()],
+            values: &vec![0.0; query.width()],
             time: self.latest_time(),
             expiry: (query.window == Window::PerRow).then_some(NEVER),
             group: &[],

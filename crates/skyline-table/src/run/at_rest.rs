@@ -100,7 +100,7 @@ impl AtRest {
             (member.id, member.record.table) =
                 (self.arrivals + member.id, self.tables + member.record.table);
             later.rows.describe(position, &mut member);
-            self.rows.add_member(&member);
+            self.rows.add_member(&member, &choice.query);
             self.store.iter_mut().zip([member]).for_each(|(store, member)| store.insert(member));
         }
         self.rows.ranks.clear();

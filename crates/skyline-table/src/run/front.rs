@@ -7,7 +7,6 @@ use super::at_rest::AtRest;
 use super::candidates::Candidates;
 use super::choice::{Choice, UNPICKED};
 use super::live::LiveRows;
-use super::pool::Pool;
 use super::store::{Member, Store};
 use super::tracker::Tracker;
 use super::watch::{Tally, Watch};
@@ -16,7 +15,9 @@ use crate::error::Error;
 use crate::intake::Intake;
 use crate::numbers::Numbers;
 use crate::points::Points;
+use crate::pool::Pool;
 use crate::query::Query;
+use crate::remarks::Remarks;
 
 /// What a [`Front`] does beyond finding its rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +45,8 @@ pub struct Picked {
     pub places: Vec<u64>,
     /// Each row's rank. It is 1 if the query has no ranks.
     pub ranks: Vec<u32>,
+    /// What else there is to say.
+    pub remarks: Remarks,
 }
 
 /// Finds the skyline of the rows that are live after the last batch, or whatever else the query
@@ -89,9 +92,10 @@ impl Front {
             Method::AtRest(Box::new(AtRest::new((!skips_records).then(Store::default))))
         } else {
             let mut watch = Box::new(Watch::of_skyline(query, algorithm, threads)?);
-            watch.store.keeps_values = keeps_values || distinct || query.chooses();
+            watch.store.keeps_values =
+                keeps_values || distinct || query.chooses() || query.has_constraints();
             if is_ranked {
-                let mut live = Watch::of_tracker(Tracker::of_live_rows(query, true)?, 1);
+                let mut live = Watch::of_tracker(Tracker::of_live_rows(query, true)?, query, 1);
                 live.store.keeps_values = true;
                 Method::Live(Box::new(live), keeps_tally.then_some(watch))
             } else {
@@ -109,7 +113,7 @@ impl Front {
     /// # Errors
     /// The batch is of another query, or its table could not give a record.
     pub fn push(&mut self, mut batch: Batch) -> Result<(), Error> {
-        self.rebase(&batch.learnt.numbers, &mut batch.rows.values)?;
+        self.rebase(&batch.learnt.numbers, (&mut batch.rows.values, batch.query.width()))?;
         self.note_sought(&batch)?;
         match &mut self.method {
             Method::AtRest(rows) => rows.push(batch, &self.choice),
@@ -150,7 +154,10 @@ impl Front {
         let (Method::AtRest(mut rows), true) = (later.method, is_alike) else {
             return Err(Error::CannotMerge);
         };
-        self.rebase(&later.choice.numbers, &mut rows.rows.values)?;
+        self.rebase(
+            &later.choice.numbers,
+            (&mut rows.rows.values, later.choice.query.relation.width()),
+        )?;
         match &mut self.method {
             Method::AtRest(own) if own.store.is_some() == rows.store.is_some() => {
                 own.merge(*rows, &self.choice)
@@ -160,7 +167,7 @@ impl Front {
     }
 
     /// Measures values from this front's origins, in place of those of `numbers`.
-    fn rebase(&mut self, numbers: &[Numbers], values: &mut [f64]) -> Result<(), Error> {
+    fn rebase(&mut self, numbers: &[Numbers], values: (&mut [f64], usize)) -> Result<(), Error> {
         let Choice { numbers: own, query, .. } = &mut self.choice;
         own.extend_from_slice(numbers.get(own.len()..).unwrap_or_default());
         query.rebase(own, numbers, values)
@@ -201,16 +208,26 @@ impl Front {
     /// # Errors
     /// As [`Self::push`]; or a tolerance is too small, no live row passes the filter of
     /// `Pick::Why`, or a doubtful row is on the skyline or in a rank that rows are picked from.
-    pub fn finish(mut self) -> Result<Vec<Member>, Error> {
+    pub fn finish(self) -> Result<Vec<Member>, Error> {
+        self.finish_with_remarks().map(|(members, _)| members)
+    }
+
+    /// As [`finish`](Self::finish), with what else there is to say.
+    ///
+    /// # Errors
+    /// As [`finish`](Self::finish).
+    pub fn finish_with_remarks(mut self) -> Result<(Vec<Member>, Remarks), Error> {
         let sought = self.checked_sought()?;
-        let (rows, members) = match &mut self.method {
+        let mut members;
+        let (rows, remarks) = match &mut self.method {
             Method::AtRest(at_rest) => {
-                self.choice.rank_and_pick(&mut at_rest.rows, sought.as_ref())?;
-                let members = at_rest.members()?;
-                (std::mem::take(&mut at_rest.rows), members)
+                let remarks = self.choice.rank_and_pick(&mut at_rest.rows, sought.as_ref())?;
+                members = at_rest.members()?;
+                (std::mem::take(&mut at_rest.rows), remarks)
             }
             Method::Streaming(watch) | Method::Live(watch, _) => {
-                self.choice.pick_among(watch.take_members()?, sought.as_ref())?
+                members = watch.take_members()?;
+                self.choice.pick_among(&mut members, sought.as_ref())?
             }
         };
         members.iter().chain(self.sought()).try_for_each(|member| member.record.check())?;
@@ -223,7 +240,7 @@ impl Front {
             }
             Member { rank: has_ranks.then_some(rows.ranks[row]), ..member }
         };
-        Ok(picked.map(complete).collect())
+        Ok((picked.map(complete).collect(), remarks))
     }
 
     /// As [`finish`](Self::finish), with only the rows' places and ranks. If the settings
@@ -236,16 +253,17 @@ impl Front {
         let mut rows = match &mut self.method {
             Method::AtRest(at_rest) if at_rest.store.is_none() => std::mem::take(&mut at_rest.rows),
             _ => {
+                let (members, remarks) = self.finish_with_remarks()?;
                 let (places, ranks) =
-                    self.finish()?.iter().map(|it| (it.place, it.rank.unwrap_or(1))).unzip();
-                return Ok(Picked { places, ranks });
+                    members.iter().map(|it| (it.place, it.rank.unwrap_or(1))).unzip();
+                return Ok(Picked { places, ranks, remarks });
             }
         };
-        self.choice.rank_and_pick(&mut rows, sought.as_ref())?;
+        let remarks = self.choice.rank_and_pick(&mut rows, sought.as_ref())?;
         if rows.ranks.contains(&UNPICKED) {
             rows.keep(&Vec::from_iter((0..rows.len()).filter(|&row| rows.ranks[row] != UNPICKED)));
         }
-        Ok(Picked { places: rows.places, ranks: rows.ranks })
+        Ok(Picked { places: rows.places, ranks: rows.ranks, remarks })
     }
 
     /// The values of the rows that the query picks, for [`Hypervolume`](crate::Hypervolume) and
@@ -258,27 +276,27 @@ impl Front {
         if !self.keeps_values {
             return Err(Error::NoValues);
         }
-        let Choice { query, distinct, .. } = &self.choice;
+        let (query, distinct) = (&self.choice.query.clone(), self.choice.distinct);
         let (relation, has_ranks) = (query.relation.clone(), query.question.pick.has_ranks());
         // The indicators skip beaten rows by themselves. But the skylines settle the order of groups.
         let is_picked =
             !query.tolerances.is_empty() || (!has_ranks && !query.question.by.is_empty());
-        let (mut rows, distinct) = (Candidates::default(), *distinct);
+        let mut rows = Candidates::default();
         match &mut self.method {
             Method::AtRest(at_rest) if has_ranks || (at_rest.store.is_none() && !is_picked) => {
                 rows = std::mem::take(&mut at_rest.rows)
             }
             Method::Live(watch, _) => {
-                watch.take_members()?.iter().for_each(|it| rows.add_member(it))
+                watch.take_members()?.iter().for_each(|it| rows.add_member(it, query))
             }
-            _ => self.finish()?.iter().for_each(|it| rows.add_member(it)),
+            _ => self.finish()?.iter().for_each(|it| rows.add_member(it, query)),
         }
         if distinct {
             rows.ranks.clear();
             rows.keep_distinct();
         }
-        let Candidates { values, places, groups, codes, .. } = rows;
-        Ok(Points { relation, values, places, codes: groups, labels: codes.labels })
+        let Candidates { values, violations, places, groups, codes, .. } = rows;
+        Ok(Points { relation, values, violations, places, codes: groups, labels: codes.labels })
     }
 
     fn checked_sought(&self) -> Result<Option<Member>, Error> {

@@ -77,7 +77,7 @@ impl LiveRows {
 impl Tracker {
     /// A tracker whose members are all the live rows, or else those whose one value is `WANTED`.
     pub(super) fn of_live_rows(query: &Query, wants_all: bool) -> Result<Self, Error> {
-        let relation = if wants_all { query.relation.clone() } else { Relation::minimize(1) };
+        let relation = if wants_all { query.with_constraints() } else { Relation::minimize(1) };
         let mut tracker =
             Self::new(query, relation, Wanted { wants_all, live: BinaryHeap::new() })?;
         tracker.has_groups &= matches!(query.window, Window::CountPerGroup(_));

@@ -28,6 +28,8 @@ pub struct Member {
     /// The row's values, if [`keeps_values`](crate::FrontSettings::keeps_values) was set. They
     /// come in the order of the question's fields: `min`, `max`, `prefer`, and then `near`.
     pub values: Box<[f64]>,
+    /// The row's [violation](skyline_core::violation). It is 0 after a checkpoint is restored.
+    pub violation: f64,
     /// The key of the row's group, if `keeps_values` was set.
     pub group: Box<[u8]>,
     /// The row's rank from 1, if the query picks [layers](crate::Pick::Layers) or the
@@ -49,15 +51,13 @@ impl Member {
         if members.iter().any(|it| it.values.is_empty()) { Err(Error::NoValues) } else { Ok(()) }
     }
 
-    /// The positions of each group's members. Groups come in the order of their first members.
-    pub fn by_group(members: &[Self]) -> Vec<Vec<usize>> {
-        let (mut numbers, mut groups) = (HashMap::default(), Vec::new());
+    /// The positions of each set of members that compare by their values: those with one group and one violation.
+    pub fn rivals(members: &[Self]) -> impl Iterator<Item = Vec<usize>> {
+        let mut sets = HashMap::<_, Vec<usize>>::default();
         for (position, member) in members.iter().enumerate() {
-            let number = *numbers.entry(&member.group).or_insert(groups.len());
-            groups.resize(groups.len().max(number + 1), Vec::new());
-            groups[number].push(position);
+            sets.entry((&member.group, member.violation.to_bits())).or_default().push(position);
         }
-        groups
+        sets.into_values()
     }
 
     /// Copies some rows, which ascend, out of a batch whose first row has the id `first`.
@@ -69,7 +69,8 @@ impl Member {
     ) -> Result<Vec<Self>, Error> {
         let copy = |(&row, record)| {
             let (id, place) = (first + row as u64, batch.place(row).number());
-            let mut member = Self { id, place, record, ..Self::default() };
+            let mut member =
+                Self { id, place, record, violation: batch.violation(row), ..Self::default() };
             if keeps_values {
                 // Adding zero turns -0.0 into 0.0.
                 member.values = batch.values(row).iter().map(|value| value + 0.0).collect();
@@ -166,6 +167,11 @@ impl Store {
         if let Some(row) = self.copies.get_mut(&id) {
             (row.record.doubt, self.has_doubts) = (Some(Box::new(doubt)), true);
         }
+    }
+
+    /// Whether any of some rows, which have been copied, is infeasible.
+    pub(super) fn has_infeasible(&self, ids: &[RowId]) -> bool {
+        ids.iter().any(|id| self.copies[id].violation > 0.0)
     }
 
     /// The record of a row that has been copied.

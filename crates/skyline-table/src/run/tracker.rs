@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Change, Relation, RowId, Skyline, SkylineMap, Tick, Window};
+use skyline_core::{Change, ConstraintsFirst, Relation, RowId, Skyline, SkylineMap, Tick, Window};
 use smallvec::SmallVec;
 
 use crate::batch::{Batch, Withdrawal};
@@ -35,12 +35,29 @@ enum Kind {
 impl Query {
     /// The first of `algorithms` that supports this query, including its keys if it has any.
     pub fn first_to_take<A: Algorithm + Copy>(&self, algorithms: &[A]) -> Option<A> {
-        let takes = |&algorithm: &A| Tracker::new(self, self.relation.clone(), algorithm).is_ok();
+        let takes = |&algorithm: &A| Tracker::of_skyline(self, algorithm).is_ok();
         algorithms.iter().copied().find(takes)
+    }
+
+    /// The relation with a column for each constraint too.
+    pub(super) fn with_constraints(&self) -> Relation {
+        match self.has_constraints() {
+            true => Relation::pareto(self.of_values().map(|it| it.column.clone())),
+            false => self.relation.clone(),
+        }
     }
 }
 
 impl Tracker {
+    pub(super) fn of_skyline(query: &Query, algorithm: impl Algorithm) -> Result<Self, Error> {
+        match query.constraints.len() {
+            0 => Self::new(query, query.with_constraints(), algorithm),
+            count => {
+                Self::new(query, query.with_constraints(), ConstraintsFirst::new(algorithm, count))
+            }
+        }
+    }
+
     pub(super) fn new(
         query: &Query,
         relation: Relation,
@@ -137,6 +154,16 @@ impl Tracker {
         match &self.kind {
             Kind::Plain(skyline) => skyline.members(),
             Kind::Keyed(map) => map.members().into_iter().map(|(_, &id)| id).collect(),
+        }
+    }
+
+    /// The group and the violation of each row on the skyline, whose first `objectives` values are no constraints.
+    pub(super) fn violations(&self, objectives: usize) -> Vec<(Vec<u8>, f64)> {
+        let of_row =
+            |group, values: Vec<f64>| (group, skyline_core::violation(&values[objectives..]));
+        match &self.kind {
+            Kind::Plain(skyline) => skyline.iter().map(|it| of_row(it.group, it.values)).collect(),
+            Kind::Keyed(map) => map.iter().map(|it| of_row(it.group, it.values)).collect(),
         }
     }
 

@@ -4,14 +4,15 @@ use skyline_core::algorithm::Algorithm;
 use skyline_core::{Change, Reason, RowId, Tick};
 use skyline_text::Style;
 
-use super::pool::Pool;
 use super::store::{Member, Store};
 use super::tracker::Tracker;
 use crate::batch::Batch;
 use crate::doubt::Doubt;
 use crate::error::Error;
+use crate::pool::Pool;
 use crate::query::Query;
 use crate::records::Record;
+use crate::remarks::Infeasibility;
 
 /// The most rows in one single-threaded push. An algorithm goes over a push's rows more than once,
 /// so they should fit in the cache.
@@ -65,6 +66,8 @@ pub struct Tally {
     pub most_retained: usize,
     /// The withdrawals whose keys had no live row.
     pub unknown_keys: u64,
+    /// Whether a change or a snapshot has shown a row that breaks a constraint.
+    pub has_shown_infeasible: bool,
 }
 
 /// Keeps a query's skyline over batches, and reports each change with its record.
@@ -75,6 +78,8 @@ pub struct Watch {
     /// The changes of the last push, each with the number of its step.
     events: Vec<(u64, Event)>,
     tally: Tally,
+    /// How many columns come before the constraints, if there are any.
+    objectives: Option<usize>,
     retained_after_collection: usize,
     /// Two threads if the algorithm can use them, and otherwise only the caller's.
     pool: Pool,
@@ -115,12 +120,13 @@ impl Watch {
             algorithm.on_two_threads().filter(|_| threads > 1 && query.question.key.is_empty());
         let threads = if parallel.is_some() { 2 } else { 1 };
         let algorithm = parallel.unwrap_or(Box::new(algorithm));
-        Ok(Self::of_tracker(Tracker::new(query, query.relation.clone(), algorithm)?, threads))
+        Ok(Self::of_tracker(Tracker::of_skyline(query, algorithm)?, query, threads))
     }
 
-    pub(super) fn of_tracker(skyline: Tracker, threads: usize) -> Self {
+    pub(super) fn of_tracker(skyline: Tracker, query: &Query, threads: usize) -> Self {
         let ((store, events, tally), pool) = (Default::default(), Pool::new(threads));
-        Self { skyline, store, events, tally, retained_after_collection: 0, pool }
+        let objectives = query.has_constraints().then(|| query.relation.width());
+        Self { skyline, store, events, tally, objectives, retained_after_collection: 0, pool }
     }
 
     /// Adds a batch of the query's rows, and returns the changes in order.
@@ -157,7 +163,7 @@ impl Watch {
         }
 
         let changed = sorted(self.events.iter().map(|(_, event)| event.row).collect());
-        self.store.copy(&changed)?;
+        self.show(&changed)?;
         if self.sweep_is_due() {
             self.collect_garbage_if_due();
             // The newer half of the batches is kept whole, since most of its retained rows will be
@@ -165,6 +171,14 @@ impl Watch {
             let needed = sorted([self.skyline.retained(), changed].concat());
             self.store.sweep(&needed, self.store.recent_bytes / 2)?;
         }
+        Ok(())
+    }
+
+    /// Copies the records of some rows that are to be shown, whose ids ascend.
+    fn show(&mut self, ids: &[RowId]) -> Result<(), Error> {
+        self.store.copy(ids)?;
+        self.tally.has_shown_infeasible |=
+            self.objectives.is_some() && self.store.has_infeasible(ids);
         Ok(())
     }
 
@@ -224,9 +238,15 @@ impl Watch {
         }
     }
 
+    /// The groups that have no feasible row now, if there are any. It costs a pass over the skyline.
+    pub fn infeasibility(&self) -> Option<Infeasibility> {
+        Infeasibility::of(self.skyline.violations(self.objectives?))
+    }
+
     /// The rows on the skyline, in arrival order.
     pub(super) fn members(&mut self) -> Result<impl Iterator<Item = (RowId, &Record)>, Error> {
         let ids = self.skyline.members();
+        self.show(&ids)?;
         self.records(ids.clone())?.try_for_each(Record::check)?;
         Ok(ids.clone().into_iter().zip(self.records(ids)?))
     }

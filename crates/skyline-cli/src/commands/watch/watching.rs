@@ -151,6 +151,7 @@ impl Watching {
         if let Err(unfit_table) = printer.learn(input) {
             return Ok(Some(Pause::Failed(unfit_table.into())));
         }
+        let had_shown_infeasible = watch.tally().has_shown_infeasible;
         let mut commit = || checkpoint.iter_mut().try_for_each(Checkpoint::commit);
         let outcome = match snapshots {
             Some(snapshots) => snapshots.push(watch, &batch, |at, record| match prints {
@@ -165,6 +166,9 @@ impl Watching {
                 outcome.map_err(Error::from)
             }
         };
+        if self.watch.tally().has_shown_infeasible && !had_shown_infeasible {
+            self.progress.tell("an infeasible row has entered: while no live row is feasible, the skyline has the least violating rows");
+        }
         Ok(self.doubtful_failure(outcome)?.map(Pause::Spoilt))
     }
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyline._pieces import Columns, Piece, of_array
-from skyline._tables.base import REASONS, Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
 
 
 class ArrayTable(Table):
@@ -59,9 +59,11 @@ class ArrayTable(Table):
         return bool(self._column(column).dtype.kind != "f")
 
     def with_changes(self, changes: Changes) -> Any:
-        """The changes as a structured array, since `_reason` is text among numeric columns."""
-        columns = changes.columns(REASONS[changes.reason])
-        columns |= {name: self._column(column) for column, name in enumerate(self.names)}
+        return self.with_texts(changes.columns(REASONS[changes.reason]))
+
+    def with_texts(self, columns: Texts) -> Any:
+        """A structured array, since text stands among numeric columns."""
+        columns = columns | {name: self._column(column) for column, name in enumerate(self.names)}
         empty: Any = np.ma.empty if isinstance(self.data, np.ma.MaskedArray) else np.empty
         joined = empty(len(self), [(name, it.dtype, it.shape[1:]) for name, it in columns.items()])
         for name, values in columns.items():

@@ -8,7 +8,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from skyline._tables.base import REASONS, Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
 from skyline._tables.frame import FrameTable
 
 
@@ -102,5 +102,11 @@ class ArrowTable(FrameTable):
             leading = leading.set_column(
                 0, "_at", leading["_at"].cast(self._arrow.timestamp("ns", zone))
             )
+        return self._after(leading)
+
+    def with_texts(self, columns: Texts) -> Any:
+        return self._after(self._arrow.table(columns))
+
+    def _after(self, leading: Any) -> Any:
         schema = self._arrow.schema([*leading.schema, *self._table.schema])
         return self._alike(leading.columns + self._table.columns, schema).data

@@ -15,6 +15,7 @@ from skyline._errors import DataError
 from skyline._pieces import Cell, Columns, Piece, cell
 
 Integers = NDArray[np.int64]
+Texts = dict[str, NDArray[np.str_]]
 
 CHANGE_COLUMNS = ("_at", "_diff", "_reason", "_row")
 REASONS = np.array(_core.reasons())
@@ -94,6 +95,10 @@ class Table(ABC):
     @abstractmethod
     def with_changes(self, changes: Changes) -> Any:
         """An object of the caller's kind, with the columns of a change in front."""
+
+    @abstractmethod
+    def with_texts(self, columns: Texts) -> Any:
+        """An object of the caller's kind, with some columns of text in front."""
 
     def order(self, column: int) -> list[str] | None:
         """The categories of an ordered categorical, least first."""

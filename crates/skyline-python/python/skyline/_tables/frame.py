@@ -13,7 +13,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 
 from skyline._pieces import Piece
-from skyline._tables.base import REASONS, Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
 
 _PLAIN_TYPES = {"Float64", "Float32", "Int64", "Int32"}
 
@@ -70,7 +70,7 @@ class FrameTable(Table):
 
     def joined(self, tables: Sequence[Table]) -> Table:
         polars, frames = sys.modules["polars"], [table.data for table in tables]
-        return FrameTable(polars.concat(frames, how="vertical_relaxed", rechunk=True))
+        return FrameTable(polars.concat(frames, how="diagonal_relaxed", rechunk=True))
 
     def types(self) -> list[Any]:
         return list(self.data.dtypes)
@@ -86,3 +86,8 @@ class FrameTable(Table):
             at = polars.col("_at").dt.replace_time_zone("UTC")
             leading = leading.with_columns(at.dt.convert_time_zone(zone)) if zone else leading
         return leading.hstack(self.data)
+
+    def with_texts(self, columns: Texts) -> Any:
+        polars = sys.modules["polars"]
+        leading = [polars.Series(name, it.tolist(), polars.String) for name, it in columns.items()]
+        return polars.DataFrame(leading).hstack(self.data)

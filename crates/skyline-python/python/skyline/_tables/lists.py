@@ -8,7 +8,7 @@ import numpy as np
 
 from skyline._errors import DataError
 from skyline._pieces import Piece
-from skyline._tables.base import CHANGE_COLUMNS, REASONS, Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
 
 
 class ListTable(Table):
@@ -76,10 +76,12 @@ class ListTable(Table):
 
     def with_changes(self, changes: Changes) -> Any:
         at = changes.at.astype("datetime64[us]") if changes.at.dtype.kind == "M" else changes.at
-        columns = changes._replace(at=at).columns(REASONS[changes.reason]).values()
-        leads = zip(*(column.tolist() for column in columns), strict=True)
+        return self.with_texts(changes._replace(at=at).columns(REASONS[changes.reason]))
+
+    def with_texts(self, columns: Texts) -> Any:
+        leads = zip(*(column.tolist() for column in columns.values()), strict=True)
         return [
-            {**dict(zip(CHANGE_COLUMNS, lead, strict=True)), **row}
+            {**dict(zip(columns, lead, strict=True)), **row}
             if isinstance(row, Mapping)
             else [*lead, *row]
             for lead, row in zip(leads, self.data, strict=True)

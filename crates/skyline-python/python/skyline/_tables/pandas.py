@@ -9,7 +9,7 @@ import numpy as np
 
 from skyline._errors import QueryError
 from skyline._pieces import Piece, of_array, of_times, text_of
-from skyline._tables.base import REASONS, Changes, Integers, Table
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
 
 #: What `types` reports for every unordered categorical, so that frames with different categories
 #: count as having the same type.
@@ -93,7 +93,8 @@ class PandasTable(Table):
     def joined(self, tables: Sequence[Table]) -> Table:
         frames = [table.data for table in tables]
         # pandas would turn categoricals into text if their categories differ.
-        for column in [column for column, it in enumerate(self.types()) if it is _UNORDERED]:
+        is_alike = all(table.names == self.names for table in tables)
+        for column in [at for at, it in enumerate(self.types()) if it is _UNORDERED and is_alike]:
             series = [frame.iloc[:, column] for frame in frames]
             if all(it.dtype == "category" for it in series):
                 first, *others = (it.cat.categories for it in series)
@@ -118,6 +119,9 @@ class PandasTable(Table):
                 columns["_at"] = (
                     self._pandas.DatetimeIndex(changes.at, tz="UTC").tz_convert(zone).array
                 )
+        return self.with_texts(columns)
+
+    def with_texts(self, columns: Texts) -> Any:
         # Joining by label would go wrong where the index has duplicates, as it does when a row
         # changes twice.
         parts = [self._pandas.DataFrame(columns), self.data.reset_index(drop=True)]

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from skyline._tables.base import Integers, Table
+from skyline._tables.base import Integers, Table, Texts
 from skyline._tables.lists import ListTable
 
 _COUNTS = "_finished_and_feasible"
@@ -65,3 +65,6 @@ class StudyTable(ListTable):
         taken = copy.copy(self)
         taken.data = copy.deepcopy([self.data[row] for row in rows.tolist()])
         return taken
+
+    def with_texts(self, columns: Texts) -> Any:
+        return ListTable([{"trial": trial} for trial in self.data]).with_texts(columns)
