@@ -9,14 +9,17 @@ mod generate;
 mod hypervolume;
 mod job;
 mod plotting;
+mod typed;
 mod watch;
 
 use std::io::{self, Write};
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 use skyline_flags::Failure;
 use skyline_io::Error;
+
+use typed::Typed;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +32,7 @@ Exit status: 0 on success, 1 on bad data or I/O, 2 on bad usage, 3 if `compare -
 /// Finds the rows that no other row beats in every respect: the skyline, or Pareto front.
 #[derive(Debug, Parser)]
 #[command(name = "skyline", version, after_help = EXAMPLES)]
-pub(crate) enum Program {
+enum Program {
     Front(front::Front),
     Watch(watch::Watch),
     Compare(compare::Compare),
@@ -47,12 +50,22 @@ pub(crate) enum Program {
     },
 }
 
+pub(crate) fn run() -> Result<(), Failure> {
+    let mut definition = Program::command();
+    let matches = definition.get_matches_mut();
+    let program = Program::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let typed = matches
+        .subcommand()
+        .and_then(|(name, own)| Some(Typed::new(definition.find_subcommand(name)?, own)));
+    program.run(&typed.unwrap_or_default())
+}
+
 impl Program {
-    pub(crate) fn run(self) -> Result<(), Failure> {
+    fn run(self, typed: &Typed) -> Result<(), Failure> {
         match self {
-            Self::Front(command) => command.run(),
-            Self::Watch(command) => command.run(),
-            Self::Compare(command) => command.run(),
+            Self::Front(command) => command.run(typed),
+            Self::Watch(command) => command.run(typed),
+            Self::Compare(command) => command.run(typed),
             Self::Hypervolume(command) => command.run(),
             #[cfg(feature = "cluster")]
             Self::Cluster(command) => command.run(),

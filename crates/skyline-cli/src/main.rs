@@ -6,12 +6,11 @@ mod signals;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use skyline_flags::{Failure, tell};
 
 fn main() -> ExitCode {
     skyline_io::silence_caught_panics();
-    match commands::Program::parse().run() {
+    match commands::run() {
         Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(Failure::Stopped) => {
             signals::release();

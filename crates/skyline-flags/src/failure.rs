@@ -69,7 +69,7 @@ fn is_usage(error: &Error) -> bool {
             | TableError::Records(_)
             | TableError::NoSuchRow { .. }
             | TableError::InfiniteVolume { .. }
-            | TableError::UnlikeTables { .. }
+            | TableError::UnlikeSides { .. }
             | TableError::Select(_),
         ) => false,
         Error::Table(_)

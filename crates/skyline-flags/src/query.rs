@@ -192,8 +192,11 @@ pub(crate) fn settings<T>(
     text: &str,
     parse: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<(String, T)>, String> {
-    let setting =
-        |item: &String| assignment(item).and_then(|(column, value)| Ok((column, parse(&value)?)));
+    let setting = |item: &String| {
+        // A name may hold the sign, but no such value does.
+        let (column, value) = item.rsplit_once('=').ok_or("start with the column's name and =")?;
+        Ok((column.trim().to_owned(), parse(value)?))
+    };
     split_list(text).map_err(|fault| fault.to_string())?.iter().map(setting).collect()
 }
 

@@ -57,7 +57,8 @@ pub use layout::Layout;
 pub use notice::Notice;
 pub use origin::silence_caught_panics;
 pub use output::{
-    Current, Format, Output, Printer, Printing, VolumePrinter, check_overwrites, replace_file,
+    Current, Format, Output, Printer, Printing, VolumePrinter, check_overwrites, publish_file,
+    replace_file,
 };
 pub use reading::{CommentMark, Dialect, Pipe, Reading, system_clock};
 pub use skyline_text::Formulas;

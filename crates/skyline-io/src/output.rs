@@ -25,7 +25,7 @@ pub use destination::Output;
 pub use format::{Format, Printing};
 pub use overwrite::check_overwrites;
 pub use printer::Printer;
-pub use replacement::replace_file;
+pub use replacement::{publish_file, replace_file};
 pub(crate) use sink::{Sink, lock};
 pub(crate) use text::csv_line;
 pub use volumes::VolumePrinter;

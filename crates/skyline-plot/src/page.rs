@@ -1,70 +1,93 @@
-//! Lays out a plot: its caption, its legend, and a scatter for two columns or parallel coordinates
-//! for others.
+//! A figure as one HTML page, which needs no network and no server.
 
-use std::fmt;
+mod data;
+mod objective;
 
-use skyline_table::{Pick, Status};
+use serde::Serialize;
 
-use crate::axis::Axis;
-use crate::picture::{BOTTOM, MARGIN, Picture, TOP};
-use crate::{parallel, scatter, svg};
+use crate::figure::Figure;
+use data::Data;
 
-impl fmt::Display for Picture<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let chart = if self.axes.len() == 2 { scatter::draw(self)? } else { parallel::draw(self)? };
-        let mut notes: Vec<String> = self.axes.iter().filter_map(Axis::note).collect();
-        notes.extend((chart.unlabelled > 0).then(|| {
-            format!("Labels with no room: {}. Point at a row to read it.", chart.unlabelled)
-        }));
+/// The `<script>` element of plotly.js.
+const PLOTLY: &str = include_str!(concat!(env!("OUT_DIR"), "/plotly.html"));
 
-        let (caption, legend, foot) = (self.caption(), self.legend.size(), BOTTOM + 56.0);
-        let texts = notes.iter().chain([&caption]).map(|text| svg::width_of(text) + 2.0 * MARGIN);
-        let width = texts.fold(chart.width + legend.0, f64::max);
-        svg::open(
-            f,
-            (width, MARGIN + (foot + notes.len() as f64 * svg::LINE).max(TOP + legend.1)),
-        )?;
-        svg::text(f, (width / 2.0, 20.0), "middle", &caption)?;
-        f.write_str(&chart.svg)?;
-        self.legend.draw(f, (chart.width, TOP))?;
-        for (number, note) in notes.iter().enumerate() {
-            svg::text(f, (MARGIN, foot + (number as f64 + 0.6) * svg::LINE), "start", note)?;
-        }
-        writeln!(f, "</svg>")
+macro_rules! modules {
+    ($($name:literal),*) => { [$(include_str!(concat!("../page/", $name, ".js"))),*] };
+}
+
+/// The page's own modules. Each comes after those that it imports.
+const MODULES: &[&str] = &modules![
+    "data",
+    "dom",
+    "units",
+    "fields",
+    "ticks",
+    "state",
+    "dominance",
+    "limits",
+    "choice",
+    "command",
+    "colours",
+    "charts",
+    "viewport",
+    "marks",
+    "scatter",
+    "parallel",
+    "download",
+    "table",
+    "chooser",
+    "details",
+    "reload",
+    "main"
+];
+
+/// How the user states a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Language {
+    /// An argument is a word of `skyline front`, with no quoting.
+    Shell,
+    /// An argument is the source of one of `skyline.front`, such as `min=["price"]`.
+    Python,
+}
+
+/// The call that finds a figure's exact skyline. The page adds limits and weights to it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Command {
+    /// What the arguments are.
+    pub language: Language,
+    /// The input and the query, without its filters.
+    pub arguments: Vec<String>,
+    /// The query's filters, as the user wrote them.
+    pub filters: Vec<String>,
+    /// Only the arguments that say who beats whom, without constraints. They serve a second call, on the rows
+    /// that the first has given, which in a shell are JSON Lines.
+    pub relation: Vec<String>,
+}
+
+impl Figure<'_> {
+    /// The figure as a page to explore it in. A page that `is_live` reloads itself every few seconds.
+    pub fn page(&self, command: &Command, is_live: bool) -> String {
+        let data = Data::new(self, command, is_live);
+        let json = serde_json::to_string(&data).expect("the data has only text, numbers and lists");
+        format!(
+            include_str!("../page/page.html"),
+            title = html_escape::encode_text(data.title),
+            style = include_str!("../page/page.css"),
+            // With no `<` in the data, no text of a table can end its element.
+            data = json.replace('<', "\\u003c"),
+            plotly = PLOTLY,
+            script = script(),
+        )
     }
 }
 
-impl Picture<'_> {
-    fn caption(&self) -> String {
-        let question = self.query.question();
-        let rows = |count: usize, kind: &str| {
-            format!("{count} {kind}row{}", if count == 1 { "" } else { "s" })
-        };
-        let (picked, is_exact) = (rows(self.count, ""), question.tolerance.is_empty());
-        let count = |status| {
-            self.picked.iter().filter(|dot| dot.status.is_some_and(|it| it.1 == status)).count()
-        };
-        let subject = match question.pick {
-            _ if self.picked.iter().any(|dot| dot.status.is_some()) => {
-                format!(
-                    "The old and the new skyline: {} lost, {} gained",
-                    count(Status::Lost),
-                    count(Status::Gained)
-                )
-            }
-            Pick::Priority(_) => format!("{picked} that the priority leaves"),
-            Pick::Weights(_) => format!("The best {picked} by weights"),
-            Pick::Layers(_) => format!("{picked} by rank"),
-            Pick::Top(_) => format!("The top {picked}"),
-            Pick::Why(_) => format!("The row in question is beaten by {picked} of the skyline"),
-            _ if is_exact => format!("The skyline's {picked}"),
-            _ => format!("{picked} that the tolerance leaves"),
-        };
-        let kind = if question.pick == Pick::Skyline && is_exact { "beaten " } else { "other " };
-        let drawn =
-            (self.picked.len() < self.count).then(|| format!(" ({} drawn)", self.picked.len()));
-        let others = (!self.others.is_empty())
-            .then(|| format!(", over a sample of {} in grey", rows(self.others.len(), kind)));
-        [Some(subject), drawn, others].into_iter().flatten().collect()
-    }
+/// The modules as one, since a page cannot import from its own text. They then share their names, and need
+/// no imports.
+fn script() -> String {
+    let without_imports = |module: &str| {
+        let mut parts = module.split("\nimport ");
+        let head = parts.next().unwrap_or_default().to_owned();
+        parts.fold(head, |text, part| text + part.split_once(';').map_or(part, |(_, rest)| rest))
+    };
+    MODULES.iter().copied().map(without_imports).collect()
 }

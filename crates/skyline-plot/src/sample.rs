@@ -23,6 +23,11 @@ impl Sample {
         Ok(Self { rows: LiveRows::new(query)?, thinning: 0 })
     }
 
+    /// Whether the sample has every live row.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.thinning == 0
+    }
+
     pub(crate) fn note(&mut self, batch: &Batch) {
         // Rows whose records cannot be read are only missing from the sample, not from the answer.
         let _ = self.rows.push(batch, |id, _| is_sampled(id, self.thinning));

@@ -16,7 +16,7 @@ pub(crate) struct Skyline(Vec<Member>, Intake);
 impl Skyline {
     #[new]
     fn new(plan: &Plan, rows: Rows<'_>) -> PyResult<Self> {
-        let (mut members, intake) = plan.members(&rows, None)?;
+        let (mut members, intake) = plan.members(&rows)?;
         // With lateness, rows arrive in another order.
         members.sort_by_key(position);
         Ok(Self(members, intake))

@@ -24,6 +24,7 @@ pub(crate) fn raise(error: Error) -> PyErr {
         Error::InfiniteVolume { .. }
         | Error::NoTargets { .. }
         | Error::UnlikeTables { .. }
+        | Error::UnlikeSides { .. }
         | Error::Select(_)
         | Error::Records(_) => {
             return DataError::new_err(error.to_string());

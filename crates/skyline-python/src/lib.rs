@@ -10,6 +10,7 @@ mod comparison;
 mod errors;
 mod measures;
 mod objects;
+mod plot;
 mod question;
 mod search;
 mod watch;
@@ -23,6 +24,8 @@ mod _core {
     use super::comparison::{Comparison, Skyline};
     #[pymodule_export]
     use super::measures::{Targets, carried_on, contributions, distances, growth, subset, volumes};
+    #[pymodule_export]
+    use super::plot::{plot, plot_comparison};
     #[pymodule_export]
     use super::question::{check, columns_read, migrate_filter, position};
     #[pymodule_export]

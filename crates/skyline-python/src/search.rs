@@ -30,7 +30,7 @@ pub(crate) struct Plan {
     /// The position in the table of each column that the query reads.
     #[pyo3(get)]
     pub(crate) positions: Vec<usize>,
-    header: Header,
+    pub(crate) header: Header,
     pub(crate) intake: Intake,
     algorithm: Listing,
     settings: FrontSettings,
@@ -79,7 +79,7 @@ impl Plan {
 
     /// The crowding distance of each row within its group and rank, or 0 if the row is not picked.
     fn crowding<'py>(&self, rows: Rows<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (members, intake) = self.members(&rows, None)?;
+        let (members, intake) = self.members(&rows)?;
         let (relation, mut distances) = (intake.query().relation(), vec![0.0; rows.1]);
         let measured = rows.0.py().detach(|| {
             for group in Member::rivals(&members) {
@@ -90,22 +90,6 @@ impl Plan {
             Ok(distances)
         });
         Ok(measured.map_err(raise)?.into_pyarray(rows.0.py()))
-    }
-
-    /// Draws the picked rows as SVG. `texts` is a function from a row's position to its text in each column.
-    fn plot(
-        &self,
-        label: Option<&str>,
-        log: Vec<String>,
-        show: Vec<String>,
-        texts: &Bound<'_, PyAny>,
-        rows: Rows<'_>,
-    ) -> PyResult<String> {
-        let mut plot = Plot::new(&self.intake, &self.header, label, &log, &show).map_err(raise)?;
-        let (members, intake) = self.members(&rows, Some(&mut plot))?;
-        plot.check(&intake, &members).map_err(raise)?;
-        let texts = |row: &Member| texts.call1((position(row),))?.extract();
-        plot.draw(&intake, [&members, &plot.background(&members)], self.header.names(), texts)
     }
 }
 
@@ -136,12 +120,8 @@ impl Plan {
         self.search(rows, false, None, |front, _| front.finish_places())
     }
 
-    pub(crate) fn members(
-        &self,
-        rows: &Rows<'_>,
-        plot: Option<&mut Plot>,
-    ) -> PyResult<(Vec<Member>, Intake)> {
-        self.search(rows, true, plot, |front, intake| Ok((front.finish()?, intake)))
+    pub(crate) fn members(&self, rows: &Rows<'_>) -> PyResult<(Vec<Member>, Intake)> {
+        self.search(rows, true, None, |front, intake| Ok((front.finish()?, intake)))
     }
 
     /// Gives the rows to a front and to any plot, and has `answer` finish the front. The GIL is released.

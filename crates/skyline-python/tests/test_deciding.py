@@ -116,6 +116,14 @@ def test_the_sides_may_have_other_columns(frame):
     assert (list(both["_status"]), list(both["a"])) == (["beaten", "gained"], [1, 0.5])
 
 
+def test_a_short_float_counts_as_its_digits():
+    rows = [[0.91, 2], [0.9, 1], [0.812, 0.4]]
+    short, query = np.float32(rows), {"max": 0, "min": 1}
+    assert skyline.mask(short, priority={0: 0.01, 1: None}, **query).tolist() == [0, 1, 0]
+    for old, new in [(short, np.array(rows)), (np.array(rows), short)]:
+        assert set(skyline.compare(old, new, **query)["_status"]) == {"matched"}
+
+
 def test_studies_are_compared_by_their_directions():
     def study(direction, value):
         made = optuna.create_study(direction=direction)

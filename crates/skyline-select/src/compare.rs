@@ -13,7 +13,7 @@ const LEAF: usize = 16;
 
 /// What the other skyline has to set against a row. Row `a` *covers* row `b` if it is no worse in any column
 /// by more than the tolerance, where a relative one is a share of `b`'s magnitude.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Status {
     /// A row that covers this row, and that this row covers.
     Matched,

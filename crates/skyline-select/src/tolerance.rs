@@ -58,10 +58,21 @@ impl Tolerance {
         };
         if slack == 0.0 || key.is_infinite() {
             return key;
+        } else if matches!((self, column), (Self::Absolute(_), Column::Min | Column::Max))
+            && is_whole(key)
+            && is_whole(slack)
+        {
+            return key + slack;
         }
         let target = if let Column::Near(target) = column { target.abs() } else { 0.0 };
         let rounding = 2.0 * f64::EPSILON;
         (key + slack + (rounding * key.abs() + rounding * target + 2.0 * rounding * slack))
             .min(f64::MAX)
     }
+}
+
+/// Whether a number is an integer that no rounding has made one.
+#[inline]
+fn is_whole(number: f64) -> bool {
+    number.abs() < (1u64 << 53) as f64 && number as i64 as f64 == number
 }

@@ -151,6 +151,8 @@ fn an_infinitely_bad_value_never_wins_on_weights() {
 
 #[test]
 fn a_slack_reaches_no_infinity_and_allows_for_a_targets_rounding() {
+    let rows = Dataset::new([Min, Min], [[4e15, 2.0], [4e15 + 2.0, 1.0]]).unwrap();
+    assert_eq!(by_priority(&rows, &[(0, Absolute(1.0))]).unwrap().rows, [0]);
     let rows = Dataset::new([Min, Min], [[1e308, 2.0], [INFINITY, 1.0]]).unwrap();
     assert_eq!(by_priority(&rows, &[(0, Relative(9.0))]).unwrap().rows, [0]);
     let rows =

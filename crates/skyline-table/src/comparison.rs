@@ -13,7 +13,7 @@ use crate::pool::{MANY_ROWS, Pool};
 use crate::query::Query;
 use crate::run::Member;
 use crate::target::Target;
-use crate::tolerance::{Tolerance, relative_columns};
+use crate::tolerance::{Tolerance, under_slacks};
 use groups::Groups;
 use volumes::Volumes;
 
@@ -98,6 +98,7 @@ impl Comparer {
     ) -> Result<Comparison, Error> {
         Member::check_values(&olds).and(Member::check_values(&news))?;
         let intake = on_common_terms(old, new, &mut news)?;
+        groups::respell_alike(&olds, &mut news);
         let (members, is_large) = ([&*olds, &*news], olds.len() + news.len() >= MANY_ROWS);
         let groups = Groups::of(members);
         let measure =
@@ -142,7 +143,9 @@ impl Comparer {
             }
             let dataset = |side: usize| {
                 let values = group[side].iter().map(|&row| &*members[side][row].values);
-                query.dataset(values, numbers, relative_columns(&self.tolerances))
+                query.dataset(values, |column, it| {
+                    under_slacks(&self.tolerances, numbers, column, it)
+                })
             };
             let found = compare_skylines(&dataset(0)?, &dataset(1)?, &slacks)?;
             for ((rows, found), statuses) in group.iter().zip(found).zip(&mut statuses) {
@@ -161,11 +164,15 @@ fn on_common_terms(old: &Intake, new: &Intake, news: &mut [Member]) -> Result<In
     }
     let (mut values, width) =
         (Vec::from_iter(news.iter().flat_map(|it| &it.values).copied()), query.relation.width());
-    query.rebase(
+    let rebased = query.rebase(
         &mut common.decoder.learnt.numbers,
         &new.decoder.learnt.numbers,
         (&mut values, width),
-    )?;
+    );
+    rebased.map_err(|error| match error {
+        Error::UnlikeTables { column, .. } => Error::UnlikeSides { column },
+        other => other,
+    })?;
     news.iter_mut().zip(values.chunks(width)).for_each(|(it, own)| it.values.copy_from_slice(own));
     Ok(common)
 }

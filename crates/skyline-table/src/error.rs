@@ -114,6 +114,12 @@ pub enum Error {
         quoted(column)
     )]
     WeightOfPartialOrder { column: String },
+    #[error(
+        "the old and the new values of column {} cannot be compared, since they differ in kind, unit or currency, or have too \
+         many digits between them; write the column in one way on both sides",
+        quoted(column)
+    )]
+    UnlikeSides { column: String },
     #[error("only whole skylines can be compared")]
     ChoiceInComparison,
     #[error("that row is not live")]

@@ -2,6 +2,7 @@
 
 mod comparison;
 
+use std::fmt;
 use std::str::FromStr;
 
 use skyline_text::{Field, Notation, quoted};
@@ -123,6 +124,19 @@ impl FromStr for Filter {
         let (column, sign, value) = parts(text)?;
         let comparisons = vec![Comparison::new(sign, value)?];
         Ok(Self { column: column.into(), comparisons, needs_one: false })
+    }
+}
+
+/// For a person to read. It need not parse back.
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = match &*self.comparisons {
+            [only] => only.sign.0,
+            _ if self.needs_one => "in",
+            _ => "not in",
+        };
+        let values = Vec::from_iter(self.comparisons.iter().map(|it| &*it.value));
+        write!(f, "{} {sign} {}", self.column, values.join(", "))
     }
 }
 

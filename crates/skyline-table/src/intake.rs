@@ -17,7 +17,7 @@ use crate::decoder::{Decoder, Draft};
 use crate::error::{Error, FieldError};
 use crate::gate::Gate;
 use crate::header::Header;
-use crate::numbers::Numbers;
+use crate::numbers::{Numbers, Scale};
 use crate::problem::Problem;
 use crate::query::Query;
 use crate::question::Doubtful;
@@ -98,6 +98,9 @@ impl Intake {
     /// Decodes a range of records, up to the first that is refused, and moves the range past those
     /// that were taken. The batch has the rows that are ready, whether or not a record was refused.
     pub fn take(&mut self, block: &Block, range: &mut Range<usize>, draft: Option<Draft>) -> Taken {
+        for (numbers, column) in self.decoder.learnt.numbers.iter_mut().zip(&*block.columns) {
+            numbers.has_short_floats |= column.is_of_short_floats();
+        }
         let (start, mut batch) = (range.start, self.batch(Some(block.clone())));
         let later: Vec<Tick> = match self.waiting.is_empty() {
             true => Vec::new(),
@@ -345,6 +348,17 @@ impl Intake {
             Some(column) => Err(self.query().not_numbers(column, wanted, "dates")),
             None => Ok(()),
         }
+    }
+
+    /// What the values of one of the relation's columns stand for, as far as the records so far show.
+    pub fn scale(&self, column: usize) -> Scale {
+        self.decoder.learnt.numbers[column].scale()
+    }
+
+    /// A value of one of the relation's columns, as filters and choices take it: a 32-bit float counts as the
+    /// digits that it prints as.
+    pub fn as_printed(&self, column: usize, value: f64) -> f64 {
+        self.decoder.learnt.numbers[column].as_printed(value)
     }
 
     /// A short label for a value of one of the relation's columns, in the table's own terms.

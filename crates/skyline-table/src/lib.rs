@@ -81,6 +81,7 @@ pub use header::Header;
 pub use hypervolume::{ChosenReference, Growth, Hypervolume, Measuring, Step};
 pub use indicator::Indicator;
 pub use intake::{Intake, Omissions, Taken};
+pub use numbers::Scale;
 pub use place::Place;
 pub use points::{Figure, Points};
 pub use problem::Problem;
@@ -89,7 +90,8 @@ pub use question::{Doubtful, Late, Length, Missing, Pick, Question};
 pub use records::{Numbered, Record, Records};
 pub use remarks::{Infeasibility, Remarks};
 pub use run::{
-    Event, Front, FrontSettings, LiveRows, Member, Picked, Snapshot, Snapshots, Tally, Watch,
+    Answer, Event, Front, FrontSettings, LiveRows, Member, Picked, Snapshot, Snapshots, Tally,
+    Watch,
 };
 pub use skyline_select::Status;
 pub use skyline_text::{

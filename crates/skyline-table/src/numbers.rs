@@ -16,6 +16,8 @@ pub(crate) struct Numbers {
     pub(crate) unit: Option<char>,
     /// Whether the column has had a *bare* number: one with no unit, other than zero.
     pub(crate) has_bare: bool,
+    /// Whether the column has had floats of fewer than 64 bits. A checkpoint does not keep this.
+    pub(crate) has_short_floats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,24 @@ pub(crate) enum Purpose {
     OrderFromZero,
 }
 
+/// What the values of a compared column stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Numbers, which may have had this currency or percent sign. Categories are their ranks.
+    Numbers(Option<char>),
+    /// Durations, in seconds.
+    Durations,
+    /// Integers of many digits, less this origin.
+    Integers(i128),
+    /// Dates, less an origin, in steps since 1970.
+    Dates {
+        /// The origin, in steps.
+        origin: i128,
+        /// How many steps make a millisecond.
+        steps_per_millisecond: u32,
+    },
+}
+
 impl Numbers {
     pub(crate) fn new(target: Option<Target>, is_reverse: bool) -> Self {
         let target = target.map(|target| target.0);
@@ -38,7 +58,7 @@ impl Numbers {
         };
         let (origin, unit) = (target.map(|target| target.0), target.and_then(|target| target.1));
         let has_bare = unit.is_none() && origin.is_some_and(|origin| origin != Cell::Number(0.0));
-        Self { origin, purpose, unit, has_bare }
+        Self { origin, purpose, unit, has_bare, has_short_floats: false }
     }
 
     pub(crate) fn measure_from_zero(&mut self) {
@@ -119,6 +139,7 @@ impl Numbers {
             return Ok(());
         };
         self.learn_unit(other.unit, other.has_bare)?;
+        self.has_short_floats |= other.has_short_floats;
         if own == origin || matches!((own, origin), (Cell::Number(_), Cell::Number(_))) {
             return Ok(());
         }
@@ -194,8 +215,28 @@ impl Numbers {
         }
     }
 
+    pub(crate) fn scale(&self) -> Scale {
+        match self.origin {
+            Some(Cell::BigInteger(origin)) => Scale::Integers(origin),
+            Some(Cell::Date(origin)) => {
+                let origin = if self.purpose == Purpose::Order { spread(origin) } else { origin };
+                Scale::Dates { origin, steps_per_millisecond: self.span_of_dates(0.001) as u32 }
+            }
+            _ if self.unit == Some(SECONDS) => Scale::Durations,
+            _ => Scale::Numbers(self.unit),
+        }
+    }
+
     pub(crate) fn holds_dates(&self) -> bool {
         matches!(self.origin, Some(Cell::Date(_)))
+    }
+
+    /// A converted value as the digits that it prints as. The 32-bit float 0.9 is less than the 64-bit one, but
+    /// whoever sets a slack or compares two tables means them to be equal.
+    pub(crate) fn as_printed(&self, value: f64) -> f64 {
+        let short =
+            Some(value as f32).filter(|&short| self.has_short_floats && f64::from(short) == value);
+        short.and_then(|short| short.to_string().parse().ok()).unwrap_or(value)
     }
 
     /// The difference between the converted values of two dates that lie this many seconds apart.

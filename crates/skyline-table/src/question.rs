@@ -1,8 +1,9 @@
 //! A query as it is asked, before any check.
 
+use std::fmt;
 use std::str::FromStr;
 
-use skyline_text::{DurationError, Unit, parse_duration};
+use skyline_text::{DurationError, Unit, counted, exact_duration, parse_duration};
 
 use crate::filter::Filter;
 use crate::target::Target;
@@ -142,6 +143,16 @@ pub enum Length {
     Rows(u64),
     /// A span of time, measured on the time column.
     Nanoseconds(u64),
+}
+
+/// Such as `1000 rows` or `90m`.
+impl fmt::Display for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Rows(rows) => f.write_str(&counted(rows as usize, "row")),
+            Self::Nanoseconds(length) => f.write_str(&exact_duration(length)),
+        }
+    }
 }
 
 impl FromStr for Length {

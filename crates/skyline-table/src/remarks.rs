@@ -3,6 +3,7 @@
 use std::fmt;
 
 use foldhash::HashMap;
+use skyline_text::{counted, quoted};
 
 use crate::labels;
 
@@ -57,12 +58,7 @@ pub(crate) fn in_groups(labels: &[impl AsRef<[u8]>], groups: usize) -> String {
     let names = labels
         .iter()
         .take(NAMED_GROUPS)
-        .map(|label| skyline_text::quoted(labels::fields(label.as_ref()).join(", ")));
+        .map(|label| quoted(labels::fields(label.as_ref()).join(", ")));
     let names = Vec::from_iter(names.chain((labels.len() > NAMED_GROUPS).then(|| "...".into())));
     format!(" in {} of {} ({})", labels.len(), counted(groups, "group"), names.join(", "))
-}
-
-/// Such as `1 row` or `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -11,7 +11,7 @@ mod store;
 mod tracker;
 mod watch;
 
-pub use front::{Front, FrontSettings, Picked};
+pub use front::{Answer, Front, FrontSettings, Picked};
 pub use live::LiveRows;
 pub use snapshots::{Snapshot, Snapshots};
 pub use store::Member;

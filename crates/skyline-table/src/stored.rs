@@ -230,6 +230,7 @@ impl Intake {
             purpose: numbers.purpose.into(),
             unit: numbers.unit,
             has_bare: numbers.has_bare,
+            has_short_floats: false,
         });
         let notation = Notation {
             decimal: convert(state.decimal),

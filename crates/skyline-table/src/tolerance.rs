@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use skyline_text::{Cell, SECONDS, quoted};
+use skyline_text::{Cell, SECONDS, exact_duration, quoted};
 
 use crate::numbers::Numbers;
 use crate::problem::Problem;
@@ -47,16 +47,20 @@ impl fmt::Display for Tolerance {
         match self.0 {
             Size::Units(size) => write!(f, "{size}"),
             Size::Percent(size) => write!(f, "{size}%"),
-            Size::Seconds(length) => write!(f, "{length}s"),
+            Size::Seconds(length) => f.write_str(&exact_duration((length * 1e9).round() as u64)),
         }
     }
 }
 
-/// The columns whose slacks are percentages.
-pub(crate) fn relative_columns(
+/// A column's value as slacks apply to it. A percentage needs it measured from zero.
+pub(crate) fn under_slacks(
     slacks: &[(usize, Tolerance)],
-) -> impl Iterator<Item = usize> + Clone {
-    slacks.iter().filter(|(_, slack)| slack.is_percentage()).map(|&(column, _)| column)
+    numbers: &[Numbers],
+    column: usize,
+    value: f64,
+) -> f64 {
+    let is_relative = slacks.iter().any(|&(own, slack)| own == column && slack.is_percentage());
+    numbers[column].as_printed(if is_relative { numbers[column].absolute(value) } else { value })
 }
 
 impl Tolerance {

@@ -45,6 +45,14 @@ pub fn duration_at_least(nanoseconds: u64) -> String {
     format!("{}{name}", nanoseconds.div_ceil(*size as u64))
 }
 
+/// A length of time in the largest unit of which it is a whole number, such as `90m`.
+pub fn exact_duration(nanoseconds: u64) -> String {
+    let length = i128::from(nanoseconds);
+    let (name, size) =
+        DURATION_UNITS.iter().rfind(|(_, size)| length % size == 0).unwrap_or(&DURATION_UNITS[0]);
+    format!("{}{name}", length / size)
+}
+
 /// The nanoseconds in a length of time such as `7d`, `1.5h` or `1h30m`.
 ///
 /// # Errors

@@ -29,12 +29,12 @@ mod unreadable;
 
 pub use cell::{Cell, FIRST_GAP, Marked, SECONDS, is_missing, is_value};
 pub use dates::DateOrder;
-pub use duration::{DAY, DurationError, duration_at_least, parse_duration};
+pub use duration::{DAY, DurationError, duration_at_least, exact_duration, parse_duration};
 pub use field::Field;
 pub use formula::{Formulas, unescaped};
 pub use missing::MissingWords;
 pub use notation::{Mark, Notation, Plain, is_number};
-pub use quote::quoted;
+pub use quote::{counted, quoted};
 pub use respelling::{Keeping, Respeller};
 pub use texts::{Span, Texts};
 pub use time::{Style, Unit, read_time};

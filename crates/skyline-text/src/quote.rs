@@ -9,3 +9,8 @@ pub fn quoted(text: impl AsRef<[u8]>) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// Such as `1 row` or `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

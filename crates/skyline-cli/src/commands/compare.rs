@@ -1,15 +1,16 @@
 //! `skyline compare`: what a new skyline has lost and gained against an old one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
 use skyline_flags::{Failure, targets, tell, warn};
-use skyline_io::{Format, Input, Notice, Output, Printer, Printing, replace_file};
+use skyline_io::{Format, Input, Notice, Output, Printer, Printing};
 use skyline_table::{Comparer, Comparison, FrontSettings, Member, Side, Status, Target};
 
 use super::flags::hide_if_picking;
 use super::job::{Job, Run};
-use super::plotting::PlotFlags;
+use super::plotting::{self, PlotFlags};
+use super::typed::Typed;
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -24,8 +25,8 @@ A row covers another if it is no worse in any column by more than --tolerance.
 Examples:
   Fail, with exit status 3, if a trade-off of last night's has gone:
     skyline compare old.csv new.csv --min price --max stars --tolerance price=5% --check
-  Both skylines in a picture, with the lost rows marked:
-    skyline compare old.csv new.csv --min price --max stars --plot change.svg";
+  Both skylines on a page, with the lost rows marked:
+    skyline compare old.csv new.csv --min price --max stars --plot change.html";
 
 /// Print an old and a new skyline, and say what has been lost and gained
 #[derive(Debug, Args)]
@@ -41,6 +42,10 @@ pub(crate) struct Compare {
     /// The reference of both hypervolumes, as in price=500,stars=0 [default: just past the worst of both skylines]
     #[arg(long, value_name = "POINT", value_parser = targets, help_heading = "Query")]
     reference: Vec<Vec<(String, Target)>>,
+
+    /// Also draw the rows: as a page to explore (.html), or a picture (.svg)
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    plot: Option<PathBuf>,
 
     #[command(flatten)]
     plotting: PlotFlags,
@@ -61,15 +66,15 @@ fn as_compare_takes_it(flag: Arg) -> Arg {
 }
 
 impl Compare {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, typed: &Typed) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
         job.question.refuse_picking("compare", &["--tolerance"], |flag| {
             format!("it compares whole skylines, so give it two outputs of `skyline front {flag}`")
         })?;
         let paths = self.paths()?;
-        self.plotting.check_name()?;
+        self.plot.iter().try_for_each(|path| plotting::check_name(path))?;
         output.check_name()?;
-        let mut question = job.question(&[("--plot", self.plotting.plot.as_deref())])?;
+        let mut question = job.question(&[("--plot", self.plot.as_deref())])?;
         let tolerances = std::mem::take(&mut question.tolerance);
 
         let mut reading = job.reading_to_the_end();
@@ -78,7 +83,7 @@ impl Compare {
             job.start_on(&paths[..1], &job.checked(question)?, reading.clone())?;
         let comparer = Comparer::new(old.query(), &tolerances, reading.threads)?
             .with_volumes(old.query(), self.reference.concat())?;
-        let plot = self.plotting.start(&old)?;
+        let plot = self.plot.as_ref().map(|_| self.plotting.plot(&old)).transpose()?;
         let (mut new, new_run) = job.start_on(&paths[1..], old.query(), reading)?;
         let olds = self.skyline(paths[0], &mut old, &old_run, &output)?;
         let mut news = self.skyline(paths[1], &mut new, &new_run, &output)?;
@@ -90,16 +95,17 @@ impl Compare {
         new.unprinted_after(&old, output.format() == Format::Jsonl).iter().for_each(warn);
         let comparison = comparer.compare([(old.intake(), olds), (new.intake(), news)])?;
         let names = paths.map(|path| path.display().to_string());
-        let summary = comparison.summary([&names[0], &names[1]]);
-        if let Some((plot, path)) = plot.zip(self.plotting.plot.as_ref()) {
-            plot.check(&comparison.intake, &[])?;
-            let mut texts = old.texts(Some(&new));
-            let svg = plot
-                .draw_comparison(&comparison, old.layouts()[0].names(), |row| texts(&row.record))?;
-            replace_file(path, svg.as_bytes())?;
+        let names = [&*names[0], &*names[1]];
+        if let Some((plot, path)) = plot.as_ref().zip(self.plot.as_ref()) {
+            let figure = plotting::with_texts(
+                plot.scene_of_comparison(&comparison, names)?,
+                &old,
+                Some(&new),
+            )?;
+            plotting::write(path, &figure, &typed.on(&job.files[1..], &new))?;
         }
         let printed = print(printer, &comparison);
-        summary.iter().for_each(tell);
+        comparison.summary(names).iter().for_each(tell);
         match printed {
             // A reader that has had enough, as `head` has, must not make the check pass.
             Ok(()) | Err(Failure::OutputClosed)

@@ -1,19 +1,22 @@
 //! `skyline front`: the skyline when the input ends.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use skyline_flags::{Failure, PickFlags, tell};
-use skyline_io::{Input, Printer, Printing, replace_file};
-use skyline_plot::Plot;
-use skyline_table::{FrontSettings, Member, Pick, Remarks, Tolerance};
+use skyline_io::{Printer, Printing};
+
+use skyline_table::{Answer, FrontSettings, Member, Pick, Remarks, Tolerance};
 
 use super::job::Job;
-use super::plotting::PlotFlags;
+use super::plotting::{self, PlotFlags};
+use super::typed::Typed;
 use crate::progress::Progress;
 
 const EXAMPLES: &str = "\
 Examples:
-  The hotels that no other beats on both price and stars, with a picture:
-    skyline front hotels.csv --min price --max stars --plot hotels.svg
+  The hotels that no other beats on both price and stars, with a page to explore them in:
+    skyline front hotels.csv --min price --max stars --plot hotels.html
   Window and aisle seats both beat middle ones, but not each other:
     skyline front seats.csv --min price --prefer seat=window,middle --prefer seat=aisle,middle
   The buyers for whom a car at 9000 with 60000 km is among the nearest to their wishes:
@@ -42,32 +45,39 @@ pub(crate) struct Front {
     #[arg(long, help_heading = PickFlags::HEADING)]
     distinct: bool,
 
+    /// Also draw the rows: as a page to explore (.html), or a picture (.svg)
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    plot: Option<PathBuf>,
+
     #[command(flatten)]
     plotting: PlotFlags,
 }
 
 impl Front {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, typed: &Typed) -> Result<(), Failure> {
         let (job, output) = (&self.job, self.job.output.output());
-        self.plotting.check_name()?;
+        self.plot.iter().try_for_each(|path| plotting::check_name(path))?;
         output.check_name()?;
         let reading = job.reading_to_the_end();
-        let query = job.query(&[("--plot", self.plotting.plot.as_deref())])?;
+        let query = job.query(&[("--plot", self.plot.as_deref())])?;
         let (mut input, run) = job.start(&query, reading)?;
 
-        let mut plot = self.plotting.start(&input)?;
+        let mut plot = self.plot.as_ref().map(|_| self.plotting.plot(&input)).transpose()?;
         let mut settings = FrontSettings::default();
         (settings.keeps_values, settings.distinct) = (plot.is_some(), self.distinct);
         let progress = Progress::new(&mut input, true);
         let front = job.front((&mut input, &run), &progress, settings, |batch| {
             plot.iter_mut().for_each(|plot| plot.note(batch));
         })?;
-        plot.iter_mut().zip(front.sought()).for_each(|(plot, sought)| plot.mark(sought));
-        let (tally, (mut members, remarks)) =
-            (front.tally(), front.finish_with_remarks().map_err(|error| input.named(error))?);
+        let (tally, sought) = (front.tally(), front.sought().cloned());
+        let answer = front.finish_answer().map_err(|error| input.named(error))?;
+        if let Some((plot, path)) = plot.as_ref().zip(self.plot.as_ref()) {
+            let figure = plotting::figure(plot, &input, &answer, sought.as_ref())?;
+            plotting::write(path, &figure, &typed.on(&job.files, &input))?;
+        }
+        let Answer { picked: mut members, remarks, .. } = answer;
         input.complete(&mut members)?;
         drop(progress);
-        self.draw(plot, &input, &members)?;
 
         // Only now is an earlier output replaced, so bad data never destroys that output.
         let pick = &input.query().question().pick;
@@ -81,17 +91,6 @@ impl Front {
             None => printer.row(&member.record),
         })?;
         Ok(printer.finish()?)
-    }
-
-    fn draw(&self, plot: Option<Plot>, input: &Input, members: &[Member]) -> Result<(), Failure> {
-        let Some((plot, path)) = plot.zip(self.plotting.plot.as_ref()) else { return Ok(()) };
-        plot.check(input.intake(), members)?;
-        let (mut background, mut texts) = (plot.background(members), input.texts(None));
-        input.complete(&mut background)?;
-        let names = input.layouts()[0].names();
-        let svg =
-            plot.draw(input.intake(), [members, &background], names, |row| texts(&row.record))?;
-        Ok(replace_file(path, svg.as_bytes())?)
     }
 }
 

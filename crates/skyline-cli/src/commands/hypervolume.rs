@@ -103,7 +103,7 @@ impl Hypervolume {
         let mut growth = Growth::new(input.query(), hypervolume, self.job.can_fall_silent())?;
         let mut printer = VolumePrinter::new(output, input.intake().group_columns(), true)?;
         let (progress, mut steps) = (Progress::new(input, false), Vec::new());
-        let (mut has_rows, mut has_grown) = (false, false);
+        let (mut has_rows, mut has_feasible, mut has_grown) = (false, false, false);
         let mut print = |growth: &Growth, steps: &mut Vec<Step>| {
             steps.drain(..).try_for_each(|step| {
                 printer.print(Some(step.id), growth.group(&step), step.volume)
@@ -111,7 +111,8 @@ impl Hypervolume {
             printer.flush()
         };
         while let Some(batch) = progress.next_batch(input, usize::MAX)? {
-            has_rows |= (0..batch.len()).any(|row| batch.violation(row) == 0.0);
+            has_rows |= !batch.is_empty();
+            has_feasible |= (0..batch.len()).any(|row| batch.violation(row) == 0.0);
             let outcome = growth.push(&batch, input.intake(), &mut steps);
             has_grown |= !steps.is_empty();
             print(&growth, &mut steps)?;
@@ -119,7 +120,10 @@ impl Hypervolume {
         }
         let chosen = growth.finish(input.intake(), &mut steps)?;
         self.job.report(run, input, output, None);
-        remark(&chosen, has_rows && !has_grown && steps.is_empty());
+        if has_rows && !has_feasible {
+            tell("no row is feasible, and only feasible rows count");
+        }
+        remark(&chosen, has_feasible && !has_grown && steps.is_empty());
         print(&growth, &mut steps)?;
         Ok(printer.finish()?)
     }

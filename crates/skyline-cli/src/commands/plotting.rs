@@ -1,51 +1,93 @@
-//! The flags that ask for a plot.
+//! The flags that ask for a picture or a page, and the writing of either.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Args;
 use skyline_flags::Failure;
-use skyline_io::{Input, split_list};
-use skyline_plot::Plot;
+use skyline_io::{Error, Input, replace_file, split_list};
+use skyline_plot::{Command, Figure, Plot, PlotSettings, Scene};
+use skyline_table::{Answer, Member};
+
+/// The id of the flag that names the file. It is `--plot`, or in a watch `--current`.
+pub(super) const FILE: &str = "plot";
 
 #[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
 pub(super) struct PlotFlags {
-    /// Also draw the rows, as SVG
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub(super) plot: Option<PathBuf>,
+    /// The title of the page or picture
+    #[arg(long, value_name = "TEXT", requires = FILE, allow_hyphen_values = true)]
+    title: Option<String>,
 
-    /// In the plot, name the skyline's rows by this column
-    #[arg(long, value_name = "COLUMN", requires = "plot", help_heading = "Output")]
+    /// There, name the skyline's rows by this column
+    #[arg(long, value_name = "COLUMN", requires = FILE)]
     label: Option<String>,
 
-    /// In the plot, give these columns logarithmic axes
-    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
+    /// There, give these columns logarithmic axes
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = FILE)]
     log: Vec<Vec<String>>,
-    /// In the plot, show these columns beside those that other flags name
-    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = "plot", help_heading = "Output")]
+
+    /// There, show these columns beside those that other flags name
+    #[arg(long, value_name = "COLUMNS", value_parser = split_list, requires = FILE)]
     show: Vec<Vec<String>>,
 }
 
-/// A viewer would fail on SVG in a file that is named otherwise.
-fn check_plot_name(path: &Path) -> Result<(), Failure> {
-    let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-    if !is_svg && !path.starts_with("/dev") {
-        return Err(Failure::Usage(
-            "plots are SVG, so end the name of --plot in .svg; a tool such as rsvg-convert makes other kinds".into(),
-        ));
+impl PlotFlags {
+    pub(super) fn is_empty(&self) -> bool {
+        self.title.is_none() && self.label.is_none() && self.log.is_empty() && self.show.is_empty()
     }
-    Ok(())
+
+    pub(super) fn plot(&self, input: &Input) -> Result<Plot, Failure> {
+        let mut settings = PlotSettings::default();
+        (settings.title, settings.label) = (self.title.clone(), self.label.clone());
+        (settings.logarithmic, settings.show) = (self.log.concat(), self.show.concat());
+        Ok(Plot::new(input.intake(), input.layouts()[0].header(), &settings)?)
+    }
 }
 
-impl PlotFlags {
-    pub(super) fn check_name(&self) -> Result<(), Failure> {
-        self.plot.iter().try_for_each(|path| check_plot_name(path))
-    }
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
 
-    /// The plot of an input's rows, if one was asked for.
-    pub(super) fn start(&self, input: &Input) -> Result<Option<Plot>, Failure> {
-        let (header, log, show) =
-            (input.layouts()[0].header(), self.log.concat(), self.show.concat());
-        let new_plot = |_| Plot::new(input.intake(), header, self.label.as_deref(), &log, &show);
-        Ok(self.plot.as_ref().map(new_plot).transpose()?)
+pub(super) fn is_page(path: &Path) -> bool {
+    ends_in(path, "html")
+}
+
+/// A viewer would fail on a file that is named otherwise than its content. A device gets SVG.
+pub(super) fn check_name(path: &Path) -> Result<(), Failure> {
+    if is_page(path)
+        || ends_in(path, "svg")
+        || (path.starts_with("/dev") && path.extension().is_none())
+    {
+        return Ok(());
     }
+    Err(Failure::Usage(
+        "end the name of --plot in .html for a page, or in .svg for a picture; a tool such as rsvg-convert makes other kinds".into(),
+    ))
+}
+
+/// The figure of an answer, whose records need not be complete.
+pub(super) fn figure<'a>(
+    plot: &'a Plot,
+    input: &'a Input,
+    answer: &Answer,
+    sought: Option<&Member>,
+) -> Result<Figure<'a>, Error> {
+    let mut scene = plot.scene(input.intake(), answer, sought)?;
+    input.complete(scene.members())?;
+    with_texts(scene, input, None)
+}
+
+pub(super) fn with_texts<'a>(
+    mut scene: Scene<'a>,
+    input: &Input,
+    second: Option<&Input>,
+) -> Result<Figure<'a>, Error> {
+    let columns = scene.columns();
+    let texts = input.texts(second, scene.members(), columns)?;
+    Ok(Figure::new(scene, texts))
+}
+
+pub(super) fn write(path: &Path, figure: &Figure<'_>, command: &Command) -> Result<(), Error> {
+    let text = if is_page(path) { figure.page(command, false) } else { figure.svg() };
+    replace_file(path, text.as_bytes())
 }

@@ -1,5 +1,6 @@
 //! `skyline watch`: every change as it happens.
 
+mod publisher;
 mod schedule;
 mod watching;
 
@@ -8,14 +9,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use skyline_flags::{Failure, tell};
-use skyline_io::{Checkpoint, Current, Printer, Printing, system_clock};
+use skyline_io::{Checkpoint, Current, Printer, Printing, publish_file, system_clock};
 use skyline_table::{self as table, Length, Query, Snapshots};
 
 use super::flags::hide_if_picking;
 use super::job::Job;
+use super::plotting::{self, PlotFlags};
+use super::typed::Typed;
 use crate::progress::Progress;
 use crate::signals;
-use schedule::{Publisher, Reporter};
+use publisher::{Content, Publisher};
+use schedule::Reporter;
 use watching::Watching;
 
 const EXAMPLES: &str = "\
@@ -62,9 +66,12 @@ pub(crate) struct Watch {
     #[arg(value_parser = interval, help_heading = "Running")]
     checkpoint_every: Length,
 
-    /// Keep the whole skyline in this file, which is replaced within a second of a change
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    /// Keep the whole skyline in this file, or as a page (.html), within a second of a change
+    #[arg(id = plotting::FILE, long = "current", value_name = "FILE", help_heading = "Output")]
     current: Option<PathBuf>,
+
+    #[command(flatten)]
+    plotting: PlotFlags,
 
     /// Print the whole skyline at each multiple of a time (1m) or count (1000)
     #[arg(long, value_name = "EVERY", value_parser = interval, help_heading = "Output")]
@@ -77,7 +84,7 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn run(self) -> Result<(), Failure> {
+    pub(super) fn run(self, typed: &Typed) -> Result<(), Failure> {
         let (job, state) = (&self.job, self.checkpoint.as_deref());
         job.question.refuse_picking("watch", &[], |flag| format!("it follows the exact skyline, so use `skyline front {flag}` for the rows that are live at the end"))?;
         let (mut output, mut reading) = (job.output.output(), job.reading());
@@ -96,8 +103,14 @@ impl Watch {
         let written =
             also_written.iter().filter_map(|(_, path)| *path).chain(job.output.file.as_deref());
         reading.written = written.map(PathBuf::from).collect();
-        let current =
-            self.current.as_deref().map(|path| Current::new(path, &output)).transpose()?;
+        let page = self.current.as_deref().filter(|path| plotting::is_page(path));
+        page.map_or(Ok(()), |path| publish_file(path, None))?;
+        if page.is_none() && !self.plotting.is_empty() {
+            return Err(Failure::Usage("--title, --label, --log and --show are for a page, so end the name of --current in .html".into()));
+        }
+        let rows = self.current.as_deref().filter(|_| page.is_none());
+        let mut content =
+            rows.map(|path| Current::new(path, &output).map(Content::Rows)).transpose()?;
         let mut snapshots = self.snapshot.map(|every| snapshots(&query, every)).transpose()?;
         if self.clock.is_some() && !self.follow && !job.can_fall_silent() {
             return Err(Failure::Usage(
@@ -105,14 +118,14 @@ impl Watch {
             ));
         }
         (reading.follows, reading.skips_gaps) = (self.follow, self.skip_gap);
-        reading.reports_silence = state.is_some() || current.is_some() || job.stats;
+        reading.reports_silence = state.is_some() || self.current.is_some() || job.stats;
         reading.clock = self.clock.as_ref().map(|_| system_clock as fn() -> i64);
         match &mut checkpoint {
             Some(checkpoint) => checkpoint.open(&mut reading)?,
             None => output.check_name()?,
         }
         // A signal must not cost the state or the last skyline, or leave a typed or compressed file without its end.
-        let must_end_well = reading.resumable || output.needs_ending() || current.is_some();
+        let must_end_well = reading.resumable || output.needs_ending() || self.current.is_some();
         if must_end_well {
             reading.open_pipe = Some(signals::interruptible);
         }
@@ -121,6 +134,11 @@ impl Watch {
             started => started?,
         };
 
+        if let Some(path) = page {
+            let (plot, typed) = (self.plotting.plot(&input)?.into(), typed.clone());
+            content =
+                Some(Content::Page { path: path.into(), plot, typed, files: job.files.clone() });
+        }
         let mut watch = table::Watch::with_threads(input.query(), run.algorithm, reading.threads)?;
         let progress =
             Progress::new(&mut input, job.output.file.is_some() || !io::stdout().is_terminal());
@@ -136,7 +154,7 @@ impl Watch {
         if must_end_well || job.stats {
             signals::catch();
         }
-        let (publisher, reporter) = (current.map(Publisher::new), job.stats.then(Reporter::new));
+        let (publisher, reporter) = (content.map(Publisher::new), job.stats.then(Reporter::new));
         let mut watching = Watching {
             watch,
             snapshots,

@@ -94,6 +94,15 @@ fn the_sides_may_differ_in_format_notation_and_first_value() {
 }
 
 #[test]
+fn groups_pair_up_however_a_format_spells_them() {
+    let (old, new) =
+        ("g,h,a\n1.0,True,1\n2024-01-01,x,1\n", "g,h,a\n1,true,1\n2024-01-01T00:00:00,x,1\n");
+    assert_eq!(compare(old, new, "--min a --by g,h").stdout.matches("matched").count(), 4);
+    let outcome = compare("g,a\n01,1\n001,1\n", "g,a\n1,1\n", "--min a --by g");
+    assert!(!outcome.stdout.contains("matched"), "{outcome:?}");
+}
+
+#[test]
 fn a_side_with_less_violation_covers_the_other() {
     let outcome = compare("a,c\n9,0\n", "a,c\n1,2\n", "--min a --violation c --check");
     assert_eq!(

@@ -22,7 +22,7 @@ fn texts(svg: &str) -> Vec<&str> {
 
 #[test]
 fn a_plot_shows_each_row_and_keeps_labels_as_text() {
-    let input = "<a>,b,c\n1,1e308,<i>&\n2,-1e308,<i>&\n3,inf,<i>&\n";
+    let input = "<a>,b,c\n1,1e308,<i>&\n2,-1e308,<i>&\n2.5,inf,<i>&\n";
     let scatter = plot("--min <a>,b", input);
     assert_eq!(
         (scatter.matches("r=\"3.5\"").count(), scatter.matches("r=\"1.8\"").count()),
@@ -148,7 +148,13 @@ fn plot_flags_that_do_not_fit_are_refused() {
 
 #[test]
 fn the_name_of_another_kind_of_picture_is_refused() {
-    assert_refused("front --min a --plot front.PNG", "a\n1\n", 2, "plots are SVG");
+    assert_refused(
+        "front --min a --plot front.PNG",
+        "a\n1\n",
+        2,
+        "in .html for a page, or in .svg",
+    );
+    assert_refused("watch --min a --current best.csv --title Best", "a\n1\n", 2, "are for a page");
 }
 
 #[test]
@@ -162,4 +168,36 @@ fn a_plot_holds_only_the_columns_that_the_command_names() {
     assert!(plot("--min p,q --show email", table).contains("email: second@example.org"));
     let nested = plot("--min m.p", "{\"m\":{\"p\":1,\"email\":\"first@example.org\"}}\n");
     assert!(nested.contains("m.p: 1") && !nested.contains("example"), "{nested}");
+}
+
+#[test]
+fn a_picture_is_zoomed_to_the_skyline() {
+    let svg = plot("--min a,b --title <Best>", "a,b\n1,2\n2,1\n2,2\n9000,9000\n");
+    let across = numbers(&svg, "cx");
+    assert!(across.len() == 3 && across[2] - across[1] > 300.0, "{across:?}");
+    assert!(
+        texts(&svg)[0] == "&lt;Best&gt;" && svg.contains("Beaten rows beyond them: 1."),
+        "{svg}"
+    );
+}
+
+#[test]
+fn a_picture_of_a_large_skyline_is_small_and_keeps_its_ends() {
+    for query in ["a1,a2", "a1,a2,a3"] {
+        let rows =
+            printed(&format!("gen --dist sphere --dims {} --rows 30000", query.len() / 3 + 1), "");
+        let values = || {
+            rows.lines().skip(1).map(|line| line.split(',').next().unwrap().parse::<f64>().unwrap())
+        };
+        let svg = plot(&format!("--min {query}"), &rows);
+        assert!(svg.len() < 500_000 && svg.contains("The skyline's 30000 rows ("), "{}", svg.len());
+        let drawn = || {
+            svg.split("<title>a1: ")
+                .skip(1)
+                .map(|it| it.lines().next().unwrap().parse::<f64>().unwrap())
+        };
+        for end in [f64::min, f64::max] {
+            assert!((values().reduce(end).unwrap() - drawn().reduce(end).unwrap()).abs() < 0.002);
+        }
+    }
 }

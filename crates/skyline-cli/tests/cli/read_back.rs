@@ -125,7 +125,7 @@ fn a_name_gets_its_format_or_is_refused() {
             );
         }
     }
-    assert_refused(&folder.expand("front --min a --plot @n.html"), "a\n1\n", 2, ".svg");
+    assert_refused(&folder.expand("front --min a --plot @n.pdf"), "a\n1\n", 2, ".svg");
     assert_eq!(folder.names(), before);
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use skyline_table::{Header, Notation, Record};
+use skyline_table::{Header, Member, Notation, Record};
 use skyline_text::{Respeller, unescaped};
 
 use crate::error::Error;
@@ -63,23 +63,32 @@ pub(super) struct Tables {
 }
 
 impl Input {
-    /// A function that gives a [complete](Self::complete) record's text in each of the first file's columns.
-    /// The tables of a `second` input count on from this one's.
+    /// For each of some columns of the first file, the text of each member, whose record must be
+    /// [complete](Self::complete). The tables of a `second` input count on from this one's.
+    ///
+    /// # Errors
+    /// A record cannot be taken apart.
     pub fn texts(
         &self,
         second: Option<&Self>,
-    ) -> impl FnMut(&Record) -> Result<Vec<String>, Error> + use<> {
-        let mut tables = Tables::default();
+        members: &[Member],
+        columns: &[usize],
+    ) -> Result<Vec<Vec<String>>, Error> {
+        let (mut tables, mut texts) = (Tables::default(), vec![Vec::new(); columns.len()]);
         [self]
             .into_iter()
             .chain(second)
             .flat_map(Self::layouts)
             .for_each(|layout| _ = tables.add(layout));
-        move |record| {
-            let text = |cell: &Cell<'_>| Ok(String::from_utf8_lossy(&cell.text()?).into());
-            let (cells, _) = tables.cells(record).map_err(Error::Write)?;
-            cells.iter().map(text).collect::<io::Result<_>>().map_err(Error::Write)
+        for member in members {
+            let (cells, _) = tables.cells(&member.record).map_err(Error::Write)?;
+            for (texts, &column) in texts.iter_mut().zip(columns) {
+                texts.push(
+                    String::from_utf8_lossy(&cells[column].text().map_err(Error::Write)?).into(),
+                );
+            }
         }
+        Ok(texts)
     }
 }
 

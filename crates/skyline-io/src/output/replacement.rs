@@ -107,7 +107,24 @@ fn is_replaceable(path: &Path) -> bool {
 /// # Errors
 /// The file cannot be written.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let (mut sink, replacement) = Replacement::begin(Some(path))?;
+    write_whole(path, Replacement::begin(Some(path))?, bytes)
+}
+
+/// As [`replace_file`], but only ever by a rename, so that the file's readers never see half of it. With no
+/// bytes, it only checks that this can be done.
+///
+/// # Errors
+/// The file cannot be written, or cannot be replaced by a rename.
+pub fn publish_file(path: &Path, bytes: Option<&[u8]>) -> Result<(), Error> {
+    let begun = Replacement::begin_by_rename(path)?;
+    bytes.map_or(Ok(()), |bytes| write_whole(path, begun, bytes))
+}
+
+fn write_whole(
+    path: &Path,
+    (mut sink, replacement): (Sink, Option<Replacement>),
+    bytes: &[u8],
+) -> Result<(), Error> {
     let outcome = sink
         .write_all(bytes)
         .and_then(|()| sink.finish())

@@ -1,7 +1,7 @@
 //! Whatever needs the members' values names the setting that keeps them.
 
 use skyline_io::{Input, Reading};
-use skyline_plot::Plot;
+use skyline_plot::{Plot, PlotSettings};
 use skyline_table::{Front, FrontSettings, Query, Question};
 
 #[test]
@@ -17,8 +17,11 @@ fn a_plot_of_members_without_values_is_refused() {
     while let Some(batch) = input.next_batch(usize::MAX).unwrap() {
         front.push(batch).unwrap();
     }
-    let members = front.finish().unwrap();
+    let answer = front.finish_answer().unwrap();
 
-    let plot = Plot::new(input.intake(), input.layouts()[0].header(), None, &[], &[]).unwrap();
-    assert!(plot.check(input.intake(), &members).unwrap_err().to_string().contains("keeps_values"));
+    let plot =
+        Plot::new(input.intake(), input.layouts()[0].header(), &PlotSettings::default()).unwrap();
+    assert!(
+        plot.scene(input.intake(), &answer, None).unwrap_err().to_string().contains("keeps_values")
+    );
 }

@@ -12,12 +12,12 @@ Optuna study. Every function takes the keyword arguments that `Query` describes.
 """
 
 from skyline import _core
-from skyline._answers import crowding, front, mask, plot, rank, why
+from skyline._answers import crowding, front, mask, rank, why
 from skyline._archive import Archive
 from skyline._comparison import compare
 from skyline._errors import DataError, QueryError
 from skyline._indicators import contributions, epsilon, hypervolume, igd, subset
-from skyline._plot import Plot
+from skyline._plot import Plot, plot
 from skyline._query import Query
 from skyline._stream import Stream
 

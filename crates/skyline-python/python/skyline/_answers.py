@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 import warnings
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
@@ -14,8 +13,7 @@ from numpy.typing import NDArray
 from skyline import _core
 from skyline._errors import DataError
 from skyline._pieces import cell
-from skyline._plot import Plot
-from skyline._query import ALL_RANKS, CHOICES, Name, Names, Query, ask, names
+from skyline._query import ALL_RANKS, CHOICES, Query, ask
 from skyline._search import Search, search_for
 from skyline._tables import Table, table_of
 
@@ -91,29 +89,6 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
     table = table_of(data)
     search = Search(table, ask(query, refused=CHOICES), _sought(table, row))
     return cast(Data, table.take(_remarked(search.run(search.plan.picked, table))).data)
-
-
-def plot(
-    data: Any,
-    *,
-    label: Name | None = None,
-    log: Names | None = None,
-    show: Names | None = None,
-    **query: Unpack[Query],
-) -> Plot:
-    """The rows that `front` chooses, over a sample of the others.
-
-    Two columns make a scatter, and more make parallel coordinates. `label` is the column that names
-    the rows, and `log` the columns with logarithmic axes. Each row's tooltip has the columns that the
-    call names, and no others. `show` names more.
-
-    >>> plot([[1, 4], [2, 2], [3, 3]]).svg[:4]
-    '<svg'
-    """
-    table = table_of(data)
-    search, named = search_for(table, query), None if label is None else str(label)
-    draw = partial(search.plan.plot, named, names(log), names(show), table.texts)
-    return Plot(search.run(draw, table))
 
 
 def _remarked(remarked: tuple[Answer, str | None]) -> Answer:

@@ -63,6 +63,8 @@ def tables_of(old: Any, new: Any) -> list[Table]:
         raise TypeError(
             f"old and new must be of one kind, but are a {_kind(old)} and a {_kind(new)}"
         )
+    if first.is_positional and len(first.names) != len(second.names):
+        raise DataError(f"old has {len(first.names)} columns, but new has {len(second.names)}")
     return tables
 
 

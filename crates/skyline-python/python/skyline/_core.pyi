@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyline._pieces import Columns
+from skyline._plot import Drawing
 from skyline._query import Asked
 
 __all__ = [
@@ -22,6 +23,8 @@ __all__ = [
     "distances",
     "growth",
     "migrate_filter",
+    "plot",
+    "plot_comparison",
     "position",
     "reasons",
     "subset",
@@ -39,6 +42,8 @@ def check(asked: Asked) -> None: ...
 def columns_read(asked: Asked) -> list[str]: ...
 def migrate_filter(filter: str) -> str: ...
 def position(names: Sequence[str], name: str) -> int: ...
+def plot(plan: Plan, drawing: Drawing, rows: _Rows) -> tuple[str, str]: ...
+def plot_comparison(plan: Plan, drawing: Drawing, comparison: Comparison) -> tuple[str, str]: ...
 def reasons() -> list[str]: ...
 def volumes(
     plan: Plan, reference: _Reference, samples: int | None, rows: _Rows
@@ -81,14 +86,6 @@ class Plan:
     def mask(self, rows: _Rows) -> tuple[NDArray[np.bool_], str | None]: ...
     def ranks(self, rows: _Rows) -> tuple[NDArray[np.int64], str | None]: ...
     def crowding(self, rows: _Rows) -> NDArray[np.float64]: ...
-    def plot(
-        self,
-        label: str | None,
-        log: Sequence[str],
-        show: Sequence[str],
-        texts: Callable[[int], list[str]],
-        rows: _Rows,
-    ) -> str: ...
 
 @final
 class Watch:

@@ -1,11 +1,11 @@
 //! A comparison in a few lines, for a person to read.
 
 use skyline_select::Status;
-use skyline_text::quoted;
+use skyline_text::{counted, quoted};
 
 use super::{Comparison, Side};
 use crate::error::Error;
-use crate::remarks::{Infeasibility, counted, in_groups};
+use crate::remarks::{Infeasibility, in_groups};
 
 impl Comparison {
     /// Each side's counts, both hypervolumes if they were [wanted](super::Comparer::with_volumes), and the

@@ -66,7 +66,7 @@ fn feasible<'a>(
     query: &Query,
     rows: impl Iterator<Item = &'a Member>,
 ) -> Result<Dataset<'static>, Error> {
-    query.dataset(rows.filter(|it| it.violation == 0.0).map(|it| &*it.values), &[], [].into_iter())
+    query.dataset(rows.filter(|it| it.violation == 0.0).map(|it| &*it.values), |_, value| value)
 }
 
 fn is_quick(rows: &Dataset<'_>) -> bool {

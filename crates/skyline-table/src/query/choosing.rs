@@ -79,27 +79,19 @@ impl Query {
         Ok(weights)
     }
 
-    /// Some rows as a dataset. The columns in `from_zero` are [measured from zero](Numbers::absolute), and not
-    /// from their first values.
+    /// Some rows as a dataset. `adjust` gets each value after its column.
     pub(crate) fn dataset<'a>(
         &self,
         rows: impl Iterator<Item = &'a [f64]>,
-        numbers: &[Numbers],
-        from_zero: impl Iterator<Item = usize> + Clone,
+        adjust: impl Fn(usize, f64) -> f64,
     ) -> Result<Dataset<'static>, Error> {
-        let mut values = Vec::new();
-        for row in rows {
-            let start = values.len();
-            values.extend(row.iter().map(|value| value + 0.0));
-            for column in from_zero.clone() {
-                values[start + column] = numbers[column].absolute(row[column]);
-            }
-        }
-        Ok(Dataset::from_flat(self.relation.clone(), values)?)
+        let values = rows.flat_map(|row| {
+            row.iter().enumerate().map(|(column, &value)| adjust(column, value) + 0.0)
+        });
+        Ok(Dataset::from_flat(self.relation.clone(), Vec::from_iter(values))?)
     }
 
-    /// Slacks as `skyline_select` takes them, for a [dataset](Self::dataset) in which the columns with
-    /// percentages are measured from zero.
+    /// Slacks as `skyline_select` takes them, for values that are [`under_slacks`](crate::tolerance::under_slacks).
     pub(crate) fn slacks(
         &self,
         slacks: &[(usize, Tolerance)],

@@ -25,6 +25,8 @@ pub(super) struct Candidates {
     pub(super) codes: GroupCodes,
     /// Each row's rank in its group, as the last [`reduce`](Self::reduce) found it.
     pub(super) ranks: Vec<u32>,
+    /// The ids of the exact skyline, if a choice has changed the ranks.
+    pub(super) skyline: Option<Vec<RowId>>,
 }
 
 impl Candidates {

@@ -11,7 +11,7 @@ use crate::pool::{MANY_ROWS, Pool};
 use crate::query::Query;
 use crate::question::Pick;
 use crate::remarks::Remarks;
-use crate::tolerance::relative_columns;
+use crate::tolerance::under_slacks;
 
 /// The rank of a row that is not picked, but had a part in the choice. It must not be doubtful either.
 pub(super) const UNPICKED: u32 = 0;
@@ -97,6 +97,10 @@ impl Choice {
         }
         let mut remarks = Remarks { infeasibility: rows.infeasibility(), counts: Vec::new() };
         let pick = &self.query.question.pick;
+        let skyline = rows.ids.iter().zip(&rows.ranks).filter(|(_, rank)| **rank == 1);
+        let keeps_ranks =
+            self.query.tolerances.is_empty() && matches!(pick, Pick::Skyline | Pick::Layers(_));
+        rows.skyline = (!keeps_ranks).then(|| skyline.map(|(&id, _)| id).collect());
         if let Some(sought) = sought {
             self.pick_beating(rows, sought)?;
         } else if !self.query.tolerances.is_empty() || matches!(pick, Pick::Top(_)) {
@@ -106,9 +110,7 @@ impl Choice {
             Pick::Priority(_) => remarks.counts = self.pick_by_priority(rows)?,
             Pick::Weights(_) => {
                 let weights = self.query.weights()?;
-                self.narrow(rows, [].into_iter(), |own| {
-                    Ok(by_weights(own, &weights)?.into_iter().collect())
-                })?;
+                self.narrow(rows, &[], |own| Ok(by_weights(own, &weights)?.into_iter().collect()))?;
             }
             _ => {}
         }
@@ -148,7 +150,7 @@ impl Choice {
         let mut counts = vec![0; steps.len() + 1];
         if rows.len() > 0 {
             let slacks = self.query.slacks(&steps, &self.numbers)?;
-            self.narrow(rows, relative_columns(&steps), |own| {
+            self.narrow(rows, &steps, |own| {
                 let narrowed = by_priority(own, &slacks)?;
                 counts.iter_mut().zip(narrowed.counts).for_each(|(sum, count)| *sum += count);
                 Ok(narrowed.rows)
@@ -161,7 +163,7 @@ impl Choice {
     fn narrow(
         &self,
         rows: &mut Candidates,
-        from_zero: impl Iterator<Item = usize> + Clone,
+        slacks: &[(usize, crate::tolerance::Tolerance)],
         mut choose: impl FnMut(&Dataset<'_>) -> Result<Vec<usize>, Error>,
     ) -> Result<(), Error> {
         let mut ranks = vec![UNPICKED; rows.len()];
@@ -169,7 +171,10 @@ impl Choice {
             let picked =
                 Vec::from_iter(group.iter().copied().filter(|&row| rows.ranks[row] != UNPICKED));
             let values = picked.iter().map(|&row| rows.values_of(row));
-            let chosen = choose(&self.query.dataset(values, &self.numbers, from_zero.clone())?)?;
+            let chosen =
+                choose(&self.query.dataset(values, |column, it| {
+                    under_slacks(slacks, &self.numbers, column, it)
+                })?)?;
             chosen.into_iter().for_each(|row| ranks[picked[row]] = 1);
             Ok(())
         })?;
@@ -211,11 +216,10 @@ impl Choice {
         &self,
         rows: impl Iterator<Item = &'a [f64]>,
     ) -> Result<Dataset<'static>, Error> {
-        self.query.dataset(
-            rows,
-            &self.numbers,
-            self.query.tolerances.iter().map(|&(column, _)| column),
-        )
+        let has_tolerance = |column: usize| self.query.tolerances.iter().any(|it| it.0 == column);
+        self.query.dataset(rows, |column, it| {
+            if has_tolerance(column) { self.numbers[column].absolute(it) } else { it }
+        })
     }
 
     /// The rows in their tolerance boxes, or `None` if the query has no tolerance.

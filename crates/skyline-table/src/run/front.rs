@@ -49,6 +49,18 @@ pub struct Picked {
     pub remarks: Remarks,
 }
 
+/// All that a [`Front`] has found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The rows that the query picks, of all groups, in arrival order.
+    pub picked: Vec<Member>,
+    /// The rows of the exact skyline that the query does not pick, in arrival order.
+    pub passed_over: Vec<Member>,
+    /// What else there is to say.
+    pub remarks: Remarks,
+}
+
 /// Finds the skyline of the rows that are live after the last batch, or whatever else the query
 /// [picks](crate::Pick).
 ///
@@ -209,14 +221,14 @@ impl Front {
     /// As [`Self::push`]; or a tolerance is too small, no live row passes the filter of
     /// `Pick::Why`, or a doubtful row is on the skyline or in a rank that rows are picked from.
     pub fn finish(self) -> Result<Vec<Member>, Error> {
-        self.finish_with_remarks().map(|(members, _)| members)
+        self.finish_answer().map(|answer| answer.picked)
     }
 
-    /// As [`finish`](Self::finish), with what else there is to say.
+    /// As [`finish`](Self::finish), with all else that was found.
     ///
     /// # Errors
     /// As [`finish`](Self::finish).
-    pub fn finish_with_remarks(mut self) -> Result<(Vec<Member>, Remarks), Error> {
+    pub fn finish_answer(mut self) -> Result<Answer, Error> {
         let sought = self.checked_sought()?;
         let mut members;
         let (rows, remarks) = match &mut self.method {
@@ -232,15 +244,23 @@ impl Front {
         };
         members.iter().chain(self.sought()).try_for_each(|member| member.record.check())?;
         let has_ranks = self.choice.query.question.pick.has_ranks();
-        let picked =
-            members.into_iter().enumerate().filter(|&(row, _)| rows.ranks[row] != UNPICKED);
-        let complete = |(row, mut member): (usize, Member)| {
+        let mut answer = Answer { remarks, ..Answer::default() };
+        for (row, mut member) in members.into_iter().enumerate() {
             if self.keeps_values {
                 rows.describe(row, &mut member);
             }
-            Member { rank: has_ranks.then_some(rows.ranks[row]), ..member }
-        };
-        Ok((picked.map(complete).collect(), remarks))
+            let rank = rows.ranks[row];
+            member.is_on_skyline = rows
+                .skyline
+                .as_ref()
+                .map_or(rank == 1, |ids| ids.binary_search(&member.id).is_ok());
+            if rank != UNPICKED {
+                answer.picked.push(Member { rank: has_ranks.then_some(rank), ..member });
+            } else if member.is_on_skyline {
+                answer.passed_over.push(member);
+            }
+        }
+        Ok(answer)
     }
 
     /// As [`finish`](Self::finish), with only the rows' places and ranks. If the settings
@@ -253,9 +273,9 @@ impl Front {
         let mut rows = match &mut self.method {
             Method::AtRest(at_rest) if at_rest.store.is_none() => std::mem::take(&mut at_rest.rows),
             _ => {
-                let (members, remarks) = self.finish_with_remarks()?;
+                let Answer { picked, remarks, .. } = self.finish_answer()?;
                 let (places, ranks) =
-                    members.iter().map(|it| (it.place, it.rank.unwrap_or(1))).unzip();
+                    picked.iter().map(|it| (it.place, it.rank.unwrap_or(1))).unzip();
                 return Ok(Picked { places, ranks, remarks });
             }
         };

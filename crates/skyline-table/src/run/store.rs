@@ -32,6 +32,8 @@ pub struct Member {
     pub violation: f64,
     /// The key of the row's group, if `keeps_values` was set.
     pub group: Box<[u8]>,
+    /// Whether the row is on the exact skyline, whatever the query picks.
+    pub is_on_skyline: bool,
     /// The row's rank from 1, if the query picks [layers](crate::Pick::Layers) or the
     /// [top](crate::Pick::Top) rows.
     pub rank: Option<u32>,

@@ -157,13 +157,13 @@ impl Tracker {
         }
     }
 
-    /// The group and the violation of each row on the skyline, whose first `objectives` values are no constraints.
-    pub(super) fn violations(&self, objectives: usize) -> Vec<(Vec<u8>, f64)> {
-        let of_row =
-            |group, values: Vec<f64>| (group, skyline_core::violation(&values[objectives..]));
+    /// The id, the group and the values of each row on the skyline, in arrival order. A near column has its distance.
+    pub(super) fn rows(&self) -> Vec<(RowId, Vec<u8>, Vec<f64>)> {
         match &self.kind {
-            Kind::Plain(skyline) => skyline.iter().map(|it| of_row(it.group, it.values)).collect(),
-            Kind::Keyed(map) => map.iter().map(|it| of_row(it.group, it.values)).collect(),
+            Kind::Plain(skyline) => {
+                skyline.iter().map(|it| (it.row, it.group, it.values)).collect()
+            }
+            Kind::Keyed(map) => map.iter().map(|it| (it.row, it.group, it.values)).collect(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Every change of the skyline, batch by batch.
 
 use skyline_core::algorithm::Algorithm;
-use skyline_core::{Change, Reason, RowId, Tick};
+use skyline_core::{Change, Column, Reason, RowId, Tick, violation};
 use skyline_text::Style;
 
 use super::store::{Member, Store};
@@ -240,7 +240,33 @@ impl Watch {
 
     /// The groups that have no feasible row now, if there are any. It costs a pass over the skyline.
     pub fn infeasibility(&self) -> Option<Infeasibility> {
-        Infeasibility::of(self.skyline.violations(self.objectives?))
+        let objectives = self.objectives?;
+        let rows = self.skyline.rows().into_iter();
+        Infeasibility::of(rows.map(|(_, group, values)| (group, violation(&values[objectives..]))))
+    }
+
+    /// The rows on the skyline of the watch's query, in arrival order, with their values and groups. A watch keeps
+    /// only the distance in a near column, so the value there is the one that lies as far above the target.
+    ///
+    /// # Errors
+    /// The table could not give a record, or a doubtful row is on the skyline.
+    pub fn described_members(&mut self, query: &Query) -> Result<Vec<Member>, Error> {
+        let (rows, relation) = (self.skyline.rows(), &query.relation);
+        let value = |(&key, column): (&f64, &Column)| match column {
+            Column::Near(target) if relation.reverse_point().is_none() => target + key,
+            _ => key,
+        };
+        let describe =
+            |((_, group, values), (id, record)): ((_, Vec<u8>, Vec<f64>), (_, &Record))| Member {
+                id,
+                record: record.clone(),
+                values: values.iter().zip(relation.columns()).map(value).collect(),
+                violation: violation(&values[relation.width()..]),
+                group: group.into(),
+                is_on_skyline: true,
+                ..Member::default()
+            };
+        Ok(rows.into_iter().zip(self.members()?).map(describe).collect())
     }
 
     /// The rows on the skyline, in arrival order.

@@ -1,8 +1,8 @@
-//! What a watch does at intervals: it saves its state, publishes its skyline, and reports its counts.
+//! What a watch does at intervals: it saves its state, and reports its counts.
 
 use std::time::{Duration, Instant};
 
-use skyline_io::{Current, Error, Input};
+use skyline_io::Input;
 use skyline_table::{Counts, Length, Watch};
 
 /// When the state is next saved.
@@ -34,40 +34,6 @@ impl NextSave {
             Self::At(time) if *time <= Instant::now() => 0,
             _ => usize::MAX,
         }
-    }
-}
-
-/// Keeps the file of `--current` up to date.
-pub(super) struct Publisher {
-    current: Current,
-    /// How many changes the skyline had had when it was last published.
-    published: Option<u64>,
-    next: Instant,
-}
-
-impl Publisher {
-    /// The bounds of the pause between two writes. Within them, writing gets a tenth of the time.
-    const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
-    const LONGEST_PAUSE: Duration = Duration::from_millis(500);
-
-    pub(super) fn new(current: Current) -> Self {
-        // A resumed watch is behind the file for a moment, and should not set it back.
-        Self { current, published: None, next: Instant::now() + 2 * Self::SHORTEST_PAUSE }
-    }
-
-    pub(super) fn publish_if_due(&mut self, watch: &mut Watch, input: &Input) -> Result<(), Error> {
-        if self.next <= Instant::now() { self.publish(watch, input) } else { Ok(()) }
-    }
-
-    /// Does nothing unless the skyline has changed.
-    pub(super) fn publish(&mut self, watch: &mut Watch, input: &Input) -> Result<(), Error> {
-        let (changes, start) = (Some(watch.tally().changes), Instant::now());
-        if self.published != changes {
-            self.current.publish(watch, input)?;
-            let pause = (9 * start.elapsed()).clamp(Self::SHORTEST_PAUSE, Self::LONGEST_PAUSE);
-            (self.published, self.next) = (changes, Instant::now() + pause);
-        }
-        Ok(())
     }
 }
 

@@ -4,7 +4,8 @@ use skyline_flags::Failure;
 use skyline_io::{Checkpoint, Error, Input, Printer, Replayed};
 use skyline_table::{self as table, Batch, Doubtful, Length, Snapshots, Watch};
 
-use super::schedule::{NextSave, Publisher, Reporter};
+use super::publisher::Publisher;
+use super::schedule::{NextSave, Reporter};
 use crate::progress::Progress;
 
 pub(super) struct Watching {
@@ -147,6 +148,7 @@ impl Watching {
 
     /// Pushes a batch, and prints what it causes if it `prints`.
     fn push(&mut self, batch: Batch, prints: bool) -> Result<Option<Pause>, Failure> {
+        self.publisher.iter_mut().for_each(|publisher| publisher.note(&batch));
         let Self { watch, snapshots, input, printer, checkpoint, .. } = self;
         if let Err(unfit_table) = printer.learn(input) {
             return Ok(Some(Pause::Failed(unfit_table.into())));

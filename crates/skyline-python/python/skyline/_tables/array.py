@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyline._pieces import Columns, Piece, of_array
-from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts, as_texts
 
 
 class ArrayTable(Table):
@@ -38,8 +38,8 @@ class ArrayTable(Table):
         values = self._column(column)
         return list(values if values.dtype.kind in "Mm" else values.tolist())
 
-    def texts(self, row: int) -> list[str]:
-        return [str(self._column(column)[row]) for column in range(len(self.names))]
+    def texts(self, column: int, rows: Integers) -> list[str]:
+        return as_texts(self._column(column)[rows])
 
     def take(self, rows: Integers) -> Table:
         return ArrayTable(self.data[rows])

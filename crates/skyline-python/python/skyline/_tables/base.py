@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,10 @@ class Changes(NamedTuple):
         return dict(zip(CHANGE_COLUMNS, (self.at, self.diff, reason, self.row), strict=True))
 
 
+def as_texts(values: Iterable[Any]) -> list[str]:
+    return ["" if value is None else str(value) for value in values]
+
+
 class Table(ABC):
     """Wraps the caller's object, which is `data`. Rows and columns go by position."""
 
@@ -69,10 +73,9 @@ class Table(ABC):
     def values(self, column: int) -> list[Any]:
         """A column as Python's own values."""
 
-    def texts(self, row: int) -> list[str]:
-        """A row as text."""
-        own = self.take(np.array([row]))
-        return [str(own.values(column)[0]) for column in range(len(self.names))]
+    def texts(self, column: int, rows: Integers) -> list[str]:
+        """Some rows of a column as text."""
+        return as_texts(self.take(rows).values(column))
 
     @abstractmethod
     def take(self, rows: Integers) -> Table: ...

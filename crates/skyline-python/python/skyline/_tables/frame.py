@@ -13,7 +13,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 
 from skyline._pieces import Piece
-from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts, as_texts
 
 _PLAIN_TYPES = {"Float64", "Float32", "Int64", "Int32"}
 
@@ -64,6 +64,12 @@ class FrameTable(Table):
 
     def values(self, column: int) -> list[Any]:
         return list(self._column(column).to_list())
+
+    def texts(self, column: int, rows: Integers) -> list[str]:
+        if self._column(column).dtype == nw.Float32:
+            # As one of Python's floats, the value would print digits that it does not have.
+            return as_texts(self._column(column).to_numpy()[rows])
+        return super().texts(column, rows)
 
     def take(self, rows: Integers) -> Table:
         return FrameTable(self.data[rows] if len(rows) else self.data.clear())

@@ -8,7 +8,7 @@ import numpy as np
 
 from skyline._errors import DataError
 from skyline._pieces import Piece
-from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts, as_texts
 
 
 class ListTable(Table):
@@ -44,9 +44,9 @@ class ListTable(Table):
         key, rows = self._keys[column], self.data
         return [row[key] for row in rows] if self.is_positional else [row.get(key) for row in rows]
 
-    def texts(self, row: int) -> list[str]:
-        own = self.data[row]
-        return [str(own[key] if self.is_positional else own.get(key)) for key in self._keys]
+    def texts(self, column: int, rows: Integers) -> list[str]:
+        values = self.values(column)
+        return as_texts(values[row] for row in rows.tolist())
 
     def take(self, rows: Integers) -> Table:
         taken = [self.data[row] for row in rows.tolist()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from skyline._errors import QueryError
 from skyline._pieces import Piece, of_array, of_times, text_of
-from skyline._tables.base import REASONS, Changes, Integers, Table, Texts
+from skyline._tables.base import REASONS, Changes, Integers, Table, Texts, as_texts
 
 #: What `types` reports for every unordered categorical, so that frames with different categories
 #: count as having the same type.
@@ -76,8 +76,8 @@ class PandasTable(Table):
     def values(self, column: int) -> list[Any]:
         return list(self._series(column).tolist())
 
-    def texts(self, row: int) -> list[str]:
-        return [str(self.data.iat[row, column]) for column in range(len(self.names))]
+    def texts(self, column: int, rows: Integers) -> list[str]:
+        return as_texts(self._series(column).array.take(rows))
 
     def take(self, rows: Integers) -> Table:
         taken = self.data.take(rows)

@@ -58,8 +58,6 @@ class StudyTable(ListTable):
         kind, key = self._attributes[column - self._objectives]
         return [getattr(trial, kind).get(key) for trial in self.data]
 
-    texts = Table.texts
-
     def take(self, rows: Integers) -> Table:
         """Copies of some trials, as `best_trials` gives. The study's own must not be changed."""
         taken = copy.copy(self)

@@ -5,10 +5,10 @@ use std::fmt;
 
 use skyline_table::Pick;
 
-use crate::dot::Dot;
-use crate::legend::SIDES;
-use crate::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
-use crate::svg::{self, LINE, Point, Style};
+use super::dot::Dot;
+use super::legend::SIDES;
+use super::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
+use super::shapes::{self, LINE, Point, Style};
 
 const WIDTH: f64 = 620.0;
 const GRID: Style = Style::plain(0x000000, (1.0, 0.08));
@@ -21,43 +21,44 @@ const MOST_LABELS: usize = 300;
 /// A label this near its dot needs no line to it.
 const TOUCHING: f64 = 4.5;
 
-pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
+pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     let (x, y, mut svg) = (&picture.axes[0], &picture.axes[1], String::new());
     let (y_ticks, x_ticks) = (y.ticks(8), x.ticks_across(WIDTH));
     let widest = |ticks: &[(f64, String)]| {
-        ticks.iter().map(|tick| svg::width_of(&tick.1)).fold(0.0, f64::max)
+        ticks.iter().map(|tick| shapes::width_of(&tick.1)).fold(0.0, f64::max)
     };
     let left = MARGIN + (widest(&y_ticks) + 8.0).max(widest(&x_ticks) / 2.0);
     let width = left + WIDTH + MARGIN + widest(&x_ticks) / 2.0;
     let x_at = |share: f64| left + share * WIDTH;
     for (share, label) in x_ticks {
-        svg::line(&mut svg, [(x_at(share), TOP), (x_at(share), BOTTOM)], GRID, &[])?;
-        svg::text(&mut svg, (x_at(share), BOTTOM + 14.0), "middle", &label)?;
+        shapes::line(&mut svg, [(x_at(share), TOP), (x_at(share), BOTTOM)], GRID, &[])?;
+        shapes::text(&mut svg, (x_at(share), BOTTOM + 14.0), "middle", &label)?;
     }
     for (share, label) in y_ticks {
-        svg::line(&mut svg, [(left, y_at(share)), (left + WIDTH, y_at(share))], GRID, &[])?;
-        svg::text(&mut svg, (left - 8.0, y_at(share)), "end", &label)?;
+        shapes::line(&mut svg, [(left, y_at(share)), (left + WIDTH, y_at(share))], GRID, &[])?;
+        shapes::text(&mut svg, (left - 8.0, y_at(share)), "end", &label)?;
     }
-    svg::text(&mut svg, (x_at(0.5), BOTTOM + 40.0), "middle", &x.title(WIDTH))?;
-    svg::text(&mut svg, (MARGIN, TOP - 20.0), "start", &y.title(WIDTH))?;
+    shapes::text(&mut svg, (x_at(0.5), BOTTOM + 40.0), "middle", &x.title(WIDTH))?;
+    shapes::text(&mut svg, (MARGIN, TOP - 20.0), "start", &y.title(WIDTH))?;
 
     let place =
         |dot: &Dot<'_>| (x_at(x.share(dot.row.values[0])), y_at(y.share(dot.row.values[1])));
     picture
         .others
         .iter()
-        .try_for_each(|dot| svg::dot(&mut svg, place(dot), 1.8, OTHER, &dot.tooltip))?;
-    let is_whole_skyline = matches!(picture.query.question().pick, Pick::Skyline | Pick::Layers(_));
+        .try_for_each(|dot| shapes::dot(&mut svg, place(dot), 1.8, OTHER, &dot.tooltip))?;
+    let is_whole_skyline =
+        matches!(picture.scene.intake.query().question().pick, Pick::Skyline | Pick::Layers(_));
     if let Some(worst) = x.worse_end().zip(y.worse_end()).filter(|_| is_whole_skyline) {
         let mut groups = BTreeMap::<_, Vec<&Dot<'_>>>::new();
         let skyline = picture.picked.iter().filter(|dot| dot.rank == 1);
         skyline.for_each(|dot| {
-            groups.entry((dot.status.map(|it| it.0), &dot.row.group)).or_default().push(dot)
+            groups.entry((dot.role.status.map(|it| it.0), &dot.row.group)).or_default().push(dot)
         });
         for ((side, _), dots) in groups {
             let steps =
                 steps(dots.iter().map(|dot| place(dot)).collect(), (x_at(worst.0), y_at(worst.1)));
-            svg::line(
+            shapes::line(
                 &mut svg,
                 steps,
                 Style {
@@ -70,8 +71,8 @@ pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     }
     for dot in &picture.picked {
         // An old row must show from under a new one that matches it.
-        let radius = if matches!(dot.status, Some((0, _))) { 6.0 } else { 3.5 };
-        svg::dot(&mut svg, place(dot), radius, picture.legend.style(dot), &dot.tooltip)?;
+        let radius = if matches!(dot.role.status, Some((0, _))) { 6.0 } else { 3.5 };
+        shapes::dot(&mut svg, place(dot), radius, picture.legend.style(dot), &dot.tooltip)?;
     }
 
     let labels: Vec<_> =
@@ -83,11 +84,11 @@ pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
         (1.0 - 2.0 * x.worse_end().unwrap_or(0.0), 2.0 * y.worse_end().unwrap_or(0.0) - 1.0);
     let mut unlabelled = labels.len();
     for (dot, label) in labels.iter().step_by(labels.len() / MOST_LABELS + 1) {
-        let Some((middle, leader)) = room.take(*dot, svg::width_of(label), better) else {
+        let Some((middle, leader)) = room.take(*dot, shapes::width_of(label), better) else {
             continue;
         };
-        leader.into_iter().try_for_each(|end| svg::line(&mut svg, [*dot, end], LEADER, &[]))?;
-        svg::text(&mut svg, middle, "middle", label)?;
+        leader.into_iter().try_for_each(|end| shapes::line(&mut svg, [*dot, end], LEADER, &[]))?;
+        shapes::text(&mut svg, middle, "middle", label)?;
         unlabelled -= 1;
     }
     Ok(Chart { svg, width, unlabelled })

@@ -3,11 +3,14 @@
 use skyline_core::Column;
 use skyline_table::Intake;
 
-use crate::svg::{shortened, width_of};
+use super::shapes::{shortened, width_of};
 
 const WIDEST_TICK: f64 = 200.0;
 
-pub(crate) struct Axis<'a> {
+/// An axis goes past the rows in focus by up to this share of their range, to show what they beat.
+const CONTEXT: f64 = 0.5;
+
+pub(super) struct Axis<'a> {
     name: &'a str,
     column: &'a Column,
     intake: &'a Intake,
@@ -22,27 +25,53 @@ pub(crate) struct Axis<'a> {
 }
 
 impl<'a> Axis<'a> {
-    pub(crate) fn new(
+    /// An axis that is zoomed to the values in `focus`, which are among `all`.
+    pub(super) fn new(
         intake: &'a Intake,
         index: usize,
         is_logarithmic: bool,
-        values: impl Iterator<Item = f64> + Clone,
+        mut focus: Vec<f64>,
+        mut all: Vec<f64>,
     ) -> Self {
         let is_misfit = |value: f64| is_logarithmic && value <= 0.0;
-        let has_misfits = values.clone().any(is_misfit);
-        let ends = values
-            .filter(|&value| value.is_finite() && !is_misfit(value))
-            .map(|value| (value, value));
-        let lone = f64::from(is_logarithmic);
-        let (low, high) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((lone, lone));
+        let has_misfits = all.iter().copied().any(is_misfit);
+        for values in [&mut focus, &mut all] {
+            values.retain(|&value| value.is_finite() && !is_misfit(value));
+            values.sort_unstable_by(f64::total_cmp);
+        }
+        let ends = |values: &[f64]| values.first().copied().zip(values.last().copied());
+        let (least, most) = ends(&all).unwrap_or((is_logarithmic.into(), is_logarithmic.into()));
+        let (mut low, mut high) = ends(&focus).unwrap_or((least, most));
+        // One value has no range, so the middle of all the rows lends it one.
+        if low == high
+            && let Some(&middle) = all.get(all.len() / 2)
+        {
+            (low, high) =
+                if middle == low { (least, most) } else { (low.min(middle), high.max(middle)) };
+        }
+        let beyond = |end: f64, other: f64| match is_logarithmic {
+            true => end * (end / other).powf(CONTEXT),
+            false => end + (CONTEXT * end - CONTEXT * other),
+        };
+        let (low, high) = (beyond(low, high).max(least), beyond(high, low).min(most));
         let (name, _) = intake.query().names().nth(index).expect("each column has a name");
         let column = &intake.query().relation().columns()[index];
+        // Categories have no outliers.
+        let (low, high) =
+            if matches!(column, Column::Order(_)) { (least, most) } else { (low, high) };
         Self { name, column, intake, index, is_logarithmic, has_misfits, low, high }
+    }
+
+    /// Whether a value has a place on the axis. One that fits on no axis lies at an end.
+    pub(super) fn holds(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+            || value.is_infinite()
+            || (self.is_logarithmic && value <= 0.0)
     }
 
     /// A value's position along the axis, from 0 to 1. Infinities, and values with no logarithm,
     /// lie at the very ends, beyond a margin.
-    pub(crate) fn share(&self, value: f64) -> f64 {
+    pub(super) fn share(&self, value: f64) -> f64 {
         // Values are halved so that `high - low` cannot overflow.
         let place =
             |value: f64| if self.is_logarithmic { value.max(0.0).ln() } else { value / 2.0 };
@@ -52,7 +81,7 @@ impl<'a> Axis<'a> {
 
     /// Ticks at round values, each as its position from 0 to 1 and its label. There are at most
     /// `most` gaps between them.
-    pub(crate) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
+    pub(super) fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         let is_wide = self.is_logarithmic && self.high >= 10.0 * self.low;
         let mut values = if is_wide { self.powers_of_ten(most) } else { self.multiples(most) };
         values.extend(values.is_empty().then_some(self.low));
@@ -67,7 +96,7 @@ impl<'a> Axis<'a> {
     }
 
     /// As many ticks as fit side by side in `width` without their labels overlapping.
-    pub(crate) fn ticks_across(&self, width: f64) -> Vec<(f64, String)> {
+    pub(super) fn ticks_across(&self, width: f64) -> Vec<(f64, String)> {
         let has_room = |[a, b]: &[(f64, String); 2]| {
             (b.0 - a.0) * width > (width_of(&a.1) + width_of(&b.1)) / 2.0 + 6.0
         };
@@ -107,7 +136,7 @@ impl<'a> Axis<'a> {
 
     /// The position of the axis's worse end, 0 or 1. `None` if values do not get steadily worse in
     /// one direction.
-    pub(crate) fn worse_end(&self) -> Option<f64> {
+    pub(super) fn worse_end(&self) -> Option<f64> {
         match self.column {
             Column::Min => Some(1.0),
             Column::Order(order) if order.is_chain() => Some(1.0),
@@ -117,7 +146,7 @@ impl<'a> Axis<'a> {
     }
 
     /// The axis's title. The column's name is shortened if the title would be wider than `width`.
-    pub(crate) fn title(&self, width: f64) -> String {
+    pub(super) fn title(&self, width: f64) -> String {
         let aim = match self.column {
             Column::Min => ": less is better".into(),
             Column::Max => ": more is better".into(),
@@ -128,7 +157,7 @@ impl<'a> Axis<'a> {
         shortened(self.name, width - width_of(&rest)) + &rest
     }
 
-    pub(crate) fn note(&self) -> Option<String> {
+    pub(super) fn note(&self) -> Option<String> {
         let name = shortened(self.name, WIDEST_TICK);
         self.has_misfits.then(|| {
             format!("{name}: zero and less have no logarithm, and lie at the very end of the axis.")

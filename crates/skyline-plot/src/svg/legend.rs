@@ -5,12 +5,12 @@ use std::fmt::{self, Write};
 
 use skyline_table::{Member, Side, Status};
 
-use crate::dot::Dot;
-use crate::svg::{self, Colour, Point, Style};
+use super::dot::Dot;
+use super::shapes::{self, Colour, Point, Style};
 
 /// Groups take these colours in turn, and then again with another shape. The first six are from
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
-pub(crate) const COLOURS: [u32; 8] =
+pub(super) const COLOURS: [u32; 8] =
     [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x000000, 0x8c510a];
 
 /// How many groups get a style of their own. The remaining groups share one style.
@@ -20,7 +20,7 @@ const OTHER_GROUPS: u32 = 0x555577;
 const SOUGHT: Style = Style { shape: 2, ..Style::plain(COLOURS[1], (1.6, 1.0)) };
 
 /// The rows of a comparison's old and new side, and those that are lost.
-pub(crate) const SIDES: [Style; 2] = [
+pub(super) const SIDES: [Style; 2] = [
     Style::plain(COLOURS[5], (1.6, 1.0)),
     Style { shape: 1, ..Style::plain(COLOURS[6], (1.6, 1.0)) },
 ];
@@ -33,7 +33,7 @@ const ENTRY_HEIGHT: f64 = 19.0;
 /// The width of the sample dot and line in front of an entry's name.
 const KEY: f64 = 30.0;
 
-pub(crate) struct Legend<'a> {
+pub(super) struct Legend<'a> {
     /// Each group's number, in order of name.
     groups: BTreeMap<&'a [u8], usize>,
     deepest_rank: u32,
@@ -42,7 +42,7 @@ pub(crate) struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    pub(crate) fn new(group_columns: &[String], dots: &[Dot<'a>]) -> Self {
+    pub(super) fn new(group_columns: &[String], dots: &[Dot<'a>]) -> Self {
         let rows = dots.iter().map(|dot| dot.row);
         let members: BTreeMap<&[u8], &Member> =
             rows.clone().map(|row| (&*row.group, row)).collect();
@@ -52,7 +52,7 @@ impl<'a> Legend<'a> {
             deepest_rank,
             entries: Vec::new(),
         };
-        if dots.iter().any(|dot| dot.status.is_some()) {
+        if dots.iter().any(|dot| dot.role.status.is_some()) {
             SIDES
                 .into_iter()
                 .zip(Side::NAMES)
@@ -80,25 +80,25 @@ impl<'a> Legend<'a> {
                 legend.add(Some(legend.shaded(0, rank)), &rank.to_string());
             }
         }
-        if dots.iter().any(|dot| dot.is_sought) {
+        if dots.iter().any(|dot| dot.role.is_sought) {
             legend.add(Some(SOUGHT), "the row in question");
         }
         legend
     }
 
     fn add(&mut self, style: Option<Style>, name: &str) {
-        self.entries.push((style, svg::shortened(name, WIDEST_NAME)));
+        self.entries.push((style, shapes::shortened(name, WIDEST_NAME)));
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    pub(crate) fn style(&self, dot: &Dot<'_>) -> Style {
-        match dot.status {
+    pub(super) fn style(&self, dot: &Dot<'_>) -> Style {
+        match dot.role.status {
             Some((_, Status::Lost)) => LOST,
             Some((side, _)) => SIDES[side],
-            None if dot.is_sought => SOUGHT,
+            None if dot.role.is_sought => SOUGHT,
             None => self.shaded(self.groups[&*dot.row.group], dot.rank),
         }
     }
@@ -117,19 +117,19 @@ impl<'a> Legend<'a> {
         }
     }
 
-    pub(crate) fn size(&self) -> Point {
-        let widths = self.entries.iter().map(|(_, name)| KEY + svg::width_of(name) + 12.0);
+    pub(super) fn size(&self) -> Point {
+        let widths = self.entries.iter().map(|(_, name)| KEY + shapes::width_of(name) + 12.0);
         (widths.fold(0.0, f64::max), self.entries.len() as f64 * ENTRY_HEIGHT)
     }
 
-    pub(crate) fn draw(&self, f: &mut impl Write, (left, top): Point) -> fmt::Result {
+    pub(super) fn draw(&self, f: &mut impl Write, (left, top): Point) -> fmt::Result {
         for (number, (style, name)) in self.entries.iter().enumerate() {
             let y = top + (number as f64 + 0.5) * ENTRY_HEIGHT;
             if let &Some(style) = style {
-                svg::line(f, [(left, y), (left + KEY - 6.0, y)], style, &[])?;
-                svg::dot(f, (left + KEY / 2.0 - 3.0, y), 4.0, style, &[])?;
+                shapes::line(f, [(left, y), (left + KEY - 6.0, y)], style, &[])?;
+                shapes::dot(f, (left + KEY / 2.0 - 3.0, y), 4.0, style, &[])?;
             }
-            svg::text(f, (left + if style.is_some() { KEY } else { 0.0 }, y), "start", name)?;
+            shapes::text(f, (left + if style.is_some() { KEY } else { 0.0 }, y), "start", name)?;
         }
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::dot::Dot;
-use crate::legend::COLOURS;
-use crate::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
-use crate::svg::{self, Colour, LINE, Style};
+use super::dot::Dot;
+use super::legend::COLOURS;
+use super::picture::{BOTTOM, Chart, MARGIN, Picture, TOP, y_at};
+use super::shapes::{self, Colour, LINE, Style};
 
 /// The least width that the axes span together. `SPACING` is the least gap between two axes.
 const SPAN: f64 = 560.0;
@@ -20,13 +20,13 @@ const AXIS: Style = Style::plain(0x222222, (1.0, 1.0));
 /// the first axis down.
 const GRADIENT: [u32; 5] = [0x440154, 0x0072b2, 0x009e73, 0xe69f00, 0xc01c28];
 
-pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
+pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     let (axes, mut svg) = (&picture.axes, String::new());
     let spacing = (SPAN / (axes.len() as f64 - 1.0).max(1.0)).max(SPACING);
     // Neighbours' titles lie on different lines, so each has the room of two axes.
     let titles: Vec<String> = axes.iter().map(|axis| axis.title(2.0 * spacing - MARGIN)).collect();
-    let ticks = axes[0].ticks(8).into_iter().map(|tick| svg::width_of(&tick.1) + 9.0);
-    let left = MARGIN + ticks.fold(svg::width_of(&titles[0]) / 2.0, f64::max);
+    let ticks = axes[0].ticks(8).into_iter().map(|tick| shapes::width_of(&tick.1) + 9.0);
+    let left = MARGIN + ticks.fold(shapes::width_of(&titles[0]) / 2.0, f64::max);
     let x_at = |column: usize| left + column as f64 * spacing;
     // Every axis has its better end at the top, so lines cross only where rows trade one thing for
     // another.
@@ -48,18 +48,18 @@ pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     picture
         .others
         .iter()
-        .try_for_each(|dot| svg::line(&mut svg, path(dot), other, &dot.tooltip))?;
+        .try_for_each(|dot| shapes::line(&mut svg, path(dot), other, &dot.tooltip))?;
     let styles = styles(picture, |dot| point(dot, 0).1);
     for (dot, &style) in picture.picked.iter().zip(&styles) {
-        svg::line(&mut svg, path(dot), style, &dot.tooltip)?;
+        shapes::line(&mut svg, path(dot), style, &dot.tooltip)?;
     }
     for (column, (axis, title)) in axes.iter().zip(&titles).enumerate() {
         let x = x_at(column);
-        svg::line(&mut svg, [(x, TOP), (x, BOTTOM)], AXIS, &[])?;
-        svg::text(&mut svg, (x, BOTTOM + 18.0 + (column % 2) as f64 * 20.0), "middle", title)?;
+        shapes::line(&mut svg, [(x, TOP), (x, BOTTOM)], AXIS, &[])?;
+        shapes::text(&mut svg, (x, BOTTOM + 18.0 + (column % 2) as f64 * 20.0), "middle", title)?;
         for (share, label) in axis.ticks(8) {
-            let label = if column == 0 { label } else { svg::shortened(&label, spacing - 12.0) };
-            svg::text(&mut svg, (x - 9.0, y_on(column, share)), "end", &label)?;
+            let label = if column == 0 { label } else { shapes::shortened(&label, spacing - 12.0) };
+            shapes::text(&mut svg, (x - 9.0, y_on(column, share)), "end", &label)?;
         }
     }
 
@@ -71,18 +71,18 @@ pub(crate) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
     labels.sort_by(|a, b| a.0.1.total_cmp(&b.0.1));
     let most = ((BOTTOM - TOP) / LINE) as usize;
     let shown: Vec<_> = labels.iter().step_by(labels.len().div_ceil(most).max(1)).collect();
-    let (mut right, mut y) = (x_at(last) + svg::width_of(&titles[last]) / 2.0, TOP - LINE);
+    let (mut right, mut y) = (x_at(last) + shapes::width_of(&titles[last]) / 2.0, TOP - LINE);
     for (number, (end, label, style)) in shown.iter().enumerate() {
         // A label lies level with its line, unless those above or below need the room.
         y = end.1.max(y + LINE).min(BOTTOM - (shown.len() - 1 - number) as f64 * LINE);
-        svg::line(
+        shapes::line(
             &mut svg,
             [*end, (end.0 + LEADER - 4.0, y)],
             Style { stroke: (1.0, 1.0), ..*style },
             &[],
         )?;
-        svg::text(&mut svg, (end.0 + LEADER, y), "start", label)?;
-        right = right.max(end.0 + LEADER + svg::width_of(label));
+        shapes::text(&mut svg, (end.0 + LEADER, y), "start", label)?;
+        right = right.max(end.0 + LEADER + shapes::width_of(label));
     }
     Ok(Chart { svg, width: right + MARGIN, unlabelled: labels.len() - shown.len() })
 }
