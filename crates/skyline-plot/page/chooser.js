@@ -4,7 +4,7 @@ import { command } from "./command.js";
 import { data, extent } from "./data.js";
 import { byId, counted, element } from "./dom.js";
 import { described, objectiveFields, spell } from "./fields.js";
-import { limits } from "./limits.js";
+import { limits, normalised } from "./limits.js";
 import { show, state, update } from "./state.js";
 import { placeOf, placing, roundStep } from "./ticks.js";
 import { rounded } from "./units.js";
@@ -33,11 +33,9 @@ function limitAt(field, [best, worst], share) {
       ? ([864e5, 36e5, 6e4, 1000].find((it) => it <= 2 * rough) ?? 1)
       : roundStep(rough);
   const round = field.objective?.aim === "max" ? Math.floor : Math.ceil;
-  return spell(
-    { ...field, unit: "" },
-    rough > 0 ? round(rounded(value / step, 14)) * step : value,
-    14,
-  );
+  const limit = rough > 0 ? round(rounded(value / step, 14)) * step : value;
+  const text = spell({ ...field, unit: "" }, limit, 14);
+  return field.hasDecimalCommas ? text.replace(".", ",") : text;
 }
 
 /** @type {(field: Field, at: number) => HTMLElement[]} */
@@ -86,8 +84,10 @@ function limitControls(field, at) {
   show(["limits"], () => {
     const [limit, isTyped] = [limits()[at], Boolean(typed.value.trim())];
     typed.ariaInvalid = `${isTyped && !limit}`;
+    const read = normalised(field, typed.value) + (field.kind === "date" ? ", in UTC" : "");
+    const reading = limit && read !== typed.value.trim() ? `Read as ${read}.` : "";
     fault.textContent =
-      isTyped && !limit ? `Not applied. Write it like ${EXAMPLES[field.kind]}.` : "";
+      isTyped && !limit ? `Not applied. Write it like ${EXAMPLES[field.kind]}.` : reading;
     slider.ariaValueText = limit ? typed.value : "no limit";
     const share = limit ? (placeOf(field, limit.edge) - best) / (worst - best) : Infinity;
     if (document.activeElement !== slider)

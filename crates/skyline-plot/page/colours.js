@@ -10,7 +10,7 @@ import {
   hasAims,
 } from "./data.js";
 import { byId, counted, element, themed } from "./dom.js";
-import { fields, spell, statusField } from "./fields.js";
+import { fields, rankField, spell, statusField } from "./fields.js";
 import { derived, select, state } from "./state.js";
 
 /**
@@ -33,7 +33,7 @@ const GLYPHS = {
   cross: "✚",
   hexagon: "⬢",
   "circle-open": "○",
-  "square-open": "□",
+  "triangle-down-open": "▽",
   x: "✖",
   star: "★",
   "diamond-open": "◇",
@@ -42,7 +42,7 @@ const GLYPHS = {
 /** @type {Record<string, [number, string]>} The hue and the symbol of each status. */
 const STATUSES = {
   "old, matched": [0, "circle-open"],
-  "old, beaten": [0, "square-open"],
+  "old, beaten": [0, "triangle-down-open"],
   "old, lost": [1, "x"],
   "new, matched": [0, "circle"],
   "new, beaten": [3, "triangle-down"],
@@ -80,10 +80,16 @@ function byRamp(field) {
     .filter((it) => !Number.isNaN(it))
     .sort();
   const distinct = values.filter((value, at) => value !== values[at - 1]);
+  /** @param {number} share */
+  const startAt = (share) =>
+    // The first ranks matter most, and have the fewest rows.
+    field === rankField
+      ? share && Math.round(2 * (values[values.length - 1] / 2) ** (share - 1 / ramp.length))
+      : values[Math.floor(share * values.length)];
   const starts =
     distinct.length <= ramp.length
       ? [...distinct]
-      : [...new Set(ramp.map((_, at) => values[Math.floor((at * values.length) / ramp.length)]))];
+      : [...new Set(ramp.map((_, at) => startAt(at / ramp.length)))];
   const classes = grouped(colouredRows, (row) =>
     starts.findLastIndex((start) => start <= field.at(row)),
   );

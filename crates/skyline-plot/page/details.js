@@ -3,7 +3,7 @@ import { data, hasAims, isOnSkyline, keyOf, statusOf } from "./data.js";
 import { byId, counted, element } from "./dom.js";
 import { atLeast, rivals } from "./dominance.js";
 import { described, labelOf, objectiveFields, withUnit } from "./fields.js";
-import { state } from "./state.js";
+import { select, state } from "./state.js";
 import { spellDuration, spellNumber } from "./units.js";
 
 const LISTED_RIVALS = 8;
@@ -20,8 +20,10 @@ function difference(field, row, other) {
   const [own, others] = [row, other].map((it) => objective.values[it]);
   if (own === others) return [0, "the same"];
   const sign = Math.sign(keyOf(objective, other) - keyOf(objective, row));
-  if (field.kind === "category") {
-    const isOrdered = atLeast(objective, Math.max(own, others)).has(Math.min(own, others));
+  if (field.kind === "category" || !Number.isFinite(own - others)) {
+    const isOrdered =
+      field.kind !== "category" ||
+      atLeast(objective, Math.max(own, others)).has(Math.min(own, others));
     return [
       isOrdered ? sign : 0,
       `${field.text(row) || "(blank)"}, not ${field.text(other) || "(blank)"}`,
@@ -133,6 +135,8 @@ export function drawDetails() {
     "note",
   );
   const many = size ? [paragraph(`${counted(size, "row")} selected.`)] : [hint];
+  Object.assign(byId("dismiss"), { hidden: size === 0, onclick: () => select([]) });
+  document.body.classList.toggle("explains", size === 1 || size === 2);
   byId("details").replaceChildren(
     ...(size === 1 ? ofOneRow(first) : size === 2 ? ofTwoRows(first, second) : many),
   );

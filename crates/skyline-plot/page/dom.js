@@ -25,9 +25,15 @@ export function element(tag, properties = {}, ...children) {
  */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @type {(text: string, length: number) => string} */
-export const shortened = (text, length) =>
-  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+/**
+ * Text without its middle, if it is too long. Names such as `validation_loss_p50` differ at their ends.
+ * @type {(text: string, length: number) => string}
+ */
+export function shortened(text, length) {
+  const [letters, half] = [[...text], Math.max(Math.floor((length - 1) / 2), 1)];
+  if (letters.length <= length) return text;
+  return `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
+}
 
 /**
  * A colour of the present theme, or a list of them.

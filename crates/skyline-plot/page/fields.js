@@ -1,6 +1,6 @@
 /** @file The columns as things to put on an axis, to colour by and to sort by. */
 import { allRows, data, textOf } from "./data.js";
-import { parseDate, parseNumber, spellDate, spellDuration, spellNumber } from "./units.js";
+import { parseAmount, parseDate, spellDate, spellDuration, spellNumber } from "./units.js";
 
 /**
  * @typedef {object} Field
@@ -10,6 +10,7 @@ import { parseDate, parseNumber, spellDate, spellDuration, spellNumber } from ".
  * @property {(row: number) => string} text
  * @property {string[]} categories
  * @property {string} unit
+ * @property {boolean} [hasDecimalCommas]
  * @property {import("./data.js").Objective} [objective]
  */
 
@@ -34,6 +35,14 @@ function ofObjective(objective) {
   } else if (kind === "date") {
     const start = Number(origin);
     field.at = (row) => (start + values[row]) / stepsPerMillisecond;
+  } else if (kind === "number") {
+    // Only the texts that differ from their values are given, and only those can tell.
+    const texts = Object.entries(data.columns[objective.column].texts);
+    /** @type {(entry: (typeof texts)[number], withCommas: boolean) => boolean} */
+    const agrees = ([row, text], withCommas) =>
+      Math.abs(parseAmount(text ?? "", withCommas) - (target?.[0] ?? 0)) === Math.abs(values[+row]);
+    const telling = texts.slice(0, 1000).find((it) => agrees(it, true) !== agrees(it, false));
+    field.hasDecimalCommas = telling && agrees(telling, true);
   }
   return field;
 }
@@ -48,13 +57,16 @@ function ofTexts(column) {
   const common = { name: data.columns[column].name, text, categories: [], unit: "" };
   /** @param {number} row */
   const isBlank = (row) => /^\s*(na|n\/a|nan|nat|null|<na>)?\s*$/i.test(text(row));
-  for (const [kind, parse] of /** @type {const} */ ([
-    ["number", parseNumber],
-    ["date", parseDate],
+  for (const [kind, hasDecimalCommas] of /** @type {const} */ ([
+    ["number", false],
+    ["number", true],
+    ["date", false],
   ])) {
+    /** @param {string} own */
+    const parse = (own) => (kind === "date" ? parseDate(own) : parseAmount(own, hasDecimalCommas));
     if (allRows.every((row) => !Number.isNaN(parse(text(row))) || isBlank(row))) {
       const values = Float64Array.from(allRows, (row) => parse(text(row)));
-      return { ...common, kind, at: (row) => values[row] };
+      return { ...common, kind, hasDecimalCommas, at: (row) => values[row] };
     }
   }
   // Sorting many names takes long, and most such columns only ever name rows.
@@ -144,7 +156,10 @@ export const labelOf = (row) => (data.label === null ? "" : textOf(data.label, r
  * @param {number} row
  */
 export function described(row) {
-  const values = objectiveFields.map((field) => `${field.name} ${field.text(row)}`).join(", ");
+  // Columns with no header have numbers for names.
+  const values = objectiveFields
+    .map(({ name, text }) => `${name.replace(/^\d+$/, "column $& =")} ${text(row) || "(blank)"}`)
+    .join(", ");
   const names = [groupField?.text(row), labelOf(row)].filter(Boolean).join(", ");
   return names ? `${names}: ${values}` : values;
 }

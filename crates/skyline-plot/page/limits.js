@@ -1,8 +1,9 @@
 /** @file A limit on an objective: which rows meet it, and the filters that say the same to the program. */
+import { allRows } from "./data.js";
 import { atLeast } from "./dominance.js";
-import { objectiveFields } from "./fields.js";
+import { objectiveFields, spell } from "./fields.js";
 import { derived, state } from "./state.js";
-import { parseDate, parseDuration, parseNumber, rounded, spellDate } from "./units.js";
+import { parseAmount, parseDate, parseDuration, parseNumber, rounded, spellDate } from "./units.js";
 
 /** @typedef {import("./data.js").Objective} Objective */
 
@@ -47,8 +48,8 @@ function valueInFilter({ kind, unit, origin, stepsPerMillisecond }, value) {
  * Text as one of an objective's values, or NaN.
  * @type {(objective: Objective, text: string) => number}
  */
-function parseValue({ kind, unit, origin, target, stepsPerMillisecond }, text) {
-  if (kind === "number") return parseNumber(text.replace(unit, ""));
+function parseValue({ kind, origin, target, stepsPerMillisecond }, text) {
+  if (kind === "number") return parseNumber(text);
   if (kind === "duration") return parseDuration(text) / 1e9;
   if (kind === "integer")
     return /^-?\d+$/.test(text) ? Number(BigInt(text) - BigInt(target ? 0 : origin)) : NaN;
@@ -58,6 +59,20 @@ function parseValue({ kind, unit, origin, target, stepsPerMillisecond }, text) {
   return Number.isNaN(date)
     ? NaN
     : Number(BigInt(date) * BigInt(stepsPerMillisecond) - BigInt(origin));
+}
+
+/**
+ * A limit in the page's own notation. It may have been typed as the table shows its values.
+ * @type {(field: import("./fields.js").Field, typed: string) => string}
+ */
+export function normalised(field, typed) {
+  const [objective, text] = [/** @type {Objective} */ (field.objective), typed.trim()];
+  if (field.kind === "category") return typed;
+  const amount = objective.kind === "number" ? parseAmount(text, !!field.hasDecimalCommas) : NaN;
+  if (!Number.isNaN(amount)) return String(amount);
+  if (!text || !Number.isNaN(parseValue(objective, text))) return text;
+  const row = allRows.find((it) => field.text(it).trim() === text);
+  return row === undefined ? text : spell({ ...field, unit: "" }, field.at(row), 15);
 }
 
 /**
@@ -103,7 +118,7 @@ function parseLimit(field, text) {
 /** Each objective's limit, or null if it has none that can be read. */
 export const limits = derived(["limits"], () =>
   objectiveFields.map((field, at) =>
-    state.limits[at] ? parseLimit(field, state.limits[at]) : null,
+    state.limits[at] ? parseLimit(field, normalised(field, state.limits[at])) : null,
   ),
 );
 

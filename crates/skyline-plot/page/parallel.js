@@ -26,7 +26,7 @@ const makeAxes = () =>
     /** @param {number} place */
     const heightAt = (place) => {
       const share = Math.min(Math.max((place / 2 - low / 2) / (high / 2 - low / 2), 0), 1);
-      return betterEnd(field) < 0 ? 1 - share : share;
+      return betterEnd(field) < 0 || field.kind === "category" ? 1 - share : share;
     };
     const place = placing(field);
     const heightOf = /** @param {number} row */ (row) => heightAt(place(row));
@@ -108,9 +108,10 @@ function parallelTraces(axes) {
 
 /** @type {(axes: Axes) => Partial<import("plotly.js").Layout>} */
 function parallelLayout(axes) {
+  const letters = byId("parallel").clientWidth / axes.length / 7.5;
   const titles = axes.map(
     ({ field }) =>
-      `<b>${escaped(shortened(field.name, 14))}</b><br>${betterEnd(field) ? "↑ better" : " "}`,
+      `<b>${escaped(shortened(field.name, letters))}</b><br>${betterEnd(field) ? "↑ better" : " "}`,
   );
   /** @type {Partial<import("plotly.js").Shape>[]} */
   const shapes = Object.entries(state.brushes).map(([x, [y0, y1]]) => ({
@@ -142,11 +143,11 @@ function parallelLayout(axes) {
 }
 
 /**
- * Adds a brush to the axis nearest a dragged box, and selects the rows that pass through every brush.
- * @type {(axes: Axes, box: {x: number[], y: number[]}) => void}
+ * Adds a brush to the axis nearest a place, and selects the rows that pass through every brush.
+ * @type {(axes: Axes, across: number, heights: number[]) => void}
  */
-function brush(axes, { x: [left, right], y: [bottom, top] }) {
-  const nearest = Math.min(Math.max(Math.round((left + right) / 2), 0), axes.length - 1);
+function brush(axes, across, [bottom, top]) {
+  const nearest = Math.min(Math.max(Math.round(across), 0), axes.length - 1);
   const brushes = { ...state.brushes, [nearest]: [bottom, top] };
   const stretches = Object.entries(brushes).map(([x, [low, high]]) => ({
     heightOf: axes[+x].heightOf,
@@ -178,5 +179,12 @@ export function showParallel() {
     true,
   );
   selectOnClick(chart);
-  chart.on("plotly_selected", (event) => event?.range && brush(axes, event.range));
+  // Plotly widens a straight drag to the whole chart, so only the press tells which axis is meant.
+  let pressed = 0;
+  chart.onpointerdown = ({ clientX, target }) => {
+    const { left, width } = /** @type {Element} */ (target).getBoundingClientRect();
+    const [low, high] = /** @type {number[]} */ (chart.layout.xaxis.range);
+    pressed = low + ((clientX - left) / width) * (high - low);
+  };
+  chart.on("plotly_selected", (event) => event?.range && brush(axes, pressed, event.range.y));
 }

@@ -37,6 +37,7 @@ export function restore() {
 export function reloadWhileIdle() {
   if (!data.isLive) return;
   byId("live").hidden = false;
+  byId("written").textContent = `Written ${new Date(document.lastModified).toLocaleString()}.`;
   scrollTo(0, history.state?.scroll ?? 0);
   const focused = [...document.querySelectorAll("input")].find(
     (it) => it.ariaLabel && it.ariaLabel === history.state?.focus,

@@ -1,6 +1,6 @@
 /** @file The scatter of any two fields. */
 import { betterEnd, escaped, plot, selectOnClick } from "./charts.js";
-import { allRows, colouredRows } from "./data.js";
+import { allRows, colouredRows, data } from "./data.js";
 import { byId, counted, shortened, themed } from "./dom.js";
 import { objectiveFields } from "./fields.js";
 import { limits } from "./limits.js";
@@ -20,8 +20,8 @@ function axisLayout(axis, pixels) {
   const text = [`← better   <b>${name}</b>`, `<b>${name}</b>`, `<b>${name}</b>   better →`][
     betterEnd(field) + 1
   ];
-  const isWide = axis === 0 && (field.kind !== "number" || field.objective?.kind === "integer");
-  const most = Math.max(2, pixels / (isWide ? 150 : axis === 0 ? 80 : 50));
+  const letters = Math.max(0, ...ticks(field, span, 8).map(([, label]) => label.length));
+  const most = Math.max(2, pixels / (axis === 0 ? Math.max(80, 30 + 10 * letters) : 50));
   const own = withEdges(ticks(field, span, most), span, axisEdges()[axis]);
   return {
     title: { text, standoff: 8 },
@@ -29,6 +29,7 @@ function axisLayout(axis, pixels) {
     range: [...span],
     tickvals: own.map(([place]) => place),
     ticktext: own.map(([, label]) => escaped(label)),
+    tickangle: 0,
     gridcolor: themed("rule"),
     zeroline: false,
   };
@@ -65,6 +66,7 @@ function scatterNote() {
   const seen = within(allRows).length;
 
   const notes = [
+    data.statuses && objectiveFields.length === 2 && "The old skyline's staircase is dotted.",
     seen < allRows.length && `Outside this view: ${counted(allRows.length - seen, "row")}.`,
     grey.length + coloured.flat().length < seen &&
       "Rows that lie close together share a mark, so zoom in to see more.",
@@ -79,7 +81,8 @@ export function showScatter() {
     // Plotly could measure the labels, but would draw everything twice for that.
     const widest = Math.max(2, ...[...(yaxis.ticktext ?? [])].map((text) => String(text).length));
     const margin = { l: 34 + 7.5 * Math.min(widest, 24), r: 28, t: 16, b: 46 };
-    const dragmode = /** @type {"zoom" | "select" | "pan"} */ (state.drag);
+    const dragmode =
+      state.drag !== "scroll" && /** @type {"zoom" | "select" | "pan"} */ (state.drag);
     plot(chart, scatterTraces(), { xaxis, yaxis, shapes: shades(), dragmode, margin });
   };
   show(

@@ -12,7 +12,7 @@ export const state = {
   colour: fields.indexOf(ownColour),
   /** Whether the theme is dark. Its colours come from the style sheet. */
   theme: false,
-  drag: "zoom",
+  drag: matchMedia("(pointer: coarse)").matches ? "scroll" : "zoom",
   /** @type {import("./ticks.js").Span[] | null} The scatter's axes, unless they fit the skyline. */
   view: null,
   /** Each objective's limit, as it was typed. */
@@ -27,7 +27,7 @@ export const state = {
   search: "",
   withBeaten: false,
   /** @type {{column: number, sign: number} | null} */
-  sort: null,
+  sort: rankField ? { column: 0, sign: 1 } : null,
   page: 0,
 };
 

@@ -124,13 +124,12 @@ export function ticks(field, span, most) {
  */
 export function edgeNames(field) {
   const place = placing(field);
-  const names = [
-    field.objective?.isLogarithmic ? "≤ 0" : "-∞",
-    field.kind === "category" ? "(blank)" : "∞",
-  ];
-  return [-Infinity, Infinity].map((end, at) =>
-    allRows.some((row) => place(row) === end) ? names[at] : "",
-  );
+  return [-Infinity, Infinity].map((end, at) => {
+    const row = allRows.find((it) => place(it) === end);
+    if (row === undefined) return "";
+    if (!field.text(row).trim()) return "(blank)";
+    return [field.objective?.isLogarithmic ? "≤ 0" : "-∞", "∞"][at];
+  });
 }
 
 /**

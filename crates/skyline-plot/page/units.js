@@ -37,6 +37,17 @@ export const parseNumber = (text) =>
   /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
 
 /**
+ * A number as people write it, perhaps with marks between thousands and a currency or percent sign.
+ * @type {(text: string, hasDecimalCommas: boolean) => number}
+ */
+export function parseAmount(text, hasDecimalCommas) {
+  const digits = text.replace(/\s*[\p{Sc}%]\s*/u, "").trim();
+  const own = hasDecimalCommas ? digits.replace(/[.,]/g, (it) => (it === "." ? "," : ".")) : digits;
+  const isGrouped = /^[+-]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?$/.test(own);
+  return parseNumber(isGrouped ? own.replace(/[,'\s]/g, "") : own);
+}
+
+/**
  * In whole nanoseconds.
  * @param {string} text
  */

@@ -25,6 +25,7 @@ pub(crate) struct Words {
     pub(crate) subject: String,
     /// How many picked rows the scene leaves out.
     pub(crate) undrawn: usize,
+    pub(crate) is_grey_a_sample: bool,
     pub(crate) query: String,
     /// The counts, as sentences.
     pub(crate) summary: Vec<String>,
@@ -66,7 +67,12 @@ impl Words {
                 .infeasibility
                 .as_ref()
                 .map(|it| format!("They are the least violating rows, since {it}.")),
-            choice(question).map(|choice| format!("{picked} chosen, {choice}.")),
+            choice(question).map(|choice| match question.pick {
+                Pick::Why(_) | Pick::WhyAt(_) if counts.picked == 0 => {
+                    "No row beats the row in question.".into()
+                }
+                _ => format!("{picked} chosen, {choice}."),
+            }),
             (counts.deeper_drawn < counts.deeper).then(|| {
                 format!(
                     "Of the {} after the first rank, a sample of {} is shown.",
@@ -83,6 +89,7 @@ impl Words {
             default_title: format!("The skyline of {}", compared(intake)),
             subject,
             undrawn: counts.deeper - counts.deeper_drawn,
+            is_grey_a_sample: counts.is_grey_a_sample,
             query: query(intake),
             summary: summary.into_iter().flatten().collect(),
         }
@@ -98,6 +105,8 @@ impl Words {
         let mut summary = comparison.summary(names);
         // The verdict comes first.
         summary.rotate_right(1);
+        let tolerance = tolerance(comparison.intake.query().question());
+        summary.extend(tolerance.map(|it| format!("The rows are compared {it}.")));
         Self {
             given_title,
             default_title: format!(
@@ -106,6 +115,7 @@ impl Words {
             ),
             subject: format!("The old and the new skyline: {lost} lost, {gained} gained"),
             undrawn: 0,
+            is_grey_a_sample: false,
             query: query(&comparison.intake),
             summary,
         }
@@ -185,8 +195,12 @@ fn choice(question: &Question) -> Option<String> {
         Pick::Why(_) | Pick::WhyAt(_) => Some("for beating the row in question".into()),
         _ => None,
     };
+    let parts = Vec::from_iter(pick.into_iter().chain(tolerance(question)));
+    Some(parts.join(", ")).filter(|it| !it.is_empty())
+}
+
+fn tolerance(question: &Question) -> Option<String> {
     let sizes =
         listed(question.tolerance.iter().map(|(column, size)| format!("{size} in {column}")));
-    let tolerance = (!sizes.is_empty()).then(|| format!("with a tolerance of {sizes}"));
-    Some(Vec::from_iter(pick.into_iter().chain(tolerance)).join(", ")).filter(|it| !it.is_empty())
+    (!sizes.is_empty()).then(|| format!("with a tolerance of {sizes}"))
 }

@@ -107,9 +107,9 @@ def test_scatter_coordinates_and_table_share_one_selection(explore):
     )
 
     # The best accuracies are at the top of the third axis, and the least sizes at the top of the second.
-    page.drag((1.9, 1), (2.1, 0.72), "parallel")
+    page.drag((2, 1), (2, 0.72), "parallel")
     assert page.selected() == ["t10", "t11", "t12"]
-    page.drag((0.9, 1), (1.1, 0.7), "parallel")
+    page.drag((1, 1), (1.1, 0.7), "parallel")
     assert page.selected() == ["t10"] and page.points("selected") == [(18, 45)]
 
     page.page.get_by_label("Select t12").click()
@@ -204,7 +204,7 @@ def test_a_users_text_stays_text(explore, shell, tmp_path):
     )
     page.choose("up", "g")
     page.choose("colour", "g")
-    assert "<a href=//x>y</a> &amp;" in page.text(
+    assert "<a href=//x… &amp; %{x}" in page.text(
         "#scatter .yaxislayer-above"
     ) and markup[0] in page.text("#legend")
     assert page.page.locator("main img, main a, main i, main script").count() == 0

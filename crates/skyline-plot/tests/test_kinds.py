@@ -189,3 +189,59 @@ def test_a_sample_of_beaten_rows_is_called_one(explore):
     assert "It is beaten by" in page.text("#details") and page.points(
         "rivals"
     ) == page.points("chosen")
+
+
+def test_limits_and_the_download_follow_the_tables_own_notation(
+    explore, shell, tmp_path
+):
+    rows = [
+        "a;1,500;01/02/2024;10,5",
+        "b;1.200,5;03/04/2024;1,125",
+        "c;1.400,5;25/05/2024;2,25",
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["id;price;when;size", *rows, ""]))
+    query = "--min price --max when"
+    page = explore(f"skyline front t.csv {query} --label id --show size")
+    page.set("Limit on price", "1.300")
+    page.set("Limit on when", "03/04/2024")
+    assert "★ b:" in page.text("#best") and "Read as 2024-04-03, in UTC." in page.text(
+        "#objectives"
+    )
+    assert [it[0] for it in shell(page.text("#command")).splitlines()[1:]] == ["b"]
+
+    page.page.get_by_role("button", name="size").click()
+    assert page.column(0) == ["b", "c", "a"]
+    page.page.get_by_label("Select a", exact=True).click()
+    (tmp_path / "saved.csv").write_text(page.download())
+    assert (
+        shell(f"skyline front saved.csv {query}").splitlines()[1]
+        == 'a,1.5,2024-02-01,"10,5"'
+    )
+
+
+def test_a_limit_does_not_let_a_skipped_row_move_the_clock(explore, shell, tmp_path):
+    (tmp_path / "t.csv").write_text("id,x,y,ts\na,1,5,1\nb,2,3,2\nc,3,2,3\nd,9,,105\n")
+    page = explore(
+        "skyline front t.csv --min x,y --time ts --window 10s --missing skip --label id"
+    )
+    page.set("Limit on x", 1)
+    assert "★ a:" in page.text("#best") and "\na,1,5,1" in shell(page.text("#command"))
+
+
+def test_the_first_rank_comes_first_and_has_a_colour_of_its_own(explore):
+    page = explore(
+        "skyline front data/flights.csv --min dep_delay,air_time --missing skip --rank"
+    )
+    assert page.page.locator("#legend button").first.text_content() == "● 1"
+    assert page.column(0)[0] == "1"
+
+
+def test_on_a_phone_the_answer_to_a_tap_is_in_view(explore):
+    command = "skyline front data/trials.csv --max accuracy --min latency_ms,size_mb --label trial"
+    page = explore(
+        command, viewport={"width": 375, "height": 700}, has_touch=True, is_mobile=True
+    )
+    page.page.touchscreen.tap(*page.pixel(*page.points("beaten")[0]))
+    page.page.wait_for_selector("body.explains")
+    assert "beaten by" in page.text("#details") and page.layout()["dragmode"] is False
+    assert 0 < page.page.locator("#details").bounding_box()["y"] < 600

@@ -36,8 +36,8 @@ fn a_plot_shows_each_row_and_keeps_labels_as_text() {
     let named = plot("--min <a>,b --by c --label c --log <a>,b --rank", input);
     for svg in [scatter, parallel, named, plot("--min b", "b\n"), plot("--min b --log b", "b\n0\n")]
     {
-        // The third row's tooltip is the one place for an infinity.
-        let rest = svg.replace("\nb: inf", "");
+        // Only the third row's tooltip and the note on it may name an infinity.
+        let rest = svg.replace("\nb: inf", "").replace(">b: infinite and missing values lie", "");
         assert!(["<a>", "<i>", "NaN", "inf"].iter().all(|text| !rest.contains(text)), "{svg}");
     }
 }

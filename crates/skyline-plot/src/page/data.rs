@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use skyline_core::Window;
-use skyline_table::{Member, Pick, Side};
+use skyline_table::{Member, Missing, Pick, Side};
 
 use super::Command;
 use super::objective::{Objective, packed};
@@ -90,7 +90,9 @@ impl<'a> Data<'a> {
             summary: &scene.words.summary,
             is_live,
             command,
+            // A row that a filter rejects moves the clock, even if it would otherwise have been skipped.
             needs_second_call: !question.violation.is_empty()
+                || (question.time.is_some() && question.missing == Missing::Skip)
                 || matches!(query.window(), Window::Count(_) | Window::CountPerGroup(_)),
 
             columns: columns.collect(),

@@ -1,7 +1,7 @@
 //! One column's scale, ticks and title.
 
 use skyline_core::Column;
-use skyline_table::Intake;
+use skyline_table::{Intake, Scale};
 
 use super::shapes::{shortened, width_of};
 
@@ -19,6 +19,7 @@ pub(super) struct Axis<'a> {
     is_logarithmic: bool,
     /// Whether the axis is logarithmic and some value is zero or negative.
     has_misfits: bool,
+    has_infinities: bool,
     /// The least value that fits on the axis. `high` is the greatest.
     low: f64,
     high: f64,
@@ -35,6 +36,7 @@ impl<'a> Axis<'a> {
     ) -> Self {
         let is_misfit = |value: f64| is_logarithmic && value <= 0.0;
         let has_misfits = all.iter().copied().any(is_misfit);
+        let has_infinities = all.iter().any(|value| value.is_infinite());
         for values in [&mut focus, &mut all] {
             values.retain(|&value| value.is_finite() && !is_misfit(value));
             values.sort_unstable_by(f64::total_cmp);
@@ -59,7 +61,7 @@ impl<'a> Axis<'a> {
         // Categories have no outliers.
         let (low, high) =
             if matches!(column, Column::Order(_)) { (least, most) } else { (low, high) };
-        Self { name, column, intake, index, is_logarithmic, has_misfits, low, high }
+        Self { name, column, intake, index, is_logarithmic, has_misfits, has_infinities, low, high }
     }
 
     /// Whether a value has a place on the axis. One that fits on no axis lies at an end.
@@ -107,13 +109,15 @@ impl<'a> Axis<'a> {
     fn multiples(&self, most: usize) -> Vec<f64> {
         let rough = self.high / most as f64 - self.low / most as f64;
         let rough = if matches!(self.column, Column::Order(_)) { rough.max(1.0) } else { rough };
-        let decade = 10f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .map(|size| size * decade)
-            .into_iter()
-            .find(|&step| step >= rough)
-            .unwrap_or(10.0 * decade);
-        let rounded = (0..=most).map(|count| ((self.low / step).ceil() + count as f64) * step);
+        let (step, offset) = match self.intake.scale(self.index) {
+            Scale::Dates { origin, steps_per_millisecond } => {
+                let step = round_time(rough, 1e3 * f64::from(steps_per_millisecond));
+                (step, origin.checked_rem_euclid(step as i128).unwrap_or(0) as f64)
+            }
+            _ => (round_step(rough), 0.0),
+        };
+        let first = ((self.low + offset) / step).ceil();
+        let rounded = (0..=most).map(|count| (first + count as f64) * step - offset);
         rounded.filter(|value| (self.low..=self.high).contains(value)).collect()
     }
 
@@ -157,10 +161,36 @@ impl<'a> Axis<'a> {
         shortened(self.name, width - width_of(&rest)) + &rest
     }
 
-    pub(super) fn note(&self) -> Option<String> {
+    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
         let name = shortened(self.name, WIDEST_TICK);
-        self.has_misfits.then(|| {
-            format!("{name}: zero and less have no logarithm, and lie at the very end of the axis.")
-        })
+        let kinds = [
+            self.has_misfits.then_some("zero and less have no logarithm, and"),
+            self.has_infinities.then_some("infinite and missing values"),
+        ];
+        kinds
+            .into_iter()
+            .flatten()
+            .map(move |it| format!("{name}: {it} lie at the very end of the axis."))
+    }
+}
+
+/// The least of 1, 2 and 5 times a power of ten that reaches a size.
+fn round_step(size: f64) -> f64 {
+    let decade = 10f64.powf(size.log10().floor());
+    [1.0, 2.0, 5.0]
+        .map(|it| it * decade)
+        .into_iter()
+        .find(|&step| step >= size)
+        .unwrap_or(10.0 * decade)
+}
+
+/// A round length of time that reaches a size, in a unit of which a second has `second`.
+fn round_time(size: f64, second: f64) -> f64 {
+    let seconds = [1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
+    let day = 86_400.0 * second;
+    match seconds.map(|it| f64::from(it) * second).into_iter().find(|&step| step >= size) {
+        _ if size < second / 2.0 => round_step(size),
+        Some(step) => step,
+        None => day * round_step((size / day).max(1.0)),
     }
 }

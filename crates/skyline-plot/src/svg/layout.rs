@@ -14,7 +14,7 @@ const WIDEST_TITLE: f64 = 1000.0;
 impl fmt::Display for Picture<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chart = if self.axes.len() == 2 { scatter::draw(self)? } else { parallel::draw(self)? };
-        let mut notes: Vec<String> = self.axes.iter().filter_map(Axis::note).collect();
+        let mut notes: Vec<String> = self.axes.iter().flat_map(Axis::notes).collect();
         notes.extend((self.beyond > 0).then(|| {
             format!("The axes are zoomed to the skyline. Beaten rows beyond them: {}.", self.beyond)
         }));
@@ -54,8 +54,11 @@ impl Picture<'_> {
         };
         let drawn =
             (self.picked.len() < self.count).then(|| format!(" ({} drawn)", self.picked.len()));
+        let greys = self.scene.members.len() + self.scene.words.undrawn - self.count;
+        let is_sample = self.scene.words.is_grey_a_sample || self.others.len() < greys;
+        let sample = if is_sample { "a sample of " } else { "" };
         let others = (!self.others.is_empty())
-            .then(|| format!(", over a sample of {} in grey", counted(self.others.len(), kind)));
+            .then(|| format!(", over {sample}{} in grey", counted(self.others.len(), kind)));
         [Some(self.scene.words.subject.clone()), drawn, others].into_iter().flatten().collect()
     }
 }

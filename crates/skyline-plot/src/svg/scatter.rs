@@ -18,6 +18,9 @@ const OTHER: Style = Style::plain(0xbbbbbb, (1.0, 1.0));
 /// More labels than this never fit, so a longer list is thinned before any label is placed.
 const MOST_LABELS: usize = 300;
 
+/// More staircases than this make a mesh.
+const MOST_STAIRCASES: usize = 12;
+
 /// A label this near its dot needs no line to it.
 const TOUCHING: f64 = 4.5;
 
@@ -55,7 +58,8 @@ pub(super) fn draw(picture: &Picture<'_>) -> Result<Chart, fmt::Error> {
         skyline.for_each(|dot| {
             groups.entry((dot.role.status.map(|it| it.0), &dot.row.group)).or_default().push(dot)
         });
-        for ((side, _), dots) in groups {
+        let is_legible = groups.len() <= MOST_STAIRCASES;
+        for ((side, _), dots) in groups.into_iter().filter(|_| is_legible) {
             let steps =
                 steps(dots.iter().map(|dot| place(dot)).collect(), (x_at(worst.0), y_at(worst.1)));
             shapes::line(

@@ -68,12 +68,16 @@ pub(super) fn shortened(words: &str, width: f64) -> String {
     if width_of(words) <= width {
         return words.into();
     }
-    let mut left = width - letter_width('…');
-    let fits = |letter: &char| {
-        left -= letter_width(*letter);
-        left >= 0.0
+    // Names such as `validation_loss_p50` differ at their ends, so the middle goes.
+    let half = || {
+        let mut left = (width - letter_width('…')) / 2.0;
+        move |letter: &char| {
+            left -= letter_width(*letter);
+            left >= 0.0
+        }
     };
-    words.chars().take_while(fits).chain(['…']).collect()
+    let end = Vec::from_iter(words.chars().rev().take_while(half()));
+    words.chars().take_while(half()).chain(['…']).chain(end.into_iter().rev()).collect()
 }
 
 fn escaped(words: &str) -> String {

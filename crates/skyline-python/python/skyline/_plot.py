@@ -108,6 +108,7 @@ def plot(
         table = table_of(data)
         search = search_for(table, query)
         own = drawing(relation(search.asked), partial(_texts, table))
+        own = own._replace(label=own.label or table.own_label)
         return Plot(*search.run(partial(_core.plot, search.plan, own), table))
     tables = tables_of(against, data)
     search, comparison = compared(tables, query)

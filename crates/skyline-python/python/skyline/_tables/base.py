@@ -57,11 +57,18 @@ class Table(ABC):
     #: The data's own `min` and `max`, which hold unless a query names others, and a filter for all queries.
     own_query: tuple[list[str], list[str], str] | None = None
 
+    #: The column that names the rows of a plot, unless the call names another.
+    own_label: str | None = None
+
     data: Any
     names: list[str]
 
     def __len__(self) -> int:
         return len(self.data)
+
+    def size(self) -> int:
+        """Roughly the bytes that the rows take."""
+        return 8 * len(self) * len(self.names)
 
     @abstractmethod
     def piece(self, column: int) -> Piece: ...

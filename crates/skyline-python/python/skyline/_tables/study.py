@@ -44,6 +44,7 @@ class StudyTable(ListTable):
         # An objective keeps its name, and a column that would share it gets an underscore.
         others = [name + "_" * (name in objectives) for name in [*others, "number"]]
         self.names = [*objectives, *others, _COUNTS]
+        self.own_label = others[-1]
         directions = dict(zip(objectives, study.directions, strict=True))
         least = [name for name, direction in directions.items() if direction.name == "MINIMIZE"]
         self.own_query = least, [name for name in objectives if name not in least], f"{_COUNTS}=1"
