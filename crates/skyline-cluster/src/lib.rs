@@ -23,10 +23,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! There is no authentication, encryption or recovery: use a cluster on a trusted network, and
+//! Processes admit each other by a shared [`Secret`], and encrypt what they send. There is no recovery, so
 //! after a failure run every process again. Timely cannot be stopped halfway, so a run that fails
 //! leaves its threads asleep until the process ends.
 
+mod channel;
 mod conventions;
 mod error;
 mod link;
@@ -40,6 +41,7 @@ mod worker;
 
 use std::time::Duration;
 
+pub use channel::Secret;
 pub use error::{BoxError, ClusterError};
 pub use rows::{Member, Shard, ShardChange, ShardRow, ShardRowId};
 #[doc(no_inline)]
@@ -55,6 +57,8 @@ pub struct Cluster {
     threads: usize,
     hosts: Vec<String>,
     process: usize,
+    /// There is one if there are hosts.
+    secret: Option<Secret>,
     agreement: Vec<u8>,
     timeout: Duration,
 }
@@ -91,6 +95,7 @@ impl Cluster {
             threads: 1,
             hosts: vec![],
             process: 0,
+            secret: None,
             agreement: vec![],
             timeout: Duration::from_secs(20),
         })
@@ -104,9 +109,19 @@ impl Cluster {
 
     /// Sets the `host:port` addresses of all the processes, and the position of this one among
     /// them. A process listens only on its own address. Shards are numbered from 0, through the
-    /// processes in order.
-    pub fn hosts(self, hosts: impl IntoIterator<Item: Into<String>>, process: usize) -> Self {
-        Self { hosts: hosts.into_iter().map(Into::into).collect(), process, ..self }
+    /// processes in order. All must have the same secret, and any other caller is turned away.
+    pub fn hosts(
+        self,
+        hosts: impl IntoIterator<Item: Into<String>>,
+        process: usize,
+        secret: Secret,
+    ) -> Self {
+        Self {
+            hosts: hosts.into_iter().map(Into::into).collect(),
+            process,
+            secret: Some(secret),
+            ..self
+        }
     }
 
     /// Sets extra bytes that must be the same in every process, such as the names of the columns.

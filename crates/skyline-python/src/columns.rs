@@ -34,12 +34,12 @@ type Chunks = Vec<(usize, Column)>;
 
 /// Cuts a table of `len` rows into blocks, wherever a chunk of some column ends. `columns` is a 2-D
 /// array of numbers, which has the query's columns at `positions`, or else a `Piece` for each of
-/// them. `None` stands for a column that will not be read.
+/// them. `None` stands for a column that will not be read. `numbered` says how the first row is known.
 pub(crate) fn blocks(
     columns: &Bound<'_, PyAny>,
     positions: &[usize],
     len: usize,
-    first_serial: u64,
+    numbered: Numbered,
 ) -> PyResult<Vec<Block>> {
     let columns: Vec<Chunks> = match columns.cast::<PyUntypedArray>() {
         _ if len == 0 => return Ok(Vec::new()),
@@ -62,7 +62,8 @@ pub(crate) fn blocks(
             let (first, column) = &chunks[chunks.partition_point(|it| it.0 <= start) - 1];
             column.clone().skip(start - first)
         };
-        let records = Arc::new(Numbered { earlier_rows: start as u64, first_serial });
+        let records =
+            Arc::new(Numbered { earlier_rows: numbered.earlier_rows + start as u64, ..numbered });
         Block::new(columns.iter().map(from_start).collect(), end - start, records)
     };
     Ok(starts.array_windows().map(block).collect())

@@ -8,6 +8,7 @@ mod archive;
 mod columns;
 mod comparison;
 mod errors;
+mod feed;
 mod measures;
 mod objects;
 mod plot;
@@ -22,6 +23,8 @@ mod _core {
     use super::archive::Archive;
     #[pymodule_export]
     use super::comparison::{Comparison, Skyline};
+    #[pymodule_export]
+    use super::feed::{Feed, hashes};
     #[pymodule_export]
     use super::measures::{Targets, carried_on, contributions, distances, growth, subset, volumes};
     #[pymodule_export]

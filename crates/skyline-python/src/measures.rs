@@ -4,8 +4,8 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyList, PyTuple};
 use skyline_table::{
-    ChosenReference, Error, Figure, Growth, Hypervolume, Indicator, Intake, Measuring, Points,
-    Target, group_codes,
+    ChosenReference, Error, Figure, Growth, Hypervolume, Indicator, Intake, Measuring, Numbered,
+    Points, Target, group_codes,
 };
 
 use crate::columns::blocks;
@@ -124,9 +124,12 @@ pub(crate) fn carried_on<'py>(
     groups: Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let (mut volumes, mut greatest) = (steps.as_array().to_vec(), Vec::new());
-    for (volume, code) in
-        volumes.iter_mut().zip(group_codes(&blocks(&groups, &[], steps.len()?, 0)?))
-    {
+    for (volume, code) in volumes.iter_mut().zip(group_codes(&blocks(
+        &groups,
+        &[],
+        steps.len()?,
+        Numbered::default(),
+    )?)) {
         greatest.resize(greatest.len().max(code as usize + 1), 0.0);
         *volume = volume.max(greatest[code as usize]);
         greatest[code as usize] = *volume;

@@ -7,7 +7,8 @@ use skyline_catalog::Listing;
 use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Pick, Picked, Remarks,
+    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Numbered, Pick, Picked,
+    Remarks,
 };
 
 use crate::columns::blocks;
@@ -15,7 +16,7 @@ use crate::errors::raise;
 use crate::question::{Asked, resolved};
 
 /// A batch of this many rows stays in the cache on its way to the engine.
-const BATCH_ROWS: usize = 16_384;
+pub(crate) const BATCH_ROWS: usize = 16_384;
 
 /// Whether an answer is still wanted is asked once in this many batches.
 const ASKING_PERIOD: usize = 128;
@@ -94,9 +95,9 @@ impl Plan {
 }
 
 /// An answer, and a clause that says in which groups no row is feasible, if that is so in any.
-type Remarked<'py, T> = (Bound<'py, PyArray1<T>>, Option<String>);
+pub(crate) type Remarked<'py, T> = (Bound<'py, PyArray1<T>>, Option<String>);
 
-fn remarked<'py, T: Element>(
+pub(crate) fn remarked<'py, T: Element>(
     py: Python<'py>,
     answer: Vec<T>,
     remarks: &Remarks,
@@ -124,6 +125,12 @@ impl Plan {
         self.search(rows, true, None, |front, intake| Ok((front.finish()?, intake)))
     }
 
+    pub(crate) fn front(&self, keeps_values: bool) -> PyResult<Front> {
+        let mut settings = self.settings;
+        settings.keeps_values = keeps_values;
+        Front::new(self.intake.query(), self.algorithm, settings).map_err(raise)
+    }
+
     /// Gives the rows to a front and to any plot, and has `answer` finish the front. The GIL is released.
     pub(crate) fn search<T: Send>(
         &self,
@@ -132,9 +139,7 @@ impl Plan {
         mut plot: Option<&mut Plot>,
         answer: impl FnOnce(Front, Intake) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let mut settings = self.settings;
-        settings.keeps_values = keeps_values;
-        let front = Front::new(self.intake.query(), self.algorithm, settings).map_err(raise)?;
+        let front = self.front(keeps_values)?;
         let push = |front: &mut Front, batch, intake: &mut Intake| {
             plot.iter_mut().for_each(|plot| plot.note(&batch));
             front.push(batch)?;
@@ -155,7 +160,7 @@ impl Plan {
         mut push: impl FnMut(&mut S, Batch, &mut Intake) -> Result<(), Error> + Send,
         answer: impl FnOnce(S, Intake) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let blocks = blocks(columns, &self.positions, *len, 0)?;
+        let blocks = blocks(columns, &self.positions, *len, Numbered::default())?;
         let parts = blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
         columns.py().detach(|| {
             let (mut intake, mut parts) = (self.intake.clone(), (1..).zip(parts).peekable());

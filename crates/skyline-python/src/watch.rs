@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use skyline_catalog::{Checkpoint, Listing, Reason};
 use skyline_table::{
-    self as table, Batch, Block, Error, Event, Header, Intake, Record, Style, Unit,
+    self as table, Batch, Block, Error, Event, Header, Intake, Numbered, Record, Style, Unit,
 };
 
 use crate::columns::blocks;
@@ -105,8 +105,10 @@ impl Watch {
         now: Option<i64>,
     ) -> PyResult<Changes<'py>> {
         let (py, state) = (columns.py(), &mut *self.state());
-        let (blocks, mut intake) =
-            (blocks(columns, &state.positions, len, first_serial)?, state.intake.clone());
+        let (blocks, mut intake) = (
+            blocks(columns, &state.positions, len, Numbered { earlier_rows: 0, first_serial })?,
+            state.intake.clone(),
+        );
         let batches = py.detach(|| decode(&mut intake, action, &blocks, now));
         let batches =
             batches.inspect_err(|error| state.intake.forget_refused(error)).map_err(raise)?;
@@ -181,7 +183,7 @@ impl Watch {
         columns: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let State { watch, intake, positions, .. } = &mut *self.state();
-        let blocks = blocks(columns, positions, serials.len(), 0)?;
+        let blocks = blocks(columns, positions, serials.len(), Numbered::default())?;
         let kept =
             Vec::from_iter(blocks.iter().flat_map(|it| (0..it.len()).map(move |row| (it, row))));
         let (mut rows, _) =

@@ -116,7 +116,6 @@ PRICES = pd.DataFrame({"price": [1.0, 2.0], "name": ["a", "b"]})
         (PRICES[["price", "price"]], {"min": "price"}, skyline.QueryError, "both called"),
         (PRICES["price"], {}, TypeError, "not Series"),
         (pl.DataFrame({"x": [[1]]}), {"min": "x"}, TypeError, '"x" holds'),
-        (pl.DataFrame({"x": [1]}).lazy(), {"min": "x"}, TypeError, "collect"),
         (np.zeros(3), {}, TypeError, "shape"),
         (np.zeros((3, 0)), {}, skyline.QueryError, "no column"),
         (np.zeros((3, 2), complex), {}, TypeError, "complex"),

@@ -102,3 +102,16 @@ pub fn group_codes(blocks: &[Block]) -> Vec<u32> {
         blocks.iter().flat_map(|block| (0..block.len() as u32).map(move |record| (block, record)));
     records.map(|(block, record)| codes.of_record(&block.columns, record)).collect()
 }
+
+/// For each record of some blocks, whose columns all name groups, a hash of its group. It is the same in every
+/// process, and for every spelling of one group.
+pub fn group_hashes(blocks: &[Block]) -> impl Iterator<Item = u32> {
+    let mut label = Labels::default();
+    blocks.iter().flat_map(|block| (0..block.len()).map(move |record| (block, record))).map(
+        move |(block, record)| {
+            label.pop();
+            label.read(block.columns(), record);
+            crc32fast::hash(label.get(0))
+        },
+    )
+}

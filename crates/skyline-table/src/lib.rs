@@ -76,7 +76,7 @@ pub use decoder::{Decoder, Draft};
 pub use doubt::{Doubt, DoubtfulRow, Lookalike};
 pub use error::{BoxError, Error, FieldError};
 pub use filter::{Filter, FilterError};
-pub use groups::group_codes;
+pub use groups::{group_codes, group_hashes};
 pub use header::Header;
 pub use hypervolume::{ChosenReference, Growth, Hypervolume, Measuring, Step};
 pub use indicator::Indicator;

@@ -2,6 +2,7 @@
 
 mod payload;
 mod report;
+mod secret;
 mod shard;
 
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use std::thread;
 use std::time::Duration;
 
 use clap::{Args, Subcommand, value_parser};
-use skyline_cluster::{Cluster, ClusterError, Outcome};
+use skyline_cluster::{Cluster, ClusterError, Outcome, Secret};
 use skyline_flags::{Failure, tell};
-use skyline_io::{Format, Printer, Printing, Reading, data_files};
+use skyline_io::{Format, Printer, Printing, Reading, check_overwrites, data_files};
 use skyline_table::Query;
 
 use super::flags::{OutputFlags, QuestionFlags, hide_if_picking};
@@ -20,8 +21,8 @@ use report::Report;
 use shard::{FileShard, open};
 
 const EXAMPLES: &str = "\
-Each file is a shard, in time order, and all have the same header. Process 0 prints. There is no
-authentication, so use --hosts only on a trusted network.
+Each file is a shard, in time order, and all have the same header. Process 0 prints. With --hosts,
+every process needs the same secret, in the file of --secret-file or in SKYLINE_SECRET.
 
 Examples:
   Two shards on two threads:
@@ -57,6 +58,10 @@ pub(crate) struct Flags {
     /// This process's position in --hosts, from 0
     #[arg(long, value_name = "I", requires = "hosts")]
     process: Option<usize>,
+
+    /// A file with the secret that admits peers and encrypts the links
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    secret_file: Option<PathBuf>,
 
     /// How long a peer may take to come up, or stay silent
     #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = skyline_flags::duration)]
@@ -127,6 +132,7 @@ impl Flags {
             return Err(Failure::Usage("--timeout must be at least 1s".into()));
         }
         self.output.output().check_name()?;
+        let secret = self.secret()?;
         let shards = self.open_in_time(&query, watching)?;
         let (query, layout) = (shards[0].input.query(), shards[0].input.layouts()[0].clone());
         let output = self.output.output();
@@ -140,7 +146,11 @@ impl Flags {
             layout.signature()
         );
 
-        let cluster = plan(query)?.threads(self.threads.into()).hosts(&self.hosts, process);
+        let cluster = plan(query)?.threads(self.threads.into());
+        let cluster = match secret {
+            Some(secret) => cluster.hosts(&self.hosts, process, secret),
+            None => cluster,
+        };
         let cluster = cluster.timeout(Duration::from_nanos(self.timeout)).agreement(agreement);
         // A path that cannot be written must be reported before the work is done.
         let printing = if watching { Printing::Changes } else { Printing::Rows };
@@ -154,6 +164,13 @@ impl Flags {
             tell(format_args!("rows exchanged: {rows_exchanged}"));
         }
         Ok(())
+    }
+
+    /// The secret, if there are hosts.
+    fn secret(&self) -> Result<Option<Secret>, Failure> {
+        let file = self.secret_file.as_deref();
+        check_overwrites(file.as_slice(), &[("--output", self.output.file.as_deref())])?;
+        (!self.hosts.is_empty()).then(|| secret::read(file, &data_files(&self.files)?)).transpose()
     }
 
     /// Peers wait only for `--timeout`, so a pipe that gives no header must not hold this process for ever.

@@ -1,5 +1,7 @@
 //! The program, run as a user runs it.
 
+#[cfg(feature = "cluster")]
+mod admission;
 mod answers;
 mod bad_lines;
 mod categories;
@@ -49,6 +51,9 @@ use std::io::Write;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
+
+/// The secret of every cluster, unless a test names a file.
+const SECRET: &str = "known to these tests alone";
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -112,15 +117,20 @@ impl Folder {
     }
 }
 
-fn spawn(arguments: &str) -> Child {
-    Command::new(env!("CARGO_BIN_EXE_skyline"))
+fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_skyline"));
+    command
         .args(arguments.split_whitespace())
+        .env("SKYLINE_SECRET", SECRET)
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
+        .stderr(Stdio::piped());
+    command
+}
+
+fn spawn(arguments: &str) -> Child {
+    command(arguments).spawn().unwrap()
 }
 
 /// A watch that runs until it is dropped, and then is killed.

@@ -8,7 +8,8 @@ The skyline is the rows that no other row beats in every respect.
 [{'price': 80, 'stars': 3}, {'price': 120, 'stars': 5}]
 
 Data is a 2-D NumPy array, a pandas or Polars frame, an Arrow table, a list of rows or dicts, or an
-Optuna study. Every function takes the keyword arguments that `Query` describes.
+Optuna study. `front` also takes data that Polars, DuckDB, pyarrow, Dask or Spark holds out of memory.
+Every function takes the keyword arguments that `Query` describes.
 """
 
 from skyline import _core

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -11,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skyline import _core
+from skyline._engines import adapter_of
 from skyline._errors import DataError
 from skyline._pieces import cell
 from skyline._query import ALL_RANKS, CHOICES, Query, ask
-from skyline._search import Search, search_for
+from skyline._search import Search, remarked, search_for
 from skyline._tables import Table, table_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Data = TypeVar("Data")
-Answer = TypeVar("Answer")
 
 
 def front(data: Data, **query: Unpack[Query]) -> Data:
@@ -30,13 +29,18 @@ def front(data: Data, **query: Unpack[Query]) -> Data:
     Equal rows all stay, unless `distinct` is set. With `layers` or `top`, rows of deeper ranks are
     chosen too, and with `priority` or `weights` only some of the skyline's.
 
+    A Polars `LazyFrame`, a Dask frame or a PySpark frame gives one of its kind that is not yet computed.
+    A DuckDB relation, or a pyarrow dataset or reader, gives a pyarrow table. None is loaded whole.
+
     >>> front(np.array([[1, 4], [2, 2], [3, 3]]))
     array([[1, 4],
            [2, 2]])
     """
+    if adapter := adapter_of(data):
+        return cast(Data, adapter(data, query))
     table = table_of(data)
     search = search_for(table, query)
-    return cast(Data, table.take(_remarked(search.run(search.plan.picked, table))).data)
+    return cast(Data, table.take(remarked(search.run(search.plan.picked, table))).data)
 
 
 def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
@@ -47,7 +51,7 @@ def mask(data: Any, **query: Unpack[Query]) -> NDArray[np.bool_]:
     """
     table = table_of(data)
     search = search_for(table, query)
-    return _remarked(search.run(search.plan.mask, table))
+    return remarked(search.run(search.plan.mask, table))
 
 
 def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
@@ -60,7 +64,7 @@ def rank(data: Any, **query: Unpack[Query]) -> NDArray[np.int64]:
     """
     table = table_of(data)
     search = search_for(table, query, ALL_RANKS)
-    return _remarked(search.run(search.plan.ranks, table))
+    return remarked(search.run(search.plan.ranks, table))
 
 
 def crowding(data: Any, **query: Unpack[Query]) -> NDArray[np.float64]:
@@ -88,14 +92,7 @@ def why(data: Data, row: int | Mapping[Any, Any], **query: Unpack[Query]) -> Dat
     """
     table = table_of(data)
     search = Search(table, ask(query, refused=CHOICES), _sought(table, row))
-    return cast(Data, table.take(_remarked(search.run(search.plan.picked, table))).data)
-
-
-def _remarked(remarked: tuple[Answer, str | None]) -> Answer:
-    answer, infeasibility = remarked
-    if infeasibility:
-        warnings.warn(f"{infeasibility}, so the skyline has the least violating rows", stacklevel=3)
-    return answer
+    return cast(Data, table.take(remarked(search.run(search.plan.picked, table))).data)
 
 
 def _sought(table: Table, row: int | Mapping[Any, Any]) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -62,3 +63,11 @@ def search_for(
         if key:
             _SEARCHES[key] = search
     return search
+
+
+def remarked(found: tuple[T, str | None]) -> T:
+    """An answer of the extension module, after a warning if some group has no feasible row."""
+    answer, infeasibility = found
+    if infeasibility:
+        warnings.warn(f"{infeasibility}, so the skyline has the least violating rows", stacklevel=3)
+    return answer

@@ -82,7 +82,7 @@ impl AtRest {
     }
 
     /// Drops the rows that can never be picked, and their records.
-    fn search(&mut self, choice: &Choice) -> Result<(), Error> {
+    pub(super) fn search(&mut self, choice: &Choice) -> Result<(), Error> {
         let (last, before) = (choice.deepest_rank(), self.rows.len());
         if last < u32::MAX {
             self.rows.reduce(&choice.query.relation, Depth::Layers(last), &choice.pool)?;

@@ -178,6 +178,20 @@ impl Front {
         }
     }
 
+    /// The places of the rows that may yet be picked, whatever rows follow: the skyline or, for N layers or
+    /// the top N rows, the first N ranks. So a part of a table need pass on only those. It costs a search.
+    ///
+    /// # Errors
+    /// The front does not search at rest.
+    pub fn candidates(&mut self) -> Result<&[u64], Error> {
+        let Method::AtRest(at_rest) = &mut self.method else { return Err(Error::CannotMerge) };
+        if self.choice.distinct && at_rest.store.is_none() {
+            at_rest.rows.keep_distinct();
+        }
+        at_rest.search(&self.choice)?;
+        Ok(&at_rest.rows.places)
+    }
+
     /// Measures values from this front's origins, in place of those of `numbers`.
     fn rebase(&mut self, numbers: &[Numbers], values: (&mut [f64], usize)) -> Result<(), Error> {
         let Choice { numbers: own, query, .. } = &mut self.choice;

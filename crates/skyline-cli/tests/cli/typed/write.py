@@ -180,6 +180,7 @@ def main() -> None:
     records = frame.select("id", "rating", "weight").to_numpy(structured=True)
     aligned = np.dtype([("id", "u1"), ("rating", "f4"), ("weight", "f8")], align=True)
     months = duckdb.sql("select 1 as price, interval 1 month as lease")
+    assert months is not None
     writers: dict[str, Callable[[Path], object]] = {
         "offers.csv": write_csv,
         "polars.parquet": partial(frame.write_parquet, row_group_size=ROWS_A_GROUP),

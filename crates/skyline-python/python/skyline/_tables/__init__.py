@@ -12,10 +12,11 @@ from skyline._tables.lists import ListTable
 from skyline._tables.pandas import PandasTable
 from skyline._tables.study import StudyTable
 
-__all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
+__all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "is_instance", "table_of"]
 
 
-def _is(data: Any, library: str, kind: str) -> bool:
+def is_instance(data: Any, library: str, kind: str) -> bool:
+    """Whether data is of a library's kind, without importing the library."""
     return isinstance(data, getattr(sys.modules.get(library), kind, ()))
 
 
@@ -23,26 +24,26 @@ def table_of(data: Any) -> Table:
     if isinstance(data, np.ndarray):
         return ArrayTable(data)
     if isinstance(data, list | tuple):
-        if data and _is(data[0], "optuna.trial", "FrozenTrial"):
+        if data and is_instance(data[0], "optuna.trial", "FrozenTrial"):
             raise TypeError(
                 "trials do not know their directions; pass their study, or each trial's values"
             )
         return ListTable(data)
-    if _is(data, "pandas", "DataFrame"):
+    if is_instance(data, "pandas", "DataFrame"):
         return PandasTable(data)
-    if _is(data, "polars", "DataFrame"):
+    if is_instance(data, "polars", "DataFrame"):
         from skyline._tables.frame import FrameTable
 
         return FrameTable(data)
-    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+    if is_instance(data, "pyarrow", "Table") or is_instance(data, "pyarrow", "RecordBatch"):
         from skyline._tables.arrow import ArrowTable
 
         return ArrowTable(data)
-    if _is(data, "optuna", "Study"):
+    if is_instance(data, "optuna", "Study"):
         return StudyTable(data)
-    if _is(data, "polars", "LazyFrame"):
-        raise TypeError("a LazyFrame has no rows yet; call its collect() first")
-    is_column = _is(data, "pandas", "Series") or _is(data, "polars", "Series")
+    if is_instance(data, "polars", "LazyFrame"):
+        raise TypeError("only front takes a LazyFrame, so call its collect() first")
+    is_column = is_instance(data, "pandas", "Series") or is_instance(data, "polars", "Series")
     if hasattr(data, "__arrow_c_stream__") and not is_column:
         # An Arrow stream can be read only once, and the answer needs a concrete type, so load the
         # stream into a table.

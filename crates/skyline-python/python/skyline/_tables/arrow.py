@@ -36,6 +36,9 @@ class ArrowTable(FrameTable):
         kind, types = self._table.column(column).type, self._arrow.types
         return bool(types.is_floating(kind) or types.is_integer(kind))
 
+    def size(self) -> int:
+        return int(self.data.get_total_buffer_size())
+
     def _alike(self, columns: list[Any], schema: Any) -> Table:
         fields = [field.with_type(it.type) for field, it in zip(schema, columns, strict=True)]
         columns = [column.combine_chunks() for column in columns]

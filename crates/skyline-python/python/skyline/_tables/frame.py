@@ -40,6 +40,9 @@ class FrameTable(Table):
             self._columns[column] = self._frame.get_column(self.names[column])
         return self._columns[column]
 
+    def size(self) -> int:
+        return int(self.data.estimated_size())
+
     def _alone(self, column: int) -> Any:
         return self.data.to_series(column).to_frame()
 
