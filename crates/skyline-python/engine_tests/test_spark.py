@@ -50,6 +50,16 @@ def test_empty_partitions_and_bad_values_behave_as_in_memory(flights):
         skyline.front(flights, window=5, **PLAIN)
 
 
+def test_names_may_have_dots_and_come_twice(spark):
+    names = ["id", "sepal.length", "a `b`", "id"]
+    rows = spark.createDataFrame([(1, 2, 3, 7), (2, 1, 4, 8), (3, 2, 4, 9)]).toDF(*names)
+    found = skyline.front(rows, min=names[1:3])
+    assert found.columns == names and sorted(map(tuple, found.collect())) == [
+        (1, 2, 3, 7),
+        (2, 1, 4, 8),
+    ]
+
+
 def test_the_answer_outlives_an_executor(spark, tmp_path):
     FLIGHTS.write_parquet(tmp_path / "flights.parquet")
     rows = (

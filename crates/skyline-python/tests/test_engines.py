@@ -152,6 +152,16 @@ def test_a_bad_value_and_a_bad_query_are_errors_as_in_memory(engine):
             skyline.front(make(cut(FLIGHTS[:9], 2)), **PLAIN | query)
 
 
+def test_an_error_in_a_merge_names_no_wrong_row():
+    frame = pl.DataFrame({"t": [0, 1, 2, 2**53 + 4, 2**53 + 5, 3], "y": [1, 5, 6, 0, -1, 9]})
+    tasks = dask_frame([frame[:3], frame[3:5], frame[5:]])
+    with pytest.raises(skyline.DataError, match='^between two partitions, column "t"') as error:
+        skyline.front(tasks, min=["y", "t"]).compute(scheduler="sync")
+    assert (error.value.row, error.value.column) == (None, "t")
+    with pytest.raises(TypeError, match="only front takes a Dask frame, so call its compute"):
+        skyline.mask(tasks, min="y")
+
+
 def test_files_of_parquet_keep_their_types_and_orders(tmp_path):
     sizes = FLIGHTS.with_columns(pl.col("size").cast(pl.Enum(["small", "medium", "large"])))
     for number, part in enumerate(cut(sizes, 3)):

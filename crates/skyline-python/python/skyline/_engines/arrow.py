@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from skyline._engines.split import Split
 from skyline._query import Query
-from skyline._tables import Table, table_of
+from skyline._tables import table_of
 
 #: DuckDB's own batches have a million rows, which is much memory if the rows are wide.
 _BATCH_ROWS = 122_880
@@ -15,11 +15,8 @@ _BATCH_ROWS = 122_880
 def front(data: Any, query: Query) -> Any:
     reader = _reader_of(data)
     empty = table_of(reader.schema.empty_table())
-    return Split(query, empty).answer(map(table_of_batch, reader), empty).table.data
-
-
-def table_of_batch(batch: Any) -> Table:
-    return table_of(pa.Table.from_batches([batch]))
+    tables = (table_of(pa.Table.from_batches([batch])) for batch in reader)
+    return Split(query, empty).answer(tables, empty).table.data
 
 
 def _reader_of(data: Any) -> Any:

@@ -29,7 +29,7 @@ def front(frame: Any, query: Query) -> Any:
         while len(level) > FAN_IN or len(level) == len(parts) > 2:
             fan_in = min(FAN_IN, (len(level) + 1) // 2)
             starts = range(0, len(level), fan_in)
-            level = [_task(_merged)(split.candidates, level[at : at + fan_in]) for at in starts]
+            level = [_task(_merged)(split, level[at : at + fan_in], False) for at in starts]
         answers.append(_task(_of_shard, shards)(split, level, shards, len(parts)))
     ordered = [_task(_in_order)(list(pieces)) for pieces in zip(*answers, strict=True)]
     return dd.from_delayed(ordered, meta=frame._meta, verify_meta=False)
@@ -46,15 +46,15 @@ def _of_partition(split: Split, part: Any, number: int, shards: int) -> list[Row
     )
 
 
-def _merged(choose: Callable[..., Rows], pieces: Sequence[Rows]) -> Rows:
-    """`choose` is the split's `candidates` or `answer`. The pieces are in order."""
-    table, chosen = choose([it.table for it in pieces], pieces[0].table)
+def _merged(split: Split, pieces: Sequence[Rows], is_last: bool) -> Rows:
+    """The pieces are in order."""
+    table, chosen = split.merged([it.table for it in pieces], pieces[0].table, is_last)
     return Rows(table, np.concatenate([it.positions for it in pieces])[chosen])
 
 
 def _of_shard(split: Split, pieces: Sequence[Rows], outputs: int, partitions: int) -> list[Rows]:
     """A shard's answer, cut where the result's partitions end."""
-    rows = _merged(split.answer, pieces)
+    rows = _merged(split, pieces, True)
     return _dealt(rows, rows.positions // _PARTITION * outputs // partitions, outputs)
 
 

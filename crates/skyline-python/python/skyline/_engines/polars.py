@@ -13,7 +13,7 @@ def front(frame: Any, query: Query) -> Any:
     """To the rest of a plan the skyline is a source, so nothing later is pushed below it."""
     if not hasattr(frame, "collect_batches"):
         raise TypeError(
-            "this Polars cannot hand a LazyFrame over in batches; upgrade it, or call collect() first"
+            "this Polars cannot hand a LazyFrame over in batches; upgrade it to 1.34, or call collect() first"
         )
     schema = frame.collect_schema()
     empty = table_of(pl.DataFrame(schema=schema))

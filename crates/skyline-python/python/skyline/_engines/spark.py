@@ -10,10 +10,9 @@ from pyspark import TaskContext
 from pyspark.sql.functions import col, shiftright
 from pyspark.sql.types import LongType, StructField, StructType
 
-from skyline._engines.arrow import table_of_batch
 from skyline._engines.split import FAN_IN, Split
 from skyline._query import Query
-from skyline._tables import table_of
+from skyline._tables import Table, table_of
 
 #: Between stages a row has its group's shard, and its position: that in its partition, under the partition's number.
 _SHARD, _POSITION, _POSITION_BITS = "_skyline_shard", "_skyline_position", 40
@@ -25,36 +24,49 @@ _SPANS = (FAN_IN, FAN_IN**3)
 
 def front(frame: Any, query: Query) -> Any:
     """Spark pushes nothing through `mapInArrow`."""
-    split = Split(query, table_of(frame.limit(0).toArrow()), threads=1)
+    # `mapInArrow` finds no column whose name has a dot, so outside the tasks columns go by position.
+    names, frame = frame.columns, frame.toDF(*_numbered(len(frame.columns)))
+    split = Split(query, table_of(frame.limit(0).toArrow().rename_columns(names)), threads=1)
     added = [StructField(name, LongType()) for name in (_SHARD, _POSITION)]
     schema = StructType([*frame.schema.fields, *added])
-    rows = frame.mapInArrow(partial(_of_partition, split), schema)
+    rows = frame.mapInArrow(partial(_of_partition, split, names), schema)
     for span in _SPANS:
         neighbours = shiftright(col(_POSITION), _POSITION_BITS + span.bit_length() - 1)
         merged = rows.repartition(col(_SHARD), neighbours).sortWithinPartitions(_POSITION)
-        rows = merged.mapInArrow(partial(_merged, split, False), schema)
+        rows = merged.mapInArrow(partial(_merged, split, names, False), schema)
     merged = rows.repartition(col(_SHARD)).sortWithinPartitions(_POSITION)
-    return merged.mapInArrow(partial(_merged, split, True), schema).drop(_SHARD, _POSITION)
+    rows = merged.mapInArrow(partial(_merged, split, names, True), schema)
+    return rows.drop(_SHARD, _POSITION).toDF(*names)
 
 
-def _of_partition(split: Split, batches: Iterator[Any]) -> Iterator[Any]:
-    context = TaskContext.get()
+def _of_partition(split: Split, names: list[str], batches: Iterator[Any]) -> Iterator[Any]:
+    context, named = TaskContext.get(), partial(_named, names)
     number = context.partitionId() if context else 0
     for first in batches:
-        tables = map(table_of_batch, chain([first], batches))
-        table, positions = split.candidates(tables, table_of_batch(first[:0]), number)
+        table, positions = split.candidates(
+            map(named, chain([first], batches)), named(first[:0]), number
+        )
         rows = table.data.append_column(_SHARD, pa.array(split.shards(table)))
         yield from _batches(
             rows.append_column(_POSITION, pa.array((number << _POSITION_BITS) + positions))
         )
 
 
-def _merged(split: Split, is_last: bool, batches: Iterator[Any]) -> Iterator[Any]:
+def _merged(split: Split, names: list[str], is_last: bool, batches: Iterator[Any]) -> Iterator[Any]:
+    named = partial(_named, [*names, _SHARD, _POSITION])
     for first in batches:
-        tables = map(table_of_batch, chain([first], batches))
-        choose = split.answer if is_last else split.candidates
-        yield from _batches(choose(tables, table_of_batch(first[:0])).table.data)
+        rows = split.merged(map(named, chain([first], batches)), named(first[:0]), is_last)
+        yield from _batches(rows.table.data)
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"_{number}" for number in range(count)]
+
+
+def _named(names: list[str], batch: Any) -> Table:
+    return table_of(pa.Table.from_batches([batch]).rename_columns(names))
 
 
 def _batches(table: Any) -> Any:
-    return table.to_batches(max_chunksize=10_000)
+    names = [*_numbered(table.num_columns - 2), _SHARD, _POSITION]
+    return table.rename_columns(names).to_batches(max_chunksize=10_000)

@@ -69,16 +69,22 @@ class Split:
         )
         self.has_groups = bool(asked.by)
 
-    def candidates(
-        self, tables: Iterable[Table], empty: Table, partition: int | None = None
-    ) -> Rows:
-        """The rows of a part, which comes as some tables, that the whole query may pick."""
+    def candidates(self, tables: Iterable[Table], empty: Table, partition: int) -> Rows:
+        """The rows of a partition, which comes as some tables, that the whole query may pick."""
         try:
             return self._fed(tables, empty)[1]
         except DataError as error:
-            if partition is not None:
-                error.args = (f"in partition {partition}, {error}",)
+            error.args = (f"in partition {partition}, {error}",)
             raise
+
+    def merged(self, tables: Iterable[Table], empty: Table, is_last: bool) -> Rows:
+        """The candidates among some partitions' candidates or, in the last merge, the answer."""
+        try:
+            return self.answer(tables, empty) if is_last else self._fed(tables, empty)[1]
+        except DataError as error:
+            # A position among candidates would name the wrong row.
+            cause = str(error).removeprefix(f"row {error.row}, ")
+            raise DataError(f"between two partitions, {cause}", None, error.column) from None
 
     def answer(self, tables: Iterable[Table], empty: Table) -> Rows:
         """What the query picks from some tables, which have all the candidates of their groups."""
@@ -108,7 +114,8 @@ class Split:
                 )
             elif table.heading is None and self._asked.fitted_to(table) != search.asked:
                 raise DataError(
-                    f"from row {count} on, a column's categories have another order; give one with prefer="
+                    f"row {count}, the order of a compared column's categories changes; give one with prefer=",
+                    count,
                 )
             feed.push(table.columns(search.plan.positions), len(table))
             recent.append((count, table))

@@ -20,6 +20,15 @@ def is_instance(data: Any, library: str, kind: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(library), kind, ()))
 
 
+#: Data that cannot be read as it is: its module and type, what it is called, and the method that loads it.
+_NOT_IN_MEMORY = [
+    ("polars", "LazyFrame", "a LazyFrame", "collect"),
+    ("dask.dataframe", "DataFrame", "a Dask frame", "compute"),
+    ("pyarrow.dataset", "Dataset", "a dataset", "to_table"),
+    ("pyarrow.dataset", "Scanner", "a scanner", "to_table"),
+]
+
+
 def table_of(data: Any) -> Table:
     if isinstance(data, np.ndarray):
         return ArrayTable(data)
@@ -41,8 +50,9 @@ def table_of(data: Any) -> Table:
         return ArrowTable(data)
     if is_instance(data, "optuna", "Study"):
         return StudyTable(data)
-    if is_instance(data, "polars", "LazyFrame"):
-        raise TypeError("only front takes a LazyFrame, so call its collect() first")
+    for module, kind, name, load in _NOT_IN_MEMORY:
+        if is_instance(data, module, kind):
+            raise TypeError(f"only front takes {name}, so call its {load}() first")
     is_column = is_instance(data, "pandas", "Series") or is_instance(data, "polars", "Series")
     if hasattr(data, "__arrow_c_stream__") and not is_column:
         # An Arrow stream can be read only once, and the answer needs a concrete type, so load the
@@ -54,5 +64,6 @@ def table_of(data: Any) -> Table:
         raise TypeError("reading an Arrow stream needs pyarrow or Polars; install either")
     raise TypeError(
         "data must be a 2-D NumPy array, a pandas or Polars frame, an Arrow table, a list of "
-        f"rows or dicts, or an Optuna study, not {type(data).__name__}"
+        f"rows or dicts, or an Optuna study, not {type(data).__name__}; front also takes a LazyFrame, "
+        "a DuckDB relation, a pyarrow dataset or reader, and a Dask or PySpark frame"
     )

@@ -90,7 +90,11 @@ class ArrowTable(FrameTable):
 
     def joined(self, tables: Sequence[Table]) -> Table:
         parts = [table._table for table in tables if isinstance(table, ArrowTable)]
-        joined = self._arrow.concat_tables(parts, promote_options="permissive")
+        # Schemas in which a name comes twice cannot be unified, even with themselves.
+        is_alike = all(part.schema == parts[0].schema for part in parts)
+        joined = self._arrow.concat_tables(
+            parts, promote_options="none" if is_alike else "permissive"
+        )
         rows = np.arange(len(joined))
         return self._alike([self._taken(it, rows) for it in joined.columns], joined.schema)
 
