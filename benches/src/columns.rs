@@ -114,6 +114,10 @@ impl Column {
             .or_else(|| Self::standard().into_iter().find(|it| it.shows_the_same(self))?.about)
     }
 
+    pub(crate) fn metrics(&self) -> impl Iterator<Item = &String> {
+        [&self.metric].into_iter().chain(&self.per)
+    }
+
     pub(crate) fn shows_the_same(&self, other: &Self) -> bool {
         (&other.metric, &other.per) == (&self.metric, &self.per)
     }

@@ -84,6 +84,9 @@ impl Data {
         selection: Selection,
         workload: &Workload,
     ) -> Result<Self> {
+        if let Some(strength) = workload.strength {
+            stream = stream.with_strength(strength);
+        }
         let rows = workload.rows.expect("a synthetic workload has a length") as usize;
         let chance =
             || Stream::new(Distribution::Independent, 1, !workload.seed).rows(rows).into_iter();

@@ -25,6 +25,8 @@ pub(crate) struct Grid {
     pub(crate) algos: Vec<toml::Value>,
     dists: Vec<String>,
     dims: Vec<u16>,
+    /// Strengths of the anti-correlation, in place of the usual generator's.
+    strengths: Vec<f64>,
     /// Sets of domains, which make the synthetic columns categories.
     sets: Vec<Set>,
     /// Lists of settings to sweep, for the kinds that are not skylines: `incoherency` and `cann`.
@@ -85,7 +87,7 @@ impl Grid {
     pub(crate) fn custom(options: &Options) -> Self {
         Self {
             kind: if options.whole { Kind::Static } else { Kind::Stream },
-            dists: vec!["indep".into()],
+            dists: vec![if options.strength.is_empty() { "indep" } else { "anti" }.into()],
             dims: vec![4],
             windows: if options.whole || options.input.is_some() { vec![] } else { vec![10_000] },
             ..Self::default()
@@ -107,6 +109,10 @@ impl Grid {
         ensure!(
             !self.dims.contains(&0) && self.rows != Some(0) && self.threads != Some(0),
             "dims, rows and threads must be 1 or more"
+        );
+        ensure!(
+            self.strengths.iter().all(|it| (0.0..=1.0).contains(it)),
+            "strengths are from 0 to 1"
         );
         ensure!(self.kind != Kind::Reprice || self.keys > 0, "a reprice needs keys");
         ensure!(
@@ -174,15 +180,12 @@ impl Grid {
                 workloads.extend(self.seeds.is_empty().then_some(workload));
             }
         }
-        if self.calls.is_empty() {
-            return Ok(workloads);
-        }
-        let in_calls = |workload: Workload| {
-            self.calls
-                .iter()
-                .map(move |size| Workload { call: Some(size.get()), ..workload.clone() })
-        };
-        Ok(workloads.into_iter().flat_map(in_calls).collect())
+        let strengths =
+            if options.strength.is_empty() { &self.strengths } else { &options.strength };
+        let workloads = varied(workloads, strengths, |workload, strength| {
+            workload.strength = workload.source.is_anti_correlated().then_some(strength);
+        });
+        Ok(varied(workloads, &self.calls, |workload, size| workload.call = Some(size.get())))
     }
 
     fn sources(&self, options: &Options, seed: u64) -> Result<Vec<Source>> {
@@ -236,4 +239,25 @@ impl Grid {
             .unwrap_or(FEWEST_ROWS)
             .max(window.saturating_mul(fills).saturating_add(self.extra))
     }
+}
+
+/// Each workload with each of some values, or as it is if there are none.
+fn varied<T: Copy>(
+    workloads: Vec<Workload>,
+    values: &[T],
+    set: impl Fn(&mut Workload, T),
+) -> Vec<Workload> {
+    if values.is_empty() {
+        return workloads;
+    }
+    let with = |(workload, &value): (&Workload, &T)| {
+        let mut own = workload.clone();
+        set(&mut own, value);
+        own
+    };
+    workloads
+        .iter()
+        .flat_map(|workload| values.iter().map(move |value| (workload, value)))
+        .map(with)
+        .collect()
 }

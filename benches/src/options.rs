@@ -60,6 +60,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Workload")]
     pub(crate) dist: Vec<Distribution>,
 
+    /// Strengths of the anti-correlation of anti, from 0 to 1, in two random columns of each row
+    #[arg(long, value_name = "SHARES", value_delimiter = ',', value_parser = share, conflicts_with = "input", help_heading = "Workload")]
+    pub(crate) strength: Vec<f64>,
+
     /// Only these of a suite's sets of categories, such as IV
     #[arg(
         long,
@@ -146,13 +150,17 @@ impl Domain {
     }
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("give a number from 0 to 1")
+}
+
 fn domain(text: &str) -> Result<Domain, &'static str> {
     let parse = || {
         let [values, height, connectivity, shape] = text.split(',').collect::<Vec<_>>()[..] else {
             return None;
         };
         let shape = toml::Value::from(shape).try_into().ok()?;
-        let connectivity = connectivity.parse().ok().filter(|share| (0.0..=1.0).contains(share))?;
+        let connectivity = share(connectivity).ok()?;
         Some(Domain(values.parse().ok()?, height.parse().ok()?, connectivity, shape))
     };
     parse().ok_or("give values, levels, connectivity and a shape, as in 500,8,0.3,tree")
@@ -165,6 +173,7 @@ impl Options {
         synthetic
             || self.input.is_some()
             || self.categories.is_some()
+            || !self.strength.is_empty()
             || self.rows.is_some()
             || self.whole
             || !self.query.is_empty()

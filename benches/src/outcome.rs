@@ -28,6 +28,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    /// The outcome of one run.
+    pub(crate) fn new(job: Job, mut figures: Figures, timed_out: bool) -> Self {
+        for timing in TIMINGS {
+            if let Some(time) = figures.get(&format!("{timing}ns_per_row")) {
+                figures.set(&format!("{timing}rows_per_second"), (1e9 / time).round());
+            }
+        }
+        Self { job, figures, seeds: Vec::new(), timed_out }
+    }
+
     pub(crate) fn to_json(&self) -> Value {
         let workload = &self.job.workload;
         let mut object = json!({
@@ -78,9 +88,9 @@ pub(crate) fn by_workload(outcomes: &[Outcome]) -> impl Iterator<Item = &[Outcom
     outcomes.chunk_by(|a, b| a.job.workload == b.job.workload)
 }
 
-/// Checks that the algorithms agree on each workload, and adds the metrics that compare them.
-pub(crate) fn compare(outcomes: &mut [Outcome]) -> Result<()> {
-    for rivals in outcomes.chunk_by_mut(|a, b| a.job.workload == b.job.workload) {
+/// Checks that the algorithms agree on each workload.
+pub(crate) fn cross_check(outcomes: &[Outcome]) -> Result<()> {
+    for rivals in by_workload(outcomes) {
         let mut finished = rivals.iter().filter(|outcome| outcome.figures.checksum.is_some());
         if let Some(first) = finished.next()
             && let Some(other) =
@@ -93,29 +103,35 @@ pub(crate) fn compare(outcomes: &mut [Outcome]) -> Result<()> {
                 workload.seed
             );
         }
-        add_ratios(rivals);
     }
     Ok(())
+}
+
+/// Each rival's value, as a multiple of the least.
+pub(crate) fn to_best(
+    rivals: &[Outcome],
+    value: impl Fn(&Figures) -> Option<f64>,
+) -> Vec<Option<f64>> {
+    let values = rivals.iter().map(|it| value(&it.figures));
+    let best = values.clone().flatten().fold(f64::INFINITY, f64::min);
+    values.map(|own| own.filter(|_| best > 0.0).map(|own| own / best)).collect()
 }
 
 fn add_ratios(rivals: &mut [Outcome]) {
     for timing in TIMINGS {
         let metric = format!("{timing}ns_per_row");
-        let best =
-            rivals.iter().filter_map(|it| it.figures.get(&metric)).fold(f64::INFINITY, f64::min);
-        for Outcome { figures, .. } in &mut *rivals {
-            if let Some(time) = figures.get(&metric) {
-                figures.set(&format!("{timing}rows_per_second"), (1e9 / time).round());
-                figures.set(&format!("{timing}ratio_to_best"), time / best);
-            }
+        let ratios = to_best(rivals, |figures| figures.get(&metric));
+        for (Outcome { figures, .. }, ratio) in rivals.iter_mut().zip(ratios) {
+            ratio.into_iter().for_each(|it| figures.set(&format!("{timing}ratio_to_best"), it));
         }
     }
 }
 
 /// Combines each job's outcomes over the seeds into medians. `runs` holds all the jobs of the first
 /// seed, then all those of the second, and so on. A figure that some seed lacks is left out, since
-/// the median of the other seeds would flatter the algorithm.
-pub(crate) fn over_seeds(runs: &[Outcome], seeds: usize) -> Vec<Outcome> {
+/// the median of the other seeds would flatter the algorithm. The ratios and the spread are worked out from all
+/// the seeds, and each run gains them too.
+pub(crate) fn over_seeds(runs: &mut [Outcome], seeds: usize) -> Vec<Outcome> {
     let combine = |number: usize| {
         let own: Vec<&Outcome> = runs.iter().skip(number).step_by(runs.len() / seeds).collect();
         let mut figures = Figures { checksum: own[0].figures.checksum, ..Figures::default() };
@@ -141,6 +157,11 @@ pub(crate) fn over_seeds(runs: &[Outcome], seeds: usize) -> Vec<Outcome> {
         mappings::compare(
             rivals.iter_mut().map(|outcome| (&*outcome.job.algo, &mut outcome.figures)),
         );
+    }
+    for (run, combined) in runs.iter_mut().zip(outcomes.iter().cycle()) {
+        for (name, &value) in &combined.figures.metrics {
+            run.figures.metrics.entry(name.clone()).or_insert(value);
+        }
     }
     outcomes
 }
@@ -188,7 +209,7 @@ mod tests {
     }
 
     fn run(job: &Job, figures: Figures) -> Outcome {
-        Outcome { job: job.clone(), figures, seeds: Vec::new(), timed_out: false }
+        Outcome::new(job.clone(), figures, false)
     }
 
     #[test]
@@ -197,7 +218,8 @@ mod tests {
         let timed = |(job, time): (&Job, f64)| {
             run(job, Figures { metrics: [("ns_per_row".into(), time)].into(), checksum: None })
         };
-        let outcomes = over_seeds(&Vec::from_iter(jobs().iter().cycle().zip(times).map(timed)), 3);
+        let outcomes =
+            over_seeds(&mut Vec::from_iter(jobs().iter().cycle().zip(times).map(timed)), 3);
         let of_all = |metric| outcomes.iter().map(|it| it.figures.get(metric)).collect::<Vec<_>>();
         assert_eq!(of_all("ratio_to_best"), [1.0, 3.0, 5.0].map(Some));
         assert_eq!(of_all("spread"), [20.0 / 11.0, 32.0 / 33.0, 10.0 / 55.0].map(Some));
@@ -208,7 +230,7 @@ mod tests {
     fn differing_checksums_fail_but_a_missing_one_does_not() {
         let compared = |checksums: [Option<u64>; 3]| {
             let outcome = |(job, checksum)| run(job, Figures { checksum, ..Figures::default() });
-            compare(&mut jobs().iter().zip(checksums).map(outcome).collect::<Vec<_>>())
+            cross_check(&jobs().iter().zip(checksums).map(outcome).collect::<Vec<_>>())
         };
         assert!(compared([Some(1), None, Some(1)]).is_ok());
         let error = compared([None, Some(1), Some(2)]).unwrap_err().to_string();

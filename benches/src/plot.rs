@@ -1,4 +1,6 @@
-//! Plots each measure against the window, the dimension or a scenario's setting, on log axes.
+//! Plots each measure against the window, the dimension or a setting.
+
+mod axis;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -12,7 +14,7 @@ use plotters::style::Color;
 use crate::columns::{Column, Unit};
 use crate::outcome::Outcome;
 use crate::summary::algorithms;
-use crate::workload::{Source, Workload};
+use axis::{Axis, Place, Tick};
 
 /// The width and the height of one plot, in pixels.
 const SIZE: (u32, u32) = (380, 270);
@@ -38,56 +40,6 @@ fn colour(number: usize) -> RGBColor {
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Axis<'a> {
-    Window,
-    Dimension,
-    /// The name of a scenario's setting. Unknown names have already been refused, so this is never
-    /// arbitrary text from a user, and is safe in the SVG.
-    Setting(&'a str),
-}
-
-impl<'a> Axis<'a> {
-    fn of(workload: &'a Workload) -> Vec<Self> {
-        match &workload.source {
-            Source::Scenario(settings) => settings.keys().map(|key| Self::Setting(key)).collect(),
-            _ => vec![Self::Window, Self::Dimension],
-        }
-    }
-
-    fn name(self) -> &'a str {
-        match self {
-            Self::Window => "window",
-            Self::Dimension => "dimension",
-            Self::Setting(key) => key,
-        }
-    }
-
-    /// A workload's position on this axis, and the caption of its plot. Workloads that differ only
-    /// along the axis get the same caption, and so share a plot.
-    fn place(self, workload: &Workload) -> Option<(f64, String)> {
-        let (name, width) = (workload.family(), workload.relation.width());
-        Some(match (self, &workload.source, &workload.length) {
-            (Self::Setting(key), Source::Scenario(settings), _) => {
-                let mut others = settings.clone();
-                let value = others.remove(key)?;
-                let x = value.as_float().or(value.as_integer().map(|it| it as f64))?;
-                // A setting that may be 0 has no place on a log axis.
-                (
-                    Some(x).filter(|_| key != "correlation" && x > 0.0)?,
-                    Source::Scenario(others).name(),
-                )
-            }
-            (Self::Setting(_), ..) | (_, Source::Scenario(_), _) => return None,
-            (Self::Window, ..) => (workload.window_rows()? as f64, format!("{name}, d={width}")),
-            (Self::Dimension, _, Some(length)) => {
-                (width as f64, format!("{name}, window {length}"))
-            }
-            (Self::Dimension, _, None) => (width as f64, name),
-        })
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Point {
     x: f64,
@@ -100,15 +52,15 @@ struct Point {
 type Lines = BTreeMap<usize, Vec<Point>>;
 
 /// Plots that share their axes.
-pub(crate) struct Section<'a> {
+pub(crate) struct Section {
     pub(crate) title: String,
     /// The algorithms that are drawn, with their colours in CSS.
-    pub(crate) legend: Vec<(&'a str, String)>,
-    /// Each plot's caption and SVG. The SVG holds no text from a user.
+    pub(crate) legend: Vec<(String, String)>,
+    /// Each plot's caption and SVG.
     pub(crate) plots: Vec<(String, String)>,
 }
 
-impl Section<'_> {
+impl Section {
     /// The whole section as one picture: the title, the plots three abreast, and the legend on
     /// their right.
     pub(crate) fn to_svg(&self, title: &str) -> Result<String> {
@@ -148,34 +100,35 @@ impl Section<'_> {
     }
 }
 
-/// One section for each measure and axis. A plot is drawn only if some line has at least two
-/// points, or three if the axis is a scenario's setting, since a scenario has many settings.
-pub(crate) fn sections<'a>(
-    columns: &[&Column],
-    outcomes: &'a [Outcome],
-) -> Result<Vec<Section<'a>>> {
-    let axes: BTreeSet<Axis<'_>> =
-        outcomes.iter().flat_map(|it| Axis::of(&it.job.workload)).collect();
-    let (names, mut sections) = (algorithms(outcomes), Vec::new());
+/// One section for each measure and axis, if some line is long enough.
+pub(crate) fn sections(columns: &[&Column], outcomes: &[Outcome]) -> Result<Vec<Section>> {
+    let axes: BTreeSet<Axis<'_>> = outcomes.iter().flat_map(|it| Axis::of(&it.job)).collect();
+    let mut names = Vec::from_iter(algorithms(outcomes).into_iter().map(String::from));
+    let mut sections = Vec::new();
     for column in columns.iter().filter(|column| column.is_worth_a_plot()) {
         for &axis in &axes {
-            let mut plots = gather(outcomes, &names, column, axis);
-            let fewest = if matches!(axis, Axis::Setting(_)) { 3 } else { 2 };
-            let is_long = |line: &Vec<Point>| line.chunk_by(|a, b| a.x == b.x).count() >= fewest;
+            let placed =
+                Vec::from_iter(outcomes.iter().filter_map(|it| Some((it, axis.place(&it.job)?))));
+            let mut ticks = axis.ticks(placed.iter().map(|(_, place)| &*place.value));
+            let mut plots = gather(placed, &ticks, &mut names, column);
+            let is_long = |line: &Vec<Point>| {
+                line.chunk_by(|a, b| a.x == b.x).count() >= axis.fewest_points()
+            };
             plots.retain(|_, lines| lines.values().any(is_long));
             let points: Vec<Point> =
                 plots.values().flat_map(|it| it.values().flatten()).copied().collect();
             if points.is_empty() {
                 continue;
             }
+            ticks.retain(|tick| points.iter().any(|point| point.x == tick.x));
             let numbers: BTreeSet<usize> =
                 plots.values().flat_map(|lines| lines.keys()).copied().collect();
             let entry = |number: usize| {
                 let RGBColor(red, green, blue) = colour(number);
-                (names[number], format!("rgb({red},{green},{blue})"))
+                (names[number].clone(), format!("rgb({red},{green},{blue})"))
             };
             let drawn = |(caption, lines): (String, Lines)| {
-                Ok((caption, draw(&lines, &points, axis, column.unit)?))
+                Ok((caption, draw(&lines, (axis, &ticks), (column.unit, decades(&points)))?))
             };
             sections.push(Section {
                 title: format!("{}, against {}", column.heading(), axis.name()),
@@ -187,18 +140,20 @@ pub(crate) fn sections<'a>(
     Ok(sections)
 }
 
+/// The lines of each plot, by its caption. A line whose name is new joins the `names`.
 fn gather(
-    outcomes: &[Outcome],
-    names: &[&str],
+    placed: Vec<(&Outcome, Place)>,
+    ticks: &[Tick],
+    names: &mut Vec<String>,
     column: &Column,
-    axis: Axis<'_>,
 ) -> BTreeMap<String, Lines> {
     let mut plots = BTreeMap::<String, Lines>::new();
-    for outcome in outcomes {
+    for (outcome, Place { value, caption, line }) in placed {
         if let Some(y) = column.value(&outcome.figures).filter(|&y| y > 0.0)
-            && let Some((x, caption)) = axis.place(&outcome.job.workload)
-            && let Some(number) = names.iter().position(|name| *name == outcome.job.algo)
+            && let Some(&Tick { x, .. }) = ticks.iter().find(|tick| tick.value == value)
         {
+            let number = names.iter().position(|name| *name == line).unwrap_or(names.len());
+            names.extend((number == names.len()).then_some(line));
             let range = outcome
                 .range(|figures| column.value(figures).filter(|&y| y > 0.0))
                 .unwrap_or((y, y));
@@ -216,12 +171,16 @@ fn decades(points: &[Point]) -> Range<f64> {
     10f64.powf(bottom.log10().floor())..10f64.powf(top.log10().floor() + 1.0)
 }
 
-/// Draws one plot as SVG. The axes are scaled to `neighbours`, which are the points of all the
-/// plots in the section, including this one.
-fn draw(lines: &Lines, neighbours: &[Point], axis: Axis<'_>, unit: Unit) -> Result<String> {
-    let mut xs: Vec<f64> = neighbours.iter().map(|point| point.x).collect();
-    xs.sort_by(f64::total_cmp);
-    xs.dedup();
+/// Draws one plot as SVG.
+fn draw(
+    lines: &Lines,
+    (axis, ticks): (Axis<'_>, &[Tick]),
+    (unit, heights): (Unit, Range<f64>),
+) -> Result<String> {
+    let xs = Vec::from_iter(ticks.iter().map(|tick| tick.x));
+    let label = |x: &f64| {
+        ticks.iter().find(|tick| tick.x == *x).map_or_else(String::new, |it| it.label.clone())
+    };
 
     let mut svg = String::new();
     {
@@ -232,14 +191,14 @@ fn draw(lines: &Lines, neighbours: &[Point], axis: Axis<'_>, unit: Unit) -> Resu
             .margin_right(30)
             .x_label_area_size(38)
             .y_label_area_size(68)
-            .build_cartesian_2d(x_range, decades(neighbours).log_scale())?;
+            .build_cartesian_2d(x_range, heights.log_scale())?;
         chart
             .configure_mesh()
             .light_line_style(TRANSPARENT)
             .bold_line_style(BLACK.mix(0.1))
             .label_style(("sans-serif", 14))
             .x_desc(axis.name())
-            .x_label_formatter(&|&x| Unit::Count.show(x))
+            .x_label_formatter(&label)
             .y_label_formatter(&|&y| unit.show_round(y))
             .draw()?;
         for (&number, points) in lines {

@@ -77,7 +77,7 @@ fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Res
         });
     }
     let figures = last.map_or(Ok(Figures::default()), |line| serde_json::from_str(&line))?;
-    Ok(Outcome { job: job.clone(), figures, seeds: Vec::new(), timed_out })
+    Ok(Outcome::new(job.clone(), figures, timed_out))
 }
 
 /// Kills a job's process and, where `pkill` is available, its children. A surviving child would

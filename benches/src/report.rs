@@ -94,7 +94,7 @@ fn page(
     runs: &[Outcome],
     outcomes: &[Outcome],
     columns: &[&Column],
-    sections: Vec<Section<'_>>,
+    sections: Vec<Section>,
 ) -> Result<String> {
     let workloads = runs.iter().map(|outcome| &outcome.job.workload);
     let seeds: BTreeSet<_> =
@@ -154,7 +154,7 @@ fn write_summary(html: &mut String, columns: &[&Column], outcomes: &[Outcome]) -
     Ok(writeln!(html, "</ul>")?)
 }
 
-fn write_plots(html: &mut String, sections: Vec<Section<'_>>) -> Result<()> {
+fn write_plots(html: &mut String, sections: Vec<Section>) -> Result<()> {
     for (number, section) in sections.into_iter().enumerate() {
         if number == 0 {
             *html += "<h2>Plots</h2>\n<p>The plots under one heading share their axes. A vertical bar \
@@ -169,7 +169,7 @@ fn write_plots(html: &mut String, sections: Vec<Section<'_>>) -> Result<()> {
             write!(
                 html,
                 "<span><b style=\"color: {colour}\">&#9679;</b> {}</span> ",
-                escape(name)
+                escape(&name)
             )?;
         }
         *html += "</p>\n";

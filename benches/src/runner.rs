@@ -86,8 +86,8 @@ fn run(options: &Options) -> Result<()> {
         options.program.is_none() && (has_kind(Kind::Program) || has_kind(Kind::Cluster));
     let built = needs_build.then(|| program::build(has_kind(Kind::Cluster))).transpose()?;
     let mut runs = process::run_all(&jobs, suite.limit, built.as_deref())?;
-    runs.chunks_mut(jobs.len() / options.seed.len()).try_for_each(outcome::compare)?;
-    let outcomes = outcome::over_seeds(&runs, options.seed.len());
+    runs.chunks(jobs.len() / options.seed.len()).try_for_each(outcome::cross_check)?;
+    let outcomes = outcome::over_seeds(&mut runs, options.seed.len());
     let page = report::write(&suite, &runs, &outcomes, options.out.as_deref())?;
     if options.json {
         runs.iter().try_for_each(|run| writeln!(out, "{}", run.to_json()))?;
@@ -96,5 +96,5 @@ fn run(options: &Options) -> Result<()> {
         summary::method(&outcomes).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     }
     tell(format_args!("The report is in {}", page.display()));
-    Ok(())
+    suite.check_metrics(&runs)
 }

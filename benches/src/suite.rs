@@ -1,5 +1,6 @@
 //! Suites are data: grids of workloads and algorithms, in `suites.toml` or in a user's own file.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use crate::contender::Contender;
 use crate::failure::usage;
 use crate::grid::Grid;
 use crate::options::{Options, seconds};
+use crate::outcome::Outcome;
 use crate::workload::{Job, Kind, Medium};
 use crate::{python, settings};
 
@@ -106,6 +108,27 @@ impl Suite {
             }
         }
         columns
+    }
+
+    /// Fails if a column names a metric that no run gave and no built-in column shows. Each kind of job names its own
+    /// metrics as it runs, so this cannot be known sooner.
+    pub(crate) fn check_metrics(&self, runs: &[Outcome]) -> Result<()> {
+        let given: BTreeSet<&str> =
+            runs.iter().flat_map(|it| it.figures.metrics.keys()).map(String::as_str).collect();
+        let built_in = Vec::from_iter(
+            Self::all().into_iter().flat_map(|it| it.columns).chain(Column::standard()),
+        );
+        let is_known = |name: &&String| {
+            given.contains(name.as_str())
+                || built_in.iter().flat_map(Column::metrics).any(|it| it == *name)
+        };
+        match self.columns.iter().flat_map(Column::metrics).find(|name| !is_known(name)) {
+            None => Ok(()),
+            Some(name) => Err(usage(format!(
+                "no run has the metric {name:?}, so its column is left out; choose from {}",
+                Vec::from_iter(given).join(", ")
+            ))),
+        }
     }
 
     /// Expands the suite into jobs for one seed. Every seed gives the same jobs in the same order,

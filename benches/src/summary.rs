@@ -1,7 +1,7 @@
 //! What a reader should know before looking at any figure.
 
 use crate::columns::{Column, Unit};
-use crate::outcome::{Outcome, by_workload, median};
+use crate::outcome::{Outcome, by_workload, median, to_best};
 use crate::settings::Settings;
 use crate::workload::Kind;
 
@@ -48,9 +48,8 @@ pub(crate) fn headlines<'a>(columns: &[&'a Column]) -> Vec<&'a Column> {
 /// How an algorithm did by one measure, against the best on each workload where it has a rival.
 pub(crate) fn standing(algo: &str, column: &Column, outcomes: &[Outcome]) -> String {
     let ratio = |rivals: &[Outcome]| {
-        let own = column.value(&rivals.iter().find(|it| it.job.algo == algo)?.figures)?;
-        let best = rivals.iter().filter_map(|it| column.value(&it.figures)).fold(own, f64::min);
-        (rivals.len() > 1 && best > 0.0).then_some(own / best)
+        let own = rivals.iter().position(|it| it.job.algo == algo && rivals.len() > 1)?;
+        to_best(rivals, |figures| column.value(figures))[own]
     };
     let ratios: Vec<f64> = by_workload(outcomes).filter_map(ratio).collect();
     let lacks_it =

@@ -112,6 +112,14 @@ impl Source {
         Ok(Self::File(path))
     }
 
+    pub(crate) fn is_anti_correlated(&self) -> bool {
+        matches!(
+            self,
+            Self::Synthetic(Distribution::AntiCorrelated, _)
+                | Self::Categories(Distribution::AntiCorrelated, ..)
+        )
+    }
+
     pub(crate) fn is_synthetic(&self) -> bool {
         !matches!(self, Self::File(_))
     }
@@ -147,6 +155,8 @@ pub(crate) struct Workload {
     pub(crate) rows: Option<u64>,
     /// The rows in each call of a static workload, if they are not all in one.
     pub(crate) call: Option<usize>,
+    /// How strongly anti-correlated rows are so, if not as the usual generator makes them.
+    pub(crate) strength: Option<f64>,
     pub(crate) seed: u64,
     /// The entry of the grid's `seeds` that this workload was made from, if the grid has any.
     pub(crate) stream: Option<u64>,
@@ -215,6 +225,7 @@ impl Workload {
             dialect: flags.dialect.dialect(),
             rows: None,
             call: None,
+            strength: None,
             seed: 0,
             stream: None,
             groups: 0,
@@ -255,8 +266,9 @@ impl Workload {
             if self.groups > 0 { format!(", {} groups", self.groups) } else { String::new() };
         let expiries = if self.life.is_some() { ", own expiries" } else { "" };
         let calls = self.call.map_or(String::new(), |rows| format!(", calls of {rows}"));
+        let strength = self.strength.map_or(String::new(), |it| format!(", strength {it}"));
         let name = self.source.name();
-        format!("{name}{stream}{kind}{calls}{groups}{expiries}{padding}{single}{threads}")
+        format!("{name}{stream}{strength}{kind}{calls}{groups}{expiries}{padding}{single}{threads}")
     }
 
     pub(crate) fn window_rows(&self) -> Option<u64> {
@@ -271,7 +283,8 @@ impl PartialEq for Workload {
             && (self.rows, self.single, self.threads, &self.passes)
                 == (other.rows, other.single, other.threads, &other.passes)
             && self.query.as_ref().map(Query::question) == other.query.as_ref().map(Query::question)
-            && (self.medium, self.padding, self.call) == (other.medium, other.padding, other.call)
+            && (self.medium, self.padding, self.call, self.strength)
+                == (other.medium, other.padding, other.call, other.strength)
             && (self.stream, self.groups, self.keys, self.life)
                 == (other.stream, other.groups, other.keys, other.life)
     }

@@ -87,6 +87,16 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
         has_visits.eq([true, false, true, true])
             && all.iter().all(|result| result["tests"].is_number())
     );
+    let plot = fs::read_to_string(folder.path().join("plot.svg")).unwrap();
+    assert!(plot.contains("against recent") && plot.contains("\n1000\n"), "{plot}");
+}
+
+#[test]
+fn a_stronger_anti_correlation_makes_a_larger_skyline() {
+    let folder = tempdir().unwrap();
+    let all = results(&folder, "--algo engine --strength 0,0.9,1 --dims 2 --window 300 --rows 600");
+    let sizes = Vec::from_iter(all.iter().map(|result| result["skyline"].as_u64().unwrap()));
+    assert!(sizes[0] < sizes[1] && sizes[2] == 300, "{sizes:?}");
 }
 
 #[test]
@@ -195,6 +205,8 @@ fn bad_input_is_refused_with_the_way_out() {
     fs::write(folder.path().join("bare.toml"), "[[grid]]\ndims = [2]").unwrap();
     let lost = "[[grid]]\ndists = ['indep']\ndims = [2]\nthreads = 2\nalgos = ['engine', 'eager']";
     fs::write(folder.path().join("lost.toml"), lost).unwrap();
+    let metric = "columns = [{ title = 't', metric = 'ns_a_row' }]\n[[grid]]\ndists = ['indep']\ndims = [2]\nrows = 9\nalgos = ['engine']";
+    fs::write(folder.path().join("metric.toml"), metric).unwrap();
     for (arguments, status, message) in [
         ("--input nan.npy", 1, "row 2, column \"a1\": \"NaN\" is a missing value"),
         ("--input short.npy", 1, "cut short"),
@@ -218,6 +230,8 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--algo eager:fast", 2, "has no settings"),
         ("--seed 1,1", 2, "given twice"),
         ("--suite lost.toml", 2, "eager cannot run"),
+        ("--suite metric.toml", 2, "no run has the metric \"ns_a_row\""),
+        ("--strength 2", 2, "from 0 to 1"),
         ("--categories 500", 2, "500,8,0.3,tree"),
     ] {
         let output = bench(&folder, arguments);

@@ -1,5 +1,6 @@
 //! Seeded synthetic streams.
 
+use std::f64::consts::SQRT_2;
 use std::fmt;
 use std::str::FromStr;
 
@@ -138,6 +139,7 @@ pub struct Stream {
     centres: Vec<f64>,
     /// The number of values in each column, if they are categories.
     domains: Vec<usize>,
+    strength: Option<f64>,
     spell: Option<Box<Spell>>,
 }
 
@@ -158,7 +160,16 @@ impl Stream {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let clusters = if distribution == Distribution::Clustered { CLUSTERS } else { 0 };
         let centres = (0..clusters * width).map(|_| random.random()).collect();
-        Self { distribution, width, random, made: 0, centres, domains: Vec::new(), spell: None }
+        Self {
+            distribution,
+            width,
+            random,
+            made: 0,
+            centres,
+            domains: Vec::new(),
+            strength: None,
+            spell: None,
+        }
     }
 
     /// A stream of ranks for categorical columns, where column `i` has `domains[i]` values.
@@ -168,6 +179,19 @@ impl Stream {
     /// and uniform in the others.
     pub fn of_ranks(distribution: Distribution, domains: &[usize], seed: u64) -> Self {
         Self { domains: domains.to_vec(), ..Self::new(distribution, domains.len(), seed) }
+    }
+
+    /// Sets how strongly anti-correlated rows are so, from 0 for independent rows to 1 for a straight line.
+    ///
+    /// Every column is then uniform. Two columns, chosen at random for each row, come from normal values whose
+    /// correlation is `-strength`, and the others are independent. Other distributions are not changed.
+    ///
+    /// # Panics
+    /// The strength is not from 0 to 1.
+    #[must_use]
+    pub fn with_strength(self, strength: f64) -> Self {
+        assert!((0.0..=1.0).contains(&strength), "a strength is from 0 to 1");
+        Self { strength: Some(strength), ..self }
     }
 
     /// The next `count` rows, in row-major order. The time is proportional to the number of values.
@@ -188,14 +212,15 @@ impl Stream {
         match self.distribution {
             Distribution::Independent => self.uniform(row, |value| value),
             Distribution::Correlated => self.around_diagonal(row, (0.0, 1.0, row.len()), 12),
+            Distribution::AntiCorrelated if let Some(strength) = self.strength => {
+                let [first, own]: [f64; 2] = [(); 2].map(|()| self.random.sample(StandardNormal));
+                let second = (1.0 - strength * strength).sqrt() * own - strength * first;
+                self.among_uniform(row, [first, second].map(|it| libm::erfc(-it / SQRT_2) / 2.0));
+            }
             Distribution::AntiCorrelated if self.domains.len() > 2 => {
                 let mut pair = [0.0; 2];
                 self.around_diagonal(&mut pair, (0.25, 0.75, 12), 1);
-                self.uniform(row, |value| value);
-                for (column, value) in sample(&mut self.random, row.len(), 2).into_iter().zip(pair)
-                {
-                    row[column] = value;
-                }
+                self.among_uniform(row, pair);
             }
             Distribution::AntiCorrelated => self.around_diagonal(row, (0.25, 0.75, 12), 1),
             Distribution::Clustered => {
@@ -265,6 +290,13 @@ impl Stream {
         row.fill_with(|| shape(self.random.random()));
     }
 
+    /// Puts a pair of values in two random columns of a uniform row.
+    fn among_uniform(&mut self, row: &mut [f64], pair: [f64; 2]) {
+        self.uniform(row, |value| value);
+        let columns = sample(&mut self.random, row.len(), row.len().min(2));
+        columns.into_iter().zip(pair).for_each(|(column, value)| row[column] = value);
+    }
+
     /// The mean of `draws` uniform values, which peaks more sharply the more there are.
     fn peaked(&mut self, (low, high, draws): (f64, f64, usize)) -> f64 {
         let total: f64 = (0..draws).map(|_| self.random.random::<f64>()).sum();
@@ -291,5 +323,18 @@ impl Stream {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_strength_sets_the_correlation_and_leaves_the_columns_uniform() {
+    for strength in [0.0, 0.3, 0.9, 1.0] {
+        let rows =
+            Stream::new(Distribution::AntiCorrelated, 2, 1).with_strength(strength).rows(40_000);
+        let product = rows.chunks(2).map(|row| (row[0] - 0.5) * (row[1] - 0.5)).sum::<f64>();
+        // This is the rank correlation of normal values.
+        let expected = -6.0 / std::f64::consts::PI * (strength / 2.0).asin();
+        assert!((12.0 * product / 40_000.0 - expected).abs() < 0.015, "{strength}");
+        assert!(rows.iter().filter(|&&value| value < 0.1).count().abs_diff(8000) < 300);
     }
 }
