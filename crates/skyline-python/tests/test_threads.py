@@ -11,17 +11,28 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it has no fork")
 
 PRELUDE = """
-import os, signal, threading, numpy as np, skyline
+import _thread, os, signal, sys, threading, time, numpy as np, skyline
 def sphere(rows, columns):
     points = np.abs(np.random.default_rng(1).normal(size=(rows, columns)))
     return points / np.linalg.norm(points, axis=1, keepdims=True)
 def is_interrupted(call):
-    # The timer's thread can run only if the call has released the GIL.
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
         call()
     except KeyboardInterrupt:
         return True
+def once_during(name, act):
+    # No thread is made to give up the GIL, so the watcher sees a Rust method under way only if that releases it.
+    sys.setswitchinterval(1000)
+    under_way = []
+    def note(_, event, function):
+        if event.startswith("c_") and type(function.__self__).__module__ == "skyline._core":
+            under_way[:] = [function.__name__] * (event == "c_call")
+    def watch():
+        while name not in under_way:
+            time.sleep(0.001)
+        act()
+    threading.Thread(target=watch, daemon=True).start()
+    sys.setprofile(note)
 """
 
 
@@ -31,7 +42,9 @@ def run(script):
 
 def test_ctrl_c_returns_while_the_work_is_still_going_on():
     run("""
-points = sphere(150, 12)
+points = sphere(100_000, 3)
+# The worker presses the key as it begins, and never goes on.
+threading.setprofile(lambda *_: os.kill(os.getpid(), signal.SIGINT) or threading.Event().wait())
 assert is_interrupted(lambda: skyline.hypervolume(points, reference=1.1))
 assert any(thread.name == "skyline" for thread in threading.enumerate())
 """)
@@ -39,11 +52,27 @@ assert any(thread.name == "skyline" for thread in threading.enumerate())
 
 def test_an_interrupted_push_changes_nothing():
     run("""
-live, points = skyline.Stream(threads=1), sphere(2_000_000, 5)
-live.push(points[:3])
-assert is_interrupted(lambda: live.push(points))
+points = np.random.default_rng(1).random((300_000, 2))
+once_during("take", _thread.interrupt_main)
+while True:
+    live = skyline.Stream(threads=1)
+    note = sys.getprofile()
+    sys.setprofile(None)
+    live.push(points[:3])
+    sys.setprofile(note)
+    if is_interrupted(lambda: live.push(points)):
+        break
 assert np.array_equal(live.front(), points[:3])
 assert live.push(points[3:4])["_row"].tolist() == [4]
+""")
+
+
+def test_other_threads_run_during_a_search():
+    run("""
+points, has_run = sphere(5000, 4), threading.Event()
+once_during("mask", has_run.set)
+while not has_run.is_set():
+    skyline.mask(points, threads=1)
 """)
 
 

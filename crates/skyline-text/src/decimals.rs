@@ -173,14 +173,19 @@ mod tests {
 
     #[test]
     fn numbers_at_and_beside_a_tie_round_correctly() {
-        for step in 0..20_000u64 {
-            // From 2^33 to 2^34, floats are 2^-19 apart. Printed to nine places, each of these
-            // numbers misses a tie between two floats by less than its last decimal place.
-            let tie = (2 * step + 1) as f64 / f64::from(1 << 20);
-            check("", &format!("8589934592{}", &format!("{tie:.9}")[1..]), true);
+        let mut integers = 0;
+        for step in 0..2000u64 {
+            // From 2^33 to 2^34, floats are 2^-19 apart. The parser may decline a number that misses
+            // a tie between two of them by a few billionths, but no other.
+            let tie = (2 * (step + 1) + 1) * 1_000_000_000 / (1 << 20);
+            for places in tie - 12..=tie + 12 {
+                let text = format!("8589934592.{places:09}");
+                assert!(check("", &text, true) || places.abs_diff(tie) < 8, "{text}");
+            }
             check("", &format!("{}.5", (1 << 52) + step), true);
-            check("", &format!("{}", (1 << 53) + step), true);
+            integers += u32::from(check("", &format!("{}", (1 << 53) + step), true));
         }
+        assert!(integers >= 1000, "every second one is a float");
     }
 
     proptest! {

@@ -29,8 +29,8 @@ def interruptibly(work: Callable[[Callable[[], bool]], T]) -> T:
             answer.set_exception(error)
 
     worker = threading.Thread(target=run, name="skyline", daemon=True)
-    worker.start()
     try:
+        worker.start()
         # On Windows, a wait with no limit cannot be interrupted.
         while worker.is_alive():
             worker.join(0.1)
