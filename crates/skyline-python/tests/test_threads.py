@@ -52,7 +52,7 @@ assert any(thread.name == "skyline" for thread in threading.enumerate())
 
 def test_an_interrupted_push_changes_nothing():
     run("""
-points = np.random.default_rng(1).random((300_000, 2))
+points = sphere(300_000, 2)
 once_during("take", _thread.interrupt_main)
 while True:
     live = skyline.Stream(threads=1)
