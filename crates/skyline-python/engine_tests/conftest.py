@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """A cluster of two executors, each a process of its own."""
+    """A cluster of two executors, each a process of its own, unless SPARK_MASTER names another."""
     home = Path(pyspark.__file__).parent
     scala = next(home.glob("jars/scala-library-*.jar")).stem.split("-")[-1].rpartition(".")[0]
     os.environ |= {
@@ -23,7 +23,7 @@ def spark(tmp_path_factory):
         "PYSPARK_PYTHON": sys.executable,
     }
     settings = {
-        "spark.master": "local-cluster[2,1,1024]",
+        "spark.master": os.environ.get("SPARK_MASTER", "local-cluster[2,1,1024]"),
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",

@@ -165,3 +165,12 @@ def test_a_plot_holds_only_the_columns_that_the_call_names():
     rows = [{"p": 1, "q": 1, "email": "a@example.org"}, {"p": 2, "q": 2, "email": "b@example.org"}]
     assert "example" not in skyline.plot(rows, min=["p", "q"]).svg
     assert "b@example.org" in skyline.plot(rows, min=["p", "q"], show="email").svg
+
+
+def test_a_stream_of_layout_2_and_an_archive_go_on():
+    live, archive = load("stream-2-archive.pickle")
+    assert live.front() == [{"id": "a", "x": 2, "over": 0}]
+    live.remove("a")
+    assert live.front() == [{"id": "b", "x": 1, "over": 1}]
+    archive.add({"x": 1, "y": 2}, "three")
+    assert sorted(archive.items) == ["three", "two"]

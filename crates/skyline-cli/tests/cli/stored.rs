@@ -120,3 +120,21 @@ fn a_run_whose_dates_had_wrapped_is_made_again() {
         "2,-1,dominated,1,a,2030-01-01T00:00:00,2\n2,1,arrived,2,b,9999-12-31T00:00:00,1\n"
     );
 }
+
+#[test]
+fn a_journal_that_a_kill_left_is_replayed() {
+    assert_eq!(
+        resumed("journal", "--window 2", "out", b"id,cost\nc,3\n"),
+        "3,-1,expired,1,a,1\n3,1,promoted,2,b,2\n"
+    );
+}
+
+#[test]
+fn a_run_with_constraints_keeps_its_infeasible_rows() {
+    let flags = "@in --violation over --key id --time t --lateness 2s";
+    let input = b"t,id,cost,over\n1,a,5,0\n2,b,3,1\n6,c,4,0\n7,a,5,2\n8,c,4,2\n20,d,9,9\n";
+    assert_eq!(
+        resumed("constrained", flags, "out", input),
+        "8,-1,replaced,3,6,c,4,0\n8,1,promoted,2,2,b,3,1\n"
+    );
+}
