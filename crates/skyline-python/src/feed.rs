@@ -9,7 +9,7 @@ use skyline_table::{Error, Front, Intake, Numbered, group_hashes};
 
 use crate::columns::blocks;
 use crate::errors::raise;
-use crate::search::{BATCH_ROWS, Plan, Remarked, remarked};
+use crate::search::{Plan, Remarked, parts, positions, remarked};
 
 /// Rows are known by their positions among all the pieces.
 #[pyclass(module = "skyline._core", frozen)]
@@ -34,10 +34,6 @@ fn finished() -> PyErr {
     PyValueError::new_err("the feed has given its answer")
 }
 
-fn positions(places: &[u64]) -> Vec<i64> {
-    places.iter().map(|&place| place as i64 - 1).collect()
-}
-
 #[pymethods]
 impl Feed {
     #[new]
@@ -53,9 +49,7 @@ impl Feed {
         let front = front.as_mut().ok_or_else(finished)?;
         *rows += len as u64;
         let push_all = || -> Result<(), Error> {
-            for (block, mut part) in
-                blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)))
-            {
+            for (block, mut part) in parts(&blocks) {
                 let (batch, outcome) = intake.take(block, &mut part, None);
                 outcome.and_then(|()| front.push(batch))?;
                 front.cut_off(intake);

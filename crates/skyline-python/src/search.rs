@@ -1,5 +1,7 @@
 //! One question about one table.
 
+use std::ops::Range;
+
 use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
@@ -7,8 +9,8 @@ use skyline_catalog::Listing;
 use skyline_plot::Plot;
 use skyline_select::{Dataset, crowding};
 use skyline_table::{
-    Batch, Error, Front, FrontSettings, Header, Intake, Member, Notation, Numbered, Pick, Picked,
-    Remarks,
+    Batch, Block, Error, Front, FrontSettings, Header, Intake, Member, Notation, Numbered, Pick,
+    Picked, Remarks,
 };
 
 use crate::columns::blocks;
@@ -16,7 +18,7 @@ use crate::errors::raise;
 use crate::question::{Asked, resolved};
 
 /// A batch of this many rows stays in the cache on its way to the engine.
-pub(crate) const BATCH_ROWS: usize = 16_384;
+const BATCH_ROWS: usize = 16_384;
 
 /// Whether an answer is still wanted is asked once in this many batches.
 const ASKING_PERIOD: usize = 128;
@@ -59,11 +61,7 @@ impl Plan {
         let Picked { mut places, remarks, .. } = self.places(&rows)?;
         // With lateness, rows arrive in another order.
         places.sort();
-        Ok(remarked(
-            rows.0.py(),
-            places.into_iter().map(|place| place as i64 - 1).collect(),
-            &remarks,
-        ))
+        Ok(remarked(rows.0.py(), positions(&places), &remarks))
     }
 
     /// Whether each row is picked.
@@ -103,6 +101,15 @@ pub(crate) fn remarked<'py, T: Element>(
     remarks: &Remarks,
 ) -> Remarked<'py, T> {
     (answer.into_pyarray(py), remarks.infeasibility.as_ref().map(ToString::to_string))
+}
+
+pub(crate) fn positions(places: &[u64]) -> Vec<i64> {
+    places.iter().map(|&place| place as i64 - 1).collect()
+}
+
+/// The ranges of rows that an intake takes at a time, each with its block.
+pub(crate) fn parts(blocks: &[Block]) -> impl Iterator<Item = (&Block, Range<usize>)> {
+    blocks.iter().flat_map(|block| block.parts(BATCH_ROWS).map(move |part| (block, part)))
 }
 
 pub(crate) fn position(member: &Member) -> usize {
@@ -161,9 +168,10 @@ impl Plan {
         answer: impl FnOnce(S, Intake) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         let blocks = blocks(columns, &self.positions, *len, Numbered::default())?;
-        let parts = blocks.iter().flat_map(|it| it.parts(BATCH_ROWS).map(move |part| (it, part)));
+
         columns.py().detach(|| {
-            let (mut intake, mut parts) = (self.intake.clone(), (1..).zip(parts).peekable());
+            let (mut intake, mut parts) =
+                (self.intake.clone(), (1..).zip(parts(&blocks)).peekable());
             while parts.peek().is_some() || intake.held() > 0 {
                 let (number, (batch, outcome)) = match parts.next() {
                     Some((number, (block, mut part))) => {

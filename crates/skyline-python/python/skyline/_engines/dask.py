@@ -7,15 +7,12 @@ import dask.dataframe as dd
 import numpy as np
 from dask.delayed import delayed
 
-from skyline._engines.split import FAN_IN, Rows, Split
+from skyline._engines.split import FAN_IN, PARTITION_BITS, Rows, Split
 from skyline._query import Query
 from skyline._tables import Integers, table_of
 
 #: Groups are dealt into at most this many trees, and the result has as many partitions.
 _MOST_SHARDS = 16
-
-#: A row's position in the frame is its partition's number times this, plus its position there.
-_PARTITION = 1 << 40
 
 
 def front(frame: Any, query: Query) -> Any:
@@ -40,10 +37,8 @@ def _task(function: Callable[..., Any], results: int | None = None) -> Any:
 
 
 def _of_partition(split: Split, part: Any, number: int, shards: int) -> list[Rows]:
-    table, positions = split.candidates([table_of(part)], table_of(part.iloc[:0]), number)
-    return _dealt(
-        Rows(table, number * _PARTITION + positions), split.shards(table) % shards, shards
-    )
+    rows = split.candidates([table_of(part)], table_of(part.iloc[:0]), number)
+    return _dealt(rows, split.shards(rows.table) % shards, shards)
 
 
 def _merged(split: Split, pieces: Sequence[Rows], is_last: bool) -> Rows:
@@ -55,7 +50,7 @@ def _merged(split: Split, pieces: Sequence[Rows], is_last: bool) -> Rows:
 def _of_shard(split: Split, pieces: Sequence[Rows], outputs: int, partitions: int) -> list[Rows]:
     """A shard's answer, cut where the result's partitions end."""
     rows = _merged(split, pieces, True)
-    return _dealt(rows, rows.positions // _PARTITION * outputs // partitions, outputs)
+    return _dealt(rows, (rows.positions >> PARTITION_BITS) * outputs // partitions, outputs)
 
 
 def _dealt(rows: Rows, hands: Integers, count: int) -> list[Rows]:

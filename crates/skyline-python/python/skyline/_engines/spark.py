@@ -10,12 +10,12 @@ from pyspark import TaskContext
 from pyspark.sql.functions import col, shiftright
 from pyspark.sql.types import LongType, StructField, StructType
 
-from skyline._engines.split import FAN_IN, Split
+from skyline._engines.split import FAN_IN, PARTITION_BITS, Split
 from skyline._query import Query
 from skyline._tables import Table, table_of
 
-#: Between stages a row has its group's shard, and its position: that in its partition, under the partition's number.
-_SHARD, _POSITION, _POSITION_BITS = "_skyline_shard", "_skyline_position", 40
+#: Between stages a row has its group's shard, and its position in the whole.
+_SHARD, _POSITION = "_skyline_shard", "_skyline_position"
 
 #: How many partitions' candidates meet in a task of each stage before the last. Spark knows the number of
 #: partitions only by running the plan, so the tree has a fixed depth. It joins tasks whose input is small.
@@ -31,7 +31,7 @@ def front(frame: Any, query: Query) -> Any:
     schema = StructType([*frame.schema.fields, *added])
     rows = frame.mapInArrow(partial(_of_partition, split, names), schema)
     for span in _SPANS:
-        neighbours = shiftright(col(_POSITION), _POSITION_BITS + span.bit_length() - 1)
+        neighbours = shiftright(col(_POSITION), PARTITION_BITS + span.bit_length() - 1)
         merged = rows.repartition(col(_SHARD), neighbours).sortWithinPartitions(_POSITION)
         rows = merged.mapInArrow(partial(_merged, split, names, False), schema)
     merged = rows.repartition(col(_SHARD)).sortWithinPartitions(_POSITION)
@@ -47,9 +47,7 @@ def _of_partition(split: Split, names: list[str], batches: Iterator[Any]) -> Ite
             map(named, chain([first], batches)), named(first[:0]), number
         )
         rows = table.data.append_column(_SHARD, pa.array(split.shards(table)))
-        yield from _batches(
-            rows.append_column(_POSITION, pa.array((number << _POSITION_BITS) + positions))
-        )
+        yield from _batches(rows.append_column(_POSITION, pa.array(positions)))
 
 
 def _merged(split: Split, names: list[str], is_last: bool, batches: Iterator[Any]) -> Iterator[Any]:

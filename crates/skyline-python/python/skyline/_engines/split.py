@@ -38,6 +38,9 @@ _RECENT_BYTES = 32 << 20
 #: How many parts one task merges.
 FAN_IN = 8
 
+#: A row's position in the whole is its position in its partition, in this many bits, under the partition's number.
+PARTITION_BITS = 40
+
 
 class Rows(NamedTuple):
     """Some rows, and their positions among all those that they were taken from, which ascend."""
@@ -70,12 +73,16 @@ class Split:
         self.has_groups = bool(asked.by)
 
     def candidates(self, tables: Iterable[Table], empty: Table, partition: int) -> Rows:
-        """The rows of a partition, which comes as some tables, that the whole query may pick."""
+        """The rows of a partition, which comes as some tables, that the whole query may pick.
+
+        Their positions are those in the whole.
+        """
         try:
-            return self._fed(tables, empty)[1]
+            table, positions = self._fed(tables, empty)[1]
         except DataError as error:
             error.args = (f"in partition {partition}, {error}",)
             raise
+        return Rows(table, (partition << PARTITION_BITS) + positions)
 
     def merged(self, tables: Iterable[Table], empty: Table, is_last: bool) -> Rows:
         """The candidates among some partitions' candidates or, in the last merge, the answer."""

@@ -1,32 +1,18 @@
 """Each kind of data behind one interface. No library is imported before its data shows up."""
 
 import importlib.util
-import sys
 from typing import Any
 
 import numpy as np
 
+from skyline._foreign import is_instance, not_in_memory
 from skyline._tables.array import ArrayTable
 from skyline._tables.base import CHANGE_COLUMNS, Changes, Integers, Table
 from skyline._tables.lists import ListTable
 from skyline._tables.pandas import PandasTable
 from skyline._tables.study import StudyTable
 
-__all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "is_instance", "table_of"]
-
-
-def is_instance(data: Any, library: str, kind: str) -> bool:
-    """Whether data is of a library's kind, without importing the library."""
-    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
-
-
-#: Data that cannot be read as it is: its module and type, what it is called, and the method that loads it.
-_NOT_IN_MEMORY = [
-    ("polars", "LazyFrame", "a LazyFrame", "collect"),
-    ("dask.dataframe", "DataFrame", "a Dask frame", "compute"),
-    ("pyarrow.dataset", "Dataset", "a dataset", "to_table"),
-    ("pyarrow.dataset", "Scanner", "a scanner", "to_table"),
-]
+__all__ = ["CHANGE_COLUMNS", "Changes", "Integers", "Table", "table_of"]
 
 
 def table_of(data: Any) -> Table:
@@ -50,9 +36,9 @@ def table_of(data: Any) -> Table:
         return ArrowTable(data)
     if is_instance(data, "optuna", "Study"):
         return StudyTable(data)
-    for module, kind, name, load in _NOT_IN_MEMORY:
-        if is_instance(data, module, kind):
-            raise TypeError(f"only front takes {name}, so call its {load}() first")
+    if (held := not_in_memory(type(data))) and held.loading:
+        name, load = held.loading
+        raise TypeError(f"only front takes {name}, so call its {load}() first")
     is_column = is_instance(data, "pandas", "Series") or is_instance(data, "polars", "Series")
     if hasattr(data, "__arrow_c_stream__") and not is_column:
         # An Arrow stream can be read only once, and the answer needs a concrete type, so load the
