@@ -1,4 +1,7 @@
-//! Saves and resumes a run of a [`Watch`]. docs/checkpoints.md specifies the format.
+//! Saves and resumes a run of a [`Watch`]. docs/checkpoints.md has the rules.
+//!
+//! The file is the library's checkpoint with a note of ours (`note.rs`), and for a pipe a journal after it
+//! (`journal.rs`). The note's version 5 is written, and versions 1 to 4 are migrated when they are opened.
 
 mod journal;
 mod lock;
@@ -131,10 +134,11 @@ impl Checkpoint {
     /// The next batch that the last run logged after its last save. Push them all before any new one.
     ///
     /// # Errors
-    /// The journal is damaged.
+    /// The journal is damaged, or its rows have another notation than the input has been given.
     pub fn replay(&mut self, input: &mut Input) -> Result<Option<Replayed>, Error> {
         let Some(Logged { entry, was_printed }) = self.logged.next() else { return Ok(None) };
         let batch = input.intake.replay(&entry).ok_or_else(|| self.refusal(Unfit::damaged()))?;
+        self.check_notation(input)?;
         Ok(Some(Replayed { batch, must_print: !was_printed }))
     }
 

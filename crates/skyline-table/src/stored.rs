@@ -232,9 +232,11 @@ impl Intake {
             has_bare: numbers.has_bare,
             has_short_floats: false,
         });
+        // A notation that the stored rows left open may be given now, to get past an ambiguous value.
+        let given = self.notation();
         let notation = Notation {
-            decimal: convert(state.decimal),
-            date_order: convert(state.date_order),
+            decimal: convert(state.decimal).or(given.decimal),
+            date_order: convert(state.date_order).or(given.date_order),
             doubts_points: state.doubts_points,
         };
         self.decoder.learnt =

@@ -216,6 +216,29 @@ fn a_pipe_can_go_on_after_a_bad_row_with_the_flag_that_was_suggested() {
 }
 
 #[test]
+fn a_notation_can_be_given_after_an_ambiguous_value_but_not_changed() {
+    for (first, ambiguous, flag, other) in [
+        ("2000", "\"1,234\"", "--decimal point", "--decimal comma"),
+        ("2024-03-20", "04/03/2024", "--date-order dmy", "--date-order mdy"),
+    ] {
+        for file in ["@in", ""] {
+            let folder = Folder::with(&[]);
+            let command = folder.expand(&format!("watch {file} --min a --checkpoint @state"));
+            folder.append("in", format!("a\n{first}\n"));
+            assert_eq!(rows(&command, format!("a\n{first}\n")).len(), 1);
+            folder.append("in", format!("{ambiguous}\n"));
+            let piped = format!("a\n{ambiguous}\n");
+            assert_refused(&command, &piped, 1, flag.split(' ').next().unwrap());
+
+            let changes = rows(&format!("{command} {flag}"), &piped);
+            let reasons: Vec<_> = changes.iter().map(|it| it.split(',').nth(2).unwrap()).collect();
+            assert_eq!(reasons, ["dominated", "arrived"]);
+            assert_refused(&format!("{command} {other}"), "a\n", 1, "another query");
+        }
+    }
+}
+
+#[test]
 fn a_keyed_row_with_another_rows_id_is_damage() {
     let folder = Folder::with(&[]);
     let command = folder.expand("watch --min a --key k --checkpoint @state");

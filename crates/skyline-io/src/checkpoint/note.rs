@@ -192,11 +192,11 @@ impl Note {
         postcard::from_bytes(bytes.strip_prefix(&[v5::VERSION])?).ok()
     }
 
-    /// Whether the note was written for this input's query and dialect, and for a run that prints
+    /// Whether the note was written for this input's query and delimiter, and for a run that prints
     /// the same thing: snapshots at the same interval, or changes.
     pub(super) fn is_of(&self, input: &Input, snapshots: Option<&Snapshots>) -> bool {
         self.fingerprint == input.query().fingerprint()
-            && self.dialect == dialect(input)
+            && self.dialect.delimiter == input.reading.dialect.delimiter
             && self.snapshots.as_ref().map(|it| &it.every) == snapshots.map(every).as_ref()
     }
 

@@ -138,6 +138,14 @@ impl Checkpoint {
         Ok(())
     }
 
+    /// Refuses a given decimal mark or order of dates if the restored rows were read with another.
+    pub(super) fn check_notation(&self, input: &Input) -> Result<(), Error> {
+        let (given, restored) = (input.reading.dialect.notation(), input.intake.notation());
+        let agrees = given.decimal.or(restored.decimal) == restored.decimal
+            && given.date_order.or(restored.date_order) == restored.date_order;
+        if agrees { Ok(()) } else { Err(self.refusal(Unfit::OtherQuery)) }
+    }
+
     /// Restores the watch, snapshots and input. Returns the length and checksum of what the last run
     /// had printed, and whether this run starts over from the input's first row.
     fn restore(
@@ -174,6 +182,7 @@ impl Checkpoint {
         }
         self.place = note.resume_log(input, note.position.map(Prefix::from).unwrap_or_default())?;
         input.intake.restore(&note.intake).ok_or_else(|| self.refusal(Unfit::OtherProgram))?;
+        self.check_notation(input)?;
         usual_opening.restore(input);
         if input.query().question().doubtful != Doubtful::Keep {
             watch.restore_doubts(note.doubts());

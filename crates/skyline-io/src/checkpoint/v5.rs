@@ -33,7 +33,7 @@ pub(super) struct Note {
     pub(super) output: Output,
 }
 
-#[derive(Deserialize, PartialEq, Serialize)]
+#[derive(Deserialize, Serialize)]
 pub(super) struct Dialect {
     pub(super) delimiter: Option<u8>,
     pub(super) has_decimal_comma: Option<bool>,
