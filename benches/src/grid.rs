@@ -26,7 +26,7 @@ pub(crate) struct Grid {
     dists: Vec<String>,
     dims: Vec<u16>,
     /// Strengths of the anti-correlation, in place of the usual generator's.
-    strengths: Vec<f64>,
+    pub(crate) strengths: Vec<f64>,
     /// Sets of domains, which make the synthetic columns categories.
     sets: Vec<Set>,
     /// Lists of settings to sweep, for the kinds that are not skylines: `incoherency` and `cann`.

@@ -52,6 +52,9 @@ impl Outcome {
             "skyline": null,
             "checksum": self.figures.checksum.map(|checksum| format!("{checksum:016x}")),
         });
+        if let Some(strength) = workload.strength {
+            object["strength"] = strength.into();
+        }
         if workload.kind == Kind::Stream {
             object["retained"] = Value::Null;
         }

@@ -115,6 +115,9 @@ pub(crate) fn sections(columns: &[&Column], outcomes: &[Outcome]) -> Result<Vec<
                 line.chunk_by(|a, b| a.x == b.x).count() >= axis.fewest_points()
             };
             plots.retain(|_, lines| lines.values().any(is_long));
+            if let Axis::Setting(_) = axis {
+                add_baselines(&mut plots, outcomes, column);
+            }
             let points: Vec<Point> =
                 plots.values().flat_map(|it| it.values().flatten()).copied().collect();
             if points.is_empty() {
@@ -164,6 +167,30 @@ fn gather(
     plots
 }
 
+/// Draws each algorithm that a plot does not sweep as a level line across it.
+fn add_baselines(plots: &mut BTreeMap<String, Lines>, outcomes: &[Outcome], column: &Column) {
+    let names = algorithms(outcomes);
+    for outcome in outcomes.iter().filter(|it| !it.job.algo.contains('=')) {
+        if let Some(lines) = plots.get_mut(&axis::caption(&outcome.job.workload))
+            && let Some(y) = column.value(&outcome.figures).filter(|&y| y > 0.0)
+            && let Some(number) = names.iter().position(|name| *name == outcome.job.algo)
+        {
+            let xs = || lines.values().flatten().map(|point| point.x);
+            let ends = [xs().fold(f64::MAX, f64::min), xs().fold(0.0, f64::max)];
+            lines.entry(number).or_insert(ends.map(|x| Point { x, y, range: (y, y) }).into());
+        }
+    }
+}
+
+/// Powers of ten, with 2 and 5 times each if there are few.
+fn round_heights(heights: &Range<f64>) -> Vec<f64> {
+    let [first, last] = [heights.start, heights.end].map(|it| it.log10().round() as i32);
+    let factors: &[f64] = if last - first > 2 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+    let within =
+        (first..last).flat_map(|power| factors.iter().map(move |it| it * 10f64.powi(power)));
+    within.chain([heights.end]).collect()
+}
+
 /// The smallest range of whole decades that holds `points` with their ranges over the seeds.
 fn decades(points: &[Point]) -> Range<f64> {
     let bottom = points.iter().map(|point| point.range.0).fold(f64::MAX, f64::min);
@@ -186,12 +213,13 @@ fn draw(
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let x_range = (xs[0] / 1.15..xs[xs.len() - 1] * 1.15).log_scale().with_key_points(xs);
+        let y_range = heights.clone().log_scale().with_key_points(round_heights(&heights));
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
             .margin_right(30)
             .x_label_area_size(38)
             .y_label_area_size(68)
-            .build_cartesian_2d(x_range, heights.log_scale())?;
+            .build_cartesian_2d(x_range, y_range)?;
         chart
             .configure_mesh()
             .light_line_style(TRANSPARENT)

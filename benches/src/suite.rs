@@ -122,13 +122,22 @@ impl Suite {
             given.contains(name.as_str())
                 || built_in.iter().flat_map(Column::metrics).any(|it| it == *name)
         };
-        match self.columns.iter().flat_map(Column::metrics).find(|name| !is_known(name)) {
-            None => Ok(()),
-            Some(name) => Err(usage(format!(
-                "no run has the metric {name:?}, so its column is left out; choose from {}",
-                Vec::from_iter(given).join(", ")
-            ))),
+        let unknown = self.columns.iter().flat_map(Column::metrics).filter(|name| !is_known(name));
+        let unknown = Vec::from_iter(unknown.map(|name| format!("{name:?}")));
+        if unknown.is_empty() {
+            return Ok(());
         }
+        Err(usage(format!(
+            "no run has the metric {}, so its column is left out; choose from {}",
+            unknown.join(" or "),
+            Vec::from_iter(given).join(", ")
+        )))
+    }
+
+    /// Whether strengths are asked for. `--dist` may replace the distribution of a suite's own.
+    fn has_strengths(&self, options: &Options) -> bool {
+        !options.strength.is_empty()
+            || (options.dist.is_empty() && self.grid.iter().any(|grid| !grid.strengths.is_empty()))
     }
 
     /// Expands the suite into jobs for one seed. Every seed gives the same jobs in the same order,
@@ -177,6 +186,10 @@ impl Suite {
         }
         if jobs.is_empty() {
             Err(usage("these flags leave nothing of the suite to run"))
+        } else if self.has_strengths(options)
+            && jobs.iter().all(|it| it.workload.strength.is_none())
+        {
+            Err(usage("only anti has a strength; add it to the distributions, or give no strength"))
         } else {
             Ok(jobs)
         }

@@ -89,6 +89,7 @@ fn a_suite_in_a_file_sweeps_settings_over_seeds() {
     );
     let plot = fs::read_to_string(folder.path().join("plot.svg")).unwrap();
     assert!(plot.contains("against recent") && plot.contains("\n1000\n"), "{plot}");
+    assert!(plot.contains(" dcrs</text>"), "the baseline is not drawn: {plot}");
 }
 
 #[test]
@@ -97,6 +98,7 @@ fn a_stronger_anti_correlation_makes_a_larger_skyline() {
     let all = results(&folder, "--algo engine --strength 0,0.9,1 --dims 2 --window 300 --rows 600");
     let sizes = Vec::from_iter(all.iter().map(|result| result["skyline"].as_u64().unwrap()));
     assert!(sizes[0] < sizes[1] && sizes[2] == 300, "{sizes:?}");
+    assert_eq!(all[1]["strength"], 0.9);
 }
 
 #[test]
@@ -232,6 +234,7 @@ fn bad_input_is_refused_with_the_way_out() {
         ("--suite lost.toml", 2, "eager cannot run"),
         ("--suite metric.toml", 2, "no run has the metric \"ns_a_row\""),
         ("--strength 2", 2, "from 0 to 1"),
+        ("--strength 0.5 --dist indep", 2, "only anti has a strength"),
         ("--categories 500", 2, "500,8,0.3,tree"),
     ] {
         let output = bench(&folder, arguments);

@@ -49,10 +49,7 @@ impl<'a> Axis<'a> {
 
     pub(super) fn place(self, Job { workload, algo }: &Job) -> Option<Place> {
         let (name, width, mut line) = (workload.family(), workload.relation.width(), algo.clone());
-        let with_window = |name: String| match &workload.length {
-            Some(length) => format!("{name}, window {length}"),
-            None => name,
-        };
+
         let (value, caption) = match (self, &workload.source) {
             (Self::Scenario(key), Source::Scenario(settings)) => {
                 let mut others = settings.clone();
@@ -63,16 +60,16 @@ impl<'a> Axis<'a> {
                 let value =
                     algo.split(':').find_map(|it| it.strip_prefix(key)?.strip_prefix('='))?;
                 line = algo.replacen(&format!(":{key}={value}"), "", 1);
-                (value.into(), with_window(format!("{name}, d={width}")))
+                (value.into(), caption(workload))
             }
             (Self::Strength, _) => {
-                let name = Workload { strength: None, ..workload.clone() }.family();
-                (workload.strength?.to_string(), with_window(format!("{name}, d={width}")))
+                let others = Workload { strength: None, ..workload.clone() };
+                (workload.strength?.to_string(), caption(&others))
             }
             (Self::Window, _) => {
                 (workload.window_rows()?.to_string(), format!("{name}, d={width}"))
             }
-            (Self::Dimension, _) => (width.to_string(), with_window(name)),
+            (Self::Dimension, _) => (width.to_string(), with_window(name, workload)),
         };
         Some(Place { value, caption, line })
     }
@@ -91,6 +88,18 @@ impl<'a> Axis<'a> {
             Tick { value: value.into(), x, label }
         };
         distinct.into_iter().zip(0..).map(tick).collect()
+    }
+}
+
+/// The caption of a plot whose jobs all have this workload.
+pub(super) fn caption(workload: &Workload) -> String {
+    with_window(format!("{}, d={}", workload.family(), workload.relation.width()), workload)
+}
+
+fn with_window(name: String, workload: &Workload) -> String {
+    match &workload.length {
+        Some(length) => format!("{name}, window {length}"),
+        None => name,
     }
 }
 
