@@ -155,7 +155,7 @@ fn way_out_of(problem: &Problem) -> Option<String> {
     let way_out = match problem {
         Problem::MissingValue { has_worst: true, .. } => "use --missing skip or --missing worst",
         Problem::MissingKey => {
-            "fill it in, put it in quotes if it is a real key, or use --missing skip"
+            "fill it in, or use --missing skip; a real key needs quotes, and must not be in --na"
         }
         Problem::MissingValue { .. } | Problem::MissingTime => "fill it in, or use --missing skip",
         Problem::UnlikeFilter { .. } => {

@@ -35,7 +35,12 @@ _NOT_IN_MEMORY = [
 ]
 
 
+def not_in_memory(data: object) -> NotInMemory | None:
+    own: type = type(data)
+    return _kind_of(own)
+
+
 @cache
-def not_in_memory(own: type) -> NotInMemory | None:
+def _kind_of(own: type) -> NotInMemory | None:
     """The result is cached, since an optimiser calls `front` on small arrays very often."""
     return next((it for it in _NOT_IN_MEMORY if _is_subclass(own, it.library, it.kind)), None)

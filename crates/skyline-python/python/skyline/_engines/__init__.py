@@ -13,7 +13,7 @@ Adapter = Callable[[Any, Query], Any]
 
 def adapter_of(data: Any) -> Adapter | None:
     """The function that stands for `front` on this data, unless the data is in memory."""
-    held = not_in_memory(type(data))
+    held = not_in_memory(data)
     # Without pyarrow, Polars can still load a DuckDB relation whole.
     if held is None or (held.adapter == "arrow" and not importlib.util.find_spec("pyarrow")):
         return None

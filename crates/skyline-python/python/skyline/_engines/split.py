@@ -54,10 +54,10 @@ class Split:
 
     def __init__(self, query: Query, empty: Table, threads: int | None = None) -> None:
         """`empty` has the table's columns. `threads` stands in for the default number."""
-        way_out = "so it cannot be split over data that is not in memory; load the rows, or push them to a Stream"
+        way_out = "so it cannot be split over data that is not in memory; load the rows"
         for name, reason in _WHOLE.items():
             if query.get(name) is not None and query.get(name) is not False:
-                raise QueryError(f"{name}= {reason}, {way_out}")
+                raise QueryError(f"{name}= {reason}, {way_out}, or push them to a Stream")
         asked = ask(query)
         if asked.tolerance and (asked.layers or asked.top):
             raise QueryError(

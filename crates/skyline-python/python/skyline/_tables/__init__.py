@@ -36,7 +36,7 @@ def table_of(data: Any) -> Table:
         return ArrowTable(data)
     if is_instance(data, "optuna", "Study"):
         return StudyTable(data)
-    if (held := not_in_memory(type(data))) and held.loading:
+    if (held := not_in_memory(data)) and held.loading:
         name, load = held.loading
         raise TypeError(f"only front takes {name}, so call its {load}() first")
     is_column = is_instance(data, "pandas", "Series") or is_instance(data, "polars", "Series")
