@@ -72,6 +72,7 @@ def mask_polars(rows: Rows, call: int) -> Task:
     from skyline import mask
 
     frames = [DataFrame(it, orient="row").rechunk() for it in cut(rows, call)]
+    mask(frames[0].head(100), min=frames[0].columns)  # Import before the timing.
     return lambda: [mask(it, min=it.columns, threads=1) for it in frames], positions
 
 
@@ -81,6 +82,9 @@ def stream(rows: Rows, window: int) -> Task:
     import skyline
 
     frames = [polars.DataFrame(it, orient="row") for it in cut(rows, FRAME_ROWS)]
+
+    # Import before the timing.
+    skyline.mask(frames[0].head(100), min=frames[0].columns)
 
     def push_all() -> list[Any]:
         live = skyline.Stream(min=frames[0].columns, window=window, threads=1)

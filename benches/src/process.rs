@@ -14,6 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::failure::usage;
 use crate::figures::Figures;
 use crate::outcome::Outcome;
+use crate::python;
 use crate::workload::Job;
 
 /// Runs the jobs one after another, with a time limit of `limit` seconds a run. `program` is the
@@ -41,6 +42,7 @@ fn run(number: usize, job: &Job, limit: Duration, program: Option<&Path>) -> Res
         .arg(format!("--job={number}"))
         .args(program.iter().flat_map(|path| ["--program".as_ref(), path.as_os_str()]))
         .args(env::args_os().skip(1))
+        .envs([python::importable()])
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

@@ -16,7 +16,7 @@ use skyline_core::Window;
 
 use crate::data::Data;
 use crate::figures::Figures;
-use crate::python::HAS_POLARS;
+use crate::python;
 use crate::workload::{Medium, Pass, Workload};
 pub(crate) use binary::build;
 
@@ -90,7 +90,7 @@ impl Trial<'_> {
             let time = began.elapsed();
             self.check(program)?;
             keep_best("ns_per_row", time);
-            if *HAS_POLARS {
+            if python::can_import("polars") {
                 keep_best("polars_ns_per_row", baselines::polars(input, workload, data)?);
             }
             if workload.medium == Medium::Csv {

@@ -1,19 +1,22 @@
 //! Runs Python packages: ours, and its rivals. A suite skips any package that is not installed.
 
+use std::collections::BTreeMap;
+use std::env;
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::str::FromStr;
-use std::sync::LazyLock;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 pub(crate) const ALGOS: [&str; 5] = ["moocore", "paretoset", "mask-numpy", "mask-polars", "python"];
 
-static HAS_PARETOSET: LazyLock<bool> = LazyLock::new(|| can_import("paretoset"));
-static HAS_SKYLINE: LazyLock<bool> = LazyLock::new(|| can_import("skyline._core"));
-static HAS_MOOCORE: LazyLock<bool> = LazyLock::new(|| can_import("moocore"));
-pub(crate) static HAS_POLARS: LazyLock<bool> = LazyLock::new(|| can_import("polars"));
+/// The variable in which the runner tells a job's process what Python can import. Finding that out takes
+/// seconds, which is longer than most jobs.
+const IMPORTABLE: &str = "SKYLINE_BENCH_IMPORTABLE";
+
+static TRIED: Mutex<BTreeMap<&str, bool>> = Mutex::new(BTreeMap::new());
 
 /// A command that runs `script` in Python. It starts in this crate's folder, so that no file in the
 /// user's working directory can shadow a module.
@@ -26,10 +29,10 @@ pub(crate) fn running(script: &str) -> Command {
 /// Whether the Python packages that `algo` needs are installed. Algorithms in Rust need none.
 pub(crate) fn is_installed(algo: &str) -> bool {
     match algo {
-        "moocore" => *HAS_MOOCORE,
-        "paretoset" => *HAS_PARETOSET,
-        "mask-numpy" => *HAS_SKYLINE,
-        "mask-polars" | "python" => *HAS_SKYLINE && *HAS_POLARS,
+        "moocore" => can_import("moocore"),
+        "paretoset" => can_import("paretoset"),
+        "mask-numpy" => can_import("skyline._core"),
+        "mask-polars" | "python" => can_import("skyline._core") && can_import("polars"),
         _ => true,
     }
 }
@@ -59,6 +62,17 @@ pub(crate) fn timed<T: FromStr>(
     ))
 }
 
-fn can_import(module: &str) -> bool {
-    running(&format!("import {module}")).output().is_ok_and(|output| output.status.success())
+pub(crate) fn can_import(module: &'static str) -> bool {
+    let mut tried = TRIED.lock().unwrap_or_else(PoisonError::into_inner);
+    *tried.entry(module).or_insert_with(|| {
+        env::var(IMPORTABLE).is_ok_and(|known| known.split(',').any(|it| it == module))
+            || running(&format!("import {module}")).output().is_ok_and(|it| it.status.success())
+    })
+}
+
+/// The variable that spares a job's process the imports that have worked here, and its value.
+pub(crate) fn importable() -> (&'static str, String) {
+    let tried = TRIED.lock().unwrap_or_else(PoisonError::into_inner);
+    let modules = tried.iter().filter(|&(_, &worked)| worked).map(|(&module, _)| module);
+    (IMPORTABLE, Vec::from_iter(modules).join(","))
 }

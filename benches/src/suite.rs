@@ -149,7 +149,7 @@ impl Suite {
         let mut jobs: Vec<Job> = Vec::new();
         for grid in &self.grid {
             // Parquet inputs are written by Polars, so skip the grid if Polars is not installed.
-            if grid.medium == Medium::Parquet && !*python::HAS_POLARS {
+            if grid.medium == Medium::Parquet && !python::can_import("polars") {
                 continue;
             }
             let mut names = options.algo.clone();
