@@ -1,6 +1,6 @@
 //! The checkpoint format. It stores rows, not trees, so any algorithm can go on from it.
 //!
-//! docs/checkpoints.md specifies it. What a version means must never change.
+//! What a version means must never change.
 
 use foldhash::HashMap;
 
@@ -31,6 +31,24 @@ pub(crate) type StoredRow = (RowId, Tick, Vec<u8>, Vec<f64>, Vec<u8>);
 /// assert_eq!((checkpoint.note(), rest.len()), (&b"offset 0"[..], 0));
 /// # Ok::<(), skyline_core::Error>(())
 /// ```
+///
+/// # Format
+///
+/// A checkpoint is `SKYLINE` and the byte 0x1A, its version, a body in [postcard] encoding, and a
+/// CRC-32 of all that. The version and the CRC-32 are 4 little-endian bytes each. The body holds:
+///
+/// 1. The columns. Each has a kind (0 min, 1 max, 2 near, 3 categories), the bits of its target, its
+///    categories, and a checksum of their order.
+/// 2. Whether it is a reverse skyline.
+/// 3. The window's kind (0 count, 1 time, 2 per-row, 3 none, 4 count for each group) and length.
+/// 4. The clock, the number of arrivals and the number of steps.
+/// 5. Optionally, a tick: every live row that arrived after it is stored. With none, every live row is.
+/// 6. The retained rows, by arrival number. Each has its number, expiry, group, key and payload. With
+///    a count for each group, the expiry is a count of the group's arrivals.
+/// 7. The caller's note.
+/// 8. Whether the rows are those of a map, whose payloads include its keys. Version 1 lacks this byte.
+///
+/// [postcard]: https://postcard.jamesmunns.com/wire-format
 #[derive(Debug)]
 pub struct Checkpoint {
     pub(crate) query: StoredQuery,

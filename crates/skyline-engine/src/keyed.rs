@@ -9,6 +9,9 @@
 //! best corner of its children as its key. A bundle whose corner is beaten hangs on its witness as
 //! a whole, and stays a bundle. Any other bundle is opened, and its children wake. So only the rows
 //! near the skyline are ever looked at again.
+//!
+//! So a removal takes logarithmic time in a chain, and constant time for a front behind a changing
+//! leader. A row always beats every node below it, and a bundle beats or equals every node below it.
 
 mod bundles;
 mod members;

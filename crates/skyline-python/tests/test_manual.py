@@ -12,7 +12,14 @@ ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/optimisers.md", "crates/skyline-python/README.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/optimisers.md",
+        "docs/large-data.md",
+        "crates/skyline-python/README.md",
+    ],
 )
 def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")

@@ -1,4 +1,12 @@
-//! Recomputes what each structure caches, and checks the invariants of docs/engine.md.
+//! Recomputes what each structure caches, and checks these invariants. The tests do so after every call.
+//!
+//! - No two live points have equal keys.
+//! - A point's wake is no earlier than the expiry of any point that beats it, and no later than the expiry
+//!   of the last row that beats it. So the points that are awake are exactly the skyline.
+//! - A waiting row is beaten until its epoch's deadline, and a deferred row until its deferral is due.
+//! - A guard is a row of the stream, and lives until the deadline.
+//! - Each point has an alarm for its next event: its wake, or the expiry of one of its rows.
+//! - A staircase's steps are in order, and each sleeper is beaten until its wake.
 
 use skyline_core::Tick;
 

@@ -1,4 +1,4 @@
-//! A *log*: a file of text that grows and is rotated, read as one table. docs/live.md has the rules.
+//! A *log*: a file of text that grows and is rotated, read as one table. docs/checkpoints.md has the rules.
 
 mod file;
 mod form;
